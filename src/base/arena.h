@@ -1,0 +1,40 @@
+// Memory that is taken piece by piece and given back all at once.
+#ifndef BORE_BASE_ARENA_H
+#define BORE_BASE_ARENA_H
+
+#include <boresight/base.h>
+
+BORE_BEGIN_API
+
+typedef struct bore_arena_block bore_arena_block;
+
+// A place to rewind to. All zeros is the start.
+typedef struct {
+  bore_arena_block *block;
+  size_t used;
+} bore_arena_mark;
+
+// All zeros is an empty arena.
+typedef struct {
+  bore_arena_block *first;
+  bore_arena_mark top;
+  bool exhausted;  // Stays set, so that one check can follow several allocations.
+} bore_arena;
+
+// Uninitialised memory, aligned for the widest vectors. NULL if there is none.
+void *bore_arena_take(bore_arena *arena, size_t count, size_t size);
+void *bore_arena_take_zeros(bore_arena *arena, size_t count, size_t size);
+
+#define BORE_NEW(arena, type, count) ((type *)bore_arena_take(arena, count, sizeof(type)))
+#define BORE_NEW_ZEROS(arena, type, count) \
+  ((type *)bore_arena_take_zeros(arena, count, sizeof(type)))
+
+// Gives back all that was taken since `arena->top` was `mark`, and keeps the memory for reuse.
+void bore_arena_rewind(bore_arena *arena, bore_arena_mark mark);
+
+// Returns the memory to the system, and leaves the arena empty.
+void bore_arena_free(bore_arena *arena);
+
+BORE_END_API
+
+#endif

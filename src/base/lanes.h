@@ -1,0 +1,174 @@
+// Vectors of the target's own width, for *.simd.c files. Arithmetic and comparisons are the
+// compiler's operators, and a scalar operand stands for that value in every lane. This file holds
+// the few operations that have no operator, and is the only one that names an instruction.
+#ifndef BORE_BASE_LANES_H
+#define BORE_BASE_LANES_H
+
+#include <math.h>
+#include <string.h>
+
+#include "base/simd.h"
+
+#if defined(__AVX512DQ__)
+#include <immintrin.h>
+#define BORE_LANES 16
+#define BORE_X86(operation) _mm512_##operation
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define BORE_LANES 8
+#define BORE_X86(operation) _mm256_##operation
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#define BORE_LANES 4
+#define BORE_X86(operation) _mm_##operation
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define BORE_LANES 4
+#else
+#define BORE_LANES 4
+#endif
+
+#define BORE_INLINE static inline __attribute__((always_inline))
+
+typedef float bore_floats __attribute__((vector_size(4 * BORE_LANES)));
+typedef double bore_doubles __attribute__((vector_size(4 * BORE_LANES)));  // Half as many lanes.
+
+// Also what a comparison gives: all ones where it holds, and zero elsewhere.
+typedef int32_t bore_ints __attribute__((vector_size(4 * BORE_LANES)));
+
+BORE_INLINE bore_floats bore_splat(float value) {
+  return value - (bore_floats){0};
+}
+
+BORE_INLINE bore_floats bore_load(const float *values) {
+  bore_floats lanes;
+  memcpy(&lanes, values, sizeof lanes);
+  return lanes;
+}
+
+BORE_INLINE bore_ints bore_load_ints(const int32_t *values) {
+  bore_ints lanes;
+  memcpy(&lanes, values, sizeof lanes);
+  return lanes;
+}
+
+BORE_INLINE void bore_store(float *values, bore_floats lanes) {
+  memcpy(values, &lanes, sizeof lanes);
+}
+
+BORE_INLINE void bore_store_ints(int32_t *values, bore_ints lanes) {
+  memcpy(values, &lanes, sizeof lanes);
+}
+
+// 0, 1, 2, ...
+BORE_INLINE bore_ints bore_lane_numbers(void) {
+  static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return bore_load_ints(numbers);
+}
+
+BORE_INLINE bore_ints bore_select_ints(bore_ints mask, bore_ints then, bore_ints otherwise) {
+  return (mask & then) | (~mask & otherwise);
+}
+
+BORE_INLINE bore_floats bore_select(bore_ints mask, bore_floats then, bore_floats otherwise) {
+  return (bore_floats)bore_select_ints(mask, (bore_ints)then, (bore_ints)otherwise);
+}
+
+// The values where the mask is set, and zero elsewhere.
+BORE_INLINE bore_floats bore_where(bore_ints mask, bore_floats values) {
+  return (bore_floats)(mask & (bore_ints)values);
+}
+
+BORE_INLINE bore_floats bore_abs(bore_floats values) {
+  return (bore_floats)((bore_ints)values & INT32_MAX);
+}
+
+// The values, negated where `sign` is negative.
+BORE_INLINE bore_floats bore_times_sign(bore_floats values, bore_floats sign) {
+  return (bore_floats)((bore_ints)values ^ ((bore_ints)sign & INT32_MIN));
+}
+
+// Targets differ on NaN, so bore_min() and bore_max() must not be given one.
+BORE_INLINE bore_floats bore_min(bore_floats a, bore_floats b) {
+#if defined(BORE_X86)
+  return BORE_X86(min_ps)(a, b);
+#elif defined(__aarch64__)
+  return vminq_f32(a, b);
+#else
+  return bore_select(a < b, a, b);
+#endif
+}
+
+BORE_INLINE bore_floats bore_max(bore_floats a, bore_floats b) {
+#if defined(BORE_X86)
+  return BORE_X86(max_ps)(a, b);
+#elif defined(__aarch64__)
+  return vmaxq_f32(a, b);
+#else
+  return bore_select(a > b, a, b);
+#endif
+}
+
+BORE_INLINE bore_floats bore_sqrt(bore_floats values) {
+#if defined(BORE_X86)
+  return BORE_X86(sqrt_ps)(values);
+#elif defined(__aarch64__)
+  return vsqrtq_f32(values);
+#else
+  for (int lane = 0; lane < BORE_LANES; lane++) values[lane] = sqrtf(values[lane]);
+  return values;
+#endif
+}
+
+// One bit for each lane of a mask, the first lane lowest.
+BORE_INLINE uint32_t bore_mask_bits(bore_ints mask) {
+#if BORE_LANES == 16
+  return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(BORE_X86)
+  return (uint32_t)BORE_X86(movemask_ps)((bore_floats)mask);
+#elif defined(__aarch64__)
+  return (uint32_t)vaddvq_s32(mask & (bore_ints){1, 2, 4, 8});
+#else
+  return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+#endif
+}
+
+// bore_mask_bits(a < b), which AVX-512 has as one instruction.
+BORE_INLINE uint32_t bore_less_bits(bore_floats a, bore_floats b) {
+#if BORE_LANES == 16
+  return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
+#else
+  return bore_mask_bits(a < b);
+#endif
+}
+
+// Exchanges each lane with the one whose number differs by the bit `distance`.
+BORE_INLINE bore_floats bore_swap_lanes(bore_floats values, int distance) {
+#ifdef __clang__
+  bore_floats swapped = values;
+  for (int lane = 0; lane < BORE_LANES; lane++) swapped[lane] = values[lane ^ distance];
+  return swapped;
+#else
+  return __builtin_shuffle(values, bore_lane_numbers() ^ distance);
+#endif
+}
+
+BORE_INLINE float bore_sum_of_lanes(bore_floats values) {
+#pragma GCC unroll 4
+  for (int step = BORE_LANES / 2; step > 0; step /= 2) values += bore_swap_lanes(values, step);
+  return values[0];
+}
+
+BORE_INLINE float bore_min_of_lanes(bore_floats values) {
+#pragma GCC unroll 4
+  for (int step = BORE_LANES / 2; step > 0; step /= 2) {
+    values = bore_min(values, bore_swap_lanes(values, step));
+  }
+  return values[0];
+}
+
+BORE_INLINE float bore_max_of_lanes(bore_floats values) {
+  return -bore_min_of_lanes(-values);
+}
+
+#endif

@@ -1,0 +1,50 @@
+#include "base/work.h"
+
+#include <stdlib.h>
+
+#include "base/status.h"
+
+struct bore_workspace {
+  bore_arena arena;
+};
+
+bore_workspace *bore_workspace_create(void) {
+  return calloc(1, sizeof(bore_workspace));
+}
+
+void bore_workspace_destroy(bore_workspace *workspace) {
+  if (workspace) bore_arena_free(&workspace->arena);
+  free(workspace);
+}
+
+bore_status bore_work_begin(bore_work *work, const bore_compute *compute, bore_reason *reason) {
+  if (reason) reason->text[0] = '\0';
+  *work = (bore_work){.compute = compute ? *compute : (bore_compute){0}};
+  const bore_simd asked = work->compute.simd;
+  if (!bore_simd_supported(asked)) {
+    const char *name = bore_simd_name(asked);
+    return bore_fail(reason, BORE_BAD_INPUT, "this CPU lacks the SIMD target %s; its widest is %s",
+                     name ? name : "that was asked for", bore_simd_name(bore_simd_widest()));
+  }
+  work->simd = asked == BORE_SIMD_WIDEST ? bore_simd_widest() : asked;
+  work->pool = work->compute.pool;
+  work->arena = work->compute.workspace ? &work->compute.workspace->arena : &work->temporary;
+  return BORE_OK;
+}
+
+bool bore_work_continues(bore_work *work) {
+  if (!work->cancelled && work->compute.should_stop) {
+    work->cancelled = work->compute.should_stop(work->compute.user);
+  }
+  return !work->cancelled && !work->arena->exhausted;
+}
+
+bore_status bore_work_end(bore_work *work, bore_status status, bore_reason *reason) {
+  const bool exhausted = work->arena->exhausted;
+  work->arena->exhausted = false;
+  bore_arena_rewind(work->arena, (bore_arena_mark){0});
+  bore_arena_free(&work->temporary);
+  if (work->cancelled) return bore_fail(reason, BORE_CANCELLED, "cancelled");
+  if (exhausted) return bore_fail(reason, BORE_NO_MEMORY, "out of memory; use fewer points");
+  return status;
+}

@@ -1,0 +1,33 @@
+// The resources of one public call, as its internal steps see them.
+#ifndef BORE_BASE_WORK_H
+#define BORE_BASE_WORK_H
+
+#include "base/arena.h"
+#include "base/pool.h"
+
+BORE_BEGIN_API
+
+// A step that takes a bore_work and returns `bool` returns false when memory ran out or the user
+// cancelled. Its caller passes that up, and bore_work_end() turns it into a status.
+typedef struct {
+  bore_arena *arena;
+  bore_pool *pool;
+  bore_simd simd;  // Never BORE_SIMD_WIDEST.
+
+  bore_compute compute;
+  bore_arena temporary;
+  bool cancelled;
+} bore_work;
+
+// Clears the reason. `compute` may be NULL. If this fails there is nothing to end.
+bore_status bore_work_begin(bore_work *work, const bore_compute *compute, bore_reason *reason);
+
+// Whether to go on: memory has not run out, and the user has not cancelled.
+bool bore_work_continues(bore_work *work);
+
+// Releases the memory. Returns `status`, unless the work was cut short.
+bore_status bore_work_end(bore_work *work, bore_status status, bore_reason *reason);
+
+BORE_END_API
+
+#endif

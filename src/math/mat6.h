@@ -1,0 +1,21 @@
+// Arithmetic on 6x6 matrices: the information and covariance of poses.
+#ifndef BORE_MATH_MAT6_H
+#define BORE_MATH_MAT6_H
+
+#include <boresight/math.h>
+
+bore_mat6 bore_mat6_identity(void);
+
+// sum += factor * a.
+void bore_mat6_add(bore_mat6 *sum, double factor, const bore_mat6 *a);
+
+// sum += factor * v v'.
+void bore_mat6_add_outer(bore_mat6 *sum, double factor, const double v[6]);
+
+// product = a v.
+void bore_mat6_apply(const bore_mat6 *a, const double v[6], double product[6]);
+
+// outer * inner * outer'.
+bore_mat6 bore_mat6_sandwich(const bore_mat6 *outer, const bore_mat6 *inner);
+
+#endif
