@@ -20,6 +20,17 @@ add_library(boresight STATIC $<TARGET_OBJECTS:boresight_core_objects> ${kernel_o
 target_include_directories(boresight PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(boresight PUBLIC m Threads::Threads)
 
+if(BORESIGHT_IO)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+  pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
+  boresight_objects(boresight_io_objects sim io describe report)
+  target_link_libraries(boresight_io_objects PRIVATE PkgConfig::jansson PkgConfig::lzf)
+  add_library(boresight-io STATIC $<TARGET_OBJECTS:boresight_io_objects>)
+  target_link_libraries(boresight-io PUBLIC boresight PRIVATE PkgConfig::jansson PkgConfig::lzf)
+  add_subdirectory(cli)
+endif()
+
 if(BORESIGHT_TESTS)
   enable_testing()
   add_subdirectory(tests)

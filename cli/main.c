@@ -1,0 +1,129 @@
+// Runs one command, and turns its outcome into text or JSON and an exit code.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/status.h"
+#include "help.h"
+#include "json.h"
+#include "options.h"
+#include "progress.h"
+
+enum { EXIT_BAD_INPUT = 1, EXIT_WRONG_USAGE = 2, EXIT_NOT_TRUSTWORTHY = 3 };
+enum { MAX_THREADS = 1024 };
+
+static const cli_command *find_command(const char *name) {
+  for (const cli_command *const *command = cli_commands; *command; command++) {
+    if (strcmp((*command)->name, name) == 0) return *command;
+  }
+  return NULL;
+}
+
+// Looks ahead, so that a mistake earlier on the line is reported as JSON too.
+static bool asks_for_json(int count, char **arguments) {
+  for (int i = 1; i < count && strcmp(arguments[i], "--") != 0; i++) {
+    if (strcmp(arguments[i], "--json") == 0) return true;
+  }
+  return false;
+}
+
+static bore_status run_without_command(const char *word, cli_call *call) {
+  if (!strcmp(word, "--version")) {
+    fprintf(call->summary, "boresight %s\n", bore_version());
+    json_object_set_new(call->json, "version", json_string(bore_version()));
+    return BORE_OK;
+  }
+  if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
+    cli_common.help = true;
+    cli_help_program(call->summary);
+    return BORE_OK;
+  }
+  if (!*word || *word == '-') return cli_wrong_usage(call, "name a command first");
+  return cli_wrong_usage(call, "there is no command \"%s\"", word);
+}
+
+static bore_status run_command(const cli_command *command, int count, char **arguments,
+                               cli_call *call) {
+  bore_status status = cli_parse(command, count, arguments, call);
+  if (status != BORE_OK) return status;
+  if (cli_common.help) {
+    cli_help_command(command, call->summary);
+    return BORE_OK;
+  }
+  if (cli_common.threads > MAX_THREADS) {
+    return cli_wrong_usage(call, "--threads is at most %d", MAX_THREADS);
+  }
+  call->compute.simd = (bore_simd)cli_common.simd;
+  if (!bore_simd_supported(call->compute.simd)) {
+    return cli_wrong_usage(call, "this CPU lacks %s; its widest SIMD target is %s",
+                           bore_simd_name(call->compute.simd), bore_simd_name(bore_simd_widest()));
+  }
+  call->compute.pool = bore_pool_create(cli_common.threads);
+  if (!call->compute.pool) return bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+  status = command->run(call);
+  bore_pool_destroy(call->compute.pool);
+  return status;
+}
+
+static const char *status_name(const cli_call *call, bore_status status) {
+  if (call->wrong_usage) return "wrong_usage";
+  return bore_status_name(status == BORE_FILE_ERROR ? BORE_BAD_INPUT : status);
+}
+
+static int exit_code(const cli_call *call, bore_status status) {
+  if (call->wrong_usage) return EXIT_WRONG_USAGE;
+  if (status == BORE_OK) return EXIT_SUCCESS;
+  return bore_status_has_result(status) ? EXIT_NOT_TRUSTWORTHY : EXIT_BAD_INPUT;
+}
+
+static void print_json(const cli_call *call, bore_status status, const char *summary) {
+  json_t *object = json_pack("{ss}", "status", status_name(call, status));
+  if (status != BORE_OK) json_object_set_new(object, "reason", cli_json_text(call->reason.text));
+  if (cli_common.help) json_object_set_new(object, "help", cli_json_text(summary));
+  json_object_update(object, call->json);
+  json_object_set_new(object, "compute_s", cli_json_number(call->compute_s));
+  json_dumpf(object, stdout, 0);
+  putchar('\n');
+  json_decref(object);
+}
+
+static void print_text(const cli_command *command, const cli_call *call, bore_status status,
+                       const char *summary) {
+  fputs(summary, stdout);
+  fflush(stdout);
+  if (call->wrong_usage) {
+    fprintf(stderr, "boresight: %s\nSee: boresight %s%s--help\n", call->reason.text,
+            command ? command->name : "", command ? " " : "");
+  } else if (status != BORE_OK) {
+    fprintf(stderr, "boresight: %s: %s\n", status_name(call, status), call->reason.text);
+  }
+}
+
+int main(int count, char **arguments) {
+  cli_elapsed_s();
+  char *summary = NULL;
+  size_t summary_size = 0;
+  cli_call call = {.summary = open_memstream(&summary, &summary_size), .json = json_object()};
+  if (!call.summary || !call.json) {
+    perror("boresight");
+    return EXIT_BAD_INPUT;
+  }
+
+  cli_common.json = asks_for_json(count, arguments);
+  const char *word = count > 1 ? arguments[1] : "";
+  const cli_command *command = find_command(word);
+  const bore_status status = command ? run_command(command, count - 1, arguments + 1, &call)
+                                     : run_without_command(word, &call);
+  cli_progress_end();
+  fclose(call.summary);
+  if (cli_common.json) {
+    print_json(&call, status, summary);
+  } else {
+    print_text(command, &call, status, summary);
+  }
+  free(summary);
+  json_decref(call.json);
+
+  if (fflush(stdout) == 0 && !ferror(stdout)) return exit_code(&call, status);
+  perror("boresight: cannot write to standard output");
+  return EXIT_BAD_INPUT;
+}

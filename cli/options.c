@@ -1,0 +1,183 @@
+#include "options.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum {
+  MAX_OPTIONS = 32,
+  FIRST_LONG_CODE = 256,  // getopt's codes for options that have no letter lie above every letter.
+};
+
+cli_common_settings cli_common;
+
+static const char *simd_names[BORE_SIMD_NEON + 2];
+
+static const cli_option common_options[] = {
+    {"simd", "use narrower vectors than the CPU's widest; or set BORESIGHT_SIMD",
+     .choice = &cli_common.simd, .choices = simd_names},
+    {"threads", "use this many threads (default: all cores)", "N", .whole = &cli_common.threads},
+    {"json", "print one JSON object instead of the summary", .flag = &cli_common.json},
+    {"help", "show this help", .letter = 'h', .flag = &cli_common.help},
+    {0},
+};
+static const cli_option *const simd_option = &common_options[0];
+
+const cli_option *cli_option_at(const cli_command *command, size_t index) {
+  size_t own = 0;
+  while (command->options && command->options[own].name) own++;
+  const cli_option *option = index < own ? &command->options[index] : &common_options[index - own];
+  return option->name ? option : NULL;
+}
+
+cli_spelling cli_option_spelling(const cli_option *option) {
+  cli_spelling spelling;
+  snprintf(spelling.text, sizeof spelling.text, "--%s%s%s", option->name,
+           option->value_name ? " " : "", option->value_name ? option->value_name : "");
+  for (size_t i = 0; option->choices && option->choices[i]; i++) {
+    const size_t used = strlen(spelling.text);
+    snprintf(spelling.text + used, sizeof spelling.text - used, "%c%s", i ? '|' : ' ',
+             option->choices[i]);
+  }
+  return spelling;
+}
+
+// The program never leaves the C locale, so the decimal mark is always a point.
+static bore_status store_positive(const cli_option *option, const char *value, cli_call *call) {
+  char *end = NULL;
+  *option->positive = strtod(value, &end);
+  if (!*end && *option->positive > 0 && isfinite(*option->positive)) return BORE_OK;
+  return cli_wrong_usage(call, "--%s needs a number above zero, such as 0.25, not \"%s\"",
+                         option->name, value);
+}
+
+static bore_status store_whole(const cli_option *option, const char *value, cli_call *call) {
+  char *end = NULL;
+  errno = 0;
+  *option->whole = strtoull(value, &end, 10);
+  if (isdigit((unsigned char)*value) && !*end && !errno) return BORE_OK;
+  return cli_wrong_usage(call, "--%s needs a whole number, not \"%s\"", option->name, value);
+}
+
+static bore_status store_choice(const cli_option *option, const char *value, cli_call *call) {
+  for (int i = 0; option->choices[i]; i++) {
+    if (strcasecmp(value, option->choices[i]) != 0) continue;
+    *option->choice = i;
+    return BORE_OK;
+  }
+  return cli_wrong_usage(call, "\"%s\" is not among %s", value, cli_option_spelling(option).text);
+}
+
+static bore_status store(const cli_option *option, const char *value, cli_call *call) {
+  if (option->flag) {
+    *option->flag = true;
+    return BORE_OK;
+  }
+  if (!*value) return cli_wrong_usage(call, "--%s has an empty value", option->name);
+  if (option->positive) return store_positive(option, value, call);
+  if (option->whole) return store_whole(option, value, call);
+  if (option->choice) return store_choice(option, value, call);
+  if (option->text) *option->text = value;
+  if (option->input) *option->input = value;
+  if (option->output) *option->output = value;
+  return BORE_OK;
+}
+
+// A command's options as getopt_long() takes them.
+typedef struct {
+  struct option names[MAX_OPTIONS + 1];
+  char letters[2 * MAX_OPTIONS + 2];
+} getopt_tables;
+
+static getopt_tables tables_for(const cli_command *command) {
+  getopt_tables tables = {.letters = ":"};  // The colon tells a missing value from a wrong name.
+  char *letter = tables.letters + 1;
+  const cli_option *option = NULL;
+  for (int i = 0; (option = cli_option_at(command, (size_t)i)); i++) {
+    assert(i < MAX_OPTIONS);
+    tables.names[i] = (struct option){option->name, option->flag ? no_argument : required_argument,
+                                      NULL, option->letter ? option->letter : FIRST_LONG_CODE + i};
+    if (option->letter) *letter++ = option->letter;
+    if (option->letter && !option->flag) *letter++ = ':';
+  }
+  return tables;
+}
+
+static bore_status read_options(const cli_command *command, int count, char **arguments,
+                                cli_call *call) {
+  const getopt_tables tables = tables_for(command);
+  for (;;) {
+    const int code = getopt_long(count, arguments, tables.letters, tables.names, NULL);
+    if (code == -1) return BORE_OK;
+    if (code == ':') return cli_wrong_usage(call, "%s needs a value", arguments[optind - 1]);
+    if (code == '?' && optopt > 0 && optopt < FIRST_LONG_CODE) {
+      return cli_wrong_usage(call, "there is no option -%c", optopt);
+    }
+    if (code == '?') return cli_wrong_usage(call, "there is no option %s", arguments[optind - 1]);
+    size_t index = 0;
+    while (tables.names[index].val != code) index++;
+    const bore_status status = store(cli_option_at(command, index), optarg, call);
+    if (status != BORE_OK) return status;
+  }
+}
+
+// Also under another spelling, or through a link.
+static bool same_file(const char *a, const char *b) {
+  struct stat file_a;
+  struct stat file_b;
+  if (stat(a, &file_a) != 0 || stat(b, &file_b) != 0) return strcmp(a, b) == 0;
+  return file_a.st_dev == file_b.st_dev && file_a.st_ino == file_b.st_ino;
+}
+
+// Whether an argument other than `output` itself names the same file.
+static bool named_twice(const cli_command *command, const cli_call *call, const char *output) {
+  for (size_t i = 0; i < call->operand_count; i++) {
+    if (call->operands[i] != output && same_file(call->operands[i], output)) return true;
+  }
+  const cli_option *option = NULL;
+  for (size_t i = 0; (option = cli_option_at(command, i)); i++) {
+    const char **path = option->input ? option->input : option->output;
+    if (path && *path && *path != output && same_file(*path, output)) return true;
+  }
+  return false;
+}
+
+// The first output that would replace an input or another output, or NULL.
+static const char *clashing_output(const cli_command *command, const cli_call *call) {
+  const cli_option *option = NULL;
+  for (size_t i = 0; (option = cli_option_at(command, i)); i++) {
+    const char *output = option->output ? *option->output : NULL;
+    if (output && named_twice(command, call, output)) return output;
+  }
+  if (!command->last_operand_is_output) return NULL;
+  const char *output = call->operands[call->operand_count - 1];
+  return named_twice(command, call, output) ? output : NULL;
+}
+
+bore_status cli_parse(const cli_command *command, int count, char **arguments, cli_call *call) {
+  for (bore_simd simd = 0; bore_simd_name(simd); simd++) simd_names[simd] = bore_simd_name(simd);
+  const char *simd = getenv("BORESIGHT_SIMD");
+  if (simd && *simd && store(simd_option, simd, call) != BORE_OK) {
+    return cli_wrong_usage(call, "BORESIGHT_SIMD is \"%s\", which is not among %s", simd,
+                           cli_option_spelling(simd_option).text);
+  }
+  const bore_status status = read_options(command, count, arguments, call);
+  if (status != BORE_OK || cli_common.help) return status;
+
+  call->operands = arguments + optind;
+  call->operand_count = (size_t)(count - optind);
+  if (call->operand_count < command->min_operands || call->operand_count > command->max_operands) {
+    return cli_wrong_usage(call, "expected %s, but got %zu argument%s", command->operands,
+                           call->operand_count, call->operand_count == 1 ? "" : "s");
+  }
+  const char *clash = clashing_output(command, call);
+  if (!clash) return BORE_OK;
+  return cli_wrong_usage(call, "%s is an input or another output too; write to another name",
+                         clash);
+}

@@ -1,0 +1,47 @@
+/// One description of each result, from which its text, its JSON and its bindings are made.
+#ifndef BORESIGHT_DESCRIBE_H
+#define BORESIGHT_DESCRIBE_H
+
+#include <boresight/base.h>
+#include <stdio.h>
+
+BORE_BEGIN_API
+
+/// The C type of a result's member.
+typedef enum {
+  BORE_MEMBER_NUMBER,        ///< double
+  BORE_MEMBER_COUNT,         ///< size_t
+  BORE_MEMBER_VECTOR,        ///< bore_vec3
+  BORE_MEMBER_POSE,          ///< bore_pose, shown as a 4x4 matrix.
+  BORE_MEMBER_COVARIANCE,    ///< bore_mat6
+  BORE_MEMBER_UNOBSERVABLE,  ///< bore_pose_uncertainty, shown as its list of free directions.
+} bore_member_kind;
+
+typedef struct {
+  const char *name;  ///< The JSON key.
+  bore_member_kind kind;
+  size_t offset;  ///< Bytes from the start of the result.
+} bore_member;
+
+/// What a summary calls the two frames of a `target_from_source`, such as their files' names.
+typedef struct {
+  const char *source, *target;
+} bore_frame_names;
+
+/// Constant data: a binding can keep the result's bytes and convert a member when it is asked for.
+typedef struct {
+  const bore_member *members;
+  size_t member_count;
+
+  /// Writes a few lines for a person, without the reason. For a status that has a result.
+  void (*summarize)(const void *result, bore_status status, bore_frame_names names, FILE *text);
+} bore_description;
+
+/// Whether an estimator that ended so has filled in its result.
+bool bore_status_has_result(bore_status status);
+
+extern const bore_description bore_register_description;  ///< Of bore_register_result.
+
+BORE_END_API
+
+#endif

@@ -1,0 +1,90 @@
+#include "describe/summary.h"
+
+#include <stdarg.h>
+
+#include "math/mat3.h"
+
+bool bore_status_has_result(bore_status status) {
+  return status == BORE_OK || status == BORE_UNDERDETERMINED || status == BORE_INCONSISTENT;
+}
+
+__attribute__((format(printf, 1, 2))) static bore_phrase phrase_from(const char *format, ...) {
+  bore_phrase phrase;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+  va_end(arguments);
+  return phrase;
+}
+
+bore_phrase bore_phrase_length(double length_m) {
+  if (fabs(length_m) < 0.9995) return phrase_from("%.3g mm", 1e3 * length_m);
+  return phrase_from(fabs(length_m) < 100 ? "%.3g m" : "%.0f m", length_m);
+}
+
+bore_phrase bore_phrase_angle(double angle_rad) {
+  return phrase_from("%.3g deg", angle_rad * 180 / M_PI);
+}
+
+static bore_phrase phrase_vector(bore_vec3 vector) {
+  return phrase_from("(%.3f, %.3f, %.3f)", vector.x, vector.y, vector.z);
+}
+
+void bore_summary_line(FILE *text, const char *label, const char *format, ...) {
+  fprintf(text, "%-13s", label);
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(text, format, arguments);
+  va_end(arguments);
+  fputc('\n', text);
+}
+
+// With enough digits to paste: far from the origin, the rotation's last digits move points too.
+static void write_matrix(FILE *text, bore_pose pose, double reach_m) {
+  const int digits = reach_m > 1e3 ? 12 : 6;
+  double rows[4][4];
+  bore_pose_to_matrix(pose, (double *)rows);
+  for (int i = 0; i < 4; i++) {
+    for (int j = 0; j < 3; j++) fprintf(text, " %*.*f", digits + 4, digits, rows[i][j]);
+    fprintf(text, " %*.6f\n", digits + 5, rows[i][3]);
+  }
+}
+
+static void write_motion(FILE *text, bore_pose pose) {
+  const bore_vec3 rotation = bore_rotation_to_vector(pose.rotation);
+  const double angle_rad = bore_norm(rotation);
+  const bore_vec3 axis = angle_rad > 0 ? bore_unit(rotation) : (bore_vec3){0, 0, 1};
+  bore_summary_line(text, "translation", "%s m", phrase_vector(pose.translation).text);
+  bore_summary_line(text, "rotation", "%.3f deg about %s", angle_rad * 180 / M_PI,
+                    phrase_vector(axis).text);
+}
+
+static void write_uncertainty(FILE *text, const bore_pose_uncertainty *uncertainty) {
+  bore_summary_line(text, "uncertainty", "%s and %s (one sigma, worst %sdirection, at the data)",
+                    bore_phrase_length(uncertainty->position_sigma_m).text,
+                    bore_phrase_angle(uncertainty->rotation_sigma_rad).text,
+                    uncertainty->unobservable_count ? "fixed " : "");
+  for (size_t i = 0; i < uncertainty->unobservable_count; i++) {
+    const bore_free_direction *direction = &uncertainty->unobservable[i];
+    const bore_phrase axis = phrase_vector(direction->axis);
+    if (direction->kind == BORE_FREE_TRANSLATION) {
+      bore_summary_line(text, "free", "translation along %s", axis.text);
+    } else {
+      bore_summary_line(text, "free", "rotation about %s through %s m", axis.text,
+                        phrase_vector(direction->through_m).text);
+    }
+  }
+}
+
+void bore_summary_pose(FILE *text, bore_pose target_from_source,
+                       const bore_pose_uncertainty *uncertainty, bore_status status,
+                       bore_frame_names names) {
+  if (status == BORE_INCONSISTENT) fputs("The best attempt, for diagnosis only:\n", text);
+  fprintf(text, "target_from_source takes points of %s into the frame of %s\n", names.source,
+          names.target);
+  const double reach_m =
+      bore_norm(target_from_source.translation) + bore_norm(uncertainty->centre_m);
+  write_matrix(text, target_from_source, reach_m);
+  write_motion(text, target_from_source);
+  if (status != BORE_INCONSISTENT) write_uncertainty(text, uncertainty);
+}

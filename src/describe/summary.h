@@ -1,0 +1,38 @@
+// The parts that the descriptions of results share.
+#ifndef BORE_DESCRIBE_SUMMARY_H
+#define BORE_DESCRIBE_SUMMARY_H
+
+#include <boresight/describe.h>
+#include <boresight/solve.h>
+
+// The members of a result type's `uncertainty`.
+// clang-format off
+#define BORE_UNCERTAINTY_MEMBERS(type)                                                        \
+  {"covariance", BORE_MEMBER_COVARIANCE, offsetof(type, uncertainty.covariance)},             \
+  {"centre_m", BORE_MEMBER_VECTOR, offsetof(type, uncertainty.centre_m)},                     \
+  {"position_sigma_m", BORE_MEMBER_NUMBER, offsetof(type, uncertainty.position_sigma_m)},     \
+  {"rotation_sigma_rad", BORE_MEMBER_NUMBER, offsetof(type, uncertainty.rotation_sigma_rad)}, \
+  {"unobservable", BORE_MEMBER_UNOBSERVABLE, offsetof(type, uncertainty)}
+// clang-format on
+
+// Short text, returned by value so that it can be an argument of printf.
+typedef struct {
+  char text[96];
+} bore_phrase;
+
+// Three digits, in millimetres below a metre: "12.5 mm".
+bore_phrase bore_phrase_length(double length_m);
+
+// Three digits: "0.25 deg".
+bore_phrase bore_phrase_angle(double angle_rad);
+
+// Writes one line: a label, and text in a column beside it.
+__attribute__((format(printf, 3, 4))) void bore_summary_line(FILE *text, const char *label,
+                                                             const char *format, ...);
+
+// Writes the transform and, unless it is only a best attempt, how sure it is.
+void bore_summary_pose(FILE *text, bore_pose target_from_source,
+                       const bore_pose_uncertainty *uncertainty, bore_status status,
+                       bore_frame_names names);
+
+#endif
