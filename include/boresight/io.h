@@ -1,0 +1,123 @@
+/// Files: point clouds, tables of matches and weights, and transforms. Part of libboresight-io.
+///
+/// Content that cannot be used is BORE_BAD_INPUT, and a refusal by the system BORE_FILE_ERROR. The
+/// reason, which may be NULL, names the file, the line or byte, the cause and the remedy. Numbers
+/// are read and written alike in every locale. A file is written whole or not at all.
+#ifndef BORESIGHT_IO_H
+#define BORESIGHT_IO_H
+
+#include <boresight/cloud.h>
+
+BORE_BEGIN_API
+
+/// BORE_BAD_INPUT if `output` is one of the inputs, under any name. NULL paths are skipped.
+bore_status bore_check_output(const char *output, const char *const *inputs, size_t input_count,
+                              bore_reason *reason);
+
+bore_status bore_write_file(const char *path, const void *bytes, size_t size, bore_reason *reason);
+
+/// Owns the memory of what a reader returns.
+typedef struct bore_storage bore_storage;
+
+/// NULL is allowed.
+void bore_storage_destroy(bore_storage *storage);
+
+typedef enum {
+  BORE_TYPE_UINT8,
+  BORE_TYPE_INT8,
+  BORE_TYPE_UINT16,
+  BORE_TYPE_INT16,
+  BORE_TYPE_UINT32,
+  BORE_TYPE_INT32,
+  BORE_TYPE_UINT64,
+  BORE_TYPE_INT64,
+  BORE_TYPE_FLOAT32,
+  BORE_TYPE_FLOAT64,
+} bore_type;
+
+/// As NumPy spells it, such as "uint16".
+const char *bore_type_name(bore_type type);
+
+/// A view of something that each point has beside its position, at any alignment.
+/// Value k of point i lies at byte i * point_stride + k * value_stride.
+typedef struct {
+  const char *name;
+  bore_type type;
+  size_t width;  ///< Values for each point: 1, but for the likes of a descriptor.
+  const void *data;
+  ptrdiff_t point_stride;
+  ptrdiff_t value_stride;
+} bore_field;
+
+/// A cloud with all that its file holds. To write points of your own, start from all zeros and set
+/// `cloud.points` and any fields. No call writes to the memory behind the views.
+typedef struct {
+  bore_cloud cloud;
+  bore_quat view_rotation;   ///< cloud_from_sensor. All zeros if it is not known.
+  const bore_field *fields;  ///< Named as in the file. Packed colour is red, green, blue and alpha.
+  size_t field_count;
+  size_t grid_rows;       ///< The height of an organised cloud, stored by rows. Otherwise 0.
+  const char *format;     ///< What it was read as: a name from bore_cloud_format_name().
+  bore_reason left_out;   ///< What else the file holds, such as a mesh's faces, for a person.
+  bore_storage *storage;  ///< Destroy it when done, also after moving or thinning your own points.
+} bore_cloud_data;
+
+/// Reads PLY, PCD, LAS, KITTI or nuScenes .bin, PTS, or a text table such as XYZ or CSV.
+/// On failure there is nothing to destroy, here and in the other readers.
+bore_status bore_read_cloud(const char *path, bore_cloud_data *data, bore_reason *reason);
+
+/// The formats that can be written, such as "ply" and "pcd-compressed"; NULL past the last.
+const char *bore_cloud_format_name(size_t index);
+
+typedef struct {
+  const char *format;
+  size_t points;         ///< Fewer than were given, if the format cannot mark a point as missing.
+  bore_reason left_out;  ///< What the new file lacks, for a person. Empty if nothing.
+  bore_reason reason;
+} bore_write_cloud_result;
+
+/// A NULL format is chosen by the extension. A format that would round coordinates by more than
+/// 0.05 mm is refused.
+bore_status bore_write_cloud(const char *path, const char *format, const bore_cloud_data *data,
+                             bore_write_cloud_result *result);
+
+/// Moves the points, the normals and the viewpoint. Marks for rays with no return stay as they are.
+/// Floats become doubles if a coordinate ends up too large for them.
+bore_status bore_cloud_data_move(bore_cloud_data *data, bore_pose new_from_old,
+                                 bore_reason *reason);
+
+/// Keeps the points that bore_cloud_thin() chooses, with their fields.
+bore_status bore_cloud_data_thin(bore_cloud_data *data, double voxel_m, const bore_compute *compute,
+                                 bore_reason *reason);
+
+/// Row i of the source is paired with row i of the target.
+typedef struct {
+  bore_points source, target;
+  const double *weights;  ///< NULL if the file has none.
+  bore_storage *storage;
+} bore_match_list;
+
+/// Reads a table with the columns sx, sy, sz, tx, ty, tz and perhaps weight.
+bore_status bore_read_matches(const char *path, bore_match_list *matches, bore_reason *reason);
+
+typedef struct {
+  const double *values;
+  size_t count;
+  bore_storage *storage;
+} bore_weight_list;
+
+/// Reads one column or one row of numbers, or the column of a table that is named weight.
+bore_status bore_read_weights(const char *path, bore_weight_list *weights, bore_reason *reason);
+
+/// Reads one rigid transform: 3 or 4 rows of 4; one row of 12 or 16; x y z qx qy qz qw, perhaps
+/// after a stamp; or the JSON of a command.
+bore_status bore_read_transform(const char *path, bore_pose *pose, bore_reason *reason);
+
+/// Writes 4 rows of 4 with every digit. A path that ends in .json gets an object with the matrix
+/// under `name`, such as "target_from_source".
+bore_status bore_write_transform(const char *path, const char *name, bore_pose pose,
+                                 bore_reason *reason);
+
+BORE_END_API
+
+#endif
