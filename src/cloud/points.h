@@ -31,4 +31,10 @@ static inline bool bore_is_return(bore_vec3 point) {
   return size > 0 && size < INFINITY;
 }
 
+// Refuses a view with no data, or with more points than 32-bit indices can count.
+bore_status bore_check_points(const bore_points *points, const char *name, bore_reason *reason);
+
+// Refuses a length whose powers single precision cannot hold.
+bore_status bore_check_length(double length_m, const char *name, bore_reason *reason);
+
 #endif
