@@ -20,13 +20,18 @@ add_library(boresight STATIC $<TARGET_OBJECTS:boresight_core_objects> ${kernel_o
 target_include_directories(boresight PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(boresight PUBLIC m Threads::Threads)
 
+# Apart from the rest of libboresight-io, so that the core's tests need no other library.
+boresight_objects(boresight_sim_objects sim)
+set_target_properties(boresight_sim_objects PROPERTIES EXCLUDE_FROM_ALL ON)
+
 if(BORESIGHT_IO)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
   pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
-  boresight_objects(boresight_io_objects sim io describe report)
+  boresight_objects(boresight_io_objects io describe report)
   target_link_libraries(boresight_io_objects PRIVATE PkgConfig::jansson PkgConfig::lzf)
-  add_library(boresight-io STATIC $<TARGET_OBJECTS:boresight_io_objects>)
+  add_library(boresight-io STATIC
+    $<TARGET_OBJECTS:boresight_io_objects> $<TARGET_OBJECTS:boresight_sim_objects>)
   target_link_libraries(boresight-io PUBLIC boresight PRIVATE PkgConfig::jansson PkgConfig::lzf)
   add_subdirectory(cli)
 endif()
