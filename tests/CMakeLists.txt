@@ -1,12 +1,16 @@
 # One program for each tests/MODULE/test_*.c.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources} $<TARGET_OBJECTS:boresight_sim_objects>)
 boresight_compile_rules(test_support)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC boresight PkgConfig::cmocka)
+target_link_libraries(test_support PUBLIC boresight)
+if(CMAKE_CROSSCOMPILING)
+  target_include_directories(test_support PUBLIC cross)
+else()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+  target_link_libraries(test_support PUBLIC PkgConfig::cmocka)
+endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 set(io_tests "^(io|describe|report)/")

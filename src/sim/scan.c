@@ -106,6 +106,7 @@ static bore_cloud new_scan(bore_scene scene, bore_scanner scanner, bore_pose wor
                            uint64_t seed) {
   double *xyz = calloc(bore_max_size(1, scanner.rays), 3 * sizeof *xyz);
   const size_t count = xyz ? bore_sim_scan(scene, scanner, world_from_sensor, seed, xyz) : 0;
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the view holds the pointer.
   return (bore_cloud){.points = bore_points_from_doubles(xyz, count)};
 }
 

@@ -1,0 +1,103 @@
+# The front door. Each target first installs what it needs and lacks: packages through apt, as root
+# or with sudo, and Python tools into build/venv. CONTRIBUTING.md describes the targets.
+
+# What clang-format and clang-tidy accept changes between releases, so the release is pinned.
+LLVM ?= 14
+FILES ?= $(shell find include src cli tests bench -name '*.[ch]' -o -name '*.cpp')
+
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+INSTALL := scripts/install-packages
+VENV := build/venv
+CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
+CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+STRICT := -DBORESIGHT_TESTS=ON -DBORESIGHT_WERROR=ON
+SANITIZE := -O2 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+TIDY_FLAGS = -std=c17 -D_GNU_SOURCE -DBORE_VERSION='""' -DBORE_SIMD_TARGET=baseline \
+  -Iinclude -Isrc -Itests $(shell pkg-config --cflags liblzf)
+
+LINTS := lint-format lint-floors lint-python lint-gcc lint-tidy lint-sanitizers lint-arm
+.PHONY: build demo test bench lint $(LINTS) format clean build-packages test-packages
+.NOTPARALLEL:  # apt and pip take one caller at a time, and each step uses every core.
+
+build: build-packages
+	$(CONFIGURE) -B build
+	ninja -C build boresight-cli
+
+demo: build
+	build/boresight simulate street -o build/demo
+	build/boresight register build/demo/source.pcd build/demo/target.pcd \
+	  --truth build/demo/truth.txt --report build/demo/report.html
+
+test: test-packages $(VENV)/test.installed
+	$(CONFIGURE) -B build -DBORESIGHT_TESTS=ON
+	ninja -C build
+	cd build && $(CTEST)
+	$(VENV)/bin/pytest
+
+bench: build-packages $(VENV)/bench.installed
+	@$(INSTALL) g++ libeigen3-dev libpcl-dev libegl1 libgl1 libgomp1 libusb-1.0-0
+	$(CONFIGURE) -B build -DBORESIGHT_BENCH=ON
+	ninja -C build boresight-cli benchmarks
+	$(VENV)/bin/python bench/harness.py $(AREA)
+
+lint: $(LINTS)
+
+lint-format:
+	@$(INSTALL) clang-format-$(LLVM)
+	@clang-format-$(LLVM) --dry-run --Werror $(FILES)
+
+lint-floors: $(VENV)/bin/python
+	$(VENV)/bin/python scripts/check_floors.py
+
+lint-python: $(VENV)/lint.installed
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+
+lint-gcc: test-packages
+	$(CONFIGURE) -B build $(STRICT)
+	ninja -C build
+
+lint-tidy: test-packages
+	@$(INSTALL) clang-tidy-$(LLVM)
+	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -P $(JOBS) -I {} \
+	  clang-tidy-$(LLVM) --quiet {} -- -fno-caret-diagnostics $(TIDY_FLAGS)
+
+lint-sanitizers: test-packages $(VENV)/test.installed
+	@$(INSTALL) clang-$(LLVM)
+	@# Newer distributions keep the sanitizers' libraries in a package of their own.
+	@test -d "$$(clang-$(LLVM) --print-runtime-dir)" || $(INSTALL) libclang-rt-$(LLVM)-dev
+	CC=clang-$(LLVM) $(CONFIGURE) -B build/sanitizers $(STRICT) \
+	  -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='$(SANITIZE)'
+	ninja -C build/sanitizers
+	cd build/sanitizers && $(CTEST)
+	BORESIGHT_PROGRAM=build/sanitizers/boresight $(VENV)/bin/pytest -q tests/cli
+
+lint-arm: build-packages
+	@$(INSTALL) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	$(CONFIGURE) -B build/arm $(STRICT) -DBORESIGHT_IO=OFF \
+	  -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
+	ninja -C build/arm
+	cd build/arm && $(CTEST)
+
+format: $(VENV)/lint.installed
+	@$(INSTALL) clang-format-$(LLVM)
+	@clang-format-$(LLVM) -i $(FILES)
+	$(VENV)/bin/ruff format
+
+clean:
+	rm -rf build
+
+build-packages:
+	@$(INSTALL) gcc libc6-dev cmake ninja-build pkg-config libjansson-dev liblzf-dev
+
+test-packages: build-packages
+	@$(INSTALL) libcmocka-dev
+
+$(VENV)/bin/python:
+	@$(INSTALL) python3-venv
+	python3 -m venv $(VENV)
+
+$(VENV)/%.installed: requirements/%.txt | $(VENV)/bin/python
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@

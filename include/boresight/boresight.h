@@ -1,0 +1,16 @@
+/// Every public header. Those in the second group belong to libboresight-io.
+#ifndef BORESIGHT_BORESIGHT_H
+#define BORESIGHT_BORESIGHT_H
+
+#include <boresight/align.h>
+#include <boresight/base.h>
+#include <boresight/cloud.h>
+#include <boresight/math.h>
+#include <boresight/register.h>
+#include <boresight/solve.h>
+
+#include <boresight/describe.h>
+#include <boresight/io.h>
+#include <boresight/sim.h>
+
+#endif
