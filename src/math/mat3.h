@@ -40,6 +40,32 @@ static inline bore_mat3 bore_mat3_multiply(bore_mat3 a, bore_mat3 b) {
   return product;
 }
 
+// a + factor * b.
+static inline bore_mat3 bore_mat3_add(bore_mat3 a, double factor, bore_mat3 b) {
+  for (int i = 0; i < 3; i++) {
+    for (int j = 0; j < 3; j++) a.m[i][j] += factor * b.m[i][j];
+  }
+  return a;
+}
+
+// a b'.
+static inline bore_mat3 bore_mat3_outer(bore_vec3 a, bore_vec3 b) {
+  return bore_mat3_from_rows(bore_scale(a.x, b), bore_scale(a.y, b), bore_scale(a.z, b));
+}
+
+// The sum of the products of corresponding entries.
+static inline double bore_mat3_dot(bore_mat3 a, bore_mat3 b) {
+  return bore_dot(bore_mat3_row(a, 0), bore_mat3_row(b, 0)) +
+         bore_dot(bore_mat3_row(a, 1), bore_mat3_row(b, 1)) +
+         bore_dot(bore_mat3_row(a, 2), bore_mat3_row(b, 2));
+}
+
+// The transposed inverse, times the determinant.
+static inline bore_mat3 bore_mat3_cofactors(bore_mat3 a) {
+  const bore_vec3 x = bore_mat3_row(a, 0), y = bore_mat3_row(a, 1), z = bore_mat3_row(a, 2);
+  return bore_mat3_from_rows(bore_cross(y, z), bore_cross(z, x), bore_cross(x, y));
+}
+
 static inline double bore_mat3_trace(bore_mat3 a) {
   return a.m[0][0] + a.m[1][1] + a.m[2][2];
 }
