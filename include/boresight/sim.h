@@ -52,6 +52,13 @@ typedef struct {
 /// The seed chooses the viewpoints and the noise. Fails only with BORE_NO_MEMORY.
 bore_status bore_sim_scan_pair(bore_scene scene, bore_scanner scanner, uint64_t seed,
                                bore_scan_pair *pair);
+
+/// Like bore_sim_scan_pair(), but row i of both is the same spot, with the scanner's noise on every
+/// coordinate of each. In about `wrong_share` of the rows, the target has another spot of the
+/// scene.
+bore_status bore_sim_matches(bore_scene scene, bore_scanner scanner, double wrong_share,
+                             uint64_t seed, bore_scan_pair *pair);
+
 void bore_scan_pair_free(bore_scan_pair *pair);
 
 BORE_END_API

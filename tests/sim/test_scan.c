@@ -88,12 +88,34 @@ static void the_seed_decides_the_scene(void **state) {
   assert_memory_not_equal(scans[0], scans[2], sizeof scans[0]);
 }
 
+static void matches_have_their_share_of_wrong_rows(void **state) {
+  bore_scan_pair pair;
+  const bore_scanner scanner = {BORE_SCANNER_LIDAR, RAYS, 0.001};
+  assert_int_equal(bore_sim_matches((bore_scene){0}, scanner, 0.25, 1, &pair), BORE_OK);
+  const size_t count = pair.source.points.count;
+  double right = 0;
+  double sum_m2 = 0;
+  for (size_t i = 0; i < count; i++) {
+    const bore_vec3 moved =
+        bore_pose_apply(pair.target_from_source, bore_point_at(&pair.source.points, i));
+    const double distance_m = bore_distance(moved, bore_point_at(&pair.target.points, i));
+    if (distance_m > 0.01) continue;
+    right++;
+    sum_m2 += distance_m * distance_m;
+  }
+  assert_int_equal(pair.target.points.count, count);
+  assert_near(right / (double)count, 0.75, 0.03);
+  assert_near(sqrt(sum_m2 / right / 6), 0.001, 5e-5);  // Three coordinates, on two sides.
+  bore_scan_pair_free(&pair);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(ranges_match_geometry),
       cmocka_unit_test(pairs_lie_on_the_scene_within_their_noise),
       cmocka_unit_test(viewpoints_are_clear_of_objects),
       cmocka_unit_test(the_seed_decides_the_scene),
+      cmocka_unit_test(matches_have_their_share_of_wrong_rows),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
