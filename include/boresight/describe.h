@@ -40,6 +40,10 @@ typedef struct {
 /// Whether an estimator that ended so has filled in its result.
 bool bore_status_has_result(bore_status status);
 
+/// What the status says about the answer, for a person.
+const char *bore_status_meaning(bore_status status);
+
+extern const bore_description bore_align_description;     ///< Of bore_align_result.
 extern const bore_description bore_register_description;  ///< Of bore_register_result.
 
 BORE_END_API

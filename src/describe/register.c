@@ -3,8 +3,7 @@
 #include "base/sizes.h"
 #include "describe/summary.h"
 
-#define MEMBER(name, kind) \
-  { #name, kind, offsetof(bore_register_result, name) }
+#define MEMBER(name, kind) BORE_MEMBER(bore_register_result, name, kind)
 
 static const bore_member members[] = {
     MEMBER(target_from_source, BORE_MEMBER_POSE), MEMBER(overlap, BORE_MEMBER_NUMBER),

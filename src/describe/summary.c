@@ -8,7 +8,14 @@ bool bore_status_has_result(bore_status status) {
   return status == BORE_OK || status == BORE_UNDERDETERMINED || status == BORE_INCONSISTENT;
 }
 
-__attribute__((format(printf, 1, 2))) static bore_phrase phrase_from(const char *format, ...) {
+const char *bore_status_meaning(bore_status status) {
+  if (status == BORE_OK) return "the answer can be trusted to its stated uncertainty";
+  if (status == BORE_UNDERDETERMINED) return "the data does not fix the whole answer";
+  if (status == BORE_INCONSISTENT) return "nothing fits, so do not use the answer";
+  return "there is no answer";
+}
+
+bore_phrase bore_phrase_from(const char *format, ...) {
   bore_phrase phrase;
   va_list arguments;
   va_start(arguments, format);
@@ -18,16 +25,16 @@ __attribute__((format(printf, 1, 2))) static bore_phrase phrase_from(const char 
 }
 
 bore_phrase bore_phrase_length(double length_m) {
-  if (fabs(length_m) < 0.9995) return phrase_from("%.3g mm", 1e3 * length_m);
-  return phrase_from(fabs(length_m) < 100 ? "%.3g m" : "%.0f m", length_m);
+  if (fabs(length_m) < 0.9995) return bore_phrase_from("%.3g mm", 1e3 * length_m);
+  return bore_phrase_from(fabs(length_m) < 100 ? "%.3g m" : "%.0f m", length_m);
 }
 
 bore_phrase bore_phrase_angle(double angle_rad) {
-  return phrase_from("%.3g deg", angle_rad * 180 / M_PI);
+  return bore_phrase_from("%.3g deg", angle_rad * 180 / M_PI);
 }
 
 static bore_phrase phrase_vector(bore_vec3 vector) {
-  return phrase_from("(%.3f, %.3f, %.3f)", vector.x, vector.y, vector.z);
+  return bore_phrase_from("(%.3f, %.3f, %.3f)", vector.x, vector.y, vector.z);
 }
 
 void bore_summary_line(FILE *text, const char *label, const char *format, ...) {

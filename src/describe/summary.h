@@ -5,8 +5,10 @@
 #include <boresight/describe.h>
 #include <boresight/solve.h>
 
-// The members of a result type's `uncertainty`.
 // clang-format off
+#define BORE_MEMBER(type, name, kind) {#name, kind, offsetof(type, name)}
+
+// The members of a result type's `uncertainty`.
 #define BORE_UNCERTAINTY_MEMBERS(type)                                                        \
   {"covariance", BORE_MEMBER_COVARIANCE, offsetof(type, uncertainty.covariance)},             \
   {"centre_m", BORE_MEMBER_VECTOR, offsetof(type, uncertainty.centre_m)},                     \
@@ -17,8 +19,10 @@
 
 // Short text, returned by value so that it can be an argument of printf.
 typedef struct {
-  char text[96];
+  char text[128];
 } bore_phrase;
+
+__attribute__((format(printf, 1, 2))) bore_phrase bore_phrase_from(const char *format, ...);
 
 // Three digits, in millimetres below a metre: "12.5 mm".
 bore_phrase bore_phrase_length(double length_m);
