@@ -6,8 +6,9 @@
 #include <boresight/describe.h>
 #include <jansson.h>
 
-// An option, for the parser and for the help. Exactly one of its pointers is set: that chooses how
-// the value is checked, and where it goes. An option that is not given leaves its place as it was.
+// An option, for the parser and for the help. Exactly one place for its value is set: that chooses
+// how the value is checked, and where it goes. An option that is not given leaves its place as it
+// was.
 typedef struct {
   const char *name;  // Without the dashes. NULL ends a table.
   const char *help;
@@ -15,10 +16,12 @@ typedef struct {
   char letter;             // The short form, if any.
 
   bool *flag;
-  double *positive;            // Finite, and above zero.
-  uint64_t *whole;             // Zero or more.
-  int *choice;                 // An index into `choices`.
-  const char *const *choices;  // Ends with NULL.
+  double *positive;                       // Finite, and above zero.
+  double *not_negative;                   // Finite.
+  uint64_t *whole;                        // Zero or more.
+  int *choice;                            // An index into `choices`, or for `choice_name`.
+  const char *const *choices;             // Ends with NULL.
+  const char *(*choice_name)(int index);  // For names that the library keeps. NULL past the last.
   const char **text;
   const char **input;   // A file that is read.
   const char **output;  // A file that is written. It is refused if it is also an input.

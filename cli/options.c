@@ -17,11 +17,13 @@ enum {
 
 cli_common_settings cli_common;
 
-static const char *simd_names[BORE_SIMD_NEON + 2];
+static const char *simd_name(int index) {
+  return bore_simd_name((bore_simd)index);
+}
 
 static const cli_option common_options[] = {
     {"simd", "use narrower vectors than the CPU's widest; or set BORESIGHT_SIMD",
-     .choice = &cli_common.simd, .choices = simd_names},
+     .choice = &cli_common.simd, .choice_name = simd_name},
     {"threads", "use this many threads (default: all cores)", "N", .whole = &cli_common.threads},
     {"json", "print one JSON object instead of the summary", .flag = &cli_common.json},
     {"help", "show this help", .letter = 'h', .flag = &cli_common.help},
@@ -36,25 +38,30 @@ const cli_option *cli_option_at(const cli_command *command, size_t index) {
   return option->name ? option : NULL;
 }
 
+static const char *choice_at(const cli_option *option, int index) {
+  return option->choices ? option->choices[index] : option->choice_name(index);
+}
+
 cli_spelling cli_option_spelling(const cli_option *option) {
   cli_spelling spelling;
   snprintf(spelling.text, sizeof spelling.text, "--%s%s%s", option->name,
            option->value_name ? " " : "", option->value_name ? option->value_name : "");
-  for (size_t i = 0; option->choices && option->choices[i]; i++) {
+  for (int i = 0; option->choice && choice_at(option, i); i++) {
     const size_t used = strlen(spelling.text);
     snprintf(spelling.text + used, sizeof spelling.text - used, "%c%s", i ? '|' : ' ',
-             option->choices[i]);
+             choice_at(option, i));
   }
   return spelling;
 }
 
 // The program never leaves the C locale, so the decimal mark is always a point.
-static bore_status store_positive(const cli_option *option, const char *value, cli_call *call) {
+static bore_status store_number(const cli_option *option, const char *value, cli_call *call) {
   char *end = NULL;
-  *option->positive = strtod(value, &end);
-  if (!*end && *option->positive > 0 && isfinite(*option->positive)) return BORE_OK;
-  return cli_wrong_usage(call, "--%s needs a number above zero, such as 0.25, not \"%s\"",
-                         option->name, value);
+  const double number = strtod(value, &end);
+  *(option->positive ? option->positive : option->not_negative) = number;
+  if (!*end && isfinite(number) && (option->positive ? number > 0 : number >= 0)) return BORE_OK;
+  return cli_wrong_usage(call, "--%s needs a number %s, such as 0.25, not \"%s\"", option->name,
+                         option->positive ? "above zero" : "from zero up", value);
 }
 
 static bore_status store_whole(const cli_option *option, const char *value, cli_call *call) {
@@ -66,8 +73,8 @@ static bore_status store_whole(const cli_option *option, const char *value, cli_
 }
 
 static bore_status store_choice(const cli_option *option, const char *value, cli_call *call) {
-  for (int i = 0; option->choices[i]; i++) {
-    if (strcasecmp(value, option->choices[i]) != 0) continue;
+  for (int i = 0; choice_at(option, i); i++) {
+    if (strcasecmp(value, choice_at(option, i)) != 0) continue;
     *option->choice = i;
     return BORE_OK;
   }
@@ -80,7 +87,7 @@ static bore_status store(const cli_option *option, const char *value, cli_call *
     return BORE_OK;
   }
   if (!*value) return cli_wrong_usage(call, "--%s has an empty value", option->name);
-  if (option->positive) return store_positive(option, value, call);
+  if (option->positive || option->not_negative) return store_number(option, value, call);
   if (option->whole) return store_whole(option, value, call);
   if (option->choice) return store_choice(option, value, call);
   if (option->text) *option->text = value;
@@ -161,7 +168,6 @@ static const char *clashing_output(const cli_command *command, const cli_call *c
 }
 
 bore_status cli_parse(const cli_command *command, int count, char **arguments, cli_call *call) {
-  for (bore_simd simd = 0; bore_simd_name(simd); simd++) simd_names[simd] = bore_simd_name(simd);
   const char *simd = getenv("BORESIGHT_SIMD");
   if (simd && *simd && store(simd_option, simd, call) != BORE_OK) {
     return cli_wrong_usage(call, "BORESIGHT_SIMD is \"%s\", which is not among %s", simd,
