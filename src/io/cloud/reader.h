@@ -1,0 +1,25 @@
+// What the readers of all cloud formats share.
+#ifndef BORE_IO_CLOUD_READER_H
+#define BORE_IO_CLOUD_READER_H
+
+#include "io/cloud/field.h"
+#include "io/text/rows.h"
+
+// Makes a cloud of `count` points from a file's fields, of which three must be x, y and z. They are
+// viewed in place if they are evenly spaced and of one real type.
+bore_status bore_cloud_assemble(bore_cloud_data *data, bore_field_list fields, size_t count,
+                                const bore_input *input);
+
+// Points a field at its columns, from `first` on, and narrows these in place to the field's type.
+// If that would lose digits, the field gets the columns' type instead.
+void bore_field_from_columns(bore_field *field, bore_rows *rows, size_t first);
+
+// Reads x y z qw qx qy qz. A sensor at the origin is only the formats' default, so it is unknown.
+bore_status bore_read_viewpoint(bore_cloud_data *data, bore_span text, size_t line,
+                                const bore_input *input);
+
+// Adds to a list for a person, with a comma between the entries.
+__attribute__((format(printf, 2, 3))) void bore_list_add(bore_reason *list, const char *format,
+                                                         ...);
+
+#endif

@@ -1,0 +1,56 @@
+// Reading a file into memory, and writing one whole or not at all.
+#ifndef BORE_IO_FILE_H
+#define BORE_IO_FILE_H
+
+#include <boresight/io.h>
+#include <stdio.h>
+
+#include "base/arena.h"
+
+struct bore_storage {
+  bore_arena arena;
+  bore_arena file;  // The file's bytes, apart so that they can go once text is parsed.
+  const struct bore_las_source *las;  // What a LAS file hands on to the next one, or NULL.
+};
+
+typedef struct {
+  const char *path;
+  char *bytes;  // A zero byte follows them.
+  size_t size;
+  bore_storage *storage;
+  bore_arena *arena;  // The storage's.
+  bore_reason *reason;
+} bore_input;
+
+// Loads a file, and refuses an empty one. Whatever the status, end with bore_input_finish().
+bore_status bore_input_load(bore_input *input, const char *path, bore_reason *reason);
+
+// Passes the status on. Hands the memory to `storage` on success, and frees it otherwise or if
+// `storage` is NULL.
+bore_status bore_input_finish(bore_input *input, bore_status status, bore_storage **storage);
+
+// BORE_BAD_INPUT, with a reason that starts with the path and, unless it is 0, the line.
+__attribute__((format(printf, 3, 4))) bore_status bore_refuse(const bore_input *input, size_t line,
+                                                              const char *format, ...);
+
+// Refuses unless `count` records of `record_size` bytes follow byte `start`.
+bore_status bore_expect_records(const bore_input *input, size_t start, uint64_t count,
+                                size_t record_size, const char *what);
+
+// A file in the making. It has another name until it is complete.
+typedef struct {
+  const char *path;
+  FILE *stream;
+  char *final_path, *draft_path;  // NULL for a device or a pipe, which is written directly.
+  bore_reason *reason;
+} bore_output;
+
+bore_status bore_output_open(bore_output *output, const char *path, bore_reason *reason);
+
+// Puts the file in place if `status` is BORE_OK and every write succeeded, and else removes it.
+bore_status bore_output_finish(bore_output *output, bore_status status);
+
+// In any letter case. `ending` is in lower case.
+bool bore_path_ends_with(const char *path, const char *ending);
+
+#endif

@@ -1,0 +1,236 @@
+#include "io/text/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/sizes.h"
+
+__extension__ typedef unsigned __int128 uint128;
+
+enum {
+  WORD_DIGITS = 19,         // So many digits always fit in 64 bits,
+  LARGEST_WORD_POWER = 27,  // as does five to this power.
+  LONGEST_NUMBER = 400,     // Digits. The largest double, printed in full, has 309.
+};
+
+// Ten to a higher power is not a double.
+static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+static uint64_t power_of_five(int exponent) {
+  uint64_t power = 1;
+  for (uint64_t square = 5; exponent; exponent >>= 1, square *= square) {
+    if (exponent & 1) power *= square;
+  }
+  return power;
+}
+
+// digits / 10^decimals, correctly rounded, for up to LARGEST_WORD_POWER decimals.
+static inline double decimal_value(uint64_t digits, int decimals) {
+  // Both operands are exact, so the division rounds once.
+  if (digits < (uint64_t)1 << DBL_MANT_DIG && (size_t)decimals < BORE_COUNT_OF(powers_of_ten)) {
+    return (double)digits / powers_of_ten[decimals];
+  }
+  if (digits == 0) return 0;
+
+  // A quotient of 63 or 64 bits, whose last bit tells of any remainder, also rounds once.
+  const uint64_t divisor = power_of_five(decimals);
+  const int shift = 63 + __builtin_clzll(digits) - __builtin_clzll(divisor);
+  const uint128 dividend = (uint128)digits << shift;
+  const uint64_t quotient = (uint64_t)(dividend / divisor);
+  const bool inexact = (uint128)quotient * divisor != dividend;
+  return ldexp((double)(quotient | inexact), -shift - decimals);
+}
+
+// The library's conversion. It is given no decimal mark, so the locale has no say.
+static double library_value(bore_span digits, int decimals) {
+  char text[LONGEST_NUMBER + 16];
+  size_t length = 0;
+  for (const char *at = digits.start; at < digits.end; at++) {
+    if (bore_is_digit(*at)) text[length++] = *at;
+  }
+  (void)snprintf(text + length, sizeof text - length, "e%d", -decimals);
+  return strtod(text, NULL);
+}
+
+static const char *parse_word(const char *text, bool negative, bore_number *number) {
+  static const struct {
+    const char *word;
+    double value;
+  } words[] = {{"nan(ind)", NAN}, {"nan", NAN}, {"infinity", INFINITY}, {"inf", INFINITY}};
+  const bore_span start = {text, text + strnlen(text, 8)};
+  for (size_t i = 0; i < BORE_COUNT_OF(words); i++) {
+    if (!bore_span_starts_with(start, words[i].word)) continue;
+    *number = (bore_number){.real = negative ? -words[i].value : words[i].value};
+    return text + strlen(words[i].word);
+  }
+  return NULL;
+}
+
+// Too many digits wrap around; the caller counts them.
+static inline const char *parse_digits(const char *at, uint64_t *digits) {
+  uint64_t value = *digits;
+  for (; bore_is_digit(*at); at++) value = 10 * value + (uint64_t)(*at - '0');
+  *digits = value;
+  return at;
+}
+
+static inline const char *parse_exponent(const char *text, int *exponent) {
+  if (*text != 'e' && *text != 'E') return text;
+  const char *at = text + 1 + (text[1] == '-' || text[1] == '+');
+  if (!bore_is_digit(*at)) return text;
+  int size = 0;
+  for (; bore_is_digit(*at); at++) size = size < 100000 ? 10 * size + (*at - '0') : size;
+  *exponent = text[1] == '-' ? -size : size;
+  return at;
+}
+
+static size_t leading_zeros(bore_span digits) {
+  size_t zeros = 0;
+  for (const char *at = digits.start; at < digits.end && (*at < '1' || *at > '9'); at++) {
+    zeros += *at == '0';
+  }
+  return zeros;
+}
+
+static unsigned kind_of_mark(const char *start, const char *mark, size_t fraction_digits) {
+  if (*mark == '.') return BORE_MARK_POINT;
+  const bool grouped = fraction_digits == 3 && mark > start && mark <= start + 3 && *start != '0';
+  return grouped ? BORE_MARK_COMMA_OR_THOUSANDS : BORE_MARK_COMMA;
+}
+
+const char *bore_parse_number(const char *text, bool decimal_comma, bore_number *number) {
+  const bool negative = *text == '-';
+  const char *start = text + (negative | (*text == '+'));
+  uint64_t digits = 0;
+  const char *mark = parse_digits(start, &digits);
+  const bool has_mark = *mark == '.' || (decimal_comma && *mark == ',' && bore_is_digit(mark[1]));
+  const bore_span all = {start, has_mark ? parse_digits(mark + 1, &digits) : mark};
+  const size_t count = bore_span_length(all) - has_mark;
+  if (count == 0) return parse_word(start, negative, number);
+  if (count > LONGEST_NUMBER) return NULL;
+
+  int exponent = 0;
+  const char *end = parse_exponent(all.end, &exponent);
+  const size_t fraction_digits = count - (size_t)(mark - start);
+  const int decimals = (int)fraction_digits - exponent;
+  const bool fits = count <= WORD_DIGITS || count - leading_zeros(all) <= WORD_DIGITS;
+  const bool quick = fits && decimals >= 0 && decimals <= LARGEST_WORD_POWER;
+  const double size = quick ? decimal_value(digits, decimals) : library_value(all, decimals);
+
+  // Signs come at random, so they are applied without a branch. Only a double has a minus zero.
+  const int sign = 1 - 2 * negative;
+  number->real = sign * size;
+  number->is_whole = end == mark && fits && digits <= INT64_MAX && (digits || !negative);
+  number->whole = sign * (int64_t)(digits & INT64_MAX);
+  number->mark = has_mark ? kind_of_mark(start, mark, fraction_digits) : 0;
+  return end;
+}
+
+bool bore_cell_number(bore_span cell, bore_number *number) {
+  char text[LONGEST_NUMBER + 16];
+  const bool typeset_minus = bore_span_starts_with(cell, "\xE2\x88\x92");
+  if (typeset_minus) cell.start += 2;
+  const size_t length = bore_span_length(cell);
+  if (length >= sizeof text) return false;
+  memcpy(text, cell.start, length);
+  text[length] = '\0';
+  if (typeset_minus) text[0] = '-';
+  return bore_parse_number(text, true, number) == text + length;
+}
+
+bool bore_cell_count(bore_span cell, size_t *count) {
+  bore_number number;
+  if (!bore_cell_number(cell, &number) || !number.is_whole || number.whole < 0) return false;
+  *count = (size_t)number.whole;
+  return true;
+}
+
+char *bore_print_whole(char *text, bool negative, uint64_t magnitude) {
+  char digits[20];
+  char *first = digits + sizeof digits;
+  do {
+    *--first = (char)('0' + magnitude % 10);
+    magnitude /= 10;
+  } while (magnitude);
+  *text = '-';
+  const size_t length = (size_t)(digits + sizeof digits - first);
+  return (char *)memcpy(text + negative, first, length) + length;
+}
+
+// Prints digits / 10^decimals, with an exponent only where zeros would run long.
+static char *print_decimal(char *text, uint64_t digits, int decimals) {
+  for (; decimals > 0 && digits % 10 == 0; decimals--) digits /= 10;
+  char *end = bore_print_whole(text, false, digits);
+  const int length = (int)(end - text);
+  if (decimals == 0) return end;
+  if (decimals < 0 || decimals > length + 6) {
+    *end = 'e';
+    return bore_print_whole(end + 1, decimals > 0, (uint64_t)abs(decimals));
+  }
+  if (decimals < length) {
+    memmove(end - decimals + 1, end - decimals, (size_t)decimals);
+    end[-decimals] = '.';
+    return end + 1;
+  }
+  const size_t lead = (size_t)(decimals - length) + 2;
+  memmove(text + lead, text, (size_t)length);
+  memset(text, '0', lead);
+  text[1] = '.';
+  return end + lead;
+}
+
+// The library's digits, without the locale's decimal mark.
+static char *print_by_library(char *text, double size, int digit_count) {
+  char printed[2 * BORE_NUMBER_BYTES];
+  (void)snprintf(printed, sizeof printed, "%.*e", digit_count - 1, size);
+  uint64_t digits = (uint64_t)(printed[0] - '0');
+  int exponent = 0;
+  parse_exponent(parse_digits(strpbrk(printed + 1, "0123456789"), &digits), &exponent);
+  return print_decimal(text, digits, digit_count - 1 - exponent);
+}
+
+// Tries ever more digits, from as many as any decimal keeps to as many as any value needs.
+static char *print_size(char *text, double size, bool is_float) {
+  const int fewest = is_float ? FLT_DIG : DBL_DIG;
+  const int most = is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+  int exponent = 0;
+  const uint64_t mantissa = (uint64_t)(frexp(size, &exponent) * 0x1p53);
+  // The power of ten of the first digit, or one less.
+  const int magnitude = (int)floor((exponent - 1) * 0.30102999566398120);
+  const int first = fewest - 2 - magnitude;
+  const int last = most - 1 - magnitude;
+  if (first < 0 || last > LARGEST_WORD_POWER) return print_by_library(text, size, most);
+
+  // size * 10^decimals = mantissa * 5^decimals / 2^shift, exactly.
+  uint128 scaled = (uint128)mantissa * power_of_five(first);
+  for (int decimals = first;; decimals++, scaled *= 5) {
+    const int shift = DBL_MANT_DIG - exponent - decimals;
+    const uint64_t digits = (uint64_t)((scaled >> (shift - 1)) + 1) / 2;
+    const double read = decimal_value(digits, decimals);
+    if ((is_float ? (float)read : read) == size || decimals == last) {
+      return print_decimal(text, digits, decimals);
+    }
+  }
+}
+
+static char *print_real(char *text, double value, bool is_float) {
+  if (isnan(value)) return stpcpy(text, "nan");
+  *text = '-';
+  text += signbit(value) != 0;
+  const double size = fabs(value);
+  if (isinf(size)) return stpcpy(text, "inf");
+  if (size < 0x1p53 && size == floor(size)) return bore_print_whole(text, false, (uint64_t)size);
+  return print_size(text, size, is_float);
+}
+
+char *bore_print_double(char *text, double value) {
+  return print_real(text, value, false);
+}
+
+char *bore_print_float(char *text, float value) {
+  return print_real(text, value, true);
+}
