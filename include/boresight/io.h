@@ -10,10 +10,6 @@
 
 BORE_BEGIN_API
 
-/// BORE_BAD_INPUT if `output` is one of the inputs, under any name. NULL paths are skipped.
-bore_status bore_check_output(const char *output, const char *const *inputs, size_t input_count,
-                              bore_reason *reason);
-
 bore_status bore_write_file(const char *path, const void *bytes, size_t size, bore_reason *reason);
 
 /// Owns the memory of what a reader returns.

@@ -6,16 +6,16 @@
 #include "io/text/span.h"
 
 // Each type, with its lowest value and, for integers, the first value that is too high.
-#define FOR_EACH_TYPE(DO)                       \
-  DO(UINT8, uint8_t, "uint8", 0, 0x1p8)         \
-  DO(INT8, int8_t, "int8", -0x1p7, 0x1p7)       \
-  DO(UINT16, uint16_t, "uint16", 0, 0x1p16)     \
-  DO(INT16, int16_t, "int16", -0x1p15, 0x1p15)  \
-  DO(UINT32, uint32_t, "uint32", 0, 0x1p32)     \
-  DO(INT32, int32_t, "int32", -0x1p31, 0x1p31)  \
-  DO(UINT64, uint64_t, "uint64", 0, 0x1p64)     \
-  DO(INT64, int64_t, "int64", -0x1p63, 0x1p63)  \
-  DO(FLOAT32, float, "float32", 0, 0)           \
+#define FOR_EACH_TYPE(DO)                      \
+  DO(UINT8, uint8_t, "uint8", 0, 0x1p8)        \
+  DO(INT8, int8_t, "int8", -0x1p7, 0x1p7)      \
+  DO(UINT16, uint16_t, "uint16", 0, 0x1p16)    \
+  DO(INT16, int16_t, "int16", -0x1p15, 0x1p15) \
+  DO(UINT32, uint32_t, "uint32", 0, 0x1p32)    \
+  DO(INT32, int32_t, "int32", -0x1p31, 0x1p31) \
+  DO(UINT64, uint64_t, "uint64", 0, 0x1p64)    \
+  DO(INT64, int64_t, "int64", -0x1p63, 0x1p63) \
+  DO(FLOAT32, float, "float32", 0, 0)          \
   DO(FLOAT64, double, "float64", 0, 0)
 
 #define DESCRIBE(TYPE, c_type, name, low, high) \
@@ -82,7 +82,7 @@ bore_field bore_field_part(const bore_field *field, size_t k) {
 bore_field bore_points_axis(const bore_points *points, size_t axis) {
   static const char *const names[] = {"x", "y", "z"};
   const bore_type type = points->precision == BORE_FLOAT32 ? BORE_TYPE_FLOAT32 : BORE_TYPE_FLOAT64;
-  const bore_field all = {names[axis],         type, 3, points->data, points->point_stride,
+  const bore_field all = {names[axis],        type, 3, points->data, points->point_stride,
                           points->axis_stride};
   return bore_field_part(&all, axis);
 }
@@ -175,4 +175,27 @@ bore_field bore_remove_field(bore_field_list *fields, bore_field *field) {
   const size_t after = --fields->count - (size_t)(field - fields->items);
   memmove(field, field + 1, after * sizeof *field);
   return removed;
+}
+
+void bore_open_fields(bore_field_list *fields, bore_field *field, size_t count) {
+  const size_t after = fields->count - 1 - (size_t)(field - fields->items);
+  memmove(field + 1 + count, field + 1, after * sizeof *field);
+  fields->count += count;
+}
+
+size_t bore_record_size(bore_field_list fields) {
+  size_t size = 0;
+  for (size_t f = 0; f < fields.count; f++) {
+    size += fields.items[f].width * bore_type_size(fields.items[f].type);
+  }
+  return size;
+}
+
+void bore_view_records(bore_field_list fields, const char *records, size_t count) {
+  const size_t record_size = bore_record_size(fields);
+  for (bore_field *field = fields.items; field < fields.items + fields.count; field++) {
+    field->data = records;
+    field->point_stride = (ptrdiff_t)record_size;
+    if (count > 0) records += field->width * bore_type_size(field->type);
+  }
 }

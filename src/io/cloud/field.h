@@ -94,4 +94,13 @@ bool bore_find_triple(bore_field_list fields, bore_role first, bore_field *found
 // Removes a field, and returns it. The rest keep their order, so pointers to them go stale.
 bore_field bore_remove_field(bore_field_list *fields, bore_field *field);
 
+// Makes room for `count` more fields after this one. The list's memory must allow it.
+void bore_open_fields(bore_field_list *fields, bore_field *field, size_t count);
+
+// The bytes that a point's fields take side by side.
+size_t bore_record_size(bore_field_list fields);
+
+// Points the fields at `count` such records.
+void bore_view_records(bore_field_list fields, const char *records, size_t count);
+
 #endif

@@ -2,10 +2,11 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/cloud/las.h"
 
 typedef struct {
   const char *name;
-  const char *extension;                      // The first format with it is written by default.
+  const char *extension;                       // The first format with it is written by default.
   bool (*recognise)(const bore_input *input);  // NULL if only the extension tells.
   bore_status (*read)(const bore_input *input, bore_cloud_data *data);
   bore_status (*write)(bore_writer *writer);
@@ -15,6 +16,15 @@ typedef struct {
 static const cloud_format formats[] = {
     {"ply", ".ply", bore_is_ply, bore_read_ply, bore_write_ply, true},
     {"ply-ascii", ".ply", bore_is_ply, bore_read_ply, bore_write_ply_ascii, true},
+    {"pcd", ".pcd", bore_is_pcd, bore_read_pcd, bore_write_pcd, true},
+    {"pcd-ascii", ".pcd", bore_is_pcd, bore_read_pcd, bore_write_pcd_ascii, true},
+    {"pcd-compressed", ".pcd", bore_is_pcd, bore_read_pcd, bore_write_pcd_compressed, true},
+    {"las", ".las", bore_is_las, bore_read_las, bore_write_las, false},
+    {"nuscenes", ".pcd.bin", NULL, bore_read_bin, bore_write_nuscenes, false},
+    {"kitti", ".bin", NULL, bore_read_bin, bore_write_kitti, false},
+    {"csv", ".csv", NULL, bore_read_xyz, bore_write_csv, false},
+    {"pts", ".pts", NULL, bore_read_xyz, bore_write_pts, false},
+    {"xyz", ".xyz", NULL, bore_read_xyz, bore_write_xyz, false},
 };
 
 const char *bore_cloud_format_name(size_t index) {
@@ -41,7 +51,7 @@ static bore_status read_any(const bore_input *input, bore_cloud_data *data) {
     if (formats[i].recognise && formats[i].recognise(input)) return formats[i].read(input, data);
   }
   const cloud_format *format = format_of_path(input->path);
-  if (!format) format = formats;
+  if (!format) format = format_named("xyz");
   if (format->recognise) {
     return bore_refuse(input, 1,
                        "it does not start as a %s file does, but with \"%s\"; export it again, "
@@ -79,6 +89,11 @@ static void note_what_is_left_out(const cloud_format *format, const bore_cloud_d
   *left_out = data->left_out;
   if (!format->has_view && bore_has_viewpoint(data)) bore_list_add(left_out, "the viewpoint");
   if (!format->has_view && data->grid_rows > 1) bore_list_add(left_out, "the layout in rows");
+  const bore_las_source *las = data->storage ? data->storage->las : NULL;
+  if (las && format->write != bore_write_las &&
+      las->record_count + las->header.extended_record_count > 0) {
+    bore_list_add(left_out, "the LAS header's records, such as the coordinate system");
+  }
 }
 
 bore_status bore_write_cloud(const char *path, const char *format_name, const bore_cloud_data *data,

@@ -3,6 +3,7 @@
 #define BORE_IO_CLOUD_FORMATS_H
 
 #include "io/cloud/reader.h"
+#include "io/cloud/viewpoint.h"
 #include "io/cloud/writer.h"
 
 // A reader is given zeroed data, and sets its `format`.

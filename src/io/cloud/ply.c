@@ -93,9 +93,7 @@ static void parse_remark(ply_file *file, bore_span line) {
   const bore_span topic = bore_take_word(&line);
   if (bore_span_is(topic, "num_cols")) bore_cell_count(bore_take_word(&line), &file->grid_columns);
   if (bore_span_is(topic, "num_rows")) bore_cell_count(bore_take_word(&line), &file->grid_rows);
-  if (bore_span_is(topic, "viewpoint_xyz_wxyz")) {
-    (void)bore_read_viewpoint(file->data, line, 0, &(bore_input){0});
-  }
+  if (bore_span_is(topic, "viewpoint_xyz_wxyz")) bore_parse_viewpoint(file->data, line);
 }
 
 static bool parse_header_line(ply_file *file, bore_span line) {
@@ -159,20 +157,20 @@ static bool pass_property(ply_file *file, const ply_property *property, char **t
 }
 
 // Passes a binary element, and leaves its values at its start as packed little-endian records.
-static bore_status pack_element(ply_file *file, const ply_element *element, size_t *record_size) {
+static bore_status pack_element(ply_file *file, const ply_element *element) {
   bool has_lists = false;
-  *record_size = 0;
+  size_t record_size = 0;
   for (size_t p = 0; p < element->property_count; p++) {
     has_lists |= element->properties[p].is_list;
-    if (!element->properties[p].is_list) *record_size += bore_type_size(element->properties[p].type);
+    if (!element->properties[p].is_list) record_size += bore_type_size(element->properties[p].type);
   }
   if (element->property_count == 0) return BORE_OK;
   const bore_status status =
-      bore_expect_records(file->input, body_offset(file), element->count, *record_size + has_lists,
+      bore_expect_records(file->input, body_offset(file), element->count, record_size + has_lists,
                           bore_span_is(element->name, "vertex") ? "points" : "records");
   if (status != BORE_OK) return status;
   if (!has_lists && !file->is_big_endian) {
-    file->lines.rest.start += element->count * *record_size;
+    file->lines.rest.start += element->count * record_size;
     return BORE_OK;
   }
   char *to = file->input->bytes + body_offset(file);
@@ -189,8 +187,7 @@ static bore_status pack_element(ply_file *file, const ply_element *element, size
 }
 
 static bore_status skip_element(ply_file *file, const ply_element *element) {
-  size_t record_size = 0;
-  if (!file->is_ascii) return pack_element(file, element, &record_size);
+  if (!file->is_ascii) return pack_element(file, element);
   bore_span line;
   size_t left = element->property_count ? element->count : 0;
   while (left > 0 && bore_take_line(&file->lines, &line)) left -= !bore_line_is_blank(line);
@@ -198,14 +195,9 @@ static bore_status skip_element(ply_file *file, const ply_element *element) {
 }
 
 static bore_status read_binary(ply_file *file, const ply_element *vertex, bore_field_list fields) {
-  const char *value = file->lines.rest.start;
-  size_t record_size = 0;
-  const bore_status status = pack_element(file, vertex, &record_size);
-  for (size_t f = 0; status == BORE_OK && f < fields.count; f++) {
-    fields.items[f].data = value;
-    fields.items[f].point_stride = (ptrdiff_t)record_size;
-    value += vertex->count ? bore_type_size(fields.items[f].type) : 0;
-  }
+  const char *records = file->lines.rest.start;
+  const bore_status status = pack_element(file, vertex);
+  if (status == BORE_OK) bore_view_records(fields, records, vertex->count);
   return status;
 }
 
@@ -225,8 +217,9 @@ static bool join_halves(bore_field_list *fields, size_t count, bore_arena *arena
   for (size_t f = 0; f + 1 < fields->count; f++) {
     const bore_field low = fields->items[f];
     const bore_field high = fields->items[f + 1];
-    if (!bore_path_ends_with(low.name, low_suffix) || !bore_path_ends_with(high.name, high_suffix) ||
-        low.type != BORE_TYPE_UINT32 || bore_type_size(high.type) != 4) {
+    if (!bore_path_ends_with(low.name, low_suffix) ||
+        !bore_path_ends_with(high.name, high_suffix) || low.type != BORE_TYPE_UINT32 ||
+        bore_type_size(high.type) != 4) {
       continue;
     }
     const bore_span stem = {low.name, low.name + strlen(low.name) - strlen(low_suffix)};
@@ -266,6 +259,18 @@ static bore_status read_vertices(ply_file *file, const ply_element *vertex) {
   return bore_cloud_assemble(file->data, fields, vertex->count, file->input);
 }
 
+// A body that outlasts its header was counted wrongly, or had its line ends changed in transit.
+static bore_status expect_end(const ply_file *file) {
+  if (file->is_ascii) return bore_expect_no_more_rows(file->lines, file->input);
+  const bore_span rest = file->lines.rest;
+  const size_t smallest_point = 3 * sizeof(float);
+  if (bore_span_length(rest) < smallest_point) return BORE_OK;
+  return bore_refuse(file->input, 0,
+                     "%zu bytes follow the last point, at byte %zu; the header's count or types "
+                     "are wrong, so copy or export the file again",
+                     bore_span_length(rest), body_offset(file));
+}
+
 bore_status bore_read_ply(const bore_input *input, bore_cloud_data *data) {
   ply_file file = {.input = input, .data = data, .lines = bore_lines_of(input->bytes, input->size)};
   bore_status status = read_header(&file);
@@ -275,6 +280,7 @@ bore_status bore_read_ply(const bore_input *input, bore_cloud_data *data) {
     if (!vertex && bore_span_is(element->name, "vertex") && element->property_count > 0) {
       vertex = element;
       status = read_vertices(&file, vertex);
+      if (status == BORE_OK && e + 1 == file.element_count) status = expect_end(&file);
       continue;
     }
     if (!vertex) status = skip_element(&file, element);
@@ -298,8 +304,9 @@ static void split_long_fields(bore_writer *writer) {
       bore_writer_convert(writer, low, BORE_TYPE_FLOAT64, 1);
       continue;
     }
-    memmove(low + 1, low, (fields->count++ - f) * sizeof *low);
+    bore_open_fields(fields, low, 1);
     bore_field *high = low + 1;
+    *high = *low;
     high->name = bore_writer_name(writer, low->name, high_suffix);
     high->type = low->type == BORE_TYPE_INT64 ? BORE_TYPE_INT32 : BORE_TYPE_UINT32;
     high->data = (const char *)low->data + 4;
@@ -317,7 +324,9 @@ static void write_header(bore_writer *writer, const char *encoding) {
 
   FILE *stream = writer->stream;
   (void)fprintf(stream, "ply\nformat %s 1.0\n", encoding);
-  if (bore_has_viewpoint(writer->data)) bore_write_viewpoint(writer, "comment viewpoint_xyz_wxyz");
+  if (bore_has_viewpoint(writer->data)) {
+    bore_write_viewpoint(writer->data, "comment viewpoint_xyz_wxyz", stream);
+  }
   const size_t rows = writer->data->grid_rows;
   if (rows > 1) {
     (void)fprintf(stream, "obj_info num_cols %zu\nobj_info num_rows %zu\n", writer->count / rows,

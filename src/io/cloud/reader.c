@@ -3,8 +3,6 @@
 #include <stdarg.h>
 
 #include "base/status.h"
-#include "io/text/number.h"
-#include "math/vec3.h"
 
 void bore_list_add(bore_reason *list, const char *format, ...) {
   bore_reason entry;
@@ -96,8 +94,9 @@ void bore_field_from_columns(bore_field *field, bore_rows *rows, size_t first) {
     if (none_negative(columns, field->width, rows->count)) field->type = declared;
     return;
   }
-  const bool narrows = declared == BORE_TYPE_FLOAT32 ? narrows_to_float(field, rows->count)
-                                                     : bore_field_fits(field, rows->count, declared);
+  const bool narrows = declared == BORE_TYPE_FLOAT32
+                           ? narrows_to_float(field, rows->count)
+                           : bore_field_fits(field, rows->count, declared);
   if (!narrows) return;
 
   const size_t size = bore_type_size(declared);
@@ -110,21 +109,4 @@ void bore_field_from_columns(bore_field *field, bore_rows *rows, size_t first) {
   }
   field->type = declared;
   field->point_stride = (ptrdiff_t)size;
-}
-
-bore_status bore_read_viewpoint(bore_cloud_data *data, bore_span text, size_t line,
-                                const bore_input *input) {
-  double values[7];
-  for (size_t k = 0; k < 7; k++) {
-    bore_number number;
-    if (!bore_cell_number(bore_take_word(&text), &number) || !isfinite(number.real)) {
-      return bore_refuse(input, line, "a viewpoint is x y z qw qx qy qz; correct or remove it");
-    }
-    values[k] = number.real;
-  }
-  const bool is_turned = values[4] != 0 || values[5] != 0 || values[6] != 0;
-  if (is_turned) data->view_rotation = (bore_quat){values[4], values[5], values[6], values[3]};
-  data->cloud.viewpoint_m = bore_vec3_from(values);
-  if (bore_norm(data->cloud.viewpoint_m) > 0) data->cloud.viewpoint_kind = BORE_VIEWPOINT_KNOWN;
-  return BORE_OK;
 }

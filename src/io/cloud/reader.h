@@ -14,10 +14,6 @@ bore_status bore_cloud_assemble(bore_cloud_data *data, bore_field_list fields, s
 // If that would lose digits, the field gets the columns' type instead.
 void bore_field_from_columns(bore_field *field, bore_rows *rows, size_t first);
 
-// Reads x y z qw qx qy qz. A sensor at the origin is only the formats' default, so it is unknown.
-bore_status bore_read_viewpoint(bore_cloud_data *data, bore_span text, size_t line,
-                                const bore_input *input);
-
 // Adds to a list for a person, with a comma between the entries.
 __attribute__((format(printf, 2, 3))) void bore_list_add(bore_reason *list, const char *format,
                                                          ...);

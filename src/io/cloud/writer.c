@@ -4,7 +4,6 @@
 #include "base/status.h"
 #include "io/cloud/reader.h"
 #include "io/text/number.h"
-#include "math/vec3.h"
 
 // Points are gathered in blocks of about this size, which stay in the cache.
 enum { BLOCK_BYTES = 256 << 10 };
@@ -152,36 +151,6 @@ void bore_writer_keep_roles(bore_writer *writer, const bore_role *roles, size_t 
   }
   memcpy(writer->fields.items + 3, kept, role_count * sizeof *kept);
   writer->fields.count = 3 + role_count;
-}
-
-static bool is_turned(bore_quat quat) {
-  return quat.x != 0 || quat.y != 0 || quat.z != 0;
-}
-
-bool bore_has_viewpoint(const bore_cloud_data *data) {
-  return data->cloud.viewpoint_kind == BORE_VIEWPOINT_KNOWN || is_turned(data->view_rotation);
-}
-
-void bore_write_viewpoint(bore_writer *writer, const char *prefix) {
-  const bore_cloud *cloud = &writer->data->cloud;
-  const bore_quat turn = writer->data->view_rotation;
-  double values[7] = {0, 0, 0, is_turned(turn) ? turn.w : 1, turn.x, turn.y, turn.z};
-  if (cloud->viewpoint_kind == BORE_VIEWPOINT_KNOWN) bore_vec3_to(cloud->viewpoint_m, values);
-  char text[7 * (BORE_NUMBER_BYTES + 1)];
-  char *end = text;
-  for (size_t k = 0; k < 7; k++) {
-    *end = ' ';
-    end = bore_print_double(end + 1, values[k]);
-  }
-  (void)fprintf(writer->stream, "%s%.*s\n", prefix, (int)(end - text), text);
-}
-
-size_t bore_record_size(bore_field_list fields) {
-  size_t size = 0;
-  for (size_t f = 0; f < fields.count; f++) {
-    size += fields.items[f].width * bore_type_size(fields.items[f].type);
-  }
-  return size;
 }
 
 void bore_write_records(bore_writer *writer) {

@@ -39,15 +39,6 @@ void bore_writer_narrow_colour(bore_writer *writer);
 // Keeps x, y, z and then these roles, with zeros for any that the cloud lacks. Notes the rest.
 void bore_writer_keep_roles(bore_writer *writer, const bore_role *roles, size_t role_count);
 
-// Whether the cloud says where the sensor stood or how it was turned.
-bool bore_has_viewpoint(const bore_cloud_data *data);
-
-// Writes a line: the prefix, then x y z qw qx qy qz.
-void bore_write_viewpoint(bore_writer *writer, const char *prefix);
-
-// The bytes that a point's fields take side by side.
-size_t bore_record_size(bore_field_list fields);
-
 // Write each point as a binary record, or as a line of text.
 void bore_write_records(bore_writer *writer);
 void bore_write_lines(bore_writer *writer, char separator);

@@ -111,10 +111,10 @@ static bore_status refuse_row(const bore_rows *rows, const bore_lines *lines, bo
                               const bore_input *input) {
   const size_t found = count_filled(line, rows->separator);
   const bool cut = found < rows->column_count && bore_line_is_blank(lines->rest);
-  return bore_refuse(input, lines->number, "expected %zu values, but found %zu in \"%s\"; %s",
-                     rows->column_count, found, bore_span_excerpt(bore_span_trim(line)).text,
-                     cut ? "if the file is cut short, copy or export it again"
-                         : "correct or remove the line");
+  return bore_refuse(
+      input, lines->number, "expected %zu values, but found %zu in \"%s\"; %s", rows->column_count,
+      found, bore_span_excerpt(bore_span_trim(line)).text,
+      cut ? "if the file is cut short, copy or export it again" : "correct or remove the line");
 }
 
 bore_status bore_rows_read(bore_rows *rows, bore_lines *lines, const bore_input *input) {
@@ -173,4 +173,14 @@ bore_status bore_read_ascii_body(bore_rows *rows, bore_lines *lines, size_t coun
                      "the file ends after %zu of the %zu points that its header promises; it is "
                      "cut short, so copy or export it again",
                      rows->count, count);
+}
+
+bore_status bore_expect_no_more_rows(bore_lines lines, const bore_input *input) {
+  for (bore_span line; bore_take_line(&lines, &line);) {
+    bore_number number;
+    if (!bore_cell_number(bore_take_word(&line), &number)) continue;
+    return bore_refuse(input, lines.number,
+                       "there are more points than the header says; correct its count");
+  }
+  return BORE_OK;
 }

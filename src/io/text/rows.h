@@ -46,6 +46,9 @@ bore_status bore_rows_read(bore_rows *rows, bore_lines *lines, const bore_input 
 bore_status bore_read_ascii_body(bore_rows *rows, bore_lines *lines, size_t count,
                                  size_t column_count, const bool *is_list, const bore_input *input);
 
+// Refuses rows beyond those that a header promised.
+bore_status bore_expect_no_more_rows(bore_lines lines, const bore_input *input);
+
 // Refuses a column that has text in it.
 bore_status bore_column_expect_numbers(const bore_column *column, const bore_input *input);
 

@@ -1,0 +1,251 @@
+#include "io/text/layout.h"
+
+#include "base/sizes.h"
+#include "io/text/heading.h"
+#include "io/text/number.h"
+#include "io/text/rows.h"
+
+// The layout is judged by so many lines, of so many bytes each.
+enum { SAMPLE_LINES = 256, LONGEST_LINE_BYTES = BORE_MOST_COLUMNS * BORE_NUMBER_BYTES };
+
+// Where two fit equally, the earlier is right: the later ones also occur within cells.
+static const char separators[] = ";\t,| ";
+
+// What a line holds when it is split at one separator.
+typedef struct {
+  size_t cells, filled;  // All, and up to the last that is not empty.
+  size_t numbers, texts;
+  bool starts_with_text;
+} line_shape;
+
+// The sample under one separator.
+typedef struct {
+  char separator;
+  line_shape shapes[SAMPLE_LINES];
+  size_t count;
+  line_shape typical;  // The kind of line that holds most of the numbers,
+  size_t score;        // and how many it holds.
+} reading;
+
+static line_shape shape_of(bore_span line, char separator) {
+  line_shape shape = {0};
+  for (bore_span cell; bore_take_cell(&line, separator, &cell);) {
+    shape.cells++;
+    if (cell.start == cell.end) continue;
+    bore_number number;
+    const bool is_number = bore_cell_number(cell, &number);
+    if (shape.filled == 0) shape.starts_with_text = !is_number;
+    shape.filled = shape.cells;
+    shape.numbers += is_number;
+    shape.texts += !is_number;
+  }
+  return shape;
+}
+
+static void read_sample(bore_lines lines, char separator, reading *sample) {
+  *sample = (reading){.separator = separator};
+  for (bore_span line; sample->count < SAMPLE_LINES && bore_take_line(&lines, &line);) {
+    if (bore_line_is_blank(line) || bore_strip_comment_mark(&line)) continue;
+    line.end = line.start + bore_min_size(bore_span_length(line), LONGEST_LINE_BYTES);
+    sample->shapes[sample->count++] = shape_of(line, separator);
+  }
+  for (size_t i = 0; i < sample->count; i++) {
+    const line_shape *shape = &sample->shapes[i];
+    size_t score = 0;
+    for (size_t j = 0; j < sample->count; j++) {
+      if (sample->shapes[j].cells == shape->cells) score += sample->shapes[j].numbers;
+    }
+    if (score > sample->score ||
+        (score == sample->score && shape->numbers > sample->typical.numbers)) {
+      sample->score = score;
+      sample->typical = *shape;
+    }
+  }
+}
+
+// Tabs that only line columns up leave empty cells, while every row has all its numbers.
+static bool tabs_are_padding(const reading *sample) {
+  bool has_gaps = false;
+  for (size_t i = 0; i < sample->count; i++) {
+    const line_shape *shape = &sample->shapes[i];
+    if (shape->texts > 0 || shape->numbers == 1) continue;
+    if (shape->numbers != sample->typical.numbers) return false;
+    has_gaps |= shape->numbers < shape->filled;
+  }
+  return has_gaps;
+}
+
+// One column with decimal commas looks like two, except in its header or at a whole number.
+static bool commas_are_decimal(const reading *sample) {
+  bool has_single_cell = false;
+  for (size_t i = 0; i < sample->count; i++) {
+    const line_shape *shape = &sample->shapes[i];
+    if (shape->cells > 1 && (shape->cells > 2 || shape->numbers < 2)) return false;
+    has_single_cell |= shape->cells == 1;
+  }
+  return has_single_cell;
+}
+
+static void choose_separator(bore_lines lines, reading *best) {
+  read_sample(lines, separators[0], best);
+  for (const char *separator = separators + 1; *separator; separator++) {
+    reading sample;
+    read_sample(lines, *separator, &sample);
+    if (*separator == '\t' && tabs_are_padding(&sample)) continue;
+    if (*separator == ',' && best->score > 0 && commas_are_decimal(&sample)) continue;
+    if (sample.score > best->score) *best = sample;
+  }
+}
+
+static size_t count_columns(const reading *sample) {
+  size_t count = 0;
+  for (size_t i = 0; i < sample->count; i++) {
+    const line_shape *shape = &sample->shapes[i];
+    if (shape->cells == sample->typical.cells) count = bore_max_size(count, shape->filled);
+  }
+  return count;
+}
+
+// A damaged first row must count as a row, and be refused, rather than pass for a title.
+static bool is_row(line_shape shape, line_shape typical) {
+  if (shape.numbers == 0) return false;
+  if (shape.texts == 0 || shape.numbers >= typical.numbers) return true;
+  return shape.cells == typical.cells &&
+         (2 * shape.numbers > typical.numbers || !shape.starts_with_text);
+}
+
+typedef struct {
+  size_t filled, named, known, lengths;
+} label_counts;
+
+static label_counts count_labels(bore_span line, char separator, const char *known_names) {
+  label_counts counts = {0};
+  bore_heading heading;
+  for (size_t cells = 1; cells <= BORE_MOST_COLUMNS; cells++) {
+    if (!bore_take_heading(&line, separator, &heading)) break;
+    if (heading.text.start == heading.text.end) continue;
+    const bore_excerpt whole = bore_span_excerpt(heading.text);
+    counts.filled = cells;
+    counts.named++;
+    counts.known += bore_name_among(heading.name.text, known_names);
+    counts.lengths += bore_units_per_metre(whole.text) > 0;
+  }
+  return counts;
+}
+
+// What has been seen above the first row.
+typedef struct {
+  const char *known_names;
+  size_t most_known;
+  size_t stray_line;   // Text between the header and the rows.
+  size_t misfit_line;  // Plainly a header, but of too few or too many columns.
+} preamble;
+
+// Whether the line is the best header so far, when split at `separator`.
+static bool try_header(bore_layout *layout, preamble *seen, bore_label_row row, bool is_comment) {
+  const label_counts counts = count_labels(row.text, row.separator, seen->known_names);
+  if (counts.filled != layout->column_count) {
+    if (!is_comment && counts.known >= 3 && 2 * counts.known >= counts.named) {
+      seen->misfit_line = row.line;
+    }
+    return false;
+  }
+  // Any few words can be split at spaces, so there only a known name shows a header.
+  const bool is_explicit = !is_comment && row.separator != ' ' && 2 * counts.named > counts.filled;
+  if (counts.known < seen->most_known || (counts.known == 0 && !is_explicit)) return false;
+  layout->header = row;
+  layout->units.line = 0;
+  *seen = (preamble){.known_names = seen->known_names, .most_known = counts.known};
+  return true;
+}
+
+static void read_preamble_line(bore_layout *layout, preamble *seen, bore_span text, size_t line,
+                               bool is_comment) {
+  const bore_label_row row = {text, layout->separator, line};
+  const label_counts counts = count_labels(text, row.separator, seen->known_names);
+  if (layout->header.line && counts.lengths >= 2 && counts.filled <= layout->column_count) {
+    layout->units = row;
+    return;
+  }
+  if (try_header(layout, seen, row, is_comment)) return;
+  for (const char *other = separators; *other; other++) {
+    const bore_label_row split = {text, *other, line};
+    if (*other != row.separator && try_header(layout, seen, split, true)) return;
+  }
+  const bool is_rule = strspn(text.start, "-=_+|,; \t\r") >= bore_span_length(text);
+  if (!is_comment && !is_rule && seen->most_known > 0) seen->stray_line = line;
+}
+
+// pandas heads unnamed columns 0, 1, 2, which is also a point.
+static bool may_be_numbered_header(bore_span line, bore_lines after) {
+  bore_span next;
+  line.start += *line.start == ',';
+  return bore_span_starts_with(line, "0,1,2") && !memchr(line.start, '.', bore_span_length(line)) &&
+         bore_take_line(&after, &next) && memchr(next.start, '.', bore_span_length(next));
+}
+
+static bore_status find_first_row(const bore_input *input, const char *known_names,
+                                  line_shape typical, bore_layout *layout) {
+  preamble seen = {.known_names = known_names};
+  bore_lines lines = layout->body;
+  bore_span line = lines.rest;
+  for (; bore_take_line(&lines, &line); layout->body = lines) {
+    if (bore_line_is_blank(line)) continue;
+    const bool is_comment = bore_strip_comment_mark(&line);
+    const line_shape shape = shape_of(line, layout->separator);
+    if (!is_comment && is_row(shape, typical)) {
+      size_t count = 0;
+      bore_span rest = line;
+      bore_span cell;
+      layout->starts_with_count = shape.filled == 1 && layout->column_count >= 3 &&
+                                  bore_take_cell(&rest, layout->separator, &cell) &&
+                                  bore_cell_count(cell, &count);
+      break;
+    }
+    read_preamble_line(layout, &seen, line, lines.number, is_comment);
+  }
+  if (seen.misfit_line && seen.most_known == 0) {
+    return bore_refuse(input, seen.misfit_line,
+                       "the header does not match the %zu columns below it; name each once",
+                       layout->column_count);
+  }
+  if (seen.stray_line) {
+    return bore_refuse(input, seen.stray_line,
+                       "this is neither the header nor a row of %zu values; correct or remove it",
+                       layout->column_count);
+  }
+  if (!layout->header.line && may_be_numbered_header(line, lines)) {
+    return bore_refuse(input, lines.number,
+                       "0,1,2 may be a row or the numbers of the columns; put names such as x,y,z "
+                       "above it or in its place");
+  }
+  return BORE_OK;
+}
+
+bore_status bore_find_layout(const bore_input *input, const char *known_names,
+                             bore_layout *layout) {
+  const char *zero = memchr(input->bytes, '\0', input->size);
+  if (zero) {
+    return bore_refuse(input, 0,
+                       "byte %zu is zero, so this is UTF-16 or no text at all; save it as a table "
+                       "in UTF-8, such as CSV, or in another supported format",
+                       (size_t)(zero - input->bytes));
+  }
+  bore_lines lines = bore_lines_of(input->bytes, input->size);
+  lines.has_quotes = memchr(input->bytes, '"', input->size) != NULL;
+  reading sample;
+  choose_separator(lines, &sample);
+  if (sample.score == 0) {
+    return bore_refuse(input, 0,
+                       "there is no row of numbers within the first %d lines; give a table with "
+                       "commas, semicolons, tabs or spaces between its numbers",
+                       SAMPLE_LINES);
+  }
+  *layout = (bore_layout){
+      .separator = sample.separator, .column_count = count_columns(&sample), .body = lines};
+  if (layout->column_count > BORE_MOST_COLUMNS) {
+    return bore_refuse(input, 0, "a row may have up to %d values; give each record its own line",
+                       BORE_MOST_COLUMNS);
+  }
+  return find_first_row(input, known_names, sample.typical, layout);
+}

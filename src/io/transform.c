@@ -1,0 +1,179 @@
+// Files that hold one rigid transform.
+#include <jansson.h>
+
+#include "base/status.h"
+#include "cloud/points.h"
+#include "io/text/number.h"
+#include "io/text/table.h"
+
+#define X_NAMES "x tx px position_x translation_x"
+#define Y_NAMES "y ty py position_y translation_y"
+#define Z_NAMES "z tz pz position_z translation_z"
+
+// Takes 12 or 16 numbers by rows.
+static bore_status pose_from_rows(const bore_input *input, const double *values, size_t count,
+                                  bore_pose *pose) {
+  double rows[16] = {[15] = 1};
+  memcpy(rows, values, count * sizeof *values);
+  bore_reason cause;
+  if (bore_pose_from_matrix(rows, pose, &cause) == BORE_OK) return BORE_OK;
+  return bore_refuse(input, 0, "%s", cause.text);
+}
+
+static bool json_to_rows(const json_t *matrix, double rows[16]) {
+  bool valid = json_array_size(matrix) == 4;
+  for (size_t i = 0; valid && i < 16; i++) {
+    const json_t *row = json_array_get(matrix, i / 4);
+    valid = json_array_size(row) == 4 && json_is_number(json_array_get(row, i % 4));
+    rows[i] = json_number_value(json_array_get(row, i % 4));
+  }
+  return valid;
+}
+
+static bore_status pose_from_json(const bore_input *input, json_t *object, bore_pose *pose) {
+  const char *status = json_string_value(json_object_get(object, "status"));
+  if (status && strcmp(status, "ok") != 0 && strcmp(status, "underdetermined") != 0) {
+    return bore_refuse(input, 0, "its status is %s, so it holds no answer; make it again",
+                       bore_span_excerpt(bore_span_of(status)).text);
+  }
+  const json_t *scale = json_object_get(object, "scale");
+  if (json_is_number(scale) && json_number_value(scale) != 1) {
+    return bore_refuse(input, 0,
+                       "it has a scale of %g, but the transform must be rigid; fit it without "
+                       "--scale",
+                       json_number_value(scale));
+  }
+  double rows[16];
+  size_t found = 0;
+  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+    double candidate[16];
+    if (!json_to_rows(json_object_iter_value(at), candidate)) continue;
+    memcpy(rows, candidate, sizeof rows);
+    found++;
+  }
+  if (found == 1) return pose_from_rows(input, rows, 16, pose);
+  return bore_refuse(input, 0, "it holds %zu matrices of 4 rows of 4; give a file with one", found);
+}
+
+static bore_status read_json(const bore_input *input, bore_span text, bore_pose *pose) {
+  json_error_t error;
+  json_t *object = json_loadb(text.start, bore_span_length(text), JSON_REJECT_DUPLICATES, &error);
+  if (!object) {
+    return bore_refuse(input, error.line > 0 ? (size_t)error.line : 0,
+                       "this is not valid JSON: %s; correct it or make it again", error.text);
+  }
+  const bore_status status = pose_from_json(input, object, pose);
+  json_decref(object);
+  return status;
+}
+
+// The position and the quaternion are found by name, and else are the last seven columns.
+static bore_status pose_from_quaternion_row(bore_table *table, bore_pose *pose) {
+  static const char *const names[7] = {
+      X_NAMES,
+      Y_NAMES,
+      Z_NAMES,
+      "qx orientation_x rotation_x",
+      "qy orientation_y rotation_y",
+      "qz orientation_z rotation_z",
+      "qw orientation_w rotation_w w",
+  };
+  size_t columns[7];
+  for (size_t c = 0; c < 7; c++) {
+    columns[c] = table->headings ? bore_table_find(table, names[c], 0)
+                                 : table->numeric[table->numeric_count - 7 + c];
+    if (columns[c] == BORE_NO_COLUMN) return bore_table_refuse_header(table, "x y z qx qy qz qw");
+  }
+  bore_points position;
+  const double *parts[4];
+  bore_status status = bore_table_points(table, columns, &position);
+  for (size_t k = 0; status == BORE_OK && k < 4; k++) {
+    status = bore_table_reals(table, columns[3 + k], &parts[k]);
+  }
+  if (status != BORE_OK) return status;
+  const bore_quat quat = {*parts[0], *parts[1], *parts[2], *parts[3]};
+  const double length = hypot(hypot(quat.x, quat.y), hypot(quat.z, quat.w));
+  const bore_vec3 translation = bore_point_at(&position, 0);
+  if (!(fabs(length - 1) < 0.02) || !bore_is_finite(translation)) {
+    return bore_refuse(table->input, 0,
+                       "a pose is a finite x y z and then qx qy qz qw of length 1, but that length "
+                       "is %g; check the order of the values",
+                       length);
+  }
+  *pose = (bore_pose){bore_rotation_from_quat(quat), translation};
+  return BORE_OK;
+}
+
+static bore_status read_numbers(const bore_input *input, bore_pose *pose) {
+  bore_table table;
+  bore_status status =
+      bore_read_table(input, X_NAMES " " Y_NAMES " " Z_NAMES " qx qy qz qw", &table);
+  if (status != BORE_OK) return status;
+  const size_t rows = table.rows.count;
+  const size_t columns = table.numeric_count;
+  const bool names_quaternion = bore_table_find(&table, "qw", 0) != BORE_NO_COLUMN;
+  if (rows == 1 && (columns == 7 || columns == 8 || names_quaternion)) {
+    return pose_from_quaternion_row(&table, pose);
+  }
+  const double *values = NULL;
+  size_t count = 0;
+  status = bore_table_flatten(&table, &values, &count);
+  if (status != BORE_OK) return status;
+  if ((count == 12 || count == 16) && (rows == 1 || columns == 1 || columns == 4)) {
+    return pose_from_rows(input, values, count, pose);
+  }
+  return bore_refuse(
+      input, 0, "it has %zu x %zu numbers%s; give 4 rows of 4, or one row x y z qx qy qz qw", rows,
+      columns, count == 6 ? ", and three angles can follow many conventions" : "");
+}
+
+// A matrix as NumPy, MATLAB or JSON print it is a table once its brackets are gone.
+static void blank_brackets(const bore_input *input) {
+  for (char *at = input->bytes; (at = strpbrk(at, "[];")); at++) *at = *at == ';' ? '\n' : ' ';
+}
+
+bore_status bore_read_transform(const char *path, bore_pose *pose, bore_reason *reason) {
+  bore_input input;
+  bore_status status = bore_input_load(&input, path, reason);
+  if (status == BORE_OK) {
+    const bore_span text = bore_lines_of(input.bytes, input.size).rest;
+    const char first = text.start[strspn(text.start, " \t\r\n")];
+    if (first == '[') blank_brackets(&input);
+    status = first == '{' ? read_json(&input, text, pose) : read_numbers(&input, pose);
+  }
+  return bore_input_finish(&input, status, NULL);
+}
+
+static void write_json(const char *name, const double rows[16], bore_output *output) {
+  json_t *matrix = json_array();
+  for (const double *row = rows; row < rows + 16; row += 4) {
+    json_array_append_new(matrix, json_pack("[ffff]", row[0], row[1], row[2], row[3]));
+  }
+  json_t *object = json_pack("{so}", name, matrix);
+  json_dumpf(object, output->stream, 0);
+  (void)fputc('\n', output->stream);
+  json_decref(object);
+}
+
+bore_status bore_write_transform(const char *path, const char *name, bore_pose pose,
+                                 bore_reason *reason) {
+  double rows[16];
+  bore_pose_to_matrix(pose, rows);
+  bore_status status = bore_pose_from_matrix(rows, &pose, reason);
+  bore_output output;
+  if (status == BORE_OK) status = bore_output_open(&output, path, reason);
+  if (status != BORE_OK) return status;
+  if (bore_path_ends_with(path, ".json")) {
+    write_json(name, rows, &output);
+    return bore_output_finish(&output, BORE_OK);
+  }
+  char text[16 * (BORE_NUMBER_BYTES + 1)];
+  char *end = text;
+  const char separator = bore_path_ends_with(path, ".csv") ? ',' : ' ';
+  for (size_t i = 0; i < 16; i++) {
+    end = bore_print_double(end, rows[i]);
+    *end++ = (char)(i % 4 == 3 ? '\n' : separator);
+  }
+  (void)fwrite(text, 1, (size_t)(end - text), output.stream);
+  return bore_output_finish(&output, BORE_OK);
+}
