@@ -65,6 +65,9 @@ bore_status bore_read_cloud(const char *path, bore_cloud_data *data, bore_reason
 /// The formats that can be written, such as "ply" and "pcd-compressed"; NULL past the last.
 const char *bore_cloud_format_name(size_t index);
 
+/// Whether the extension is a cloud's. That leaves out .txt, which may hold anything.
+bool bore_is_cloud_path(const char *path);
+
 typedef struct {
   const char *format;
   size_t points;         ///< Fewer than were given, if the format cannot mark a point as missing.

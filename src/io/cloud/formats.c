@@ -45,6 +45,11 @@ static const cloud_format *format_of_path(const char *path) {
   return bore_path_ends_with(path, ".txt") ? format_named("xyz") : NULL;
 }
 
+bool bore_is_cloud_path(const char *path) {
+  if (bore_path_ends_with(path, ".txt")) return false;
+  return format_of_path(path) || bore_path_ends_with(path, ".laz");
+}
+
 // The content decides where it can, since files get renamed.
 static bore_status read_any(const bore_input *input, bore_cloud_data *data) {
   for (size_t i = 0; i < BORE_COUNT_OF(formats); i++) {
