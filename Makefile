@@ -24,9 +24,9 @@ build: build-packages
 	ninja -C build boresight-cli
 
 demo: build
-	build/boresight simulate street -o build/demo
-	build/boresight register build/demo/source.pcd build/demo/target.pcd \
-	  --truth build/demo/truth.txt --report build/demo/report.html
+	build/boresight simulate register --scene street -o build/demo
+	build/boresight register build/demo/sim-source.pcd build/demo/sim-target.pcd \
+	  --truth build/demo/sim-truth.txt --report build/demo/report.html
 
 test: test-packages $(VENV)/test.installed
 	$(CONFIGURE) -B build -DBORESIGHT_TESTS=ON

@@ -1,6 +1,9 @@
 // The one table of commands, in the order of the help.
 #include "command.h"
 
+extern const cli_command cli_simulate;
+
 const cli_command *const cli_commands[] = {
+    &cli_simulate,
     NULL,
 };

@@ -86,7 +86,9 @@ static bore_status store(const cli_option *option, const char *value, cli_call *
     *option->flag = true;
     return BORE_OK;
   }
-  if (!*value) return cli_wrong_usage(call, "--%s has an empty value", option->name);
+  // Another option in the place of a forgotten value would otherwise become a file's name.
+  const bool is_option = value[0] == '-' && (value[1] == '-' || isalpha((unsigned char)value[1]));
+  if (!*value || is_option) return cli_wrong_usage(call, "--%s needs a value", option->name);
   if (option->positive || option->not_negative) return store_number(option, value, call);
   if (option->whole) return store_whole(option, value, call);
   if (option->choice) return store_choice(option, value, call);

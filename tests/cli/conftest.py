@@ -53,3 +53,14 @@ def data():
     if not folder.is_dir():
         pytest.skip(f"no real data at {folder}; set BORESIGHT_DATA")
     return folder.resolve()
+
+
+@pytest.fixture
+def simulate(boresight):
+    """Runs `simulate`, and returns the paths of the source, the target and the truth."""
+
+    def run(scenario, *options):
+        made = boresight.json("simulate", scenario, "-o", "sim", *options)
+        return [boresight.folder / made[role] for role in ("source", "target", "truth")]
+
+    return run
