@@ -11,6 +11,7 @@
 
 #include <boresight/describe.h>
 #include <boresight/io.h>
+#include <boresight/report.h>
 #include <boresight/sim.h>
 
 #endif

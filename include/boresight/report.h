@@ -1,0 +1,38 @@
+/// One self-contained HTML page about a result, to judge it by eye. Part of libboresight-io.
+///
+/// A page draws a fixed number of points, so its size does not grow with the clouds. It can be
+/// written for any status: without a result it shows the reason and the input.
+#ifndef BORESIGHT_REPORT_H
+#define BORESIGHT_REPORT_H
+
+#include <boresight/align.h>
+#include <boresight/describe.h>
+#include <boresight/register.h>
+
+BORE_BEGIN_API
+
+/// A call of bore_register(): what went in, and what came out.
+typedef struct {
+  bore_frame_names names;
+  const bore_cloud *source, *target;
+  const bore_register_options *options;  ///< NULL means the defaults.
+  const bore_register_result *result;
+  bore_status status;
+} bore_register_call;
+
+bore_status bore_report_register(const char *path, const bore_register_call *call,
+                                 bore_reason *reason);
+
+/// A call of bore_align().
+typedef struct {
+  bore_frame_names names;
+  bore_points source, target;
+  const bore_align_result *result;
+  bore_status status;
+} bore_align_call;
+
+bore_status bore_report_align(const char *path, const bore_align_call *call, bore_reason *reason);
+
+BORE_END_API
+
+#endif

@@ -1,0 +1,44 @@
+// Plots in SVG: axes, and marks in the data's own units. Coordinates become pixels before they are
+// written, so georeferenced data loses nothing, and marks outside the axes are left out.
+#ifndef BORE_REPORT_PLOT_H
+#define BORE_REPORT_PLOT_H
+
+#include "report/page.h"
+
+typedef struct {
+  double x, y;
+} bore_xy;
+
+typedef struct {
+  const char *label;
+  double low, high;  // Finite, and apart.
+} bore_axis;
+
+typedef struct {
+  const char *title;
+  bore_axis x, y;
+  // If not 0, one axis is widened until a unit of y is this many times as long as one of x.
+  double y_stretch;
+  bool wide;  // A whole row, and not a third of one.
+} bore_axes;
+
+typedef struct {
+  bore_page *page;
+  bore_axes axes;
+  int width, height;  // Of the area inside the axes, in pixels.
+} bore_plot;
+
+bore_plot bore_plot_begin(bore_page *page, bore_axes axes);
+void bore_plot_end(const bore_plot *plot);
+
+// Dots that share a pixel are written once.
+void bore_plot_dots(const bore_plot *plot, const bore_xy *dots, size_t count, double size_px,
+                    bore_ink ink);
+
+// The rectangle between two corners.
+void bore_plot_bar(const bore_plot *plot, bore_xy low, bore_xy high, bore_ink ink);
+
+// A line with a dot at each end, so that it also shows when it is seen end on.
+void bore_plot_segment(const bore_plot *plot, bore_xy from, bore_xy to, bore_ink ink);
+
+#endif
