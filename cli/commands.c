@@ -1,9 +1,11 @@
 // The one table of commands, in the order of the help.
 #include "command.h"
 
-extern const cli_command cli_simulate;
+extern const cli_command cli_simulate, cli_info, cli_convert;
 
 const cli_command *const cli_commands[] = {
     &cli_simulate,
+    &cli_info,
+    &cli_convert,
     NULL,
 };

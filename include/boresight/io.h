@@ -89,6 +89,14 @@ bore_status bore_cloud_data_move(bore_cloud_data *data, bore_pose new_from_old,
 bore_status bore_cloud_data_thin(bore_cloud_data *data, double voxel_m, const bore_compute *compute,
                                  bore_reason *reason);
 
+typedef struct {
+  size_t finite;
+  size_t zeros;                   ///< Points at (0, 0, 0). They count as finite.
+  bore_vec3 centroid, low, high;  ///< Of the finite points.
+} bore_point_census;
+
+bore_point_census bore_census_of(bore_points points);
+
 /// Row i of the source is paired with row i of the target.
 typedef struct {
   bore_points source, target;

@@ -80,7 +80,7 @@ bore_status bore_refuse(const bore_input *input, size_t line, const char *format
   bore_reason cause;
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(cause.text, sizeof cause.text, format, arguments);
+  vsnprintf(cause.text, sizeof cause.text, format, arguments);
   va_end(arguments);
   if (line == 0) return bore_fail(input->reason, BORE_BAD_INPUT, "%s: %s", input->path, cause.text);
   return bore_fail(input->reason, BORE_BAD_INPUT, "%s, line %zu: %s", input->path, line,
@@ -105,8 +105,8 @@ static FILE *open_draft(bore_output *output) {
   output->draft_path = malloc(size);
   if (!output->draft_path) return NULL;
   for (unsigned attempt = 0;; attempt++) {
-    (void)snprintf(output->draft_path, size, "%.*s.boresight-%ld-%u.part", folder_length,
-                   output->final_path, (long)getpid(), attempt);
+    snprintf(output->draft_path, size, "%.*s.boresight-%ld-%u.part", folder_length,
+             output->final_path, (long)getpid(), attempt);
     FILE *stream = fopen(output->draft_path, "wbxe");
     if (stream || errno != EEXIST) return stream;
   }
@@ -153,7 +153,7 @@ bore_status bore_write_file(const char *path, const void *bytes, size_t size, bo
   bore_output output;
   const bore_status status = bore_output_open(&output, path, reason);
   if (status != BORE_OK) return status;
-  (void)fwrite(bytes, 1, size, output.stream);
+  fwrite(bytes, 1, size, output.stream);
   return bore_output_finish(&output, BORE_OK);
 }
 

@@ -14,7 +14,7 @@ static const char *const sides[][2] = {
 // The spellings of one column, such as "sx xs".
 static bore_excerpt column_names(const char *side, size_t axis) {
   bore_excerpt names;
-  (void)snprintf(names.text, sizeof names.text, "%s%c %c%s", side, "xyz"[axis], "xyz"[axis], side);
+  snprintf(names.text, sizeof names.text, "%s%c %c%s", side, "xyz"[axis], "xyz"[axis], side);
   return names;
 }
 

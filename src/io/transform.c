@@ -151,7 +151,7 @@ static void write_json(const char *name, const double rows[16], bore_output *out
   }
   json_t *object = json_pack("{so}", name, matrix);
   json_dumpf(object, output->stream, 0);
-  (void)fputc('\n', output->stream);
+  fputc('\n', output->stream);
   json_decref(object);
 }
 
@@ -159,9 +159,11 @@ bore_status bore_write_transform(const char *path, const char *name, bore_pose p
                                  bore_reason *reason) {
   double rows[16];
   bore_pose_to_matrix(pose, rows);
-  bore_status status = bore_pose_from_matrix(rows, &pose, reason);
+  for (size_t i = 0; i < 16; i++) {
+    if (!isfinite(rows[i])) return bore_fail(reason, BORE_BAD_INPUT, "the transform is not finite");
+  }
   bore_output output;
-  if (status == BORE_OK) status = bore_output_open(&output, path, reason);
+  const bore_status status = bore_output_open(&output, path, reason);
   if (status != BORE_OK) return status;
   if (bore_path_ends_with(path, ".json")) {
     write_json(name, rows, &output);
@@ -174,6 +176,6 @@ bore_status bore_write_transform(const char *path, const char *name, bore_pose p
     end = bore_print_double(end, rows[i]);
     *end++ = (char)(i % 4 == 3 ? '\n' : separator);
   }
-  (void)fwrite(text, 1, (size_t)(end - text), output.stream);
+  fwrite(text, 1, (size_t)(end - text), output.stream);
   return bore_output_finish(&output, BORE_OK);
 }

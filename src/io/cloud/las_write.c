@@ -190,7 +190,7 @@ static void plan_extra_field(las_plan *plan, const bore_field *field) {
                            ? snprintf(extra.name, sizeof extra.name, "%s_%zu", field->name, k)
                            : snprintf(extra.name, sizeof extra.name, "%s", field->name);
     if ((size_t)length >= sizeof extra.name) {
-      (void)snprintf(extra.name + 26, 6, "~%u", (unsigned)(plan->extra_count % 1000));
+      snprintf(extra.name + 26, 6, "~%u", (unsigned)(plan->extra_count % 1000));
       bore_list_add(&plan->writer->result->left_out, "the end of the name %s", field->name);
     }
     add_extra(plan, &extra, bore_field_part(field, k));
@@ -287,7 +287,7 @@ static void count_points(las_plan *plan, const char *points) {
 }
 
 static void write_span(bore_span span, FILE *stream) {
-  if (span.start) (void)fwrite(span.start, 1, bore_span_length(span), stream);
+  if (span.start) fwrite(span.start, 1, bore_span_length(span), stream);
 }
 
 static void write_parts(las_plan *plan, const char *points) {

@@ -156,9 +156,9 @@ static bore_status read_ascii(pcd_file *file) {
   for (size_t f = 0, column = 0; status == BORE_OK && f < file->fields.count; f++) {
     bore_field *field = &file->fields.items[f];
     if (is_packed_colour(field)) prepare_colour_column(field, &rows.columns[column], rows.count);
-    bore_field_from_columns(field, &rows, column);
     column += field->width;
   }
+  if (status == BORE_OK) bore_fields_from_rows(file->fields, &rows);
   bore_arena_free(&file->input->storage->file);
   return status;
 }
@@ -315,18 +315,18 @@ static void write_header(bore_writer *writer, const char *encoding) {
   FILE *stream = writer->stream;
   const bore_field *fields = writer->fields.items;
   const size_t count = writer->fields.count;
-  (void)fputs("# .PCD v0.7 - Point Cloud Data file format\nVERSION 0.7\nFIELDS", stream);
-  for (size_t f = 0; f < count; f++) (void)fprintf(stream, " %s", fields[f].name);
-  (void)fputs("\nSIZE", stream);
-  for (size_t f = 0; f < count; f++) (void)fprintf(stream, " %zu", bore_type_size(fields[f].type));
-  (void)fputs("\nTYPE", stream);
-  for (size_t f = 0; f < count; f++) (void)fprintf(stream, " %c", type_letters[fields[f].type]);
-  (void)fputs("\nCOUNT", stream);
-  for (size_t f = 0; f < count; f++) (void)fprintf(stream, " %zu", fields[f].width);
+  fputs("# .PCD v0.7 - Point Cloud Data file format\nVERSION 0.7\nFIELDS", stream);
+  for (size_t f = 0; f < count; f++) fprintf(stream, " %s", fields[f].name);
+  fputs("\nSIZE", stream);
+  for (size_t f = 0; f < count; f++) fprintf(stream, " %zu", bore_type_size(fields[f].type));
+  fputs("\nTYPE", stream);
+  for (size_t f = 0; f < count; f++) fprintf(stream, " %c", type_letters[fields[f].type]);
+  fputs("\nCOUNT", stream);
+  for (size_t f = 0; f < count; f++) fprintf(stream, " %zu", fields[f].width);
   const size_t rows = bore_max_size(writer->data->grid_rows, 1);
-  (void)fprintf(stream, "\nWIDTH %zu\nHEIGHT %zu\n", writer->count / rows, rows);
+  fprintf(stream, "\nWIDTH %zu\nHEIGHT %zu\n", writer->count / rows, rows);
   bore_write_viewpoint(writer->data, "VIEWPOINT", stream);
-  (void)fprintf(stream, "POINTS %zu\nDATA %s\n", writer->count, encoding);
+  fprintf(stream, "POINTS %zu\nDATA %s\n", writer->count, encoding);
 }
 
 bore_status bore_write_pcd(bore_writer *writer) {
@@ -362,7 +362,7 @@ bore_status bore_write_pcd_compressed(bore_writer *writer) {
   const uint32_t sizes[2] = {lzf_compress(values, (unsigned)size, compressed, (unsigned)room),
                              (uint32_t)size};
   write_header(writer, "binary_compressed");
-  (void)fwrite(sizes, sizeof sizes, 1, writer->stream);
-  (void)fwrite(compressed, 1, sizes[0], writer->stream);
+  fwrite(sizes, sizeof sizes, 1, writer->stream);
+  fwrite(compressed, 1, sizes[0], writer->stream);
   return BORE_OK;
 }

@@ -207,9 +207,7 @@ static bore_status read_ascii(ply_file *file, const ply_element *vertex, bore_fi
   bore_rows rows;
   const bore_status status = bore_read_ascii_body(&rows, &file->lines, vertex->count,
                                                   vertex->property_count, is_list, file->input);
-  for (size_t p = 0, f = 0; status == BORE_OK && p < vertex->property_count; p++) {
-    if (!is_list[p]) bore_field_from_columns(&fields.items[f++], &rows, p);
-  }
+  if (status == BORE_OK) bore_fields_from_rows(fields, &rows);
   return status;
 }
 
@@ -323,23 +321,22 @@ static void write_header(bore_writer *writer, const char *encoding) {
   split_long_fields(writer);
 
   FILE *stream = writer->stream;
-  (void)fprintf(stream, "ply\nformat %s 1.0\n", encoding);
+  fprintf(stream, "ply\nformat %s 1.0\n", encoding);
   if (bore_has_viewpoint(writer->data)) {
     bore_write_viewpoint(writer->data, "comment viewpoint_xyz_wxyz", stream);
   }
   const size_t rows = writer->data->grid_rows;
   if (rows > 1) {
-    (void)fprintf(stream, "obj_info num_cols %zu\nobj_info num_rows %zu\n", writer->count / rows,
-                  rows);
+    fprintf(stream, "obj_info num_cols %zu\nobj_info num_rows %zu\n", writer->count / rows, rows);
   }
-  (void)fprintf(stream, "element vertex %zu\n", writer->count);
+  fprintf(stream, "element vertex %zu\n", writer->count);
   for (size_t f = 0; f < writer->fields.count; f++) {
     const bore_field *field = &writer->fields.items[f];
     size_t t = 0;
     while (ply_types[t].type != field->type) t++;
-    (void)fprintf(stream, "property %s %s\n", ply_types[t].name, field->name);
+    fprintf(stream, "property %s %s\n", ply_types[t].name, field->name);
   }
-  (void)fputs("end_header\n", stream);
+  fputs("end_header\n", stream);
 }
 
 bore_status bore_write_ply(bore_writer *writer) {

@@ -8,7 +8,7 @@ void bore_list_add(bore_reason *list, const char *format, ...) {
   bore_reason entry;
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(entry.text, sizeof entry.text, format, arguments);
+  vsnprintf(entry.text, sizeof entry.text, format, arguments);
   va_end(arguments);
   bore_reason_append(list, "%s%s", list->text[0] ? ", " : "", entry.text);
 }
@@ -56,12 +56,11 @@ bore_status bore_cloud_assemble(bore_cloud_data *data, bore_field_list fields, s
 }
 
 // Text may hold more digits than its declared float, as UTM coordinates often do.
-static bool narrows_to_float(const bore_field *wide, size_t count) {
-  for (size_t k = 0; k < wide->width; k++) {
-    const bore_field part = bore_field_part(wide, k);
-    const bore_cell *cells = part.data;
+static bool narrows_to_float(const bore_column *columns, size_t width, size_t count) {
+  for (const bore_column *column = columns; column < columns + width; column++) {
     for (size_t i = 0; i < count; i++) {
-      if (!bore_float_holds(cells[i].real)) return false;
+      const bore_cell cell = column->cells[i];
+      if (!bore_float_holds(column->is_real ? cell.real : (double)cell.whole)) return false;
     }
   }
   return true;
@@ -95,7 +94,7 @@ void bore_field_from_columns(bore_field *field, bore_rows *rows, size_t first) {
     return;
   }
   const bool narrows = declared == BORE_TYPE_FLOAT32
-                           ? narrows_to_float(field, rows->count)
+                           ? narrows_to_float(columns, field->width, rows->count)
                            : bore_field_fits(field, rows->count, declared);
   if (!narrows) return;
 
@@ -109,4 +108,21 @@ void bore_field_from_columns(bore_field *field, bore_rows *rows, size_t first) {
   }
   field->type = declared;
   field->point_stride = (ptrdiff_t)size;
+}
+
+void bore_fields_from_rows(bore_field_list fields, bore_rows *rows) {
+  size_t firsts[BORE_MOST_COLUMNS];
+  for (size_t f = 0, column = 0; f < fields.count; column += fields.items[f++].width) {
+    while (rows->columns[column].is_list) column++;
+    firsts[f] = column;
+  }
+  // If one axis needs doubles, all three keep their digits.
+  bore_field *axes[3];
+  bool widens = false;
+  for (size_t k = 0; k < 3 && bore_find_triple(fields, BORE_ROLE_X, axes); k++) {
+    widens |= !narrows_to_float(&rows->columns[firsts[axes[k] - fields.items]], 1, rows->count);
+  }
+  for (size_t k = 0; widens && k < 3; k++) axes[k]->type = BORE_TYPE_FLOAT64;
+  for (size_t f = 0; f < fields.count; f++)
+    bore_field_from_columns(&fields.items[f], rows, firsts[f]);
 }

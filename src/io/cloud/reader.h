@@ -14,6 +14,9 @@ bore_status bore_cloud_assemble(bore_cloud_data *data, bore_field_list fields, s
 // If that would lose digits, the field gets the columns' type instead.
 void bore_field_from_columns(bore_field *field, bore_rows *rows, size_t first);
 
+// The same for every field in turn. Columns that only count a list are passed over.
+void bore_fields_from_rows(bore_field_list fields, bore_rows *rows);
+
 // Adds to a list for a person, with a comma between the entries.
 __attribute__((format(printf, 2, 3))) void bore_list_add(bore_reason *list, const char *format,
                                                          ...);

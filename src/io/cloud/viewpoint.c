@@ -50,11 +50,11 @@ void bore_write_viewpoint(const bore_cloud_data *data, const char *prefix, FILE 
   const bore_vec3 at = sensor_position(&data->cloud);
   const bore_quat turn = sensor_rotation(data);
   const double values[7] = {at.x, at.y, at.z, turn.w, turn.x, turn.y, turn.z};
-  (void)fputs(prefix, stream);
+  fputs(prefix, stream);
   for (size_t k = 0; k < 7; k++) {
     char text[BORE_NUMBER_BYTES + 1];
     *bore_print_double(text, values[k]) = '\0';
-    (void)fprintf(stream, " %s", text);
+    fprintf(stream, " %s", text);
   }
-  (void)fputc('\n', stream);
+  fputc('\n', stream);
 }

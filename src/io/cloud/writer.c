@@ -17,7 +17,7 @@ const char *bore_writer_name(bore_writer *writer, const char *name, const char *
 
 static const char *numbered_name(bore_writer *writer, const char *name, size_t number) {
   char suffix[24];
-  (void)snprintf(suffix, sizeof suffix, "_%zu", number);
+  snprintf(suffix, sizeof suffix, "_%zu", number);
   return bore_writer_name(writer, name, suffix);
 }
 

@@ -44,7 +44,7 @@ static bore_field column_as_field(bore_table *table, size_t column, const char *
 
 static const char *column_name(const bore_table *table, size_t column) {
   char numbered[32];
-  (void)snprintf(numbered, sizeof numbered, "column_%zu", column + 1);
+  snprintf(numbered, sizeof numbered, "column_%zu", column + 1);
   const bool is_named = table->headings && bore_span_length(table->headings[column].text) > 0;
   return bore_span_copy(is_named ? table->headings[column].text : bore_span_of(numbered),
                         table->input->arena);
@@ -127,8 +127,8 @@ bore_status bore_read_xyz(const bore_input *input, bore_cloud_data *data) {
 static void write_table(bore_writer *writer, const char *header_mark, char separator) {
   bore_writer_flatten(writer);
   for (size_t f = 0; header_mark && f < writer->fields.count; f++) {
-    (void)fprintf(writer->stream, "%s%s%c", f == 0 ? header_mark : "", writer->fields.items[f].name,
-                  f + 1 < writer->fields.count ? separator : '\n');
+    fprintf(writer->stream, "%s%s%c", f == 0 ? header_mark : "", writer->fields.items[f].name,
+            f + 1 < writer->fields.count ? separator : '\n');
   }
   bore_write_lines(writer, separator);
 }
@@ -151,7 +151,7 @@ bore_status bore_write_pts(bore_writer *writer) {
   const bool has_colour = bore_find_triple(writer->fields, BORE_ROLE_RED, colour);
   const bool has_intensity = bore_find_role(writer->fields, BORE_ROLE_INTENSITY) != NULL;
   bore_writer_keep_roles(writer, roles, has_colour ? BORE_COUNT_OF(roles) : has_intensity);
-  (void)fprintf(writer->stream, "%zu\n", writer->count);
+  fprintf(writer->stream, "%zu\n", writer->count);
   bore_write_lines(writer, ' ');
   return BORE_OK;
 }

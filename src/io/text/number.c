@@ -52,7 +52,7 @@ static double library_value(bore_span digits, int decimals) {
   for (const char *at = digits.start; at < digits.end; at++) {
     if (bore_is_digit(*at)) text[length++] = *at;
   }
-  (void)snprintf(text + length, sizeof text - length, "e%d", -decimals);
+  snprintf(text + length, sizeof text - length, "e%d", -decimals);
   return strtod(text, NULL);
 }
 
@@ -186,7 +186,7 @@ static char *print_decimal(char *text, uint64_t digits, int decimals) {
 // The library's digits, without the locale's decimal mark.
 static char *print_by_library(char *text, double size, int digit_count) {
   char printed[2 * BORE_NUMBER_BYTES];
-  (void)snprintf(printed, sizeof printed, "%.*e", digit_count - 1, size);
+  snprintf(printed, sizeof printed, "%.*e", digit_count - 1, size);
   uint64_t digits = (uint64_t)(printed[0] - '0');
   int exponent = 0;
   parse_exponent(parse_digits(strpbrk(printed + 1, "0123456789"), &digits), &exponent);

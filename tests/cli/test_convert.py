@@ -1,0 +1,282 @@
+"""`convert` keeps fields and precision, says what it cannot keep, and writes whole files."""
+
+import json
+import resource
+import signal
+import struct
+import subprocess
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+ROTATION = Rotation.from_rotvec([0.3, -0.2, 0.9])
+UTM = np.array([665187.5, 5648349.25, 240.0])
+LETTERS = {"f": "F", "u": "U", "i": "I"}
+FULL_FORMATS = ["ply", "ply-ascii", "pcd", "pcd-ascii", "pcd-compressed", "csv", "xyz", "las"]
+XYZ = ["x", "y", "z"]
+NORMAL = ["normal_x", "normal_y", "normal_z"]
+
+
+def make_scan(count=200):
+    random = np.random.default_rng(2)
+    floats = [(name, "<f4") for name in (*XYZ, *NORMAL, "intensity")]
+    others = [("rgb", "<u4"), ("ring", "<u2"), ("t", "<u8"), ("time", "<f8"), ("tag", "i1")]
+    scan = np.zeros(count, floats + others)
+    for name, _ in floats:
+        scan[name] = random.uniform(-30, 30, count) if name in XYZ else random.random(count)
+    scan["rgb"] = random.integers(0, 2**24, count)
+    scan["ring"] = np.arange(count) % 32
+    scan["t"] = 1_800_000_000_000_000_001 + np.arange(count)
+    scan["time"] = 1.8e9 + random.random(count)
+    scan["tag"] = random.integers(-128, 128, count)
+    return scan
+
+
+def write_pcd(path, scan, height=1, viewpoint="0 0 0 1 0 0 0"):
+    types = [scan.dtype[name] for name in scan.dtype.names]
+    header = {
+        "FIELDS": scan.dtype.names,
+        "SIZE": [kind.base.itemsize for kind in types],
+        "TYPE": [LETTERS[kind.base.kind] for kind in types],
+        "COUNT": [kind.itemsize // kind.base.itemsize for kind in types],
+        "WIDTH": [len(scan) // height],
+        "HEIGHT": [height],
+        "VIEWPOINT": [viewpoint],
+        "POINTS": [len(scan)],
+        "DATA": ["binary"],
+    }
+    text = "".join(f"{key} {' '.join(map(str, values))}\n" for key, values in header.items())
+    path.write_bytes(text.encode() + scan.tobytes())
+
+
+def read_pcd(path):
+    """The header and the points of a binary PCD file."""
+    text, body = path.read_bytes().split(b"DATA binary\n", 1)
+    header = {line.split()[0]: line.split()[1:] for line in text.decode().splitlines()}
+    columns = zip(*(header[key] for key in ("FIELDS", "TYPE", "SIZE", "COUNT")), strict=True)
+    types = [
+        (name, "<u4" if name == "rgb" else f"<{letter.lower()}{size}", (int(n),) * (n != "1"))
+        for name, letter, size, n in columns
+    ]
+    return header, np.frombuffer(body, types)
+
+
+def columns(scan, names):
+    return np.column_stack([scan[name] for name in names]).astype(float)
+
+
+def write_transform(path, translation):
+    matrix = np.eye(4)
+    matrix[:3] = np.column_stack([ROTATION.as_matrix(), translation])
+    np.savetxt(path, matrix)
+    return matrix
+
+
+@pytest.mark.parametrize("middle", FULL_FORMATS)
+def test_every_field_survives_another_format(boresight, tmp_path, middle):
+    scan = make_scan()
+    write_pcd(tmp_path / "a.pcd", scan)
+    name = "b." + middle.split("-")[0]
+    assert boresight.json("convert", "a.pcd", name, "--to", middle)["format"] == middle
+    assert boresight.json("info", name)["format"] == middle
+    boresight.json("convert", name, "c.pcd")
+    _, back = read_pcd(tmp_path / "c.pcd")
+    for field in scan.dtype.names:
+        if middle == "las" and field in XYZ:
+            np.testing.assert_allclose(back[field], scan[field], rtol=0, atol=1e-7)
+        else:
+            assert back[field].tolist() == scan[field].tolist(), field
+
+
+@pytest.mark.parametrize("middle", [*FULL_FORMATS, "pts"])
+def test_utm_coordinates_keep_their_digits(boresight, tmp_path, middle):
+    points = UTM + np.random.default_rng(3).uniform(-100, 100, (50, 3))
+    np.savetxt(tmp_path / "a.xyz", points)
+    name = "b." + middle.split("-")[0]
+    boresight.json("convert", "a.xyz", name, "--to", middle)
+    boresight.json("convert", name, "c.csv")
+    back = np.loadtxt(tmp_path / "c.csv", delimiter=",", skiprows=1)[:, :3]
+    np.testing.assert_allclose(back, points, rtol=0, atol=5e-7 if middle == "las" else 0)
+
+
+@pytest.mark.parametrize("middle", FULL_FORMATS[:5])
+def test_rows_viewpoint_and_holes_survive(boresight, tmp_path, middle):
+    scan = make_scan()
+    scan["x"][5] = np.nan
+    write_pcd(tmp_path / "a.pcd", scan, height=10, viewpoint="1 2 3.5 0.6 0 0.8 0")
+    boresight.json("convert", "a.pcd", "b", "--to", middle)
+    boresight.json("convert", "b", "c.pcd")
+    header, back = read_pcd(tmp_path / "c.pcd")
+    assert (header["WIDTH"], header["HEIGHT"]) == (["20"], ["10"])
+    assert " ".join(header["VIEWPOINT"]) == "1 2 3.5 0.6 0 0.8 0"
+    np.testing.assert_array_equal(back["x"], scan["x"])
+
+
+@pytest.mark.parametrize("middle", [*FULL_FORMATS[:5], "las"])
+def test_a_cloud_with_no_points_stays_valid(boresight, tmp_path, middle):
+    write_pcd(tmp_path / "a.pcd", make_scan(0))
+    write_transform(tmp_path / "pose.txt", [1, 2, 3])
+    boresight.json("convert", "a.pcd", "b", "--to", middle, "--transform", "pose.txt", "--voxel", 1)
+    assert boresight.json("info", "b")["points"] == 0
+
+
+def test_a_descriptor_stays_one_field_in_pcd_and_is_split_elsewhere(boresight, tmp_path):
+    scan = np.zeros(9, [*((name, "<f4") for name in XYZ), ("fpfh", "<f4", (33,))])
+    scan["fpfh"] = np.random.default_rng(4).random((9, 33))
+    write_pcd(tmp_path / "a.pcd", scan)
+    boresight.json("convert", "a.pcd", "b.pcd", "--to", "pcd-ascii")
+    boresight.json("convert", "b.pcd", "c.pcd", "--to", "pcd-compressed")
+    boresight.json("convert", "c.pcd", "d.pcd")
+    assert read_pcd(tmp_path / "d.pcd")[1].tobytes() == scan.tobytes()
+    boresight.json("convert", "a.pcd", "e.ply")
+    assert boresight.json("info", "e.ply")["fields"][-1]["name"] == "fpfh_32"
+
+
+def test_short_decimals_become_the_floats_that_pcl_expects(boresight, tmp_path):
+    (tmp_path / "a.xyz").write_text("12.345 -0.1 3\n")
+    (tmp_path / "b.xyz").write_text("12.3456789012 -0.1 3\n")
+    for name, size in (("a.xyz", "4"), ("b.xyz", "8")):
+        boresight.json("convert", name, "c.pcd")
+        assert read_pcd(tmp_path / "c.pcd")[0]["SIZE"] == [size] * 3
+
+
+@pytest.mark.parametrize(("translation", "size"), [([1, -2, 3], "4"), (UTM, "8")])
+def test_moving_turns_normals_and_spares_missing_returns(boresight, tmp_path, translation, size):
+    scan = make_scan()
+    scan["x"][0] = np.nan
+    scan["x"][1] = scan["y"][1] = scan["z"][1] = 0
+    write_pcd(tmp_path / "a.pcd", scan, viewpoint="0 0 2 1 0 0 0")
+    write_transform(tmp_path / "pose.txt", translation)
+    result = boresight.json("convert", "a.pcd", "b.pcd", "--transform", "pose.txt")
+    header, moved = read_pcd(tmp_path / "b.pcd")
+
+    assert result["zeros_not_moved"] == 1
+    assert header["SIZE"][:3] == [size] * 3
+    expected = ROTATION.apply(columns(scan, XYZ)) + translation
+    expected[:2] = columns(scan, XYZ)[:2]
+    np.testing.assert_allclose(columns(moved, XYZ), expected, rtol=0, atol=4e-6)
+    normals = ROTATION.apply(columns(scan, NORMAL))
+    np.testing.assert_allclose(columns(moved, NORMAL), normals, atol=1e-7)
+    viewpoint = [*(ROTATION.apply([0, 0, 2]) + translation), *np.roll(ROTATION.as_quat(), 1)]
+    np.testing.assert_allclose(np.array(header["VIEWPOINT"], float), viewpoint, rtol=0, atol=1e-8)
+    np.testing.assert_array_equal(moved["t"], scan["t"])
+
+
+def test_a_transform_may_be_the_json_of_a_command(boresight, tmp_path):
+    matrix = write_transform(tmp_path / "pose.txt", [1, 2, 3])
+    answer = {"status": "ok", "target_from_source": matrix.tolist(), "covariance": [[0] * 6] * 6}
+    (tmp_path / "pose.json").write_text(json.dumps(answer))
+    (tmp_path / "a.xyz").write_text("1 0 0\n")
+    boresight.json("convert", "a.xyz", "b.xyz", "--transform", "pose.json")
+    np.testing.assert_allclose(np.loadtxt(tmp_path / "b.xyz"), matrix[:3] @ [1, 0, 0, 1])
+
+
+def test_thinning_keeps_one_whole_point_for_each_cube(boresight, tmp_path):
+    scan = make_scan(2000)
+    write_pcd(tmp_path / "a.pcd", scan, height=10)
+    result = boresight.json("convert", "a.pcd", "b.pcd", "--voxel", 20)
+    header, thin = read_pcd(tmp_path / "b.pcd")
+    assert 27 <= result["points"] == len(thin) <= 64
+    assert header["HEIGHT"] == ["1"]
+    assert thin.tolist() == scan[thin["t"] - scan["t"][0]].tolist()
+
+
+def test_bare_floats_hold_what_they_can_and_the_rest_is_listed(boresight, tmp_path):
+    scan = make_scan()
+    write_pcd(tmp_path / "a.pcd", scan, viewpoint="1 0 0 1 0 0 0")
+    for name, kept in (("b.bin", ["intensity"]), ("b.pcd.bin", ["intensity", "ring"])):
+        left_out = boresight.json("convert", "a.pcd", name)["left_out"].split(", ")
+        assert {"the viewpoint", "red", "t", "normal_x"} <= set(left_out)
+        assert ("ring" in left_out) != ("ring" in kept)
+        written = np.fromfile(tmp_path / name, "<f4").reshape(len(scan), -1)
+        np.testing.assert_array_equal(written, columns(scan, XYZ + kept))
+        assert boresight.json("info", name)["points"] == len(scan)
+
+
+def test_a_format_that_would_round_utm_is_refused(boresight, tmp_path):
+    np.savetxt(tmp_path / "a.xyz", [UTM + 0.01])
+    assert (
+        "would round" in boresight.json("convert", "a.xyz", "b.bin", status="bad_input")["reason"]
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["a.xyz"]
+
+
+def test_las_lists_the_points_that_it_cannot_hold(boresight, tmp_path):
+    np.savetxt(tmp_path / "a.xyz", [UTM, [np.nan] * 3, [0, 0, 0], UTM + 1])
+    result = boresight.json("convert", "a.xyz", "b.las")
+    assert (result["points"], result["left_out"]) == (2, "2 points with no position")
+
+
+def test_las_keeps_its_records_and_grid(boresight, tmp_path):
+    write_pcd(tmp_path / "a.pcd", make_scan())
+    boresight.json("convert", "a.pcd", "a.las")
+    las = bytearray((tmp_path / "a.las").read_bytes())
+    struct.pack_into("<QI", las, 235, len(las), 1)
+    record = struct.pack("<H16sHQ32s", 0, b"LASF_Projection", 2112, 9, b"") + b"LOCAL_CS\0"
+    (tmp_path / "a.las").write_bytes(las + record)
+
+    assert "left_out" not in boresight.json("convert", "a.las", "b.las", "--voxel", 20)
+    thin = (tmp_path / "b.las").read_bytes()
+    assert len(thin) < len(las)
+    assert thin[131:179] == las[131:179]
+    assert thin[struct.unpack_from("<Q", thin, 235)[0] :] == record
+    assert "coordinate system" in boresight.json("convert", "a.las", "c.ply")["left_out"]
+
+
+@pytest.mark.parametrize("name", ["v12_format3.las", "v14_format6.las", "extra_bytes.las"])
+def test_real_las_points_are_copied_byte_for_byte(boresight, tmp_path, data, name):
+    original = (data / "formats/las" / name).read_bytes()
+    boresight.json("convert", data / "formats/las" / name, "b.las")
+    copy = (tmp_path / "b.las").read_bytes()
+    start = struct.unpack_from("<I", original, 96)[0]
+    assert len(copy) == len(original)
+    assert copy[start:] == original[start:]
+    assert copy[131:179] == original[131:179]
+
+
+def test_a_name_with_markup_stays_text(boresight, tmp_path):
+    (tmp_path / "a.csv").write_text('x,y,z,"=SUM(A1,B1)","<b>end_header\nx</b>",x\n1,2,3,4,5,6\n')
+    for name in ("b.csv", "b.ply", "b.pcd", "b.xyz"):
+        boresight.json("convert", "a.csv", name)
+        result = boresight.json("info", name)
+        assert result["centroid"] == [1, 2, 3]
+        names = [field["name"] for field in result["fields"]]
+        assert names == ["_SUM(A1_B1)", "_b_end_header_x__b_", "x_5"]
+
+
+def test_an_input_is_never_written_over(boresight, tmp_path):
+    (tmp_path / "a.xyz").write_text("1 2 3\n")
+    (tmp_path / "link.xyz").symlink_to("a.xyz")
+    for output in ("a.xyz", "./a.xyz", "link.xyz"):
+        assert boresight.run("convert", "a.xyz", output, "--to", "ply").returncode != 0
+    assert (tmp_path / "a.xyz").read_text() == "1 2 3\n"
+
+
+def test_a_write_that_fails_midway_leaves_the_old_file(boresight, tmp_path):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    write_pcd(tmp_path / "a.pcd", make_scan())
+    (tmp_path / "b.ply").write_text("old")
+    process = subprocess.run(
+        [boresight.path, "convert", "a.pcd", "b.ply"],
+        cwd=tmp_path,
+        preexec_fn=limit_file_size,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert process.returncode == 1
+    assert "cannot write b.ply: File too large" in process.stderr
+    assert (tmp_path / "b.ply").read_text() == "old"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.pcd", "b.ply"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("b.laz", "LAZ"), ("b.obj", "no cloud format"), ("no/b.ply", "No such")]
+)
+def test_an_output_that_cannot_be_written_is_refused(boresight, tmp_path, name, cause):
+    (tmp_path / "a.xyz").write_text("1 2 3\n")
+    assert cause in boresight.json("convert", "a.xyz", name, status="bad_input")["reason"]
