@@ -92,7 +92,7 @@ build-packages:
 	@$(INSTALL) gcc libc6-dev cmake ninja-build pkg-config libjansson-dev liblzf-dev
 
 test-packages: build-packages
-	@$(INSTALL) libcmocka-dev
+	@$(INSTALL) libcmocka-dev locales
 
 $(VENV)/bin/python:
 	@$(INSTALL) python3-venv

@@ -28,3 +28,10 @@ foreach(source IN LISTS test_sources)
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# A locale with a decimal comma, to show that files do not depend on one.
+if(BORESIGHT_IO)
+  add_custom_command(TARGET test_io_files POST_BUILD
+    COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/comma)
+  set_tests_properties(test_io_files PROPERTIES ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+endif()
