@@ -5,6 +5,7 @@
 #include <boresight/cloud.h>
 
 #include "base/simd.h"
+#include "math/pose.h"
 
 // Pairs to sum over. Those with a weight of 0, or with a point that is not finite, are skipped.
 typedef struct {
@@ -35,6 +36,10 @@ typedef struct {
   bore_pose pose;
   double scale;
 } bore_similarity;
+
+static inline bore_vec3 bore_similarity_apply(const bore_similarity *fit, bore_vec3 source) {
+  return bore_transform(&fit->pose, bore_scale(fit->scale, source));
+}
 
 // The best fit whose rotation does not mirror. Where several are equally good, it is one of them.
 bore_similarity bore_fit_moments(const bore_moments *moments, bool with_scale);

@@ -26,4 +26,8 @@ BORE_DECLARE_KERNEL(size_t, bore_matches_within,
                     (const bore_matches *matches, const bore_similarity *fit, float distance,
                      uint32_t *subset));
 
+// Writes each match's squared distance under `fit`, to an array of the padded length.
+BORE_DECLARE_KERNEL(void, bore_matches_squares,
+                    (const bore_matches *matches, const bore_similarity *fit, float *squares));
+
 #endif

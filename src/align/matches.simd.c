@@ -42,3 +42,11 @@ size_t BORE_DEFINE_KERNEL(bore_matches_within)(const bore_matches *matches,
   }
   return count;
 }
+
+void BORE_DEFINE_KERNEL(bore_matches_squares)(const bore_matches *matches,
+                                              const bore_similarity *fit, float *squares) {
+  const affine map = affine_of(fit);
+  for (size_t first = 0; first < matches->count; first += BORE_LANES) {
+    bore_store(squares + first, squared_residuals(matches, &map, first));
+  }
+}

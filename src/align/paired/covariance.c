@@ -1,0 +1,161 @@
+#include "align/paired/covariance.h"
+
+#include "math/eigen.h"
+#include "math/mat6.h"
+#include "solve/uncertainty.h"
+
+// A turn that is less sure than this is as good as free. Noise on a line gives about 1.
+static const double MAX_SIGMA_RAD = 0.15;
+
+// The variance of the pull that noise exerts on the fit: on a motion about the inliers' mean, and
+// on the logarithm of the scale.
+typedef struct {
+  bore_mat6 motion;
+  double scale;
+} pull_variance;
+
+static void put_block(bore_mat6 *matrix, int first, bore_mat3 block) {
+  for (int i = 0; i < 3; i++) bore_vec3_to(bore_mat3_row(block, i), matrix->m[first + i] + first);
+}
+
+static bore_mat3 diagonal(double value) {
+  return (bore_mat3){{{value, 0, 0}, {0, value, 0}, {0, 0, value}}};
+}
+
+// The inertia of points with these second moments.
+static bore_mat3 inertia_of(bore_mat3 scatter) {
+  return bore_mat3_add(diagonal(bore_mat3_trace(scatter)), -1, scatter);
+}
+
+// Two estimates, blended. One takes the noise as round and as the weights have it, which needs few
+// rows. The other sums each row's own pull (White, 1980), which holds for any noise and needs many.
+static pull_variance pull_of_noise(const bore_rows *rows, const bore_consensus *consensus) {
+  const bore_moments *moments = &consensus->moments;
+  const bore_similarity about_mean = {.pose.rotation = consensus->fit.pose.rotation,
+                                      .scale = consensus->fit.scale};
+  pull_variance seen = {0};
+  bore_mat3 scatter = {0};
+  for (size_t i = 0; i < rows->count; i++) {
+    const double weight = consensus->weights[i];
+    if (weight == 0) continue;
+    const bore_vec3 arm =
+        bore_similarity_apply(&about_mean, bore_subtract(rows->source[i], moments->source_mean));
+    const bore_vec3 force = bore_scale(
+        weight, bore_subtract(bore_subtract(rows->target[i], moments->target_mean), arm));
+    const bore_vec3 torque = bore_cross(arm, force);
+    const double pull[6] = {force.x, force.y, force.z, torque.x, torque.y, torque.z};
+    bore_mat6_add_outer(&seen.motion, 1, pull);
+    seen.scale += bore_dot(arm, force) * bore_dot(arm, force);
+    scatter = bore_mat3_add(scatter, weight, bore_mat3_outer(arm, arm));
+  }
+
+  const double freedom = bore_consensus_freedom(rows, consensus);
+  const double trust = freedom / (freedom + 30);
+  const double of_seen = trust * 3 * (double)moments->count / freedom;
+  const double of_model = (1 - trust) * consensus->misfit / freedom;
+  pull_variance pull = {.scale = of_seen * seen.scale + of_model * bore_mat3_trace(scatter)};
+  put_block(&pull.motion, 0, diagonal(of_model * moments->weight));
+  put_block(&pull.motion, 3, bore_mat3_add(diagonal(0), of_model, inertia_of(scatter)));
+  bore_mat6_add(&pull.motion, of_seen, &seen.motion);
+  return pull;
+}
+
+// Where a threshold cuts through a crowd of rows, a fit that strays gains rows on one side and
+// loses them on the other, so it is held less firmly. Returns the share of firmness that is left.
+static double firmness(const bore_rows *rows, const bore_consensus *consensus) {
+  if (consensus->moments.count == rows->count) return 1;
+  const double inner = 0.8 * consensus->threshold_m, outer = 1.2 * consensus->threshold_m;
+  double at_edge = 0;
+  for (size_t i = 0; i < rows->count; i++) {
+    const double square = consensus->squares[i];
+    if (square > inner * inner && square < outer * outer) at_edge += rows->weights[i];
+  }
+  const double growth = at_edge / (0.4 * consensus->moments.weight);  // d log rows / d log radius.
+  return fmax(1 - growth / 2.5, 0.2);
+}
+
+// The noise is itself estimated, so a 95% region needs the F distribution where its reader will use
+// chi-square. This is the ratio of the two for six dimensions, to within 3% from three residuals.
+static double few_residuals_factor(double freedom) {
+  return 1 + 4.3 / freedom + 16 / (freedom * freedom);
+}
+
+// Inverts the curvature of the misfit for turns, about the axes that it holds, and lists the others
+// as free. Noise on the two sides is unrelated, so it adds nothing to their cross moments.
+static bore_mat3 invert_turns(const bore_consensus *consensus, const bore_mat6 *pull,
+                              bore_directions *directions) {
+  const bore_mat3 aligned = bore_mat3_multiply(consensus->moments.cross,
+                                               bore_mat3_transpose(consensus->fit.pose.rotation));
+  const bore_mat3 curvature = bore_mat3_add(diagonal(0), consensus->fit.scale, inertia_of(aligned));
+  const bore_mat3 torque =
+      bore_mat3_from_rows(bore_vec3_from(pull->m[3] + 3), bore_vec3_from(pull->m[4] + 3),
+                          bore_vec3_from(pull->m[5] + 3));
+  const double rounding = 1e-11 * bore_mat3_trace(curvature);
+
+  // Most data passes on a bound for the least curvature, with no decomposition.
+  const bore_mat3 cofactors = bore_mat3_cofactors(curvature);
+  const double determinant = bore_mat3_determinant(curvature);
+  const double bound = determinant / bore_mat3_trace(cofactors);
+  if (bound > 1e6 * rounding && bound * MAX_SIGMA_RAD > sqrt(bore_mat3_trace(torque)) &&
+      bore_mat3_trace(cofactors) > rounding * bore_mat3_trace(curvature)) {
+    return bore_mat3_add(diagonal(0), 1 / determinant, cofactors);
+  }
+
+  const bore_eigen3 eigen = bore_mat3_eigen(bore_mat3_add(
+      bore_mat3_add(diagonal(0), 0.5, curvature), 0.5, bore_mat3_transpose(curvature)));
+  bore_mat3 inverse = {0};
+  for (int k = 0; k < 3; k++) {
+    const bore_vec3 axis = bore_mat3_row(eigen.vectors, k);
+    const double held = eigen.values[k], noise = bore_dot(axis, bore_mat3_apply(torque, axis));
+    if (held > rounding && held * MAX_SIGMA_RAD > sqrt(fabs(noise))) {
+      inverse = bore_mat3_add(inverse, 1 / held, bore_mat3_outer(axis, axis));
+    } else {
+      double *motion = directions->motions.m[directions->free_count++];
+      bore_vec3_to((bore_vec3){0}, motion);
+      bore_vec3_to(bore_scale(1 / directions->radius_m, axis), motion + 3);
+    }
+  }
+  return inverse;
+}
+
+// Noise in the source shrinks the fitted scale, by up to the misfit over the target's spread. The
+// residuals cannot tell which side the noise is on, so half of that counts as a sigma.
+static double relative_scale_variance(const bore_consensus *consensus, double pull) {
+  const double scale = consensus->fit.scale;
+  const double curvature = scale * scale * consensus->moments.source_square;
+  if (!(curvature > 0)) return 1;
+  const double bias = consensus->misfit / curvature / 2;
+  return pull / (curvature * curvature) + bias * bias;
+}
+
+bore_pose_uncertainty bore_consensus_uncertainty(const bore_rows *rows,
+                                                 const bore_consensus *consensus,
+                                                 double *scale_sigma) {
+  const bore_moments *moments = &consensus->moments;
+  const pull_variance raw = pull_of_noise(rows, consensus);
+  const double firm = firmness(rows, consensus);
+  const double widening =
+      few_residuals_factor(bore_consensus_freedom(rows, consensus)) / (firm * firm);
+  bore_mat6 pull = {0};
+  bore_mat6_add(&pull, widening, &raw.motion);
+
+  const double spread_m = bore_consensus_spread_m(consensus);
+  bore_directions directions =
+      bore_directions_all_fixed(moments->target_mean, spread_m > 0 ? spread_m : 1);
+  bore_mat6 inverse = {0};
+  put_block(&inverse, 0, diagonal(1 / moments->weight));
+  put_block(&inverse, 3, invert_turns(consensus, &pull, &directions));
+  const bore_mat6 covariance = bore_mat6_sandwich(&inverse, &pull);
+  bore_pose_uncertainty uncertainty =
+      bore_pose_uncertainty_from(consensus->fit.pose, &covariance, &directions);
+
+  *scale_sigma = 0;
+  if (rows->with_scale) {
+    // The scale stretches about the mean, which moves the source's origin along this arm.
+    const double variance = relative_scale_variance(consensus, widening * raw.scale);
+    const bore_vec3 arm = bore_subtract(moments->target_mean, consensus->fit.pose.translation);
+    bore_mat6_add_outer(&uncertainty.covariance, variance, (double[6]){arm.x, arm.y, arm.z});
+    *scale_sigma = consensus->fit.scale * sqrt(variance);
+  }
+  return uncertainty;
+}

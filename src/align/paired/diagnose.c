@@ -1,0 +1,129 @@
+#include "align/paired/diagnose.h"
+
+#include "align/paired/search.h"
+#include "base/sizes.h"
+#include "base/status.h"
+#include "math/eigen.h"
+
+// Twice the log of a likelihood ratio that chance reaches once in 10,000 times.
+static const double DECISIVE = 16;
+
+// The misfit when the rotation's trace with the cross moments is `trace`, at least their rounding.
+static double misfit_at(const bore_moments *moments, double trace, bool with_scale) {
+  const double misfit = with_scale ? moments->target_square - trace * trace / moments->source_square
+                                   : moments->target_square + moments->source_square - 2 * trace;
+  const double rounding = 1e-13 * moments->target_square;
+  return misfit > rounding ? misfit : rounding;
+}
+
+// A flat set is its own mirror image. So the test is whether the points' heights above their best
+// plane are opposite on the two sides, more than noise would make them.
+static bool is_mirrored(const bore_rows *rows, const bore_consensus *consensus) {
+  const bore_moments *moments = &consensus->moments;
+  const double *weights = consensus->weights, distinct = (double)consensus->distinct;
+  if (distinct < 4 || !(bore_mat3_determinant(moments->cross) < 0)) return false;
+  const bore_svd3 svd = bore_mat3_svd(moments->cross);
+  if (-svd.values[2] < 1e-11 * svd.values[0]) return false;
+  const bore_vec3 source_up = bore_mat3_column(svd.v, 2), target_up = bore_mat3_column(svd.u, 2);
+  double source_square = 0, target_square = 0, weight_square = 0;
+  for (size_t i = 0; i < rows->count; i++) {
+    const double a = bore_dot(source_up, bore_subtract(rows->source[i], moments->source_mean));
+    const double b = bore_dot(target_up, bore_subtract(rows->target[i], moments->target_mean));
+    source_square += weights[i] * a * a;
+    target_square += weights[i] * b * b;
+    weight_square += weights[i] * weights[i];
+  }
+  const double shared = svd.values[2] * svd.values[2] / (source_square * target_square);
+  const double heights = fmin(distinct, moments->weight * moments->weight / weight_square);
+  if (shared > 0.25 && (heights - 3) * -log(fmax(1 - shared, 1e-13)) > DECISIVE && heights > 8) {
+    return true;
+  }
+
+  // Few heights prove little alone, so compare them with the noise in all three directions.
+  const double proper = svd.values[0] + svd.values[1] + svd.values[2];
+  const double gain =
+      misfit_at(moments, proper, true) / misfit_at(moments, proper - 2 * svd.values[2], true);
+  return gain > 8 && (3 * distinct - 7) * log(gain) > DECISIVE;
+}
+
+static bool is_scaled(const bore_rows *rows, const bore_consensus *consensus) {
+  const bore_moments *moments = &consensus->moments;
+  if (rows->with_scale || consensus->distinct < 3) return false;
+  const double trace = bore_mat3_dot(consensus->fit.pose.rotation, moments->cross);
+  const double freedom = 3 * (double)consensus->distinct - 7;
+  const double scaled = misfit_at(moments, trace, true);
+  const double gain = misfit_at(moments, trace, false) / scaled;
+  if (!(gain > 2 && freedom * log(gain) > DECISIVE)) return false;
+  // Shrinking the source to a point also lowers the misfit of pairs that are all wrong.
+  return scaled < 0.1 * moments->target_square &&
+         freedom * log(moments->target_square / scaled) > DECISIVE;
+}
+
+static void append_units(bore_reason *reason, double scale) {
+  static const struct {
+    const char *name;
+    double metres;
+  } units[] = {{"metres", 1},
+               {"millimetres", 1e-3},
+               {"centimetres", 1e-2},
+               {"inches", 0.0254},
+               {"feet", 0.3048}};
+  for (size_t i = 0; i < BORE_COUNT_OF(units); i++) {
+    for (size_t j = 0; j < BORE_COUNT_OF(units); j++) {
+      const double ratio = units[j].metres / units[i].metres;
+      if (i == j || (i > 1 && j > 1) || fabs(scale / ratio - 1) > 0.02) continue;
+      bore_reason_append(reason,
+                         ", as if the source were in %s and the target in %s (a factor of %g)",
+                         units[j].name, units[i].name, fmax(ratio, 1 / ratio));
+      return;
+    }
+  }
+}
+
+static bore_status check_inliers(const bore_rows *rows, const bore_consensus *consensus,
+                                 bore_reason *reason) {
+  if (is_mirrored(rows, consensus)) {
+    return bore_fail(reason, BORE_INCONSISTENT,
+                     "a reflection fits the pairs and no rotation does, so one set is a mirror "
+                     "image of the other; look for a negated axis, or for two that are swapped");
+  }
+  if (!is_scaled(rows, consensus)) return BORE_OK;
+  const double scale = bore_fit_moments(&consensus->moments, true).scale;
+  bore_fail(reason, BORE_INCONSISTENT, "the target is %.5g times the size of the source", scale);
+  append_units(reason, scale);
+  bore_reason_append(reason, "; give both in one unit, or fit the scale with --scale");
+  return BORE_INCONSISTENT;
+}
+
+// A search under the wrong model settles on the few rows that it can fit, such as a mirrored set's
+// slice. So gathers the inliers again under the other model, and judges those if they are more.
+static bore_status check_model(bore_work *work, const bore_rows *rows, const bore_rows *model,
+                               const bore_consensus *consensus, bool found, bore_reason *reason) {
+  bore_consensus other;
+  if (!bore_consensus_init(work, model, &other)) return BORE_OK;
+  bore_consensus_fit(work, model, consensus->weights, &other);
+  if (found) {
+    const bore_similarity start = other.fit;
+    bore_consensus_within(work, model, &start, consensus->threshold_m, &other);
+    if (other.distinct <= consensus->distinct) return BORE_OK;
+  } else {
+    bool other_found = false;
+    if (!bore_search(work, model, &other, &other_found) || !other_found) return BORE_OK;
+  }
+  bore_consensus_fit(work, rows, other.weights, &other);
+  return check_inliers(rows, &other, reason);
+}
+
+bore_status bore_diagnose(bore_work *work, const bore_rows *rows, const bore_consensus *consensus,
+                          bool found, bore_reason *reason) {
+  bore_status status = check_inliers(rows, consensus, reason);
+  if (status != BORE_OK || (found && consensus->moments.count == rows->count)) return status;
+
+  bore_rows model;
+  if (!bore_rows_mirror(work, rows, &model)) return BORE_OK;
+  status = check_model(work, rows, &model, consensus, found, reason);
+  if (status != BORE_OK || rows->with_scale) return status;
+  model = *rows;
+  model.with_scale = true;
+  return check_model(work, rows, &model, consensus, found, reason);
+}

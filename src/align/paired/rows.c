@@ -1,0 +1,116 @@
+#include "align/paired/rows.h"
+
+#include <string.h>
+
+#include "base/random.h"
+#include "base/status.h"
+#include "cloud/points.h"
+
+bore_status bore_check_pairs(const bore_points *source, const bore_points *target,
+                             const double *weights, bore_reason *reason) {
+  const size_t count = source->count;
+  if (count != target->count) {
+    return bore_fail(reason, BORE_BAD_INPUT,
+                     "the source has %zu points and the target %zu, so their rows cannot be pairs; "
+                     "for points that are not paired, use `register`",
+                     count, target->count);
+  }
+  if (count == 0 || !source->data || !target->data) {
+    return bore_fail(reason, BORE_BAD_INPUT, "there are no points; give three pairs or more");
+  }
+  if (count > INT32_MAX) {
+    return bore_fail(reason, BORE_BAD_INPUT, "there are %zu pairs; give at most %d", count,
+                     INT32_MAX);
+  }
+  for (size_t i = 0; weights && i < count; i++) {
+    if (weights[i] >= 0 && weights[i] < INFINITY) continue;
+    return bore_fail(reason, BORE_BAD_INPUT,
+                     "weight %zu of %zu is %g; give finite weights of 0 or more", i + 1, count,
+                     weights[i]);
+  }
+  return BORE_OK;
+}
+
+bore_status bore_fail_without_rows(size_t dropped, bore_reason *reason) {
+  return bore_fail(reason, BORE_BAD_INPUT,
+                   "each of the %zu pairs has a weight of 0 or a point that is not finite; give "
+                   "three usable pairs or more",
+                   dropped);
+}
+
+static uint64_t hash_of(bore_vec3 a, bore_vec3 b) {
+  const double blend =
+      bore_dot(a, (bore_vec3){1, M_SQRT2, M_PI}) + bore_dot(b, (bore_vec3){M_E, M_LN2, M_LN10});
+  bore_random mixer;
+  memcpy(&mixer.state, &blend, sizeof blend);
+  return bore_random_bits(&mixer);
+}
+
+static bool same_point(bore_vec3 a, bore_vec3 b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static bool mark_repeats(bore_arena *arena, bore_rows *rows) {
+  enum { MAX_PROBES = 64 };  // Bounds the time on points that the hash cannot tell apart.
+  const bore_arena_mark mark = arena->top;
+  size_t slots = 64;
+  while (slots < 3 * rows->count) slots *= 2;
+  uint32_t *table = BORE_NEW_ZEROS(arena, uint32_t, slots + MAX_PROBES);  // Rows, counted from 1.
+  if (!table) return false;
+  for (size_t i = 0; i < rows->count; i++) {
+    const bore_vec3 a = rows->source[i], b = rows->target[i];
+    uint32_t *slot = table + (hash_of(a, b) & (slots - 1));
+    bool seen = false;
+    for (int probe = 1; probe < MAX_PROBES && *slot && !seen; probe++) {
+      seen = same_point(rows->source[*slot - 1], a) && same_point(rows->target[*slot - 1], b);
+      slot += !seen;
+    }
+    *slot = (uint32_t)i + 1;
+    rows->repeats[i] = seen;
+  }
+  bore_arena_rewind(arena, mark);
+  return true;
+}
+
+// Also false of 1e38 and the like, which some programs write for "no value".
+static bool is_usable(bore_vec3 point) {
+  return bore_dot(point, point) < 1e60;
+}
+
+bool bore_rows_load(bore_work *work, const bore_points *source, const bore_points *target,
+                    const bore_align_options *options, bore_rows *rows) {
+  *rows = (bore_rows){
+      .with_scale = options->scale, .threshold_m = options->threshold_m, .method = options->method};
+  rows->source = BORE_NEW(work->arena, bore_vec3, source->count);
+  rows->target = BORE_NEW(work->arena, bore_vec3, source->count);
+  rows->weights = BORE_NEW(work->arena, double, source->count);
+  rows->numbers = BORE_NEW(work->arena, uint32_t, source->count);
+  rows->repeats = BORE_NEW(work->arena, bool, source->count);
+  if (!bore_work_continues(work)) return false;
+
+  size_t count = 0;
+  double heaviest = 0;
+  for (size_t i = 0; i < source->count; i++) {
+    const bore_vec3 a = bore_point_at(source, i), b = bore_point_at(target, i);
+    const double weight = options->weights ? options->weights[i] : 1;
+    if (weight == 0 || !is_usable(a) || !is_usable(b)) continue;
+    rows->source[count] = a;
+    rows->target[count] = b;
+    rows->weights[count] = weight;
+    rows->numbers[count++] = (uint32_t)i;
+    if (weight > heaviest) heaviest = weight;
+  }
+  rows->count = count;
+  for (size_t i = 0; options->weights && i < count; i++) {
+    rows->weights[i] = fmax(rows->weights[i] / heaviest, 1e-100);
+  }
+  return mark_repeats(work->arena, rows);
+}
+
+bool bore_rows_mirror(bore_work *work, const bore_rows *rows, bore_rows *mirrored) {
+  *mirrored = *rows;
+  mirrored->source = BORE_NEW(work->arena, bore_vec3, rows->count);
+  if (!mirrored->source) return false;
+  for (size_t i = 0; i < rows->count; i++) mirrored->source[i] = bore_scale(-1, rows->source[i]);
+  return true;
+}
