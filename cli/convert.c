@@ -1,6 +1,6 @@
 #include <boresight/io.h>
 
-#include "command.h"
+#include "clouds.h"
 #include "describe/summary.h"
 #include "json.h"
 #include "progress.h"
@@ -46,19 +46,11 @@ static bore_status edit(cli_call *call, bore_cloud_data *data, bore_pose out_fro
 }
 
 static bore_status write_cloud(cli_call *call, const char *path, const bore_cloud_data *data) {
-  cli_progress("writing %s", path);
   bore_write_cloud_result result;
-  const bore_status status = bore_write_cloud(path, format_name(format), data, &result);
-  call->reason = result.reason;
+  const bore_status status = cli_write_cloud(call, path, format_name(format), data, &result);
   if (status != BORE_OK) return status;
-  bore_summary_line(call->summary, "wrote", "%s: %zu points as %s", path, result.points,
-                    result.format);
   json_object_set_new(call->json, "points", cli_json_count(result.points));
   json_object_set_new(call->json, "format", json_string(result.format));
-  if (result.left_out.text[0]) {
-    bore_summary_line(call->summary, "left out", "%s", result.left_out.text);
-    json_object_set_new(call->json, "left_out", cli_json_text(result.left_out.text));
-  }
   return BORE_OK;
 }
 
@@ -69,8 +61,7 @@ static bore_status run(cli_call *call) {
   if (status != BORE_OK) return status;
 
   bore_cloud_data data;
-  cli_progress("reading %s", call->operands[0]);
-  status = bore_read_cloud(call->operands[0], &data, &call->reason);
+  status = cli_read_cloud(call, call->operands[0], &data);
   if (status != BORE_OK) return status;
   bore_summary_line(call->summary, "read", "%s: %zu points as %s", call->operands[0],
                     data.cloud.points.count, data.format);

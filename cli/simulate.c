@@ -7,7 +7,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
-#include "command.h"
+#include "clouds.h"
 #include "describe/summary.h"
 #include "json.h"
 #include "progress.h"
@@ -70,14 +70,8 @@ static file_path path_for(cli_call *call, const char *role, const char *extensio
 }
 
 static bore_status write_cloud(cli_call *call, const char *path, bore_cloud cloud) {
-  cli_progress("writing %s", path);
   bore_write_cloud_result result;
-  const bore_status status =
-      bore_write_cloud(path, NULL, &(bore_cloud_data){.cloud = cloud}, &result);
-  call->reason = result.reason;
-  if (status == BORE_OK)
-    bore_summary_line(call->summary, "wrote", "%s: %zu points", path, result.points);
-  return status;
+  return cli_write_cloud(call, path, NULL, &(bore_cloud_data){.cloud = cloud}, &result);
 }
 
 static bore_status write_pair(cli_call *call, const scenario *chosen, const bore_scan_pair *pair) {
