@@ -1,0 +1,107 @@
+#include "outputs.h"
+
+#include <stdlib.h>
+
+#include "base/status.h"
+#include "cloud/points.h"
+#include "describe/summary.h"
+#include "json.h"
+#include "math/pose.h"
+
+bore_status cli_outputs_prepare(cli_call *call, cli_outputs *outputs) {
+  if (!outputs->truth) return BORE_OK;
+  return bore_read_transform(outputs->truth, &outputs->true_pose, &call->reason);
+}
+
+// Measured at the data, like the uncertainty that it is to be compared with.
+static void show_error(cli_call *call, const cli_outputs *outputs, const cli_estimate *estimate) {
+  double error[6];
+  bore_pose_motion(estimate->target_from_source, outputs->true_pose,
+                   estimate->uncertainty->centre_m, error);
+  const double position_m = bore_norm(bore_vec3_from(error));
+  const double rotation_rad = bore_norm(bore_vec3_from(error + 3));
+  bore_summary_line(call->summary, "true error", "%s and %s, against %s",
+                    bore_phrase_length(position_m).text, bore_phrase_angle(rotation_rad).text,
+                    outputs->truth);
+  json_object_set_new(call->json, "position_error_m", cli_json_number(position_m));
+  json_object_set_new(call->json, "rotation_error_rad", cli_json_number(rotation_rad));
+}
+
+// The transform with the scale in its rotation.
+static bore_pose similarity_of(const cli_estimate *estimate) {
+  const double scale = estimate->scale;
+  const bore_mat3 scaling = {{{scale, 0, 0}, {0, scale, 0}, {0, 0, scale}}};
+  return bore_pose_compose(estimate->target_from_source, (bore_pose){.rotation = scaling});
+}
+
+static bore_status write_transform(cli_call *call, const char *path, const cli_estimate *estimate) {
+  const char *name = estimate->scale == 1 ? "target_from_source" : "scaled_target_from_source";
+  const bore_status status =
+      bore_write_transform(path, name, similarity_of(estimate), &call->reason);
+  if (status != BORE_OK) return status;
+  bore_summary_line(call->summary, "wrote", "%s: target_from_source%s", path,
+                    estimate->scale == 1 ? "" : ", with the scale multiplied in");
+  return BORE_OK;
+}
+
+// Packed doubles, or NULL if there is no memory.
+static double *moved_pairs(const cli_estimate *estimate) {
+  const bore_points *points = &estimate->source->cloud.points;
+  const bore_pose similarity = similarity_of(estimate);
+  double *xyz = calloc(points->count, 3 * sizeof *xyz);
+  for (size_t i = 0; xyz && i < points->count; i++) {
+    bore_vec3_to(bore_transform(&similarity, bore_point_at(points, i)), xyz + 3 * i);
+  }
+  return xyz;
+}
+
+static bore_status write_moved_source(cli_call *call, const char *path,
+                                      const cli_estimate *estimate) {
+  bore_cloud_data *source = estimate->source;
+  double *pairs = estimate->is_paired ? moved_pairs(estimate) : NULL;
+  if (estimate->is_paired && !pairs) {
+    return bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory while writing %s", path);
+  }
+  source->cloud.viewpoint_m = bore_scale(estimate->scale, source->cloud.viewpoint_m);
+  bore_status status = bore_cloud_data_move(source, estimate->target_from_source, &call->reason);
+  if (pairs) source->cloud.points = bore_points_from_doubles(pairs, source->cloud.points.count);
+  bore_write_cloud_result result;
+  if (status == BORE_OK) status = cli_write_cloud(call, path, NULL, source, &result);
+  free(pairs);
+  return status;
+}
+
+static bore_status write_output(cli_call *call, const char *path, const cli_estimate *estimate) {
+  if (estimate->status == BORE_INCONSISTENT) {
+    bore_summary_line(call->summary, "not written", "%s, as there is no answer to put in it", path);
+    return BORE_OK;
+  }
+  return bore_is_cloud_path(path) ? write_moved_source(call, path, estimate)
+                                  : write_transform(call, path, estimate);
+}
+
+static void advise(cli_call *call, const cli_outputs *outputs, bore_status status) {
+  bore_summary_line(call->summary, "verdict", "%s: %s", bore_status_name(status),
+                    bore_status_meaning(status));
+  if (outputs->report) {
+    bore_summary_line(call->summary, "next", "open %s in a browser", outputs->report);
+  } else if (status != BORE_OK) {
+    bore_summary_line(call->summary, "next", "see the clouds with --report report.html");
+  } else if (!outputs->output) {
+    bore_summary_line(call->summary, "next",
+                      "save it with -o pose.txt or -o moved.pcd; see it with --report report.html");
+  }
+}
+
+bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
+                               const cli_estimate *estimate) {
+  if (bore_status_has_result(estimate->status)) {
+    if (outputs->truth) show_error(call, outputs, estimate);
+    const bore_status written =
+        outputs->output ? write_output(call, outputs->output, estimate) : BORE_OK;
+    if (written != BORE_OK) return written;
+    advise(call, outputs, estimate->status);
+  }
+  call->reason = *estimate->reason;
+  return estimate->status;
+}
