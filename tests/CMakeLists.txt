@@ -12,6 +12,10 @@ else()
   target_link_libraries(test_support PUBLIC PkgConfig::cmocka)
 endif()
 
+# A locale with a decimal comma, to show that files do not depend on one.
+add_custom_command(OUTPUT comma/LC_NUMERIC COMMAND localedef -i de_DE -f ISO-8859-1 ./comma)
+add_custom_target(comma_locale DEPENDS comma/LC_NUMERIC)
+
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 set(io_tests "^(io|describe|report)/")
 if(NOT BORESIGHT_IO)
@@ -23,15 +27,10 @@ foreach(source IN LISTS test_sources)
   boresight_compile_rules(${name})
   target_compile_options(${name} PRIVATE -Wno-unused-parameter)  # cmocka's `state`.
   target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
   if(source MATCHES ${io_tests})
     target_link_libraries(${name} PRIVATE boresight-io)
+    add_dependencies(${name} comma_locale)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
   endif()
-  add_test(NAME ${name} COMMAND ${name})
 endforeach()
-
-# A locale with a decimal comma, to show that files do not depend on one.
-if(BORESIGHT_IO)
-  add_custom_command(TARGET test_io_files POST_BUILD
-    COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/comma)
-  set_tests_properties(test_io_files PROPERTIES ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
-endif()

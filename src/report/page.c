@@ -14,7 +14,7 @@ static const char style[] =
     "p,dt,footer{color:#556070}"
     "footer{margin-top:32px;font-size:13px}"
     "pre,svg,dl div{background:#fff;border:1px solid #dde1e6;border-radius:8px}"
-    "pre{padding:14px 16px;overflow-x:auto;font-size:13px;margin:0}"
+    "pre{padding:14px 16px;white-space:pre-wrap;font-size:13px;margin:0}"
     ".verdict{padding:12px 16px;border-radius:8px;border-left:6px solid #b3261e;background:#fbe9e7}"
     ".verdict b{font-size:18px}"
     ".verdict p{color:inherit;margin:0}"

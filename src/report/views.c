@@ -60,11 +60,12 @@ static bore_axis axis_of(bore_bounds bounds, int axis) {
 static bore_plot begin_view(bore_page *page, side view, bore_bounds bounds) {
   const bore_axis across = axis_of(bounds, view.across);
   const bore_axis up = axis_of(bounds, view.up);
-  const double stretch = fmax(1, floor(0.5 * (across.high - across.low) / (up.high - up.low)));
-  const bore_phrase stretched =
-      bore_phrase_from("%s, height stretched %.0f times", view.title, stretch);
-  return bore_plot_begin(page, (bore_axes){stretch > 1 ? stretched.text : view.title, across, up,
-                                           .y_stretch = stretch});
+  const double stretch = floor(0.5 * (across.high - across.low) / (up.high - up.low));
+  if (stretch < 3)
+    return bore_plot_begin(page, (bore_axes){view.title, across, up, .y_stretch = 1});
+  const bore_phrase title =
+      bore_phrase_from("%s, with %c stretched %.0f times", view.title, "xyz"[view.up], stretch);
+  return bore_plot_begin(page, (bore_axes){title.text, across, up, .y_stretch = stretch});
 }
 
 // Each is drawn through the point of its axis that is nearest to the data.
