@@ -46,6 +46,9 @@ static bore_status read_matches(cli_call *call, paired_files *files) {
   files->names = (bore_frame_names){files->source_name, files->target_name};
   cli_progress("reading %s", path);
   const bore_status status = bore_read_matches(path, &files->matches, &call->reason);
+  if (status == BORE_BAD_INPUT) {
+    bore_reason_append(&call->reason, ". One file must hold both ends of each pair; or give two");
+  }
   files->source.cloud.points = files->matches.source;
   files->target.cloud.points = files->matches.target;
   options.weights = files->matches.weights;

@@ -37,8 +37,15 @@ static bore_status run_without_command(const char *word, cli_call *call) {
     cli_help_program(call->summary);
     return BORE_OK;
   }
-  if (!*word || *word == '-') return cli_wrong_usage(call, "name a command first");
-  return cli_wrong_usage(call, "there is no command \"%s\"", word);
+  if (*word && *word != '-') {
+    cli_wrong_usage(call, "there is no command \"%s\"; choose from", word);
+  } else {
+    cli_wrong_usage(call, "name a command first; choose from");
+  }
+  for (const cli_command *const *command = cli_commands; *command; command++) {
+    bore_reason_append(&call->reason, " %s%s", (*command)->name, command[1] ? "," : "");
+  }
+  return BORE_BAD_INPUT;
 }
 
 static bore_status run_command(const cli_command *command, int count, char **arguments,

@@ -126,9 +126,10 @@ static bore_status read_options(const cli_command *command, int count, char **ar
     if (code == -1) return BORE_OK;
     if (code == ':') return cli_wrong_usage(call, "%s needs a value", arguments[optind - 1]);
     if (code == '?' && optopt > 0 && optopt < FIRST_LONG_CODE) {
-      return cli_wrong_usage(call, "there is no option -%c", optopt);
+      return cli_wrong_usage(call, "cannot use the option -%c", optopt);
     }
-    if (code == '?') return cli_wrong_usage(call, "there is no option %s", arguments[optind - 1]);
+    if (code == '?')
+      return cli_wrong_usage(call, "cannot use the option %s", arguments[optind - 1]);
     size_t index = 0;
     while (tables.names[index].val != code) index++;
     const bore_status status = store(cli_option_at(command, index), optarg, call);

@@ -27,7 +27,8 @@ static void summarize(const void *untyped, bore_status status, bore_frame_names 
                       bore_phrase_length(result->threshold_m).text);
   }
   if (result->dropped) {
-    bore_summary_line(text, "dropped", "%zu rows: not finite, or of weight 0", result->dropped);
+    bore_summary_line(text, "dropped", "%zu of the rows: not finite, or of weight 0",
+                      result->dropped);
   }
 }
 

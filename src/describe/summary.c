@@ -33,8 +33,14 @@ bore_phrase bore_phrase_angle(double angle_rad) {
   return bore_phrase_from("%.3g deg", angle_rad * 180 / M_PI);
 }
 
+// Keeps what rounds to zero from printing with a minus sign.
+static double tidy(double value, int digits) {
+  return fabs(value) < 0.5 * pow(10, -digits) ? 0 : value;
+}
+
 static bore_phrase phrase_vector(bore_vec3 vector) {
-  return bore_phrase_from("(%.3f, %.3f, %.3f)", vector.x, vector.y, vector.z);
+  return bore_phrase_from("(%.3f, %.3f, %.3f)", tidy(vector.x, 3), tidy(vector.y, 3),
+                          tidy(vector.z, 3));
 }
 
 void bore_summary_line(FILE *text, const char *label, const char *format, ...) {
@@ -52,8 +58,9 @@ static void write_matrix(FILE *text, bore_pose pose, double reach_m) {
   double rows[4][4];
   bore_pose_to_matrix(pose, (double *)rows);
   for (int i = 0; i < 4; i++) {
-    for (int j = 0; j < 3; j++) fprintf(text, " %*.*f", digits + 4, digits, rows[i][j]);
-    fprintf(text, " %*.6f\n", digits + 5, rows[i][3]);
+    for (int j = 0; j < 3; j++)
+      fprintf(text, " %*.*f", digits + 4, digits, tidy(rows[i][j], digits));
+    fprintf(text, " %*.6f\n", digits + 5, tidy(rows[i][3], 6));
   }
 }
 

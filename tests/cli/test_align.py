@@ -90,7 +90,7 @@ def test_rows_that_are_not_finite_keep_the_others_paired(boresight, save):
     files = save("a.csv", source), save("b.csv", target)
     result = boresight.json("align", *files)
     assert (result["inliers"], result["dropped"]) == (48, 2)
-    assert "2 rows" in boresight.run("align", *files).stdout
+    assert "2 of the rows" in boresight.run("align", *files).stdout
 
 
 def test_different_lengths_point_to_register(boresight, save):
