@@ -94,10 +94,12 @@ static bore_status pose_from_quaternion_row(bore_table *table, bore_pose *pose) 
   const bore_quat quat = {*parts[0], *parts[1], *parts[2], *parts[3]};
   const double length = hypot(hypot(quat.x, quat.y), hypot(quat.z, quat.w));
   const bore_vec3 translation = bore_point_at(&position, 0);
-  if (!(fabs(length - 1) < 0.02) || !bore_is_finite(translation)) {
+  if (!isfinite(length) || !bore_is_finite(translation)) {
+    return bore_refuse(table->input, 0, "a value is missing or not finite; fill it in");
+  }
+  if (fabs(length - 1) > 0.02) {
     return bore_refuse(table->input, 0,
-                       "a pose is a finite x y z and then qx qy qz qw of length 1, but that length "
-                       "is %g; check the order of the values",
+                       "the quaternion's length is %g, not 1; the order is x y z qx qy qz qw",
                        length);
   }
   *pose = (bore_pose){bore_rotation_from_quat(quat), translation};

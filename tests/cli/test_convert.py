@@ -133,6 +133,13 @@ def test_a_descriptor_stays_one_field_in_pcd_and_is_split_elsewhere(boresight, t
     assert boresight.json("info", "e.ply")["fields"][-1]["name"] == "fpfh_32"
 
 
+@pytest.mark.parametrize(("name", "header"), [("intensity", ""), ("ring", "# x y z ring\n")])
+def test_xyz_has_a_header_only_where_names_would_be_lost(boresight, tmp_path, name, header):
+    (tmp_path / "a.csv").write_text(f"x,y,z,{name}\n1.5,2,3,40\n")
+    boresight.json("convert", "a.csv", "b.xyz")
+    assert (tmp_path / "b.xyz").read_text() == header + "1.5 2 3 40\n"
+
+
 def test_short_decimals_become_the_floats_that_pcl_expects(boresight, tmp_path):
     (tmp_path / "a.xyz").write_text("12.345 -0.1 3\n")
     (tmp_path / "b.xyz").write_text("12.3456789012 -0.1 3\n")

@@ -205,6 +205,8 @@ REFUSALS = {
     "long_row.csv": (table() + "1,2,3,4\n", "line 51: expected 3 values, but found 4"),
     "word.csv": ("x,y,z\n" + table() + "1,n/a,3\n", 'line 52: "n/a" is not a number'),
     "first_word.csv": ("1.5,oops,3\n" + table(), 'line 1: "oops"'),
+    "column_of_units.csv": ("1.5m,2,3,4\n5.5m,6,7,8\n", 'line 1: "1.5m"'),
+    "column_of_text.csv": ("1,two,3,4\n5,six,7,8\n", 'line 1: "two"'),
     "first_row.csv": ("x,y,z\nn/a,n/a,n/a\n" + table(), "line 2: this is neither"),
     "spreadsheet_error.csv": (table() + "#N/A,1,2\n", 'line 51: "#N/A"'),
     "two_marks.csv": (table(";") + "1,234;2;3\n", "line 51: some numbers have a point"),

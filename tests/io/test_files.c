@@ -116,6 +116,7 @@ static void a_doubtful_transform_is_refused(void **state) {
       {"1 2 3 0 0 0 1\n1 2 3 0 0 0 1", "2 x 7"},
       {"{\"status\": \"inconsistent\"}", "no answer"},
       {"{\"scale\": 1000}", "scale of 1000"},
+      {"// pose\n{\"a\": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,1]]}", "not a number"},
       {"{\"points\": 3}", "0 matrices"},
       {"{\n\"a\": [", "line 2"},
   };

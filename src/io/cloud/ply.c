@@ -101,8 +101,12 @@ static bool parse_header_line(ply_file *file, bore_span line) {
   if (bore_span_is(keyword, "property")) return parse_property(file, line);
   if (bore_span_is(keyword, "element")) return parse_element(file, line);
   if (bore_span_is(keyword, "format")) return parse_format(file, line);
-  parse_remark(file, line);
-  return true;
+  if (bore_span_is(keyword, "comment") || bore_span_is(keyword, "obj_info")) {
+    parse_remark(file, line);
+    return true;
+  }
+  // Some programs leave stray text here, which is harmless unless it is a damaged property.
+  return !memmem(keyword.start, bore_span_length(keyword), "property", strlen("property"));
 }
 
 static bore_status read_header(ply_file *file) {

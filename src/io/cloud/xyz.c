@@ -124,22 +124,44 @@ bore_status bore_read_xyz(const bore_input *input, bore_cloud_data *data) {
   return status;
 }
 
-static void write_table(bore_writer *writer, const char *header_mark, char separator) {
-  bore_writer_flatten(writer);
-  for (size_t f = 0; header_mark && f < writer->fields.count; f++) {
-    fprintf(writer->stream, "%s%s%c", f == 0 ? header_mark : "", writer->fields.items[f].name,
+static void write_names(const bore_writer *writer, const char *mark, char separator) {
+  fputs(mark, writer->stream);
+  for (size_t f = 0; f < writer->fields.count; f++) {
+    fprintf(writer->stream, "%s%c", writer->fields.items[f].name,
             f + 1 < writer->fields.count ? separator : '\n');
   }
-  bore_write_lines(writer, separator);
 }
 
+// Whether the reader would give every field its name without a header.
+static bool follows_custom(bore_writer *writer) {
+  const bore_field *own = writer->fields.items + 3;
+  const size_t count = writer->fields.count - 3;
+  const bore_field_list unnamed = {BORE_NEW(&writer->arena, bore_field, count), count};
+  if (!unnamed.items) return false;
+  for (size_t f = 0; f < count; f++) {
+    unnamed.items[f] = own[f];
+    unnamed.items[f].name = "";
+  }
+  name_by_custom(unnamed, writer->count);
+  for (size_t f = 0; f < count; f++) {
+    if (strcmp(unnamed.items[f].name, own[f].name) != 0) return false;
+  }
+  return true;
+}
+
+// Some programs stop at a comment, so the names are given only where they would be lost.
 bore_status bore_write_xyz(bore_writer *writer) {
-  write_table(writer, writer->fields.count > 3 ? "# " : NULL, ' ');
+  bore_writer_flatten(writer);
+  bore_writer_rename(writer, BORE_ROLE_NORMAL_X, normal_names);
+  if (!follows_custom(writer)) write_names(writer, "# ", ' ');
+  bore_write_lines(writer, ' ');
   return BORE_OK;
 }
 
 bore_status bore_write_csv(bore_writer *writer) {
-  write_table(writer, "", ',');
+  bore_writer_flatten(writer);
+  write_names(writer, "", ',');
+  bore_write_lines(writer, ',');
   return BORE_OK;
 }
 

@@ -211,8 +211,7 @@ static bore_status find_first_row(const bore_input *input, const char *known_nam
   }
   if (seen.stray_line) {
     return bore_refuse(input, seen.stray_line,
-                       "this is neither the header nor a row of %zu values; correct or remove it",
-                       layout->column_count);
+                       "this is neither the header nor a row of numbers; correct or remove it");
   }
   if (!layout->header.line && may_be_numbered_header(line, lines)) {
     return bore_refuse(input, lines.number,

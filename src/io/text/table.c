@@ -3,6 +3,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/text/layout.h"
+#include "io/text/number.h"
 
 static size_t count_lines(bore_lines lines) {
   size_t count = 1;
@@ -42,6 +43,30 @@ static bore_status read_body(bore_layout layout, bore_table *table) {
                      rows->count, rows->announced);
 }
 
+static bool has_numbers(const bore_column *column, size_t count) {
+  return column->empty_count + column->text_count < count;
+}
+
+// With no header, values go by their place, so a column of damaged numbers must not pass for
+// labels.
+static bore_status expect_labels_aside(const bore_table *table) {
+  for (size_t c = 0; table->numeric_count > 0 && c < table->rows.column_count; c++) {
+    const bore_column *column = &table->rows.columns[c];
+    if (has_numbers(column, table->rows.count)) continue;
+    const bool is_between = c > table->numeric[0] && c < table->numeric[table->numeric_count - 1];
+    bore_number number;
+    const bool starts_as_decimal =
+        bore_parse_number(column->first_text.text, true, &number) && number.mark;
+    if (column->text_count > 0 && (is_between || starts_as_decimal)) {
+      return bore_refuse(table->input, column->first_text_line,
+                         "\"%s\" is not a number; write it plainly or, if it is a label, add a "
+                         "header that names the columns",
+                         column->first_text.text);
+    }
+  }
+  return BORE_OK;
+}
+
 bore_status bore_read_table(const bore_input *input, const char *known_names, bore_table *table) {
   *table = (bore_table){.input = input};
   bore_layout layout;
@@ -57,12 +82,11 @@ bore_status bore_read_table(const bore_input *input, const char *known_names, bo
   if (input->arena->exhausted) return BORE_NO_MEMORY;
   if (table->headings) read_headings(layout, table->headings);
   for (size_t c = 0; c < layout.column_count; c++) {
-    const bore_column *column = &table->rows.columns[c];
-    if (column->empty_count + column->text_count < table->rows.count) {
+    if (has_numbers(&table->rows.columns[c], table->rows.count)) {
       table->numeric[table->numeric_count++] = c;
     }
   }
-  return BORE_OK;
+  return table->headings ? BORE_OK : expect_labels_aside(table);
 }
 
 size_t bore_table_find(const bore_table *table, const char *names, size_t start) {
