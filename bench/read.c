@@ -19,11 +19,12 @@ int main(int count, char **arguments) {
     bore_write_cloud_result result = {0};
     const double start_s = cpu_time_s();
     bore_status status = bore_read_cloud(arguments[1], &data, &result.reason);
+    // Binary files are viewed in place, so the time includes one pass over the points.
+    points = bore_census_of(data.cloud.points).finite;
     const double middle_s = cpu_time_s();
     if (status == BORE_OK) status = bore_write_cloud(arguments[3], arguments[2], &data, &result);
     read_s = fmin(read_s, middle_s - start_s);
     write_s = fmin(write_s, cpu_time_s() - middle_s);
-    points = result.points;
     bore_storage_destroy(data.storage);
     if (status != BORE_OK) {
       fprintf(stderr, "%s\n", result.reason.text);

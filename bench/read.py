@@ -15,9 +15,9 @@ FORMATS = ["ply", "ply-ascii", "pcd", "pcd-ascii", "pcd-compressed", "xyz"]
 
 def measure(name: str, points: np.typing.NDArray[np.float32], folder: Path) -> list[str]:
     """One row of the table. Both sides read the file that Open3D wrote."""
-    path, copy = (str(folder / f"{stem}.{name.split('-')[0]}") for stem in ("cloud", "copy"))
+    path, copy = (folder / f"{stem}.{name.split('-')[0]}" for stem in ("cloud", "copy"))
     options = {"write_ascii": name.endswith("ascii"), "compressed": name.endswith("compressed")}
-    cloud = o3d.t.geometry.PointCloud(points)
+    cloud = o3d.t.geometry.PointCloud(o3d.core.Tensor(points))
     o3d.t.io.write_point_cloud(path, cloud, **options)
 
     count, read_s, write_s = map(float, run("read", path, name, copy).split())
@@ -33,8 +33,16 @@ def measure(name: str, points: np.typing.NDArray[np.float32], folder: Path) -> l
     return row
 
 
+def scan() -> np.typing.NDArray[np.float32]:
+    """Rings on rough ground, to the millimetre. Like a real scan, it can be compressed a little."""
+    angle = np.linspace(0, 500 * 2 * np.pi, POINTS)
+    rings = np.column_stack([np.cos(angle), np.sin(angle), 0 * angle]) * (2 + angle[:, None] / 40)
+    noise = np.random.default_rng(1).normal([0, 0, -1.7], 0.02, (POINTS, 3))
+    return np.asarray((rings + noise).round(3), np.float32)
+
+
 def main() -> None:
-    points = np.random.default_rng(1).normal(0, [30, 30, 2], (POINTS, 3)).astype(np.float32)
+    points = scan()
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             "A million points, in CPU time (target: read 2x)",

@@ -1,9 +1,6 @@
-#include <boresight/io.h>
-
-#include "command.h"
+#include "clouds.h"
 #include "describe/summary.h"
 #include "json.h"
-#include "progress.h"
 
 static void show_vector(cli_call *call, const char *label, const char *key, bore_vec3 vector) {
   bore_summary_line(call->summary, label, "%.4f  %.4f  %.4f m", vector.x, vector.y, vector.z);
@@ -64,8 +61,7 @@ static void show_cloud(cli_call *call, const bore_cloud_data *data) {
 
 static bore_status run(cli_call *call) {
   bore_cloud_data data;
-  cli_progress("reading %s", call->operands[0]);
-  const bore_status status = bore_read_cloud(call->operands[0], &data, &call->reason);
+  const bore_status status = cli_read_cloud(call, call->operands[0], &data);
   if (status == BORE_OK) show_cloud(call, &data);
   bore_storage_destroy(data.storage);
   return status;

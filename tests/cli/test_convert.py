@@ -231,6 +231,21 @@ def test_las_keeps_its_records_and_grid(boresight, tmp_path):
     assert "coordinate system" in boresight.json("convert", "a.las", "c.ply")["left_out"]
 
 
+def test_las_1_0_is_unpacked_as_its_specification_says(boresight, tmp_path):
+    las = bytearray(b"LASF".ljust(227, b"\0"))
+    las[24] = 1
+    struct.pack_into("<HIIBHI", las, 94, 227, 229, 0, 1, 29, 1)
+    struct.pack_into("<6d", las, 131, 0.01, 0.01, 0.001, 665000, 5648000, 0)
+    point = struct.pack(
+        "<3iHBBbBHdB", 18752, -5, 241767, 900, 0b01011010, 0x89, -12, 7, 300, 1.5, 42
+    )
+    (tmp_path / "a.las").write_bytes(las + b"\xdd\xcc" + point)
+    boresight.json("convert", "a.las", "b.las")
+    boresight.json("convert", "b.las", "c.csv")
+    row = (tmp_path / "c.csv").read_text().splitlines()[1]
+    assert row == "665187.52,5647999.95,241.767,900,2,3,1,0,9,0,0,1,-12,7,300,1.5,42"
+
+
 @pytest.mark.parametrize("name", ["v12_format3.las", "v14_format6.las", "extra_bytes.las"])
 def test_real_las_points_are_copied_byte_for_byte(boresight, tmp_path, data, name):
     original = (data / "formats/las" / name).read_bytes()

@@ -218,6 +218,7 @@ REFUSALS = {
     "unit.csv": ("x [px],y [px],z [px]\n" + table(), "[px], is no known length"),
     "two_columns.csv": ("1,2\n3,4\n", "2 of the 3 numbers"),
     "utf16.csv": (table().encode("utf-16"), "UTF-16"),
+    "preamble.csv": ("# note\n" * 10001 + table(), "up to 10000 lines"),
     "wide.csv": ("1," * 5000, "up to 4096 values"),
 }
 

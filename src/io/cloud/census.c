@@ -2,6 +2,11 @@
 
 #include "cloud/points.h"
 
+static inline void widen(double *low, double *high, double value) {
+  *low = value < *low ? value : *low;
+  *high = value > *high ? value : *high;
+}
+
 bore_point_census bore_census_of(bore_points points) {
   bore_point_census census = {0};
   // Sums are taken from the first point, so that they keep their digits far from the origin.
@@ -13,10 +18,9 @@ bore_point_census bore_census_of(bore_points points) {
     if (census.finite++ == 0) first = census.low = census.high = p;
     census.zeros += !bore_is_return(p);
     sum = bore_add(sum, bore_subtract(p, first));
-    const bore_vec3 low = census.low;
-    const bore_vec3 high = census.high;
-    census.low = (bore_vec3){fmin(low.x, p.x), fmin(low.y, p.y), fmin(low.z, p.z)};
-    census.high = (bore_vec3){fmax(high.x, p.x), fmax(high.y, p.y), fmax(high.z, p.z)};
+    widen(&census.low.x, &census.high.x, p.x);
+    widen(&census.low.y, &census.high.y, p.y);
+    widen(&census.low.z, &census.high.z, p.z);
   }
   if (census.finite) census.centroid = bore_add(first, bore_scale(1 / (double)census.finite, sum));
   return census;

@@ -128,7 +128,7 @@ static bore_status read_shape(pcd_file *file, bore_cloud_data *data) {
                        "correct the header",
                        file->point_count, width, height);
   }
-  if (width > 1 && height > 1) data->grid_rows = height;
+  if (width > 0 && height > 1) data->grid_rows = height;
   if (!file->line_of[VIEWPOINT] || bore_parse_viewpoint(data, file->values[VIEWPOINT]))
     return BORE_OK;
   return bore_refuse(file->input, file->line_of[VIEWPOINT],

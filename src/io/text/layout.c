@@ -8,6 +8,9 @@
 // The layout is judged by so many lines, of so many bytes each.
 enum { SAMPLE_LINES = 256, LONGEST_LINE_BYTES = BORE_MOST_COLUMNS * BORE_NUMBER_BYTES };
 
+// Titles and comments above the first row.
+enum { MOST_PREAMBLE_LINES = 10000 };
+
 // Where two fit equally, the earlier is right: the later ones also occur within cells.
 static const char separators[] = ";\t,| ";
 
@@ -194,13 +197,12 @@ static bore_status find_first_row(const bore_input *input, const char *known_nam
     const bool is_comment = bore_strip_comment_mark(&line);
     const line_shape shape = shape_of(line, layout->separator);
     if (!is_comment && is_row(shape, typical)) {
-      size_t count = 0;
-      bore_span rest = line;
-      bore_span cell;
-      layout->starts_with_count = shape.filled == 1 && layout->column_count >= 3 &&
-                                  bore_take_cell(&rest, layout->separator, &cell) &&
-                                  bore_cell_count(cell, &count);
+      layout->starts_with_count = shape.filled == 1 && layout->column_count >= 3;
       break;
+    }
+    if (lines.number > MOST_PREAMBLE_LINES) {
+      return bore_refuse(input, lines.number, "up to %d lines may precede the rows; remove some",
+                         MOST_PREAMBLE_LINES);
     }
     read_preamble_line(layout, &seen, line, lines.number, is_comment);
   }

@@ -17,7 +17,7 @@ typedef struct {
   size_t column_count;
   bore_label_row header, units;
   bore_lines body;
-  bool starts_with_count;  // Its first line is one whole number, as in PTS.
+  bool starts_with_count;  // Its first line is one number, as in PTS.
 } bore_layout;
 
 // `known_names` tells the header from titles and comments; see bore_name_among().
