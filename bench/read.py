@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import open3d as o3d
-
 from harness import best_cpu_s, duration, print_table, run
 
 POINTS = 1_000_000
@@ -17,7 +16,7 @@ def measure(name: str, points: np.typing.NDArray[np.float32], folder: Path) -> l
     """One row of the table. Both sides read the file that Open3D wrote."""
     path, copy = (folder / f"{stem}.{name.split('-')[0]}" for stem in ("cloud", "copy"))
     options = {"write_ascii": name.endswith("ascii"), "compressed": name.endswith("compressed")}
-    cloud = o3d.t.geometry.PointCloud(o3d.core.Tensor(points))
+    cloud = o3d.t.geometry.PointCloud(o3d.core.Tensor.from_numpy(points))
     o3d.t.io.write_point_cloud(path, cloud, **options)
 
     count, read_s, write_s = map(float, run("read", path, name, copy).split())
