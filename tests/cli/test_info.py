@@ -71,6 +71,7 @@ SAVED_FORMS = {
     "aligned with tabs": table("\t\t"),
     "trailing separators": "x,y,z,\n" + table(end=",\n"),
     "title": "Survey 12 of the east hall\n\nx,y,z\n" + table(),
+    "titles with numbers": "2024\nTemperature,21.5,45\n\nx,y,z\n" + table(),
     "padded title": "sep=;\nEast hall;;\n;;\nx;y;z\n" + table(";"),
     "title of three words": "My first scan\n" + table(" "),
     "empty rows": "x,y,z\n\n" + table(end="\n,,\n\n"),

@@ -133,9 +133,10 @@ bool bore_field_fits(const bore_field *field, size_t count, bore_type type) {
 
 const char *bore_role_names(bore_role role) {
   static const char *const names[] = {
-      [BORE_ROLE_X] = "x easting east position_x pos_x point_x points_0",
-      [BORE_ROLE_Y] = "y northing north position_y pos_y point_y points_1",
-      [BORE_ROLE_Z] = "z elevation height up position_z pos_z point_z points_2",
+      [BORE_ROLE_X] = "x easting east position_x pos_x point_x x_coord x_coordinate points_0",
+      [BORE_ROLE_Y] = "y northing north position_y pos_y point_y y_coord y_coordinate points_1",
+      [BORE_ROLE_Z] =
+          "z elevation height up position_z pos_z point_z z_coord z_coordinate points_2",
       [BORE_ROLE_NORMAL_X] = "nx normal_x normals_0",
       [BORE_ROLE_NORMAL_Y] = "ny normal_y normals_1",
       [BORE_ROLE_NORMAL_Z] = "nz normal_z normals_2",

@@ -179,6 +179,19 @@ static void read_preamble_line(bore_layout *layout, preamble *seen, bore_span te
   if (!is_comment && !is_rule && seen->most_known > 0) seen->stray_line = line;
 }
 
+// Whether a header comes before any sound row, which makes this line a title with numbers in it.
+static bool precedes_header(bore_span line, bore_lines after, const bore_layout *layout,
+                            line_shape typical, const char *known_names) {
+  for (size_t i = 0; i < SAMPLE_LINES; i++) {
+    const line_shape shape = shape_of(line, layout->separator);
+    if (shape.cells == typical.cells && shape.texts <= typical.texts && shape.numbers) return false;
+    const label_counts counts = count_labels(line, layout->separator, known_names);
+    if (shape.numbers == 0 && counts.filled == layout->column_count && counts.known) return true;
+    if (!bore_take_line(&after, &line)) break;
+  }
+  return false;
+}
+
 // pandas heads unnamed columns 0, 1, 2, which is also a point.
 static bool may_be_numbered_header(bore_span line, bore_lines after) {
   bore_span next;
@@ -196,7 +209,8 @@ static bore_status find_first_row(const bore_input *input, const char *known_nam
     if (bore_line_is_blank(line)) continue;
     const bool is_comment = bore_strip_comment_mark(&line);
     const line_shape shape = shape_of(line, layout->separator);
-    if (!is_comment && is_row(shape, typical)) {
+    if (!is_comment && is_row(shape, typical) &&
+        (seen.most_known > 0 || !precedes_header(line, lines, layout, typical, known_names))) {
       layout->starts_with_count = shape.filled == 1 && layout->column_count >= 3;
       break;
     }
