@@ -4,12 +4,10 @@
 #include "align/paired/covariance.h"
 #include "align/paired/diagnose.h"
 #include "align/paired/search.h"
+#include "align/paired/uniform.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "solve/uncertainty.h"
-
-// Another pose with this share of the inliers makes the choice between them a toss-up.
-static const double MAX_RIVAL_SHARE = 0.8;
 
 // Noise around one repeated point looks like wrong pairs. Only its size tells them apart.
 static const double ONE_POINT_M = 0.05;
@@ -49,23 +47,28 @@ static bore_status check_options(const bore_align_options *options, bore_reason 
   return BORE_OK;
 }
 
-// Sets `found` if the consensus is more than chance.
+static bool needs_search(const bore_rows *rows, const bore_consensus *all) {
+  if (rows->method != BORE_ALIGN_AUTO) return true;
+  if (rows->threshold_m == 0) return !bore_is_clean(rows, all);
+  for (size_t i = 0; i < rows->count; i++) {
+    if (all->squares[i] > rows->threshold_m * rows->threshold_m) return true;
+  }
+  return !bore_is_no_accident(rows, all);
+}
+
 static bool find_consensus(bore_work *work, const bore_rows *rows, bore_consensus *consensus,
-                           bool *found) {
+                           bore_search_outcome *outcome) {
   if (!bore_consensus_init(work, rows, consensus)) return false;
   bore_consensus_fit(work, rows, rows->weights, consensus);
-  consensus->threshold_m =
-      rows->threshold_m > 0 ? rows->threshold_m : bore_consensus_noise_limit_m(rows, consensus);
-  if (rows->method == BORE_ALIGN_THREE_SIGMA) bore_consensus_clip(work, rows, consensus);
-  if (!searches(rows->method)) {
-    *found = bore_explains_all(rows, consensus);
+  consensus->threshold_m = bore_consensus_noise_limit_m(rows, consensus);
+  *outcome = BORE_SEARCH_FOUND;
+  if (searches(rows->method)) {
+    if (needs_search(rows, consensus)) return bore_search(work, rows, consensus, outcome);
+    if (rows->threshold_m > 0) consensus->threshold_m = rows->threshold_m;
     return true;
   }
-  *found = rows->method == BORE_ALIGN_AUTO && bore_is_clean(rows, consensus);
-  if (*found) return true;
-  if (!bore_search(work, rows, consensus, found)) return false;
-  // The search's test is too cautious for a handful of noisy rows.
-  if (!*found) *found = bore_is_clean(rows, consensus);
+  if (rows->method == BORE_ALIGN_THREE_SIGMA) bore_consensus_clip(work, rows, consensus);
+  if (!bore_is_no_accident(rows, consensus)) *outcome = BORE_SEARCH_CHANCE;
   return true;
 }
 
@@ -94,7 +97,7 @@ static bore_status fail_as_chance(const bore_rows *rows, bore_align_result *resu
   result->inliers = 0;
   bore_fail(reason, BORE_INCONSISTENT, "no pose fits the %zu pairs better than chance would; ",
             rows->count);
-  if (rows->threshold_m > 0) bore_reason_append(reason, "try without the threshold, and ");
+
   if (!searches(rows->method)) bore_reason_append(reason, "try the default method, and ");
   bore_reason_append(reason,
                      "check that each source row and its target row are the same point; "
@@ -102,37 +105,37 @@ static bore_status fail_as_chance(const bore_rows *rows, bore_align_result *resu
   return BORE_INCONSISTENT;
 }
 
-static bool is_one_point(const bore_rows *rows, const bore_consensus *all) {
-  const double size_m = fmax(ONE_POINT_M, rows->threshold_m);
+static bool is_one_point(const bore_consensus *all, double threshold_m) {
+  const double size_m = fmax(ONE_POINT_M, threshold_m);
   const double limit = size_m * size_m * all->moments.weight;
   return all->moments.source_square < limit || all->moments.target_square < limit;
 }
 
 static bore_status judge(bore_work *work, const bore_rows *rows, const bore_consensus *consensus,
-                         bool found, bore_align_result *result) {
+                         bore_search_outcome outcome, bore_align_result *result) {
   const size_t free_turns = result->uncertainty.unobservable_count;
   if (consensus->distinct < 3 && free_turns > 0) {
     return fail_as_free("fewer than three of the pairs are distinct", result);
   }
-  const bore_status status = bore_diagnose(work, rows, consensus, found, &result->reason);
+  const bore_status status =
+      bore_diagnose(work, rows, consensus, outcome == BORE_SEARCH_FOUND, &result->reason);
   if (status != BORE_OK) return status;
-  if (!found && !(free_turns > 0 && is_one_point(rows, consensus))) {
+  if (outcome == BORE_SEARCH_AMBIGUOUS) {
+    return bore_fail(&result->reason, BORE_INCONSISTENT,
+                     "%zu of the %zu pairs agree on one pose, and others agree nearly as well on "
+                     "another; check that the two sets overlap, and remove the pairs on anything "
+                     "that moved or that repeats",
+                     result->inliers, rows->count);
+  }
+  const bool is_blob = free_turns > 1 && consensus->moments.count < rows->count;
+  if ((outcome == BORE_SEARCH_CHANCE || is_blob) &&
+      !(free_turns > 0 && is_one_point(consensus, rows->threshold_m))) {
     return fail_as_chance(rows, result);
   }
-  if (free_turns > 0) {
-    return fail_as_free(free_turns == 1 ? "the points lie on one line, to within their noise"
-                                        : "the points spread little further than their noise",
-                        result);
-  }
-  size_t rivals = 0;
-  if (bore_count_rivals(work, rows, consensus, &rivals) &&
-      (double)rivals > MAX_RIVAL_SHARE * (double)consensus->distinct) {
-    return bore_fail(&result->reason, BORE_INCONSISTENT,
-                     "%zu pairs agree on one pose and %zu others on another; remove the pairs on "
-                     "anything that moved or that repeats, or check that the two sets overlap",
-                     consensus->distinct, rivals);
-  }
-  return BORE_OK;
+  if (free_turns == 0) return BORE_OK;
+  return fail_as_free(free_turns == 1 ? "the points lie on one line, to within their noise"
+                                      : "the points spread little further than their noise",
+                      result);
 }
 
 // The status does not count if the work was cut short.
@@ -143,10 +146,15 @@ static bore_status align(bore_work *work, const bore_points *source, const bore_
   result->dropped = source->count - rows.count;
   if (rows.count == 0) return bore_fail_without_rows(result->dropped, &result->reason);
   bore_consensus consensus;
-  bool found = false;
-  if (!find_consensus(work, &rows, &consensus, &found)) return BORE_OK;
+  bore_search_outcome outcome = BORE_SEARCH_CHANCE;
+  if (!find_consensus(work, &rows, &consensus, &outcome)) return BORE_OK;
+  if (rows.threshold_m > 0 && consensus.moments.count < bore_min_size(3, rows.count)) {
+    return bore_fail(&result->reason, BORE_INCONSISTENT,
+                     "no three pairs fit within the threshold of %g m; raise it, or leave it out",
+                     rows.threshold_m);
+  }
   describe(&rows, &consensus, options->inlier_mask, result);
-  const bore_status status = judge(work, &rows, &consensus, found, result);
+  const bore_status status = judge(work, &rows, &consensus, outcome, result);
   if (options->inlier_mask && result->inliers == 0) memset(options->inlier_mask, 0, source->count);
   return status;
 }

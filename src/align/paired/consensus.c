@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "base/sizes.h"
 
-enum { MAX_ROUNDS = 30, UNIFORM_SAMPLE = 96 };
+enum { MAX_ROUNDS = 30, TAPER_ROUNDS = 3, LEAST_TAPERED_ROWS = 40 };
+
+// Of the residuals of real matches, which spread along surfaces more than across them.
+static const double RESIDUAL_DIMENSIONS = 2.5;
 
 bool bore_consensus_init(bore_work *work, const bore_rows *rows, bore_consensus *consensus) {
   *consensus = (bore_consensus){0};
@@ -45,7 +47,8 @@ static void refit(bore_work *work, const bore_rows *rows, bore_consensus *consen
       bore_norm(moments->target_mean) + consensus->fit.scale * bore_norm(moments->source_mean);
   const double rounding_m = DBL_EPSILON * offset_m + 1e-11 * bore_consensus_spread_m(consensus);
   const double least = moments->weight * rounding_m * rounding_m;
-  if (consensus->misfit < least) consensus->misfit = least;
+  consensus->exact = consensus->misfit <= least;
+  if (consensus->exact) consensus->misfit = least;
 }
 
 void bore_consensus_fit(bore_work *work, const bore_rows *rows, const double *weights,
@@ -68,17 +71,98 @@ static bool choose(const bore_rows *rows, double threshold_m, double light,
     consensus->weights[i] = chosen;
   }
   consensus->threshold_m = threshold_m;
+  consensus->tapered = false;
   return changed;
+}
+
+void bore_consensus_take(bore_work *work, const bore_rows *rows, const bore_similarity *start,
+                         double threshold_m, bore_consensus *consensus) {
+  consensus->fit = *start;
+  measure(rows, consensus);
+  choose(rows, threshold_m, 0, consensus);
+  refit(work, rows, consensus);
 }
 
 void bore_consensus_within(bore_work *work, const bore_rows *rows, const bore_similarity *start,
                            double threshold_m, bore_consensus *consensus) {
-  consensus->fit = *start;
-  measure(rows, consensus);
-  for (int round = 0; round < MAX_ROUNDS; round++) {
-    if (!choose(rows, threshold_m, 0, consensus) && round > 0) return;
+  bore_consensus_take(work, rows, start, threshold_m, consensus);
+  for (int round = 0; round < MAX_ROUNDS && choose(rows, threshold_m, 0, consensus); round++) {
     refit(work, rows, consensus);
   }
+}
+
+// What the biweight at some threshold would make of the present residuals.
+typedef struct {
+  size_t rows;
+  double slope;     // Of the rows' pull, as the fit moves.
+  double variance;  // Of the fit, up to a constant.
+} taper_effect;
+
+static taper_effect effect_of_taper(const bore_rows *rows, const double *squares,
+                                    double threshold_m) {
+  const double per_square = 1 / (threshold_m * threshold_m);
+  taper_effect effect = {0};
+  double pull = 0;
+  for (size_t i = 0; i < rows->count; i++) {
+    const double used = squares[i] * per_square, left = 1 - used;
+    if (!(left > 0)) continue;
+    const double weight = rows->weights[i] * left * left;
+    effect.rows++;
+    effect.slope += weight - 4 / RESIDUAL_DIMENSIONS * rows->weights[i] * used * left;
+    pull += weight * weight * squares[i];
+  }
+  effect.variance = effect.slope > 0 ? pull / (effect.slope * effect.slope) : INFINITY;
+  return effect;
+}
+
+static void taper_at(bore_work *work, const bore_rows *rows, double threshold_m,
+                     bore_consensus *consensus) {
+  const double per_square = 1 / (threshold_m * threshold_m);
+  for (int round = 0; round < TAPER_ROUNDS; round++) {
+    for (size_t i = 0; i < rows->count; i++) {
+      const double left = 1 - consensus->squares[i] * per_square;
+      consensus->weights[i] = left > 0 ? rows->weights[i] * left * left : 0;
+    }
+    refit(work, rows, consensus);
+  }
+  consensus->threshold_m = threshold_m;
+  consensus->tapered = true;
+}
+
+// The outer rows of real matches are biased as well as noisy, which the variance does not show. So
+// a tie goes to the narrower threshold, and while rows crowd its edge, so does a small loss.
+void bore_consensus_taper(bore_work *work, const bore_rows *rows, double radius_m,
+                          bore_consensus *consensus) {
+  double threshold_m = 1.5 * radius_m, least = INFINITY;
+  for (int round = 0; round < 8; round++) {
+    taper_at(work, rows, threshold_m, consensus);
+    const taper_effect present = effect_of_taper(rows, consensus->squares, threshold_m);
+    const taper_effect narrower = effect_of_taper(rows, consensus->squares, 0.75 * threshold_m);
+    const bool crowded = threshold_m > 0.7 * radius_m && 6 * narrower.rows < 5 * present.rows;
+    least = fmin(least, present.variance);
+    if (narrower.rows < LEAST_TAPERED_ROWS) break;
+    if (narrower.variance > (crowded ? 2.5 : 1.15) * least) break;
+    threshold_m *= 0.75;
+  }
+  taper_at(work, rows, consensus->threshold_m, consensus);
+}
+
+double bore_consensus_firmness(const bore_rows *rows, const bore_consensus *consensus) {
+  const double threshold_m = consensus->threshold_m, weight = consensus->moments.weight;
+  const double least = 0.2;
+  if (consensus->tapered) {
+    return fmax(effect_of_taper(rows, consensus->squares, threshold_m).slope / weight, least);
+  }
+  if (consensus->moments.count == rows->count) return 1;
+  double at_edge = 0, beyond = 0;
+  for (size_t i = 0; i < rows->count; i++) {
+    const double reach = consensus->squares[i] / (threshold_m * threshold_m);
+    if (reach > 0.8 * 0.8 && reach < 1.2 * 1.2) at_edge += rows->weights[i];
+    if (reach < 2 * 2 && consensus->weights[i] == 0) beyond += rows->weights[i];
+  }
+  // d log rows / d log radius. A search leaves the edge of a small set empty, so look further too.
+  const double growth = fmax(at_edge / (0.4 * weight), log2(1 + beyond / weight));
+  return fmax(1 - growth / RESIDUAL_DIMENSIONS, least);
 }
 
 static double mean_weight(const bore_consensus *consensus) {
@@ -146,40 +230,7 @@ size_t bore_consensus_pick(const bore_rows *rows, const bore_consensus *consensu
   return count;
 }
 
-// Whether the worst inlier lies beyond the noise of the others.
-static bool has_straggler(const bore_rows *rows, const bore_consensus *consensus) {
-  double worst = 0;
-  for (size_t i = 0; i < rows->count; i++) {
-    const double share = consensus->weights[i] * consensus->squares[i];
-    worst = share > worst ? share : worst;
-  }
-  const double others = (consensus->misfit - worst) / bore_consensus_freedom(rows, consensus);
-  return worst > 36 * others;
-}
-
-// Outliers bend the fit and hide behind it, but leave the lengths between right points alone. So if
-// many more lengths agree closely than the residuals would have it, the right points are a subset.
-static bool has_tighter_subset(const bore_rows *rows, const bore_consensus *consensus) {
-  const double tolerance_m = bore_consensus_rms_m(consensus) / 16;
-  const double expected_share = 0.06;  // Of round noise, at that tolerance.
-  uint32_t picked[UNIFORM_SAMPLE];
-  const size_t count = bore_consensus_pick(rows, consensus, true, UNIFORM_SAMPLE, picked);
-  const double scale_square = consensus->fit.scale * consensus->fit.scale;
-  size_t close = 0, lengths = 0;
-  for (size_t i = 0; i < count; i++) {
-    const bore_vec3 source = rows->source[picked[i]], target = rows->target[picked[i]];
-    for (size_t j = 0; j < i; j++) {
-      const bore_vec3 a = bore_subtract(rows->source[picked[j]], source);
-      const bore_vec3 b = bore_subtract(rows->target[picked[j]], target);
-      const double gap = scale_square * bore_dot(a, a) - bore_dot(b, b);
-      close += gap * gap < 4 * tolerance_m * tolerance_m * bore_dot(b, b);
-    }
-    lengths += i;
-  }
-  const double expected = expected_share * (double)lengths;
-  return (double)close > expected + 3 * sqrt(expected);
-}
-
-bool bore_consensus_is_uniform(const bore_rows *rows, const bore_consensus *consensus) {
-  return !has_straggler(rows, consensus) && !has_tighter_subset(rows, consensus);
+uint64_t bore_patch_of(bore_vec3 point, double size_m) {
+  return bore_hash_point(
+      (bore_vec3){floor(point.x / size_m), floor(point.y / size_m), floor(point.z / size_m)});
 }

@@ -9,4 +9,7 @@ bore_pose_uncertainty bore_consensus_uncertainty(const bore_rows *rows,
                                                  const bore_consensus *consensus,
                                                  double *scale_sigma);
 
+// About the worst axis; INFINITY if one is free.
+double bore_rotation_sigma_rad(const bore_rows *rows, const bore_consensus *consensus);
+
 #endif

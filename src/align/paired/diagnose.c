@@ -1,6 +1,7 @@
 #include "align/paired/diagnose.h"
 
 #include "align/paired/search.h"
+#include "align/paired/uniform.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "math/eigen.h"
@@ -80,6 +81,13 @@ static void append_units(bore_reason *reason, double scale) {
   }
 }
 
+static bore_status fail_as_scaled(double scale, bore_reason *reason) {
+  bore_fail(reason, BORE_INCONSISTENT, "the target is %.4g times the size of the source", scale);
+  append_units(reason, scale);
+  bore_reason_append(reason, "; give both in one unit, or fit the scale with --scale");
+  return BORE_INCONSISTENT;
+}
+
 static bore_status check_inliers(const bore_rows *rows, const bore_consensus *consensus,
                                  bore_reason *reason) {
   if (is_mirrored(rows, consensus)) {
@@ -88,27 +96,32 @@ static bore_status check_inliers(const bore_rows *rows, const bore_consensus *co
                      "image of the other; look for a negated axis, or for two that are swapped");
   }
   if (!is_scaled(rows, consensus)) return BORE_OK;
-  const double scale = bore_fit_moments(&consensus->moments, true).scale;
-  bore_fail(reason, BORE_INCONSISTENT, "the target is %.5g times the size of the source", scale);
-  append_units(reason, scale);
-  bore_reason_append(reason, "; give both in one unit, or fit the scale with --scale");
-  return BORE_INCONSISTENT;
+  return fail_as_scaled(bore_fit_moments(&consensus->moments, true).scale, reason);
 }
 
-// A search under the wrong model settles on the few rows that it can fit, such as a mirrored set's
-// slice. So gathers the inliers again under the other model, and judges those if they are more.
+// Gathers inliers under another model: by a search, or from those that were found. A search under
+// the wrong model settles on the few rows that it can fit, such as one slice of a mirrored set.
 static bore_status check_model(bore_work *work, const bore_rows *rows, const bore_rows *model,
-                               const bore_consensus *consensus, bool found, bore_reason *reason) {
+                               const bore_consensus *found, bore_reason *reason) {
   bore_consensus other;
   if (!bore_consensus_init(work, model, &other)) return BORE_OK;
-  bore_consensus_fit(work, model, consensus->weights, &other);
+  bore_consensus_fit(work, model, found ? found->weights : rows->weights, &other);
   if (found) {
-    const bore_similarity start = other.fit;
-    bore_consensus_within(work, model, &start, consensus->threshold_m, &other);
-    if (other.distinct <= consensus->distinct) return BORE_OK;
-  } else {
-    bool other_found = false;
-    if (!bore_search(work, model, &other, &other_found) || !other_found) return BORE_OK;
+    const double widths_m[] = {found->patch_m, found->threshold_m};
+    for (int i = found->patch_m == 0; i < 2; i++) {
+      const bore_similarity start = other.fit;
+      bore_consensus_within(work, model, &start, widths_m[i], &other);
+    }
+    if (other.distinct <= found->distinct) return BORE_OK;
+    const bool far_more = 2 * other.distinct > 3 * found->distinct + 20;
+    if (far_more && model->with_scale != rows->with_scale) {
+      return fail_as_scaled(other.fit.scale, reason);
+    }
+  } else if (!bore_is_clean(model, &other)) {
+    bore_search_outcome outcome = BORE_SEARCH_CHANCE;
+    other.threshold_m = INFINITY;
+    if (!bore_search(work, model, &other, &outcome) || outcome != BORE_SEARCH_FOUND) return BORE_OK;
+    if (other.distinct < 3) return BORE_OK;
   }
   bore_consensus_fit(work, rows, other.weights, &other);
   return check_inliers(rows, &other, reason);
@@ -116,14 +129,16 @@ static bore_status check_model(bore_work *work, const bore_rows *rows, const bor
 
 bore_status bore_diagnose(bore_work *work, const bore_rows *rows, const bore_consensus *consensus,
                           bool found, bore_reason *reason) {
-  bore_status status = check_inliers(rows, consensus, reason);
-  if (status != BORE_OK || (found && consensus->moments.count == rows->count)) return status;
+  const bool holds_all = consensus->moments.count == rows->count;
+  bore_status status = found || holds_all ? check_inliers(rows, consensus, reason) : BORE_OK;
+  if (status != BORE_OK || (found && holds_all)) return status;
 
   bore_rows model;
   if (!bore_rows_mirror(work, rows, &model)) return BORE_OK;
-  status = check_model(work, rows, &model, consensus, found, reason);
+  model.threshold_m = 0;
+  status = check_model(work, rows, &model, found ? consensus : NULL, reason);
   if (status != BORE_OK || rows->with_scale) return status;
-  model = *rows;
+  model.source = rows->source;
   model.with_scale = true;
-  return check_model(work, rows, &model, consensus, found, reason);
+  return check_model(work, rows, &model, found ? consensus : NULL, reason);
 }

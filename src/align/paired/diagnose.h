@@ -4,8 +4,7 @@
 
 #include "align/paired/consensus.h"
 
-// BORE_INCONSISTENT with the cause, or else BORE_OK. If no pose was `found`, the consensus holds
-// every row.
+// BORE_INCONSISTENT with the cause, or else BORE_OK. The consensus counts only if it was `found`.
 bore_status bore_diagnose(bore_work *work, const bore_rows *rows, const bore_consensus *consensus,
                           bool found, bore_reason *reason);
 

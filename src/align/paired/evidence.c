@@ -11,6 +11,7 @@
 enum { BIN_SHIFT = 22, FIRST_BIN = 2 * (127 - 38), BINS = 97 };
 enum { CENTRE_SAMPLE = 255, TRUSTED_DECOYS = 8, POLISH_ROUNDS = 12 };
 
+static const double MAX_CHANCE = 0.5;  // Nearer to 1, its error outweighs the evidence.
 static const double MAX_SHARE_OF_CHANCE = 0.05;
 
 // Medians, so that points far astray cost the others no precision.
@@ -64,7 +65,7 @@ bool bore_sample_init(bore_work *work, const bore_rows *rows, const uint32_t *pi
                           .source_centre = middle_of(rows->source, picked, count),
                           .target_centre = middle_of(rows->target, picked, count)};
   sample->unit_m = radius_of(rows->target, sample->target_centre, picked, count);
-  sample->max_radius = rows->threshold_m > 0 ? rows->threshold_m / sample->unit_m : INFINITY;
+  sample->max_radius = INFINITY;
   const size_t decoys = bore_max_size(count, bore_min_size(16 * count, 2048));
   bore_matches_init(&sample->matches, work->arena, count, false);
   bore_matches_init(&sample->decoys, work->arena, decoys, false);
@@ -103,23 +104,27 @@ static void count_within(const bore_sample *sample, const bore_matches *matches,
   for (int bin = 1; bin < BINS; bin++) within[bin] += within[bin - 1];
 }
 
-// Counting decoys allows for scenes that are flat or clustered. Where they are too few to count,
-// the chance falls as on a surface, which overstates it in a volume.
+// Counting decoys allows for scenes that are flat, clustered or regular. A search favours poses for
+// which the count happens to be low, so that is raised by its error. Where decoys are too few to
+// count, the chance falls as on a surface, which overstates it in a volume.
 static void chances_of_decoys(const bore_sample *sample, const bore_similarity *fit,
                               double chances[BINS]) {
   uint32_t within[BINS];
   count_within(sample, &sample->decoys, fit, within);
   double per_square = 0;
   for (int bin = BINS - 1; bin >= 0; bin--) {
-    const double share = within[bin] / (double)sample->decoys.count;
+    const double share = (within[bin] + sqrt(within[bin])) / (double)sample->decoys.count;
     if (within[bin] >= TRUSTED_DECOYS) per_square = share / end_of(bin);
-    chances[bin] = within[bin] >= TRUSTED_DECOYS ? share : per_square * end_of(bin);
+    const double extrapolated = per_square * end_of(bin);
+    chances[bin] = share > extrapolated ? share : extrapolated;
   }
 }
 
 // Noise may lie along one axis, which makes a few small residuals likely, and not so most of them.
+// Among many rows that matters less, since a subset that is merely lucky has no gap around it.
 static double chance_of_noise(const bore_sample *sample, double square, size_t inliers) {
-  const double dimensions = 1 + (double)inliers / (double)sample->matches.count;
+  const double count = (double)sample->matches.count;
+  const double dimensions = (count > 32 ? 2 : 1) + (double)inliers / count;
   return pow(square / (sample->noise * sample->noise), dimensions / 2);
 }
 
@@ -136,16 +141,19 @@ bore_hypothesis bore_sample_rate(const bore_sample *sample, const bore_similarit
   count_within(sample, &sample->matches, fit, within);
   if (sample->noise == 0) chances_of_decoys(sample, fit, chances);
 
+  // A regular pattern, such as a board's corners, is full of small figures that are exactly alike.
+  const size_t least_inliers = 3 + (sample->matches.count > 8) + (sample->matches.count > 40);
   bore_hypothesis best = {.fit = *fit, .evidence = -INFINITY, .reach = INFINITY};
   for (int bin = 0; bin < BINS - 1; bin++) {
     const size_t inliers = within[bin];
-    if (inliers < 3) continue;
+    if (inliers < least_inliers) continue;
     const double radius = sqrt(end_of(bin));
     const double by_chance = chances[bin] * (double)(sample->matches.count - inliers);
     if (by_chance > MAX_SHARE_OF_CHANCE * (double)inliers) best.reach = fmin(best.reach, radius);
     if (bin > 0 && (inliers == within[bin - 1] || radius > sample->max_radius)) continue;
     const double chance =
         sample->noise > 0 ? chance_of_noise(sample, end_of(bin), inliers) : chances[bin];
+    if (chance > MAX_CHANCE) continue;
     const double evidence = evidence_of(sample, inliers, chance);
     if (evidence > best.evidence) {
       best = (bore_hypothesis){*fit, evidence, radius, inliers, chance, .reach = INFINITY};

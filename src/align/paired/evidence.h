@@ -46,7 +46,7 @@ void bore_sample_polish(const bore_sample *sample, bore_hypothesis *hypothesis);
 bore_hypothesis bore_sample_restore(const bore_sample *sample, bore_hypothesis hypothesis);
 
 static inline bool bore_is_convincing(const bore_hypothesis *hypothesis) {
-  return hypothesis->evidence > 5;
+  return hypothesis->evidence > 8;
 }
 
 #endif

@@ -161,6 +161,7 @@ bool bore_propose(bore_work *work, const bore_rows *rows, const bore_consensus *
     bore_sample sample;
     if (!bore_sample_init(work, rows, picked, count, &sample)) return false;
     sample.noise = request.noise_m / sample.unit_m;
+    if (request.max_radius_m > 0) sample.max_radius = request.max_radius_m / sample.unit_m;
     if (!search_sample(work, rows, &sample, request.loosely, best)) return false;
     *best = bore_sample_restore(&sample, *best);
   }

@@ -10,6 +10,7 @@ typedef struct {
   size_t sample_size;
   bool loosely;    // Admit larger errors, at a higher cost.
   double noise_m;  // If positive, look for a subset that is tighter than this noise would give.
+  double max_radius_m;  // If positive, no row further than this counts.
 } bore_proposal_request;
 
 // The hypothesis is in the units of the rows. Its evidence is -INFINITY if there is none.

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "base/sizes.h"
 #include "base/status.h"
 #include "cloud/points.h"
+#include "math/quantile.h"
 
 bore_status bore_check_pairs(const bore_points *source, const bore_points *target,
                              const double *weights, bore_reason *reason) {
@@ -38,9 +40,8 @@ bore_status bore_fail_without_rows(size_t dropped, bore_reason *reason) {
                    dropped);
 }
 
-static uint64_t hash_of(bore_vec3 a, bore_vec3 b) {
-  const double blend =
-      bore_dot(a, (bore_vec3){1, M_SQRT2, M_PI}) + bore_dot(b, (bore_vec3){M_E, M_LN2, M_LN10});
+uint64_t bore_hash_point(bore_vec3 point) {
+  const double blend = 1 + bore_dot(point, (bore_vec3){M_E, M_SQRT2, M_PI});
   bore_random mixer;
   memcpy(&mixer.state, &blend, sizeof blend);
   return bore_random_bits(&mixer);
@@ -59,7 +60,7 @@ static bool mark_repeats(bore_arena *arena, bore_rows *rows) {
   if (!table) return false;
   for (size_t i = 0; i < rows->count; i++) {
     const bore_vec3 a = rows->source[i], b = rows->target[i];
-    uint32_t *slot = table + (hash_of(a, b) & (slots - 1));
+    uint32_t *slot = table + (bore_hash_point(bore_add(a, bore_scale(M_LN2, b))) & (slots - 1));
     bool seen = false;
     for (int probe = 1; probe < MAX_PROBES && *slot && !seen; probe++) {
       seen = same_point(rows->source[*slot - 1], a) && same_point(rows->target[*slot - 1], b);
@@ -70,6 +71,41 @@ static bool mark_repeats(bore_arena *arena, bore_rows *rows) {
   }
   bore_arena_rewind(arena, mark);
   return true;
+}
+
+// The median distance of some rows from the first.
+static double extent_of(const bore_rows *rows, const bore_vec3 *points) {
+  enum { SAMPLE = 15 };
+  double distances[SAMPLE];
+  bore_random random = {0};
+  for (size_t i = 0; i < SAMPLE; i++) {
+    const size_t row = 1 + bore_random_index(&random, rows->count - 1);
+    distances[i] = rows->repeats[row] ? 0 : bore_distance(points[row], points[0]);
+  }
+  return bore_quantile(distances, SAMPLE, 0.5);
+}
+
+// A few markers that were each measured many times say no more about their pairing than a few rows.
+static void mark_revisits(bore_rows *rows) {
+  enum { MAX_PLACES = 24, LEAST_VISITS = 3, LEAST_ROWS = 16 };
+  if (rows->count < LEAST_ROWS) return;
+  const double source_m = 0.015 * extent_of(rows, rows->source);
+  const double target_m = 0.015 * extent_of(rows, rows->target);
+  const size_t limit = bore_min_size(MAX_PLACES, rows->count / LEAST_VISITS);
+  size_t places[MAX_PLACES], count = 0;
+  for (size_t i = 0; i < rows->count; i++) {
+    bool seen = rows->repeats[i];
+    for (size_t k = 0; k < count && !seen; k++) {
+      seen = bore_distance(rows->source[i], rows->source[places[k]]) < source_m &&
+             bore_distance(rows->target[i], rows->target[places[k]]) < target_m;
+    }
+    if (seen) continue;
+    if (count == limit) return;
+    places[count++] = i;
+  }
+  if (count < 3) return;  // Two small targets far apart do fix a pose.
+  memset(rows->repeats, true, rows->count);
+  for (size_t k = 0; k < count; k++) rows->repeats[places[k]] = false;
 }
 
 // Also false of 1e38 and the like, which some programs write for "no value".
@@ -104,7 +140,9 @@ bool bore_rows_load(bore_work *work, const bore_points *source, const bore_point
   for (size_t i = 0; options->weights && i < count; i++) {
     rows->weights[i] = fmax(rows->weights[i] / heaviest, 1e-100);
   }
-  return mark_repeats(work->arena, rows);
+  if (!mark_repeats(work->arena, rows)) return false;
+  mark_revisits(rows);
+  return true;
 }
 
 bool bore_rows_mirror(bore_work *work, const bore_rows *rows, bore_rows *mirrored) {

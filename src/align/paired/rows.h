@@ -12,7 +12,7 @@ typedef struct {
   bore_vec3 *source, *target;
   double *weights;    // Positive, and at most 1.
   uint32_t *numbers;  // Among the caller's rows.
-  bool *repeats;      // An earlier row has the same two points, so this one confirms nothing.
+  bool *repeats;      // An earlier row measures the same thing, so this one confirms nothing.
 
   bool with_scale;
   double threshold_m;  // 0 unless the caller gave one.
@@ -31,5 +31,7 @@ bool bore_rows_load(bore_work *work, const bore_points *source, const bore_point
 
 // The same rows with the source reflected through its origin.
 bool bore_rows_mirror(bore_work *work, const bore_rows *rows, bore_rows *mirrored);
+
+uint64_t bore_hash_point(bore_vec3 point);
 
 #endif

@@ -4,19 +4,14 @@
 
 #include "align/paired/consensus.h"
 
-// Whether a fit to every row leaves so little of the target unexplained that it is no accident.
-bool bore_explains_all(const bore_rows *rows, const bore_consensus *all);
+typedef enum {
+  BORE_SEARCH_FOUND,
+  BORE_SEARCH_CHANCE,     // Chance explains every pose. The consensus still holds every row.
+  BORE_SEARCH_AMBIGUOUS,  // Other rows agree nearly as well on another pose.
+} bore_search_outcome;
 
-// Whether a fit to every row leaves no reason to search.
-bool bore_is_clean(const bore_rows *rows, const bore_consensus *all);
-
-// Replaces a consensus of every row with the best one. If chance explains every pose, `found` is
-// false and the consensus is left alone.
-bool bore_search(bore_work *work, const bore_rows *rows, bore_consensus *consensus, bool *found);
-
-// Counts the distinct outliers that agree on some other pose, if they may be nearly as many as the
-// inliers.
-bool bore_count_rivals(bore_work *work, const bore_rows *rows, const bore_consensus *consensus,
-                       size_t *rivals);
+// Replaces a consensus of every row with the best one.
+bool bore_search(bore_work *work, const bore_rows *rows, bore_consensus *consensus,
+                 bore_search_outcome *outcome);
 
 #endif
