@@ -74,6 +74,16 @@ bore_eigen3 bore_mat3_eigen(bore_mat3 symmetric) {
   return eigen;
 }
 
+// Less their mean, the values are the projections of an equilateral triangle (Smith, 1961).
+double bore_mat3_largest_eigenvalue(bore_mat3 symmetric) {
+  const double mean = bore_mat3_trace(symmetric) / 3;
+  const bore_mat3 centred = bore_mat3_add(symmetric, -mean, bore_mat3_identity());
+  const double size = sqrt(bore_mat3_dot(centred, centred) / 6);
+  if (size == 0) return mean;
+  const double cosine = bore_mat3_determinant(bore_mat3_add((bore_mat3){0}, 1 / size, centred)) / 2;
+  return mean + 2 * size * cos(acos(fmax(-1, fmin(cosine, 1))) / 3);
+}
+
 // The rows of v', by Hestenes' method: turns the matrix's columns until they are orthogonal. Unlike
 // the eigenvectors of A'A, this keeps the precision of small singular values.
 static bore_mat3 right_singular_rows(bore_mat3 matrix) {

@@ -134,7 +134,7 @@ static double worst_sigma(const bore_mat6 *covariance, int first) {
   const bore_mat3 block = bore_mat3_from_rows(bore_vec3_from(covariance->m[first] + first),
                                               bore_vec3_from(covariance->m[first + 1] + first),
                                               bore_vec3_from(covariance->m[first + 2] + first));
-  return sqrt(fmax(bore_mat3_eigen(block).values[2], 0));
+  return sqrt(fmax(bore_mat3_largest_eigenvalue(block), 0));
 }
 
 bore_pose_uncertainty bore_pose_uncertainty_from(bore_pose a_from_b, const bore_mat6 *covariance,
