@@ -6,6 +6,8 @@
 #include "base/status.h"
 #include "math/eigen.h"
 
+enum { FEW_INLIERS = 7 };
+
 // Twice the log of a likelihood ratio that chance reaches once in 10,000 times.
 static const double DECISIVE = 16;
 
@@ -105,24 +107,24 @@ static bore_status check_model(bore_work *work, const bore_rows *rows, const bor
                                const bore_consensus *found, bore_reason *reason) {
   bore_consensus other;
   if (!bore_consensus_init(work, model, &other)) return BORE_OK;
-  bore_consensus_fit(work, model, found ? found->weights : rows->weights, &other);
-  if (found) {
+  // A handful of rows is too flat to lead to the mirror image of the rest.
+  const bool only_mirrors = model->with_scale == rows->with_scale;
+  const bool leads = found && (found->distinct > FEW_INLIERS || !only_mirrors);
+  bore_consensus_fit(work, model, leads ? found->weights : rows->weights, &other);
+  if (leads) {
     const double widths_m[] = {found->patch_m, found->threshold_m};
     for (int i = found->patch_m == 0; i < 2; i++) {
       const bore_similarity start = other.fit;
       bore_consensus_within(work, model, &start, widths_m[i], &other);
     }
-    if (other.distinct <= found->distinct) return BORE_OK;
     const bool far_more = 2 * other.distinct > 3 * found->distinct + 20;
-    if (far_more && model->with_scale != rows->with_scale) {
-      return fail_as_scaled(other.fit.scale, reason);
-    }
+    if (far_more && !only_mirrors) return fail_as_scaled(other.fit.scale, reason);
   } else if (!bore_is_clean(model, &other)) {
     bore_search_outcome outcome = BORE_SEARCH_CHANCE;
     other.threshold_m = INFINITY;
     if (!bore_search(work, model, &other, &outcome) || outcome != BORE_SEARCH_FOUND) return BORE_OK;
-    if (other.distinct < 3) return BORE_OK;
   }
+  if (other.distinct <= (found ? found->distinct : 2)) return BORE_OK;
   bore_consensus_fit(work, rows, other.weights, &other);
   return check_inliers(rows, &other, reason);
 }
