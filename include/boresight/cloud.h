@@ -42,6 +42,14 @@ typedef struct {
 bore_status bore_cloud_thin(bore_points points, double voxel_m, const bore_compute *compute,
                             size_t *kept, size_t *kept_count, bore_reason *reason);
 
+typedef enum {
+  BORE_FEATURES_FPFH,  ///< Fast point feature histograms (Rusu, Blodow and Beetz, 2009).
+  BORE_FEATURES_SHOT,  ///< Signatures of histograms (Tombari, Salti and Di Stefano, 2010).
+} bore_features;
+
+/// The length of each kind of descriptor.
+enum { BORE_FPFH_SIZE = 33, BORE_SHOT_SIZE = 352 };
+
 BORE_END_API
 
 #endif

@@ -14,9 +14,6 @@ typedef enum {
   BORE_REGISTER_POINT,  ///< Point to point.
 } bore_register_method;
 
-/// What the search without a guess matches.
-typedef enum { BORE_FEATURES_FPFH, BORE_FEATURES_SHOT } bore_features;
-
 /// Start from bore_register_defaults(), which is all zeros.
 typedef struct {
   /// A guess of target_from_source to refine. With NULL, every pose is searched.
@@ -24,7 +21,7 @@ typedef struct {
   double voxel_m;         ///< The finest detail used. 0 chooses it from the data.
   double max_distance_m;  ///< Points further apart are no pair in the last stage. 0 chooses it.
   bore_register_method method;
-  bore_features features;
+  bore_features features;  ///< What the search without a guess matches.
   bore_compute compute;
 } bore_register_options;
 

@@ -1,0 +1,111 @@
+#include "cloud/split.h"
+
+#include "base/lanes.h"
+#include "base/sizes.h"
+
+enum { MOST_TO_SORT = 64 };
+
+static int widest_axis(bore_span points) {
+  const size_t stride = points.count / 32 + 1;  // A sample serves as well.
+  float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+  for (size_t i = 0; i < points.count; i += stride) {
+    for (int axis = 0; axis < 3; axis++) {
+      const float value = points.entries[i].xyz[axis];
+      low[axis] = low[axis] < value ? low[axis] : value;
+      high[axis] = high[axis] > value ? high[axis] : value;
+    }
+  }
+  const int wider = high[1] - low[1] > high[0] - low[0];
+  return high[2] - low[2] > high[wider] - low[wider] ? 2 : wider;
+}
+
+// An integer that orders as the value does, made unique by the place in its lowest bits.
+static int32_t sort_key(float value, size_t place) {
+  int32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  const int32_t ordered = bits < 0 ? bits ^ INT32_MAX : bits;
+  return (ordered & -MOST_TO_SORT) | (int32_t)place;
+}
+
+// Sorts a few points by counting, for each, the points before it. That is quadratic, but it runs
+// across lanes and has no branch to mispredict.
+static void sort_few(bore_span points, int axis) {
+  int32_t keys[MOST_TO_SORT] = {0}, ranks[MOST_TO_SORT];
+  bore_entry copies[MOST_TO_SORT];
+  for (size_t i = 0; i < points.count; i++) {
+    copies[i] = points.entries[i];
+    keys[i] = sort_key(points.entries[i].xyz[axis], i);
+  }
+  for (size_t first = 0; first < points.count; first += BORE_LANES) {
+    const bore_ints own = bore_load_ints(keys + first);
+    bore_ints rank = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < points.count; i++) rank -= own > keys[i];
+    bore_store_ints(ranks + first, rank);
+  }
+  for (size_t i = 0; i < points.count; i++) points.entries[ranks[i]] = copies[i];
+}
+
+// Moves the points below `limit` to the front, again without a branch, and counts them.
+static size_t partition(bore_span points, int axis, float limit) {
+  size_t below = 0;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < points.count; i++) {
+    const bool is_below = points.entries[i].xyz[axis] < limit;
+    const bore_entry entry = points.entries[i];
+    points.entries[i] = points.entries[below];
+    points.entries[below] = entry;
+    below += is_below;
+  }
+  return below;
+}
+
+// Aims a little past `rank`, toward the middle, so that the rank falls into the smaller part.
+static float choose_pivot(bore_span points, int axis, size_t rank) {
+  enum { SAMPLES = 16 };
+  bore_entry sample[SAMPLES];
+  for (size_t i = 0; i < SAMPLES; i++) {
+    sample[i] = points.entries[(2 * i + 1) * points.count / (2 * (size_t)SAMPLES)];
+  }
+  sort_few((bore_span){sample, SAMPLES}, axis);
+  return sample[2 + rank * (SAMPLES - 4) / points.count].xyz[axis];
+}
+
+// Quickselect: brings the `rank` lowest points to the front.
+static void select_lowest(bore_span points, int axis, size_t rank) {
+  while (points.count > MOST_TO_SORT) {
+    const float pivot = choose_pivot(points, axis, rank);
+    size_t below = partition(points, axis, pivot);
+    if (below == 0) {  // The pivot is the least value, so set its equals aside.
+      below = partition(points, axis, nextafterf(pivot, INFINITY));
+      if (rank <= below) return;
+    }
+    if (rank < below) {
+      points.count = below;
+    } else {
+      points = (bore_span){points.entries + below, points.count - below};
+      rank -= below;
+    }
+  }
+  sort_few(points, axis);
+}
+
+size_t BORE_DEFINE_KERNEL(bore_split_once)(bore_span points) {
+  size_t child = points.count > BORE_BLOCK ? BORE_BLOCK : 4;
+  while (child * BORE_BLOCK < points.count) child *= BORE_BLOCK;
+  const size_t first_part = bore_divide_up(points.count, child) / 2 * child;
+  select_lowest(points, widest_axis(points), first_part);
+  return first_part;
+}
+
+void BORE_DEFINE_KERNEL(bore_split_fully)(bore_span points) {
+  bore_span waiting[64] = {points};  // One for each level.
+  for (size_t count = 1; count > 0;) {
+    bore_span part = waiting[--count];
+    while (part.count > BORE_LANES) {
+      const size_t first_part = BORE_DEFINE_KERNEL(bore_split_once)(part);
+      waiting[count++] = (bore_span){part.entries + first_part, part.count - first_part};
+      part.count = first_part;
+    }
+  }
+}

@@ -1,0 +1,210 @@
+// The one traversal of a tree, for *.simd.c files. Each lane holds a query, and the queries, being
+// neighbours themselves, walk together: a leaf is visited if any of them reaches it.
+//
+//   bore_walk walk;
+//   bore_walk_start(&walk, tree, queries, square_reach, BORE_NO_LEAF);
+//   for (size_t leaf; (leaf = bore_walk_next(&walk, square_reach)) != BORE_NO_LEAF;) { ... }
+//
+// The reach may shrink as the walk goes on. Leaves come in the tree's order, so a search with a
+// loose reach should visit a near leaf first, by itself, and have the walk skip that one.
+#ifndef BORE_CLOUD_WALK_H
+#define BORE_CLOUD_WALK_H
+
+#include <float.h>
+
+#include "cloud/lanes3.h"
+#include "cloud/tree.h"
+
+#define BORE_NO_LEAF SIZE_MAX
+
+// A square reach that takes in every point, and no missing child.
+#define BORE_EVERYWHERE 1e35F
+
+typedef struct {
+  bore_lanes3 queries;
+  float low[3], high[3];  // A box around all that the queries reach.
+  const bore_tree *tree;
+  size_t skipped_leaf;
+  int level;
+  uint32_t nodes[BORE_TREE_MAX_LEVELS];
+  uint32_t unvisited[BORE_TREE_MAX_LEVELS];  // A bit for each child of that level's node.
+} bore_walk;
+
+// A square reach that surely takes in a point at this square distance, however that is rounded.
+BORE_INLINE bore_floats bore_just_beyond(bore_floats square_distance) {
+  return square_distance * 1.00001F + 4 * FLT_MIN;
+}
+
+// Square distances with a slot's number in their lowest bits, so that one minimum finds both. They
+// are kept above the subnormal range, which a program may have set the processor to flush to zero.
+BORE_INLINE bore_floats bore_tagged(bore_floats square_distance, bore_ints slot) {
+  return (bore_floats)(((bore_ints)(square_distance + FLT_MIN) & -BORE_BLOCK) | slot);
+}
+
+BORE_INLINE bore_ints bore_tag_of(bore_floats tagged) {
+  return (bore_ints)tagged & (BORE_BLOCK - 1);
+}
+
+BORE_INLINE bore_floats bore_square_box_distance(bore_lanes3 point, bore_lanes3 low,
+                                                 bore_lanes3 high) {
+  const bore_lanes3 nearest = {bore_min(bore_max(point.x, low.x), high.x),
+                               bore_min(bore_max(point.y, low.y), high.y),
+                               bore_min(bore_max(point.z, low.z), high.z)};
+  return bore_square_distance3(point, nearest);
+}
+
+BORE_INLINE bool bore_walk_reaches(const bore_walk *walk, const bore_boxes *boxes, size_t child,
+                                   bore_floats square_reach) {
+  const bore_floats square_distance = bore_square_box_distance(
+      walk->queries, bore_splat3(&boxes->low, child), bore_splat3(&boxes->high, child));
+  return bore_less_bits(square_distance, square_reach) != 0;
+}
+
+// Tests all children against the walk's box at once, then those that pass against each query.
+BORE_INLINE void bore_walk_enter(bore_walk *walk, int level, size_t node,
+                                 bore_floats square_reach) {
+  const bore_boxes *boxes = walk->tree->boxes[level] + node;
+  uint32_t near = 0;
+  for (size_t first = 0; first < BORE_BLOCK; first += BORE_LANES) {
+    const bore_lanes3 low = bore_load3(&boxes->low, first), high = bore_load3(&boxes->high, first);
+    const bore_floats gap_x = bore_max(low.x - walk->high[0], walk->low[0] - high.x);
+    const bore_floats gap_y = bore_max(low.y - walk->high[1], walk->low[1] - high.y);
+    const bore_floats gap_z = bore_max(low.z - walk->high[2], walk->low[2] - high.z);
+    near |= bore_less_bits(bore_max(gap_x, bore_max(gap_y, gap_z)), bore_splat(FLT_MIN)) << first;
+  }
+  uint32_t reached = 0;
+  for (; near; near &= near - 1) {
+    const size_t child = (size_t)__builtin_ctz(near);
+    reached |= (uint32_t)bore_walk_reaches(walk, boxes, child, square_reach) << child;
+  }
+  walk->level = level;
+  walk->nodes[level] = (uint32_t)node;
+  walk->unvisited[level] = reached;
+}
+
+BORE_INLINE void bore_walk_start(bore_walk *walk, const bore_tree *tree, bore_lanes3 queries,
+                                 bore_floats square_reach, size_t skipped_leaf) {
+  const bore_floats reach = bore_sqrt(square_reach);
+  const bore_floats axes[3] = {queries.x, queries.y, queries.z};
+  for (int axis = 0; axis < 3; axis++) {
+    walk->low[axis] = bore_min_of_lanes(axes[axis] - reach);
+    walk->high[axis] = bore_max_of_lanes(axes[axis] + reach);
+  }
+  walk->queries = queries;
+  walk->tree = tree;
+  walk->skipped_leaf = skipped_leaf;
+  bore_walk_enter(walk, tree->levels - 1, 0, square_reach);
+}
+
+BORE_INLINE size_t bore_walk_next(bore_walk *walk, bore_floats square_reach) {
+  for (int level = walk->level; level < walk->tree->levels; level = walk->level) {
+    if (!walk->unvisited[level]) {
+      walk->level++;
+      continue;
+    }
+    const size_t child = (size_t)__builtin_ctz(walk->unvisited[level]);
+    walk->unvisited[level] &= walk->unvisited[level] - 1;
+    const size_t node = (size_t)walk->nodes[level] * BORE_BLOCK + child;
+    if (level > 0) {
+      bore_walk_enter(walk, level - 1, node, square_reach);
+    } else if (node != walk->skipped_leaf &&
+               bore_walk_reaches(walk, walk->tree->boxes[0] + walk->nodes[0], child, square_reach)) {
+      return node;
+    }
+  }
+  return BORE_NO_LEAF;
+}
+
+// A bit for each point of a leaf that any query reaches.
+BORE_INLINE uint32_t bore_slots_in_reach(const bore_tree *tree, size_t leaf, bore_lanes3 queries,
+                                         bore_floats square_reach) {
+  uint32_t slots = 0;
+  for (size_t slot = 0; slot < bore_leaf_size(tree, leaf); slot++) {
+    const bore_lanes3 point = bore_splat3(tree->leaves + leaf, slot);
+    slots |= (uint32_t)(bore_less_bits(bore_square_distance3(queries, point), square_reach) != 0) << slot;
+  }
+  return slots;
+}
+
+// A leaf near the first query, by always descending into the nearest box.
+BORE_INLINE size_t bore_leaf_near(const bore_tree *tree, bore_lanes3 queries) {
+  const bore_lanes3 point = {bore_splat(queries.x[0]), bore_splat(queries.y[0]),
+                             bore_splat(queries.z[0])};
+  size_t node = 0;
+  for (int level = tree->levels - 1; level >= 0; level--) {
+    const bore_boxes *boxes = tree->boxes[level] + node;
+    bore_floats nearest = bore_tagged(bore_splat(BORE_EVERYWHERE), (bore_ints){0});
+    for (int first = 0; first < BORE_BLOCK; first += BORE_LANES) {
+      const bore_floats square_distance = bore_square_box_distance(
+          point, bore_load3(&boxes->low, (size_t)first), bore_load3(&boxes->high, (size_t)first));
+      nearest = bore_min(nearest, bore_tagged(square_distance, bore_lane_numbers() + first));
+    }
+    node = node * BORE_BLOCK + (size_t)bore_tag_of(bore_splat(bore_min_of_lanes(nearest)))[0];
+  }
+  return node;
+}
+
+// The nearest point found so far, for each lane.
+typedef struct {
+  bore_floats square_distance;
+  bore_ints index;  // In the tree's order; -1 if none was within reach.
+} bore_nearest;
+
+BORE_INLINE void bore_nearest_in_leaf(const bore_tree *tree, size_t leaf, bore_lanes3 queries,
+                                      bore_nearest *nearest) {
+  bore_floats best[2] = {bore_splat(BORE_EVERYWHERE), bore_splat(BORE_EVERYWHERE)};
+#pragma GCC unroll 16
+  for (int slot = 0; slot < BORE_BLOCK; slot++) {
+    const bore_lanes3 point = bore_splat3(tree->leaves + leaf, (size_t)slot);
+    const bore_floats tagged = bore_tagged(bore_square_distance3(queries, point), (bore_ints){0} + slot);
+    best[slot % 2] = bore_min(best[slot % 2], tagged);
+  }
+  const bore_floats in_leaf = bore_min(best[0], best[1]);
+  const bore_ints index = bore_tag_of(in_leaf) + (int32_t)(leaf * BORE_BLOCK);
+  nearest->index = bore_select_ints(in_leaf < nearest->square_distance, index, nearest->index);
+  nearest->square_distance = bore_min(in_leaf, nearest->square_distance);
+}
+
+// The nearest point within reach of each query. A tight reach needs no near leaf to start from.
+BORE_INLINE bore_nearest bore_find_nearest(const bore_tree *tree, bore_lanes3 queries,
+                                           bore_floats square_reach, size_t near_leaf) {
+  bore_nearest nearest = {square_reach, (bore_ints){0} - 1};
+  if (near_leaf != BORE_NO_LEAF) bore_nearest_in_leaf(tree, near_leaf, queries, &nearest);
+  bore_walk walk;
+  bore_walk_start(&walk, tree, queries, nearest.square_distance, near_leaf);
+  for (size_t leaf; (leaf = bore_walk_next(&walk, nearest.square_distance)) != BORE_NO_LEAF;) {
+    bore_nearest_in_leaf(tree, leaf, queries, &nearest);
+  }
+  return nearest;
+}
+
+// Lowers `nearest`, the k least square distances in ascending order, with the points of a leaf.
+BORE_INLINE void bore_k_nearest_in_leaf(const bore_tree *tree, size_t leaf, bore_lanes3 queries,
+                                        size_t k, bore_floats *nearest) {
+  const size_t size = bore_leaf_size(tree, leaf);
+  for (size_t slot = 0; slot < size; slot++) {
+    bore_floats carried = bore_square_distance3(queries, bore_splat3(tree->leaves + leaf, slot));
+#pragma GCC unroll 10
+    for (size_t rank = 0; rank < k; rank++) {
+      const bore_floats lower = bore_min(nearest[rank], carried);
+      carried = bore_max(nearest[rank], carried);
+      nearest[rank] = lower;
+    }
+  }
+}
+
+// A square reach that takes in the k nearest points of each query, or all there are. Finding only
+// the distances is much quicker than carrying indices along. `nearest` is scratch for k vectors.
+BORE_INLINE bore_floats bore_reach_of_k(const bore_tree *tree, bore_lanes3 queries,
+                                        size_t near_leaf, size_t k, bore_floats *nearest) {
+  for (size_t rank = 0; rank < k; rank++) nearest[rank] = bore_splat(BORE_EVERYWHERE);
+  bore_k_nearest_in_leaf(tree, near_leaf, queries, k, nearest);
+  bore_walk walk;
+  bore_walk_start(&walk, tree, queries, nearest[k - 1], near_leaf);
+  for (size_t leaf; (leaf = bore_walk_next(&walk, nearest[k - 1])) != BORE_NO_LEAF;) {
+    bore_k_nearest_in_leaf(tree, leaf, queries, k, nearest);
+  }
+  return bore_just_beyond(nearest[k - 1]);
+}
+
+#endif
