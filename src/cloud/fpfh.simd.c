@@ -7,7 +7,8 @@ enum { ANGLES = 3, BINS = 11 };
 // The lower edges of bins 1 to 10. The first angle runs round a full circle, and is measured as
 // sign(angle) (1 - cos angle), which rises with it and needs no arctangent. The others are cosines.
 static const float EDGES[ANGLES][BINS - 1] = {
-    {-1.8412535F, -1.4154150F, -0.8576852F, -0.3451393F, -0.0405070F, 0.0405070F, 0.3451393F, 0.8576852F, 1.4154150F, 1.8412535F},
+    {-1.8412535F, -1.4154150F, -0.8576852F, -0.3451393F, -0.0405070F, 0.0405070F, 0.3451393F,
+     0.8576852F, 1.4154150F, 1.8412535F},
     {-9.F / 11, -7.F / 11, -5.F / 11, -3.F / 11, -1.F / 11, 1.F / 11, 3.F / 11, 5.F / 11, 7.F / 11,
      9.F / 11},
     {-9.F / 11, -7.F / 11, -5.F / 11, -3.F / 11, -1.F / 11, 1.F / 11, 3.F / 11, 5.F / 11, 7.F / 11,

@@ -12,7 +12,8 @@ bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_cell *cell) {
   const double share = 1.0 / cell->count;
   double voxels[3];
   for (int axis = 0; axis < 3; axis++) {
-    const int64_t whole = (int64_t)(cell->key >> (axis * BORE_KEY_BITS)) & (2 * BORE_GRID_REACH - 1);
+    const int64_t whole =
+        (int64_t)(cell->key >> (axis * BORE_KEY_BITS)) & (2 * BORE_GRID_REACH - 1);
     voxels[axis] = (double)(whole - BORE_GRID_REACH) + share * cell->sum[axis];
   }
   return bore_scale(grid->voxel_m, bore_vec3_from(voxels));

@@ -18,7 +18,8 @@ BORE_INLINE symmetric3 shape_of_neighbours(const bore_tree *tree, bore_lanes3 qu
     const size_t size = bore_leaf_size(tree, leaf);
     for (size_t slot = 0; slot < size; slot++) {
       const bore_lanes3 offset = bore_subtract3(bore_splat3(tree->leaves + leaf, slot), queries);
-      const bore_floats inside = bore_where(bore_dot3(offset, offset) < square_reach, bore_splat(1));
+      const bore_floats inside =
+          bore_where(bore_dot3(offset, offset) < square_reach, bore_splat(1));
       const bore_lanes3 counted = bore_scale3(inside, offset);
       count += inside;
       sum = bore_add3(sum, counted);
@@ -61,7 +62,8 @@ BORE_INLINE eigenvalues eigenvalues_of(symmetric3 shape) {
   const bore_floats zero = {0};
   const symmetric3 minors = adjugate(shape, zero);
   const bore_floats pairs = minors.xx + minors.yy + minors.zz;
-  const bore_floats determinant = shape.xx * minors.xx + shape.xy * minors.xy + shape.xz * minors.xz;
+  const bore_floats determinant =
+      shape.xx * minors.xx + shape.xy * minors.xy + shape.xz * minors.xz;
   bore_floats least = zero;
   for (int step = 0; step < 5; step++) {
     const bore_floats value = ((least - 1) * least + pairs) * least - determinant;

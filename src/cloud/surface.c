@@ -30,6 +30,7 @@ void bore_surface_face(const bore_surface *surface, bore_vec3 viewpoint) {
   for (size_t i = 0; i < bore_tree_slots(&surface->tree); i++) {
     const bore_vec3 normal = bore_block_at(surface->normals, i);
     const bore_vec3 to_viewpoint = bore_subtract(viewpoint, bore_block_at(surface->tree.leaves, i));
-    bore_block_set(surface->normals, i, bore_scale(copysign(1, bore_dot(normal, to_viewpoint)), normal));
+    bore_block_set(surface->normals, i,
+                   bore_scale(copysign(1, bore_dot(normal, to_viewpoint)), normal));
   }
 }

@@ -33,13 +33,15 @@ static void order_entries(const bore_work *work, bore_entries entries) {
   for (job.level_start = 1; unfinished; job.level_start *= 2) {
     bore_parallel_for(work->pool, job.level_start, 1, split_span, &job);
     unfinished = false;
-    for (size_t i = 2 * job.level_start; i < 4 * job.level_start && i < BORE_COUNT_OF(job.spans); i++) {
+    for (size_t i = 2 * job.level_start; i < 4 * job.level_start && i < BORE_COUNT_OF(job.spans);
+         i++) {
       unfinished |= job.spans[i].count > 0;
     }
   }
 }
 
-static void bound_axis(const float *lows, const float *highs, size_t count, float *low, float *high) {
+static void bound_axis(const float *lows, const float *highs, size_t count, float *low,
+                       float *high) {
   float least = lows[0], most = highs[0];
   for (size_t i = 1; i < count; i++) {
     least = least < lows[i] ? least : lows[i];

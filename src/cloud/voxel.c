@@ -165,7 +165,7 @@ bool bore_voxelize(bore_work *work, const bore_points *points, double voxel_m,
       .grid = bore_grid_near(bore_bulk_of(points).centre_m, voxel_m),
       .centroids = BORE_NEW(work->arena, bore_entry, points->count),
   };
-  *voxels = (bore_voxels){.centroids = {job.grid.origin_m, job.centroids}};
+  *voxels = (bore_voxels){.centroids = {job.grid.origin_m, job.centroids, 0}};
   const bore_arena_mark scratch = work->arena->top;
   const bool done = points->count <= 2 * (size_t)CHUNK_POINTS
                         ? voxelize_at_once(work, &job, voxels)

@@ -108,7 +108,8 @@ BORE_INLINE size_t bore_walk_next(bore_walk *walk, bore_floats square_reach) {
     if (level > 0) {
       bore_walk_enter(walk, level - 1, node, square_reach);
     } else if (node != walk->skipped_leaf &&
-               bore_walk_reaches(walk, walk->tree->boxes[0] + walk->nodes[0], child, square_reach)) {
+               bore_walk_reaches(walk, walk->tree->boxes[0] + walk->nodes[0], child,
+                                 square_reach)) {
       return node;
     }
   }
@@ -121,7 +122,8 @@ BORE_INLINE uint32_t bore_slots_in_reach(const bore_tree *tree, size_t leaf, bor
   uint32_t slots = 0;
   for (size_t slot = 0; slot < bore_leaf_size(tree, leaf); slot++) {
     const bore_lanes3 point = bore_splat3(tree->leaves + leaf, slot);
-    slots |= (uint32_t)(bore_less_bits(bore_square_distance3(queries, point), square_reach) != 0) << slot;
+    slots |= (uint32_t)(bore_less_bits(bore_square_distance3(queries, point), square_reach) != 0)
+             << slot;
   }
   return slots;
 }
@@ -156,7 +158,8 @@ BORE_INLINE void bore_nearest_in_leaf(const bore_tree *tree, size_t leaf, bore_l
 #pragma GCC unroll 16
   for (int slot = 0; slot < BORE_BLOCK; slot++) {
     const bore_lanes3 point = bore_splat3(tree->leaves + leaf, (size_t)slot);
-    const bore_floats tagged = bore_tagged(bore_square_distance3(queries, point), (bore_ints){0} + slot);
+    const bore_floats tagged =
+        bore_tagged(bore_square_distance3(queries, point), (bore_ints){0} + slot);
     best[slot % 2] = bore_min(best[slot % 2], tagged);
   }
   const bore_floats in_leaf = bore_min(best[0], best[1]);
