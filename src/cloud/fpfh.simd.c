@@ -48,27 +48,20 @@ BORE_INLINE void count_past_edges(const bore_fpfh_job *job, size_t first,
   const bore_tree *tree = &job->surface->tree;
   const bore_lanes3 points = bore_load3(tree->leaves, first);
   const bore_lanes3 normals = bore_load3(job->surface->normals, first);
-  const bore_floats square_radius = bore_splat(job->square_radius);
   bore_ints neighbours = {0};
-  bore_walk walk;
-  bore_walk_start(&walk, tree, points, square_radius, BORE_NO_LEAF);
-  for (size_t leaf; (leaf = bore_walk_next(&walk, square_radius)) != BORE_NO_LEAF;) {
-    for (uint32_t slots = bore_slots_in_reach(tree, leaf, points, square_radius); slots;
-         slots &= slots - 1) {
-      const size_t slot = (size_t)__builtin_ctz(slots);
-      const bore_lanes3 offset = bore_subtract3(bore_splat3(tree->leaves + leaf, slot), points);
-      const bore_floats square_distance = bore_dot3(offset, offset);
-      const bore_ints inside = (square_distance < square_radius) & (square_distance > 0);
-      bore_floats angles[ANGLES];
-      pair_angles(bore_scale3(1 / bore_sqrt(square_distance), offset), normals,
-                  bore_splat3(job->surface->normals + leaf, slot), angles);
-      neighbours -= inside;
+  bore_ball ball;
+  bore_ball_start(&ball, tree, points, bore_splat(job->square_radius));
+  for (bore_neighbour other; bore_ball_next(&ball, &other);) {
+    const bore_lanes3 line =
+        bore_scale3(1 / bore_sqrt(other.square_distance + FLT_MIN), other.offset);
+    bore_floats angles[ANGLES];
+    pair_angles(line, normals, bore_splat3(job->surface->normals + other.leaf, other.slot), angles);
+    neighbours -= other.inside;
 #pragma GCC unroll 3
-      for (int a = 0; a < ANGLES; a++) {
-        const bore_floats angle = bore_select(inside, angles[a], bore_splat(-INFINITY));
+    for (int a = 0; a < ANGLES; a++) {
+      const bore_floats angle = bore_select(other.inside, angles[a], bore_splat(-INFINITY));
 #pragma GCC unroll 10
-        for (int bin = 1; bin < BINS; bin++) past[a][bin] -= angle > EDGES[a][bin - 1];
-      }
+      for (int bin = 1; bin < BINS; bin++) past[a][bin] -= angle > EDGES[a][bin - 1];
     }
   }
   for (int a = 0; a < ANGLES; a++) past[a][0] = neighbours;
@@ -98,20 +91,15 @@ BORE_INLINE void add_neighbours(const bore_fpfh_job *job, size_t first,
   const bore_tree *tree = &job->surface->tree;
   const bore_lanes3 points = bore_load3(tree->leaves, first);
   const bore_floats square_radius = bore_splat(job->square_radius);
-  bore_walk walk;
-  bore_walk_start(&walk, tree, points, square_radius, BORE_NO_LEAF);
-  for (size_t leaf; (leaf = bore_walk_next(&walk, square_radius)) != BORE_NO_LEAF;) {
-    for (uint32_t slots = bore_slots_in_reach(tree, leaf, points, square_radius); slots;
-         slots &= slots - 1) {
-      const size_t slot = (size_t)__builtin_ctz(slots);
-      const bore_floats square_distance =
-          bore_square_distance3(bore_splat3(tree->leaves + leaf, slot), points);
-      const bore_ints inside = (square_distance < square_radius) & (square_distance > 0);
-      const bore_floats weight = bore_where(inside, square_radius / square_distance);
-      const float *simple = job->simple + (leaf * BORE_BLOCK + slot) * BORE_FPFH_SIZE;
+  bore_ball ball;
+  bore_ball_start(&ball, tree, points, square_radius);
+  for (bore_neighbour other; bore_ball_next(&ball, &other);) {
+    // The floor keeps the weight of a point that all but coincides from overflowing the sums.
+    const bore_floats square_distance = bore_max(other.square_distance, 1e-20F * square_radius);
+    const bore_floats weight = bore_where(other.inside, square_radius / square_distance);
+    const float *simple = job->simple + (other.leaf * BORE_BLOCK + other.slot) * BORE_FPFH_SIZE;
 #pragma GCC unroll 33
-      for (int k = 0; k < BORE_FPFH_SIZE; k++) sums[k] += weight * simple[k];
-    }
+    for (int k = 0; k < BORE_FPFH_SIZE; k++) sums[k] += weight * simple[k];
   }
 }
 

@@ -72,6 +72,21 @@ BORE_INLINE bore_lanes3 bore_times_sign3(bore_lanes3 a, bore_floats sign) {
                        bore_times_sign(a.z, sign)};
 }
 
+// A symmetric matrix in each lane.
+typedef struct {
+  bore_floats xx, xy, xz, yy, yz, zz;
+} bore_symmetric3;
+
+// Adds the outer product of two parallel vectors.
+BORE_INLINE void bore_add_outer3(bore_symmetric3 *sum, bore_lanes3 a, bore_lanes3 b) {
+  sum->xx += a.x * b.x;
+  sum->xy += a.x * b.y;
+  sum->xz += a.x * b.z;
+  sum->yy += a.y * b.y;
+  sum->yz += a.y * b.z;
+  sum->zz += a.z * b.z;
+}
+
 // A pose, in every lane.
 typedef struct {
   bore_lanes3 rows[3], translation;

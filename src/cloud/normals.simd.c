@@ -1,17 +1,13 @@
 #include "cloud/surface.h"
 #include "cloud/walk.h"
 
-typedef struct {
-  bore_floats xx, xy, xz, yy, yz, zz;
-} symmetric3;
-
 // The covariance of the points within reach of each query, scaled to a trace of one. Sums are taken
 // about the query, so they lose no precision.
-BORE_INLINE symmetric3 shape_of_neighbours(const bore_tree *tree, bore_lanes3 queries,
-                                           bore_floats square_reach) {
+BORE_INLINE bore_symmetric3 shape_of_neighbours(const bore_tree *tree, bore_lanes3 queries,
+                                                bore_floats square_reach) {
   bore_floats count = {0};
   bore_lanes3 sum = {0};
-  symmetric3 moments = {0};
+  bore_symmetric3 moments = {0};
   bore_walk walk;
   bore_walk_start(&walk, tree, queries, square_reach, BORE_NO_LEAF);
   for (size_t leaf; (leaf = bore_walk_next(&walk, square_reach)) != BORE_NO_LEAF;) {
@@ -23,26 +19,21 @@ BORE_INLINE symmetric3 shape_of_neighbours(const bore_tree *tree, bore_lanes3 qu
       const bore_lanes3 counted = bore_scale3(inside, offset);
       count += inside;
       sum = bore_add3(sum, counted);
-      moments.xx += counted.x * offset.x;
-      moments.xy += counted.x * offset.y;
-      moments.xz += counted.x * offset.z;
-      moments.yy += counted.y * offset.y;
-      moments.yz += counted.y * offset.z;
-      moments.zz += counted.z * offset.z;
+      bore_add_outer3(&moments, counted, offset);
     }
   }
-  const bore_lanes3 mean = bore_scale3(1 / count, sum);
+  const bore_lanes3 mean = bore_scale3(1 / bore_max(count, bore_splat(1)), sum);
   const bore_floats xx = moments.xx - mean.x * sum.x, xy = moments.xy - mean.x * sum.y;
   const bore_floats xz = moments.xz - mean.x * sum.z, yy = moments.yy - mean.y * sum.y;
   const bore_floats yz = moments.yz - mean.y * sum.z, zz = moments.zz - mean.z * sum.z;
   const bore_floats scale = 1 / bore_max(xx + yy + zz, bore_splat(1e-30F));
-  return (symmetric3){scale * xx, scale * xy, scale * xz, scale * yy, scale * yz, scale * zz};
+  return (bore_symmetric3){scale * xx, scale * xy, scale * xz, scale * yy, scale * yz, scale * zz};
 }
 
 // The adjugate of (a - shift I).
-BORE_INLINE symmetric3 adjugate(symmetric3 a, bore_floats shift) {
+BORE_INLINE bore_symmetric3 adjugate(bore_symmetric3 a, bore_floats shift) {
   const bore_floats xx = a.xx - shift, yy = a.yy - shift, zz = a.zz - shift;
-  return (symmetric3){
+  return (bore_symmetric3){
       .xx = yy * zz - a.yz * a.yz,
       .xy = a.xz * a.yz - a.xy * zz,
       .xz = a.xy * a.yz - a.xz * yy,
@@ -58,9 +49,9 @@ typedef struct {
 
 // The eigenvalues are the roots of v^3 - v^2 + pairs v - determinant. From zero, Newton's method
 // climbs to the least without overshooting; the other two then solve a quadratic.
-BORE_INLINE eigenvalues eigenvalues_of(symmetric3 shape) {
+BORE_INLINE eigenvalues eigenvalues_of(bore_symmetric3 shape) {
   const bore_floats zero = {0};
-  const symmetric3 minors = adjugate(shape, zero);
+  const bore_symmetric3 minors = adjugate(shape, zero);
   const bore_floats pairs = minors.xx + minors.yy + minors.zz;
   const bore_floats determinant =
       shape.xx * minors.xx + shape.xy * minors.xy + shape.xz * minors.xz;
@@ -76,14 +67,14 @@ BORE_INLINE eigenvalues eigenvalues_of(symmetric3 shape) {
   return (eigenvalues){least, half_sum - half_gap, half_sum + half_gap};
 }
 
-// Every column of the adjugate at an eigenvalue lies along its eigenvector. The column with the
-// largest diagonal is the most precise. Where all vanish, the result is the z axis.
-BORE_INLINE bore_lanes3 eigenvector_of(symmetric3 shape, bore_floats eigenvalue) {
-  const symmetric3 a = adjugate(shape, eigenvalue);
+// Every column of the adjugate at the least eigenvalue lies along its eigenvector, and the one with
+// the largest diagonal is the most precise. For points in a line that adjugate vanishes, but at a
+// slightly lower value its columns lie across the line.
+BORE_INLINE bore_lanes3 thinnest_direction(bore_symmetric3 shape, eigenvalues spread) {
+  const bore_symmetric3 a = adjugate(shape, bore_min(spread.least, spread.middle - 1e-4F));
   const bore_lanes3 x = {a.xx, a.xy, a.xz}, y = {a.xy, a.yy, a.yz}, z = {a.xz, a.yz, a.zz};
-  bore_lanes3 column =
-      bore_select3(a.zz > bore_max(a.xx, a.yy), z, bore_select3(a.yy > a.xx, y, x));
-  column.z += bore_where(bore_dot3(column, column) < 1e-30F, bore_splat(1));
+  const bore_lanes3 column =
+      bore_select3(a.zz >= bore_max(a.xx, a.yy), z, bore_select3(a.yy > a.xx, y, x));
   return bore_scale3(1 / bore_sqrt(bore_dot3(column, column)), column);
 }
 
@@ -95,13 +86,16 @@ void BORE_DEFINE_KERNEL(bore_fit_normals)(const bore_surface *surface, float rad
   for (size_t i = leaves.begin * BORE_BLOCK; i < leaves.end * BORE_BLOCK; i += BORE_LANES) {
     const bore_lanes3 points = bore_load3(tree->leaves, i);
     bore_floats nearest[BORE_NORMAL_NEIGHBOURS];
+    const bore_floats of_nearest =
+        bore_reach_of_k(tree, points, i / BORE_BLOCK, BORE_NORMAL_NEIGHBOURS, nearest);
+    // Copies of one point have no shape, and to visit them all from each would take quadratic time.
+    const bore_ints is_spread = nearest[BORE_NORMAL_NEIGHBOURS - 1] > 0;
     const bore_floats square_reach =
-        bore_max(bore_reach_of_k(tree, points, i / BORE_BLOCK, BORE_NORMAL_NEIGHBOURS, nearest),
-                 bore_splat(radius_m * radius_m));
-    const symmetric3 shape = shape_of_neighbours(tree, points, square_reach);
+        bore_max(bore_where(is_spread, of_nearest), bore_splat(radius_m * radius_m));
+    const bore_symmetric3 shape = shape_of_neighbours(tree, points, square_reach);
     const eigenvalues spread = eigenvalues_of(shape);
     const bore_floats thickness = spread.least + line_share * spread.greatest;
-    bore_store3(surface->normals, i, eigenvector_of(shape, spread.least));
+    bore_store3(surface->normals, i, thinnest_direction(shape, spread));
     bore_store(surface->roughness + i, thickness / bore_max(spread.middle, thickness));
   }
 }

@@ -12,6 +12,7 @@
 
 #include <float.h>
 
+#include "base/sizes.h"
 #include "cloud/lanes3.h"
 #include "cloud/tree.h"
 
@@ -128,6 +129,46 @@ BORE_INLINE uint32_t bore_slots_in_reach(const bore_tree *tree, size_t leaf, bor
   return slots;
 }
 
+// A walk that yields, one at a time, the points within a fixed reach of any query.
+typedef struct {
+  bore_walk walk;
+  bore_floats square_reach;
+  size_t leaf;
+  uint32_t slots;  // Those of `leaf` that are still to come.
+} bore_ball;
+
+typedef struct {
+  size_t leaf, slot;
+  bore_lanes3 offset;  // From each query.
+  bore_floats square_distance;
+  bore_ints inside;  // The queries that reach the point, but for those that coincide with it.
+} bore_neighbour;
+
+BORE_INLINE void bore_ball_start(bore_ball *ball, const bore_tree *tree, bore_lanes3 queries,
+                                 bore_floats square_reach) {
+  bore_walk_start(&ball->walk, tree, queries, square_reach, BORE_NO_LEAF);
+  ball->square_reach = square_reach;
+  ball->leaf = 0;
+  ball->slots = 0;
+}
+
+BORE_INLINE bool bore_ball_next(bore_ball *ball, bore_neighbour *next) {
+  const bore_tree *tree = ball->walk.tree;
+  while (!ball->slots) {
+    ball->leaf = bore_walk_next(&ball->walk, ball->square_reach);
+    if (ball->leaf == BORE_NO_LEAF) return false;
+    ball->slots = bore_slots_in_reach(tree, ball->leaf, ball->walk.queries, ball->square_reach);
+  }
+  next->leaf = ball->leaf;
+  next->slot = (size_t)__builtin_ctz(ball->slots);
+  ball->slots &= ball->slots - 1;
+  next->offset =
+      bore_subtract3(bore_splat3(tree->leaves + next->leaf, next->slot), ball->walk.queries);
+  next->square_distance = bore_dot3(next->offset, next->offset);
+  next->inside = (next->square_distance < ball->square_reach) & (next->square_distance > FLT_MIN);
+  return true;
+}
+
 // A leaf near the first query, by always descending into the nearest box.
 BORE_INLINE size_t bore_leaf_near(const bore_tree *tree, bore_lanes3 queries) {
   const bore_lanes3 point = {bore_splat(queries.x[0]), bore_splat(queries.y[0]),
@@ -200,12 +241,18 @@ BORE_INLINE void bore_k_nearest_in_leaf(const bore_tree *tree, size_t leaf, bore
 // the distances is much quicker than carrying indices along. `nearest` is scratch for k vectors.
 BORE_INLINE bore_floats bore_reach_of_k(const bore_tree *tree, bore_lanes3 queries,
                                         size_t near_leaf, size_t k, bore_floats *nearest) {
+  // The walk starts from a run of leaves that holds k points, so that its reach is finite.
+  const size_t full_leaves = tree->count / BORE_BLOCK, run = bore_divide_up(k, BORE_BLOCK);
+  const size_t end = bore_min_size(bore_max_size(near_leaf + (run + 1) / 2, run), tree->leaf_count);
+  const size_t begin = bore_max_size(bore_min_size(end, full_leaves), run) - run;
   for (size_t rank = 0; rank < k; rank++) nearest[rank] = bore_splat(BORE_EVERYWHERE);
-  bore_k_nearest_in_leaf(tree, near_leaf, queries, k, nearest);
+  for (size_t leaf = begin; leaf < end; leaf++) {
+    bore_k_nearest_in_leaf(tree, leaf, queries, k, nearest);
+  }
   bore_walk walk;
   bore_walk_start(&walk, tree, queries, nearest[k - 1], near_leaf);
   for (size_t leaf; (leaf = bore_walk_next(&walk, nearest[k - 1])) != BORE_NO_LEAF;) {
-    bore_k_nearest_in_leaf(tree, leaf, queries, k, nearest);
+    if (leaf < begin || leaf >= end) bore_k_nearest_in_leaf(tree, leaf, queries, k, nearest);
   }
   return bore_just_beyond(nearest[k - 1]);
 }
