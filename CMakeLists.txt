@@ -4,6 +4,8 @@ project(boresight VERSION 0.1.0 LANGUAGES C
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(BORESIGHT_IO "Build libboresight-io and the command line" ON)
+option(BORESIGHT_PYTHON "Build the Python package, which needs Cython and NumPy" OFF)
+option(BORESIGHT_INSTALL "Add the rules for cmake --install and cpack" ${top_level})
 option(BORESIGHT_TESTS "Build the tests" OFF)
 option(BORESIGHT_BENCH "Build the timing programs, which need Eigen and PCL" OFF)
 option(BORESIGHT_WERROR "Treat warnings as errors" OFF)
@@ -11,30 +13,46 @@ if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(GNUInstallDirs)
+include(cmake/libraries.cmake)
 include(cmake/modules.cmake)
+include(cmake/require.cmake)
 find_package(Threads REQUIRED)
 
 boresight_objects(boresight_core_objects base math solve cloud align)
 target_compile_definitions(boresight_core_objects PRIVATE BORE_VERSION="${PROJECT_VERSION}")
 boresight_kernels(kernel_objects base math solve cloud align)
-add_library(boresight STATIC $<TARGET_OBJECTS:boresight_core_objects> ${kernel_objects})
-target_include_directories(boresight PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+boresight_libraries(boresight core $<TARGET_OBJECTS:boresight_core_objects> ${kernel_objects})
 target_link_libraries(boresight PUBLIC m Threads::Threads)
+target_link_libraries(boresight-shared PRIVATE m Threads::Threads)
 
 # Apart from the rest of libboresight-io, so that the core's tests need no other library.
 boresight_objects(boresight_sim_objects sim)
 set_target_properties(boresight_sim_objects PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(BORESIGHT_IO)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
-  pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
+  boresight_require(jansson:libjansson-dev liblzf:liblzf-dev)
   boresight_objects(boresight_io_objects io describe report)
-  target_link_libraries(boresight_io_objects PRIVATE PkgConfig::jansson PkgConfig::lzf)
-  add_library(boresight-io STATIC
+  target_link_libraries(boresight_io_objects PRIVATE PkgConfig::jansson PkgConfig::liblzf)
+  boresight_libraries(boresight-io io
     $<TARGET_OBJECTS:boresight_io_objects> $<TARGET_OBJECTS:boresight_sim_objects>)
-  target_link_libraries(boresight-io PUBLIC boresight PRIVATE PkgConfig::jansson PkgConfig::lzf)
+  set(io_link_flags ${jansson_LDFLAGS} ${liblzf_LDFLAGS})
+  target_link_libraries(boresight-io PUBLIC boresight PRIVATE ${io_link_flags})
+
+  # The core's shared library hides its internals, so this one takes a private copy of those that it
+  # uses from the static library. They hold no state.
+  target_link_libraries(boresight-io-shared
+    PUBLIC boresight-shared PRIVATE boresight ${io_link_flags})
+  target_link_options(boresight-io-shared PRIVATE LINKER:--exclude-libs,ALL)
   add_subdirectory(cli)
+endif()
+
+if(BORESIGHT_PYTHON)
+  add_subdirectory(python)
+endif()
+
+if(BORESIGHT_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(BORESIGHT_TESTS)

@@ -13,12 +13,7 @@ void cli_help_program(FILE *text) {
   for (const cli_command *const *command = cli_commands; *command; command++) {
     fprintf(text, "  %-10s %s\n", (*command)->name, (*command)->purpose);
   }
-  fputs(
-      "\nExample:\n"
-      "  boresight register a.pcd b.pcd\n\n"
-      "Exit codes: 0 the answer can be trusted; 1 a file cannot be used; 2 wrong usage;\n"
-      "3 the data does not fix the answer, or nothing fits.\n",
-      text);
+  fputs("\nExample:\n  boresight register a.pcd b.pcd\n\n" CLI_EXIT_CODES, text);
 }
 
 void cli_help_command(const cli_command *command, FILE *text) {

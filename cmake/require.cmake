@@ -1,0 +1,31 @@
+# Finds system libraries, or stops and names the packages that bring them.
+
+# The leading spaces keep CMake from wrapping the command.
+function(boresight_fail_for_packages)
+  list(JOIN ARGN " " packages)
+  message(FATAL_ERROR "boresight needs system packages that are missing. On Debian or Ubuntu:\n"
+                      "  sudo apt install ${packages}\n")
+endfunction()
+
+# boresight_require(MODULE:PACKAGE...): the target PkgConfig::MODULE for each pkg-config module,
+# which comes with that Debian package. A macro, as pkg_check_modules() also sets variables.
+macro(boresight_require)
+  find_package(PkgConfig QUIET)
+  set(missing_packages)
+  if(NOT PKG_CONFIG_FOUND)
+    list(APPEND missing_packages pkg-config)
+  endif()
+  foreach(requirement ${ARGN})
+    string(REGEX MATCH "^[^:]+" module ${requirement})
+    string(REGEX MATCH "[^:]+$" package ${requirement})
+    if(PKG_CONFIG_FOUND)
+      pkg_check_modules(${module} QUIET IMPORTED_TARGET ${module})
+    endif()
+    if(NOT ${module}_FOUND)
+      list(APPEND missing_packages ${package})
+    endif()
+  endforeach()
+  if(missing_packages)
+    boresight_fail_for_packages(${missing_packages})
+  endif()
+endmacro()
