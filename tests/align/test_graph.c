@@ -65,10 +65,11 @@ static void finds_the_pose_from_one_percent_to_all(void **state) {
     for (size_t i = 0; i < 2 * BORE_COUNT_OF(steps); i++) {
       scene s;
       begin(&s, (bore_compute){.simd = simd}, 2500, i % 2);
-      const bore_pose truth = plant(&s, 0, steps[i / 2], false);
+      const size_t step = steps[i / 2];
+      const bore_pose truth = plant(&s, 0, step, false);
       search_and_end(&s, &options);
       assert_pose_near(s.cliques[0].target_from_source, truth, 0.02, 1 * DEGREE);
-      assert_near(s.cliques[0].support * steps[i / 2], 2500, 100);
+      assert_near(s.cliques[0].support * step, 2500, 100);
     }
   }
 }

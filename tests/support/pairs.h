@@ -19,10 +19,10 @@ typedef struct {
   size_t count;
   size_t wrong;  // The first rows, whose targets lie anywhere in the box.
   double noise_m;
-  noise_kind noise;
   double scale;     // 0 for none. Otherwise the options ask for it.
   double astray_m;  // If positive, wrong targets are this far from their places instead.
-  int flat_axes;    // 1 for a plane, 2 for a line, 3 for a point. The source then has noise too.
+  noise_kind noise;
+  int flat_axes;  // 1 for a plane, 2 for a line, 3 for a point. The source then has noise too.
 } pair_recipe;
 
 typedef struct {

@@ -74,10 +74,13 @@ static void append_units(bore_reason *reason, double scale) {
   for (size_t i = 0; i < BORE_COUNT_OF(units); i++) {
     for (size_t j = 0; j < BORE_COUNT_OF(units); j++) {
       const double ratio = units[j].metres / units[i].metres;
-      if (i == j || (i > 1 && j > 1) || fabs(scale / ratio - 1) > 0.02) continue;
+      const double factor = fmax(ratio, 1 / ratio);
+      const double tolerance =
+          factor < 100 ? 0.02 : 0.1;  // Large factors have no other likely cause.
+      if (i == j || (i > 1 && j > 1) || fabs(scale / ratio - 1) > tolerance) continue;
       bore_reason_append(reason,
                          ", as if the source were in %s and the target in %s (a factor of %g)",
-                         units[j].name, units[i].name, fmax(ratio, 1 / ratio));
+                         units[j].name, units[i].name, factor);
       return;
     }
   }
