@@ -42,6 +42,35 @@ typedef struct {
 bore_status bore_cloud_thin(bore_points points, double voxel_m, const bore_compute *compute,
                             size_t *kept, size_t *kept_count, bore_reason *reason);
 
+// The calls below write one row for each of the caller's, in the same order. They skip points that
+// are not finite, or that lie over 1e9 m from the bulk of the cloud.
+
+/// Fits a unit normal to each point's neighbours within `radius_m`, or to its ten nearest where
+/// those reach further, as they always do with a radius of 0. Turns it toward `viewpoint_m`.
+/// `normals` takes three values a row. `roughness`, which may be NULL, takes one: near 0 on a
+/// plane, and up to 1 in a bush or along a line, where the normal means nothing. Both are NaN for a
+/// skipped point and for (0, 0, 0). Under three points is BORE_UNDERDETERMINED.
+bore_status bore_cloud_normals(bore_points points, double radius_m, bore_vec3 viewpoint_m,
+                               const bore_compute *compute, float *normals, float *roughness,
+                               bore_reason *reason);
+
+enum { BORE_MAX_NEIGHBOURS = 256 };
+#define BORE_NO_NEIGHBOUR SIZE_MAX
+
+/// The caller's room for a row of `k` neighbours for each query, nearest first. A row that has
+/// fewer ends in BORE_NO_NEIGHBOUR at an infinite distance.
+typedef struct {
+  size_t k;  ///< From 1 to BORE_MAX_NEIGHBOURS.
+  size_t *indices;
+  double *distances_m;
+} bore_neighbours;
+
+/// Finds the points nearest to each query, up to `max_distance_m` away; INFINITY sets no limit.
+/// The search is exact, in double precision. (0, 0, 0) is a point like any other here.
+bore_status bore_cloud_nearest(bore_points points, bore_points queries, double max_distance_m,
+                               const bore_compute *compute, bore_neighbours found,
+                               bore_reason *reason);
+
 typedef enum {
   BORE_FEATURES_FPFH,  ///< Fast point feature histograms (Rusu, Blodow and Beetz, 2009).
   BORE_FEATURES_SHOT,  ///< Signatures of histograms (Tombari, Salti and Di Stefano, 2010).
@@ -49,6 +78,14 @@ typedef enum {
 
 /// The length of each kind of descriptor.
 enum { BORE_FPFH_SIZE = 33, BORE_SHOT_SIZE = 352 };
+
+/// Describes the shape within `radius_m` of each point, in a row of that kind's size. The normals
+/// may have any length, but their signs matter. A point whose normal is zero or not finite is
+/// skipped too. The row is all zeros for a skipped point, and for one with no neighbour (FPFH) or
+/// fewer than five (SHOT). If every row is, the status is BORE_UNDERDETERMINED.
+bore_status bore_cloud_describe(bore_points points, bore_points normals, bore_features features,
+                                double radius_m, const bore_compute *compute, float *descriptors,
+                                bore_reason *reason);
 
 BORE_END_API
 
