@@ -29,11 +29,17 @@ static void offer(ranking *list, size_t k, size_t index, double square_distance)
   list->count += list->count < k;
 }
 
-BORE_INLINE bore_floats square_reach_of(const bore_neighbours_job *job, bore_lanes3 queries) {
+BORE_INLINE bore_floats square_reach_of_k(const bore_tree *tree, bore_lanes3 queries, size_t k) {
+  const size_t near_leaf = bore_leaf_near(tree, queries);
+  if (k == 1) {
+    return bore_find_nearest(tree, queries, bore_splat(BORE_EVERYWHERE), near_leaf).square_distance;
+  }
   bore_floats scratch[BORE_MAX_NEIGHBOURS];
-  const size_t near_leaf = bore_leaf_near(&job->point_tree, queries);
-  const bore_floats of_k =
-      bore_reach_of_k(&job->point_tree, queries, near_leaf, job->found.k, scratch);
+  return bore_reach_of_k(tree, queries, near_leaf, k, scratch);
+}
+
+BORE_INLINE bore_floats square_reach_of(const bore_neighbours_job *job, bore_lanes3 queries) {
+  const bore_floats of_k = square_reach_of_k(&job->point_tree, queries, job->found.k);
   const float limit_m = (float)fmin(job->max_distance_m, FLT_MAX);
   const bore_floats rounding = 3 * FLT_EPSILON * bore_sqrt(bore_dot3(queries, queries));
   const bore_floats reach = bore_min(bore_sqrt(of_k), bore_splat(limit_m)) + rounding;
