@@ -2,6 +2,8 @@
 #ifndef BORE_CLOUD_GRID_H
 #define BORE_CLOUD_GRID_H
 
+#include <string.h>
+
 #include "base/arena.h"
 #include "math/vec3.h"
 
@@ -38,22 +40,35 @@ bore_cell_table bore_cell_table_take(bore_arena *arena, size_t capacity);
 // Empties the table, for up to `capacity` cells.
 void bore_cell_table_clear(bore_cell_table *table, size_t capacity);
 
+// Where a coordinate lies along one axis of a grid: the bits of a double between 2^21 and 2^22. Its
+// mantissa is a fixed-point number, with the voxel above the place within it, and any other
+// exponent means that the grid does not reach. That takes no branch and no conversion, so it runs
+// in lanes.
+enum { BORE_FRACTION_BITS = 52 - BORE_KEY_BITS };
+
+static inline uint64_t bore_grid_place(double coordinate_m, double origin_m, double voxels_per_m) {
+  const double shifted = (coordinate_m - origin_m) * voxels_per_m + 3.0 * BORE_GRID_REACH;
+  uint64_t bits;
+  memcpy(&bits, &shifted, sizeof bits);
+  return bits ^ (uint64_t)(1023 + BORE_KEY_BITS) << 52;
+}
+
+static inline float bore_place_within_voxel(uint64_t place) {
+  return (float)(int32_t)(place & INT32_MAX) * 0x1p-31F;
+}
+
 // Makes a cell of one point. False if the point is not finite or the grid does not reach it.
 static inline bool bore_grid_locate(const bore_grid *grid, bore_vec3 point, bore_cell *cell) {
-  double voxels[3];
-  bore_vec3_to(bore_scale(grid->voxels_per_m, bore_subtract(point, grid->origin_m)), voxels);
-  const double reach = BORE_GRID_REACH - 1;
-  if (!(fabs(voxels[0]) < reach && fabs(voxels[1]) < reach && fabs(voxels[2]) < reach)) {
-    return false;
-  }
-  *cell = (bore_cell){.count = 1};
-  for (int axis = 0; axis < 3; axis++) {
-    const double positive = voxels[axis] + BORE_GRID_REACH;
-    const int64_t whole = (int64_t)positive;
-    cell->key |= (uint64_t)whole << (axis * BORE_KEY_BITS);
-    cell->sum[axis] = (float)(positive - (double)whole);
-  }
-  return true;
+  const uint64_t x = bore_grid_place(point.x, grid->origin_m.x, grid->voxels_per_m);
+  const uint64_t y = bore_grid_place(point.y, grid->origin_m.y, grid->voxels_per_m);
+  const uint64_t z = bore_grid_place(point.z, grid->origin_m.z, grid->voxels_per_m);
+  cell->key = x >> BORE_FRACTION_BITS | y >> BORE_FRACTION_BITS << BORE_KEY_BITS |
+              z >> BORE_FRACTION_BITS << 2 * BORE_KEY_BITS;
+  cell->sum[0] = bore_place_within_voxel(x);
+  cell->sum[1] = bore_place_within_voxel(y);
+  cell->sum[2] = bore_place_within_voxel(z);
+  cell->count = 1;
+  return (x | y | z) >> 52 == 0;
 }
 
 // The slot that holds `key`, or the empty one where it belongs.

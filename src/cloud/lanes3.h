@@ -31,6 +31,10 @@ BORE_INLINE bore_lanes3 bore_splat3(const bore_block *block, size_t slot) {
                        bore_splat(block->z[slot])};
 }
 
+BORE_INLINE bore_lanes3 bore_splat_lane3(bore_lanes3 a, int lane) {
+  return (bore_lanes3){bore_splat(a.x[lane]), bore_splat(a.y[lane]), bore_splat(a.z[lane])};
+}
+
 BORE_INLINE bore_lanes3 bore_splat_vec3(bore_vec3 a) {
   return (bore_lanes3){bore_splat((float)a.x), bore_splat((float)a.y), bore_splat((float)a.z)};
 }

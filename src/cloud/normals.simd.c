@@ -1,33 +1,59 @@
 #include "cloud/surface.h"
 #include "cloud/walk.h"
 
-// The covariance of the points within reach of each query, scaled to a trace of one. Sums are taken
-// about the query, so they lose no precision.
-BORE_INLINE bore_symmetric3 shape_of_neighbours(const bore_tree *tree, bore_lanes3 queries,
-                                                bore_floats square_reach) {
-  bore_floats count = {0};
-  bore_lanes3 sum = {0};
-  bore_symmetric3 moments = {0};
+// Sums over each query's neighbours. They are taken about the query, so they lose no precision.
+typedef struct {
+  bore_floats count;
+  bore_lanes3 offsets;
+  bore_symmetric3 products;
+} moments;
+
+BORE_INLINE void add_points(moments *sums, const bore_block *leaf, uint32_t slots,
+                            bore_lanes3 queries, bore_floats square_reach) {
+  for (; slots; slots &= slots - 1) {
+    const bore_lanes3 offset =
+        bore_subtract3(bore_splat3(leaf, (size_t)__builtin_ctz(slots)), queries);
+    const bore_floats inside = bore_where(bore_dot3(offset, offset) < square_reach, bore_splat(1));
+    const bore_lanes3 counted = bore_scale3(inside, offset);
+    sums->count += inside;
+    sums->offsets = bore_add3(sums->offsets, counted);
+    bore_add_outer3(&sums->products, counted, offset);
+  }
+}
+
+BORE_INLINE moments moments_of_neighbours(const bore_tree *tree, size_t first, float radius_m) {
+  const bore_lanes3 queries = bore_load3(tree->leaves, first);
+  bore_floats nearest[BORE_NORMAL_NEIGHBOURS];
+  bore_trail trail;
+  trail.least_square_reach = bore_splat(radius_m * radius_m);
+  bore_find_k_nearest(tree, queries, first / BORE_BLOCK, BORE_NORMAL_NEIGHBOURS, nearest, &trail);
+  const bore_floats square_reach = bore_trail_reach(&trail, nearest[BORE_NORMAL_NEIGHBOURS - 1]);
+
+  moments sums = {0};
+  if (trail.count <= BORE_TRAIL_LEAVES) {
+    for (size_t i = 0; i < trail.count; i++) {
+      add_points(&sums, tree->leaves + trail.leaves[i], trail.slots[i], queries, square_reach);
+    }
+    return sums;
+  }
   bore_walk walk;
   bore_walk_start(&walk, tree, queries, square_reach, BORE_NO_LEAF);
   for (size_t leaf; (leaf = bore_walk_next(&walk, square_reach)) != BORE_NO_LEAF;) {
-    const size_t size = bore_leaf_size(tree, leaf);
-    for (size_t slot = 0; slot < size; slot++) {
-      const bore_lanes3 offset = bore_subtract3(bore_splat3(tree->leaves + leaf, slot), queries);
-      const bore_floats inside =
-          bore_where(bore_dot3(offset, offset) < square_reach, bore_splat(1));
-      const bore_lanes3 counted = bore_scale3(inside, offset);
-      count += inside;
-      sum = bore_add3(sum, counted);
-      bore_add_outer3(&moments, counted, offset);
-    }
+    const uint32_t slots = bore_slots_in_reach(tree, leaf, queries, square_reach);
+    add_points(&sums, tree->leaves + leaf, slots, queries, square_reach);
   }
-  const bore_lanes3 mean = bore_scale3(1 / bore_max(count, bore_splat(1)), sum);
-  const bore_floats xx = moments.xx - mean.x * sum.x, xy = moments.xy - mean.x * sum.y;
-  const bore_floats xz = moments.xz - mean.x * sum.z, yy = moments.yy - mean.y * sum.y;
-  const bore_floats yz = moments.yz - mean.y * sum.z, zz = moments.zz - mean.z * sum.z;
-  const bore_floats scale = 1 / bore_max(xx + yy + zz, bore_splat(1e-30F));
-  return (bore_symmetric3){scale * xx, scale * xy, scale * xz, scale * yy, scale * yz, scale * zz};
+  return sums;
+}
+
+// The covariance, scaled to a trace of one.
+BORE_INLINE bore_symmetric3 shape_of(moments sums) {
+  const bore_lanes3 sum = sums.offsets;
+  const bore_floats share = 1 / bore_max(sums.count, bore_splat(1));
+  bore_symmetric3 a = sums.products;
+  bore_add_outer3(&a, bore_scale3(-share, sum), sum);
+  const bore_floats scale = 1 / bore_max(a.xx + a.yy + a.zz, bore_splat(1e-30F));
+  return (bore_symmetric3){scale * a.xx, scale * a.xy, scale * a.xz,
+                           scale * a.yy, scale * a.yz, scale * a.zz};
 }
 
 // The adjugate of (a - shift I).
@@ -82,17 +108,8 @@ void BORE_DEFINE_KERNEL(bore_fit_normals)(const bore_surface *surface, float rad
                                           bore_chunk leaves) {
   // A patch a tenth as wide as it is long counts as a line.
   const float line_share = 0.01F;
-  const bore_tree *tree = &surface->tree;
   for (size_t i = leaves.begin * BORE_BLOCK; i < leaves.end * BORE_BLOCK; i += BORE_LANES) {
-    const bore_lanes3 points = bore_load3(tree->leaves, i);
-    bore_floats nearest[BORE_NORMAL_NEIGHBOURS];
-    const bore_floats of_nearest =
-        bore_reach_of_k(tree, points, i / BORE_BLOCK, BORE_NORMAL_NEIGHBOURS, nearest);
-    // Copies of one point have no shape, and to visit them all from each would take quadratic time.
-    const bore_ints is_spread = nearest[BORE_NORMAL_NEIGHBOURS - 1] > 0;
-    const bore_floats square_reach =
-        bore_max(bore_where(is_spread, of_nearest), bore_splat(radius_m * radius_m));
-    const bore_symmetric3 shape = shape_of_neighbours(tree, points, square_reach);
+    const bore_symmetric3 shape = shape_of(moments_of_neighbours(&surface->tree, i, radius_m));
     const eigenvalues spread = eigenvalues_of(shape);
     const bore_floats thickness = spread.least + line_share * spread.greatest;
     bore_store3(surface->normals, i, thinnest_direction(shape, spread));

@@ -5,7 +5,11 @@
 
 enum { MOST_TO_SORT = 64 };
 
-static int widest_axis(bore_span points) {
+// An entry as one register. A compiler may copy a struct in pieces, and a later load of the whole
+// then stalls until they have all been stored.
+typedef float whole_entry __attribute__((vector_size(sizeof(bore_entry)), aligned(4), may_alias));
+
+static int widest_axis(bore_entry_span points) {
   const size_t stride = points.count / 32 + 1;  // A sample serves as well.
   float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
   for (size_t i = 0; i < points.count; i += stride) {
@@ -29,7 +33,7 @@ static int32_t sort_key(float value, size_t place) {
 
 // Sorts a few points by counting, for each, the points before it. That is quadratic, but it runs
 // across lanes and has no branch to mispredict.
-static void sort_few(bore_span points, int axis) {
+static void sort_few(bore_entry_span points, int axis) {
   int32_t keys[MOST_TO_SORT] = {0}, ranks[MOST_TO_SORT];
   bore_entry copies[MOST_TO_SORT];
   for (size_t i = 0; i < points.count; i++) {
@@ -47,32 +51,33 @@ static void sort_few(bore_span points, int axis) {
 }
 
 // Moves the points below `limit` to the front, again without a branch, and counts them.
-static size_t partition(bore_span points, int axis, float limit) {
+static size_t partition(bore_entry_span points, int axis, float limit) {
+  whole_entry *entries = (whole_entry *)points.entries;
   size_t below = 0;
 #pragma GCC unroll 4
   for (size_t i = 0; i < points.count; i++) {
     const bool is_below = points.entries[i].xyz[axis] < limit;
-    const bore_entry entry = points.entries[i];
-    points.entries[i] = points.entries[below];
-    points.entries[below] = entry;
+    const whole_entry entry = entries[i];
+    entries[i] = entries[below];
+    entries[below] = entry;
     below += is_below;
   }
   return below;
 }
 
 // Aims a little past `rank`, toward the middle, so that the rank falls into the smaller part.
-static float choose_pivot(bore_span points, int axis, size_t rank) {
+static float choose_pivot(bore_entry_span points, int axis, size_t rank) {
   enum { SAMPLES = 16 };
   bore_entry sample[SAMPLES];
   for (size_t i = 0; i < SAMPLES; i++) {
     sample[i] = points.entries[(2 * i + 1) * points.count / (2 * (size_t)SAMPLES)];
   }
-  sort_few((bore_span){sample, SAMPLES}, axis);
+  sort_few((bore_entry_span){sample, SAMPLES}, axis);
   return sample[2 + rank * (SAMPLES - 4) / points.count].xyz[axis];
 }
 
 // Quickselect: brings the `rank` lowest points to the front.
-static void select_lowest(bore_span points, int axis, size_t rank) {
+static void select_lowest(bore_entry_span points, int axis, size_t rank) {
   while (points.count > MOST_TO_SORT) {
     const float pivot = choose_pivot(points, axis, rank);
     size_t below = partition(points, axis, pivot);
@@ -83,14 +88,14 @@ static void select_lowest(bore_span points, int axis, size_t rank) {
     if (rank < below) {
       points.count = below;
     } else {
-      points = (bore_span){points.entries + below, points.count - below};
+      points = (bore_entry_span){points.entries + below, points.count - below};
       rank -= below;
     }
   }
   sort_few(points, axis);
 }
 
-size_t BORE_DEFINE_KERNEL(bore_split_once)(bore_span points) {
+size_t BORE_DEFINE_KERNEL(bore_split_once)(bore_entry_span points) {
   size_t child = points.count > BORE_BLOCK ? BORE_BLOCK : 4;
   while (child * BORE_BLOCK < points.count) child *= BORE_BLOCK;
   const size_t first_part = bore_divide_up(points.count, child) / 2 * child;
@@ -98,13 +103,13 @@ size_t BORE_DEFINE_KERNEL(bore_split_once)(bore_span points) {
   return first_part;
 }
 
-void BORE_DEFINE_KERNEL(bore_split_fully)(bore_span points) {
-  bore_span waiting[64] = {points};  // One for each level.
+void BORE_DEFINE_KERNEL(bore_split_fully)(bore_entry_span points) {
+  bore_entry_span waiting[64] = {points};  // One for each level.
   for (size_t count = 1; count > 0;) {
-    bore_span part = waiting[--count];
+    bore_entry_span part = waiting[--count];
     while (part.count > BORE_LANES) {
       const size_t first_part = BORE_DEFINE_KERNEL(bore_split_once)(part);
-      waiting[count++] = (bore_span){part.entries + first_part, part.count - first_part};
+      waiting[count++] = (bore_entry_span){part.entries + first_part, part.count - first_part};
       part.count = first_part;
     }
   }

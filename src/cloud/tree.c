@@ -10,21 +10,22 @@ static const float FAR_AWAY_M = 1e18F;  // Its square is still finite.
 // The top of the tree, as a binary heap: span i splits into spans 2i and 2i + 1.
 typedef struct {
   bore_simd simd;
-  bore_span spans[2 << SHARED_LEVELS];
+  bore_entry_span spans[2 << SHARED_LEVELS];
   size_t level_start;
 } split_job;
 
 static void split_span(void *context, bore_chunk chunk) {
   split_job *job = context;
   const size_t node = job->level_start + chunk.index;
-  const bore_span points = job->spans[node];
+  const bore_entry_span points = job->spans[node];
   if (points.count <= SERIAL_POINTS || job->level_start == 1 << SHARED_LEVELS) {
     BORE_KERNEL(job->simd, bore_split_fully)(points);
     return;
   }
   const size_t first_part = BORE_KERNEL(job->simd, bore_split_once)(points);
-  job->spans[2 * node] = (bore_span){points.entries, first_part};
-  job->spans[2 * node + 1] = (bore_span){points.entries + first_part, points.count - first_part};
+  job->spans[2 * node] = (bore_entry_span){points.entries, first_part};
+  job->spans[2 * node + 1] =
+      (bore_entry_span){points.entries + first_part, points.count - first_part};
 }
 
 static void order_entries(const bore_work *work, bore_entries entries) {

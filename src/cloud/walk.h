@@ -117,16 +117,23 @@ BORE_INLINE size_t bore_walk_next(bore_walk *walk, bore_floats square_reach) {
   return BORE_NO_LEAF;
 }
 
-// A bit for each point of a leaf that any query reaches.
+// A bit for each point of a leaf that any query reaches. Here the points lie across the lanes, so
+// that one comparison gives many bits.
 BORE_INLINE uint32_t bore_slots_in_reach(const bore_tree *tree, size_t leaf, bore_lanes3 queries,
                                          bore_floats square_reach) {
   uint32_t slots = 0;
-  for (size_t slot = 0; slot < bore_leaf_size(tree, leaf); slot++) {
-    const bore_lanes3 point = bore_splat3(tree->leaves + leaf, slot);
-    slots |= (uint32_t)(bore_less_bits(bore_square_distance3(queries, point), square_reach) != 0)
-             << slot;
+#pragma GCC unroll 4
+  for (size_t first = 0; first < BORE_BLOCK; first += BORE_LANES) {
+    const bore_lanes3 points = bore_load3(tree->leaves + leaf, first);
+    bore_ints reached = {0};
+#pragma GCC unroll 16
+    for (int lane = 0; lane < BORE_LANES; lane++) {
+      reached |=
+          bore_square_distance3(points, bore_splat_lane3(queries, lane)) < square_reach[lane];
+    }
+    slots |= bore_mask_bits(reached) << first;
   }
-  return slots;
+  return slots & ((1U << bore_leaf_size(tree, leaf)) - 1);
 }
 
 // A walk that yields, one at a time, the points within a fixed reach of any query.
@@ -171,8 +178,7 @@ BORE_INLINE bool bore_ball_next(bore_ball *ball, bore_neighbour *next) {
 
 // A leaf near the first query, by always descending into the nearest box.
 BORE_INLINE size_t bore_leaf_near(const bore_tree *tree, bore_lanes3 queries) {
-  const bore_lanes3 point = {bore_splat(queries.x[0]), bore_splat(queries.y[0]),
-                             bore_splat(queries.z[0])};
+  const bore_lanes3 point = bore_splat_lane3(queries, 0);
   size_t node = 0;
   for (int level = tree->levels - 1; level >= 0; level--) {
     const bore_boxes *boxes = tree->boxes[level] + node;
@@ -222,12 +228,31 @@ BORE_INLINE bore_nearest bore_find_nearest(const bore_tree *tree, bore_lanes3 qu
   return nearest;
 }
 
+enum { BORE_TRAIL_LEAVES = 64 };
+
+// The points that a search took up, so that a second pass over them needs no second walk.
+typedef struct {
+  bore_floats least_square_reach;  // The search takes up all within this, however near the k are.
+  size_t count;                    // If over BORE_TRAIL_LEAVES, the trail is incomplete.
+  uint32_t leaves[BORE_TRAIL_LEAVES], slots[BORE_TRAIL_LEAVES];
+} bore_trail;
+
+// Takes in points that tie with the kth, but stays zero among copies of one point: to visit them
+// all from each would take quadratic time.
+BORE_INLINE bore_floats bore_trail_reach(const bore_trail *trail, bore_floats kth_nearest) {
+  return bore_max(kth_nearest * 1.00001F, trail->least_square_reach);
+}
+
 // Lowers `nearest`, the k least square distances in ascending order, with the points of a leaf.
 BORE_INLINE void bore_k_nearest_in_leaf(const bore_tree *tree, size_t leaf, bore_lanes3 queries,
-                                        size_t k, bore_floats *nearest) {
-  const size_t size = bore_leaf_size(tree, leaf);
-  for (size_t slot = 0; slot < size; slot++) {
-    bore_floats carried = bore_square_distance3(queries, bore_splat3(tree->leaves + leaf, slot));
+                                        size_t k, bore_floats *nearest, bore_trail *trail) {
+  uint32_t slots =
+      bore_slots_in_reach(tree, leaf, queries, bore_trail_reach(trail, nearest[k - 1]));
+  trail->leaves[trail->count % BORE_TRAIL_LEAVES] = (uint32_t)leaf;
+  trail->slots[trail->count++ % BORE_TRAIL_LEAVES] = slots;
+  for (; slots; slots &= slots - 1) {
+    const bore_lanes3 point = bore_splat3(tree->leaves + leaf, (size_t)__builtin_ctz(slots));
+    bore_floats carried = bore_square_distance3(queries, point);
 #pragma GCC unroll 10
     for (size_t rank = 0; rank < k; rank++) {
       const bore_floats lower = bore_min(nearest[rank], carried);
@@ -237,23 +262,34 @@ BORE_INLINE void bore_k_nearest_in_leaf(const bore_tree *tree, size_t leaf, bore
   }
 }
 
-// A square reach that takes in the k nearest points of each query, or all there are. Finding only
-// the distances is much quicker than carrying indices along. `nearest` is scratch for k vectors.
-BORE_INLINE bore_floats bore_reach_of_k(const bore_tree *tree, bore_lanes3 queries,
-                                        size_t near_leaf, size_t k, bore_floats *nearest) {
+// Finds the k least square distances from each query; BORE_EVERYWHERE where the points run out.
+// That is much quicker than carrying indices along.
+BORE_INLINE void bore_find_k_nearest(const bore_tree *tree, bore_lanes3 queries, size_t near_leaf,
+                                     size_t k, bore_floats *nearest, bore_trail *trail) {
   // The walk starts from a run of leaves that holds k points, so that its reach is finite.
   const size_t full_leaves = tree->count / BORE_BLOCK, run = bore_divide_up(k, BORE_BLOCK);
   const size_t end = bore_min_size(bore_max_size(near_leaf + (run + 1) / 2, run), tree->leaf_count);
   const size_t begin = bore_max_size(bore_min_size(end, full_leaves), run) - run;
   for (size_t rank = 0; rank < k; rank++) nearest[rank] = bore_splat(BORE_EVERYWHERE);
+  trail->count = 0;
   for (size_t leaf = begin; leaf < end; leaf++) {
-    bore_k_nearest_in_leaf(tree, leaf, queries, k, nearest);
+    bore_k_nearest_in_leaf(tree, leaf, queries, k, nearest, trail);
   }
   bore_walk walk;
-  bore_walk_start(&walk, tree, queries, nearest[k - 1], near_leaf);
-  for (size_t leaf; (leaf = bore_walk_next(&walk, nearest[k - 1])) != BORE_NO_LEAF;) {
-    if (leaf < begin || leaf >= end) bore_k_nearest_in_leaf(tree, leaf, queries, k, nearest);
+  bore_walk_start(&walk, tree, queries, bore_trail_reach(trail, nearest[k - 1]), near_leaf);
+  for (size_t leaf;
+       (leaf = bore_walk_next(&walk, bore_trail_reach(trail, nearest[k - 1]))) != BORE_NO_LEAF;) {
+    if (leaf < begin || leaf >= end) bore_k_nearest_in_leaf(tree, leaf, queries, k, nearest, trail);
   }
+}
+
+// A square reach that takes in the k nearest points of each query, or all there are. `nearest` is
+// scratch for k vectors.
+BORE_INLINE bore_floats bore_reach_of_k(const bore_tree *tree, bore_lanes3 queries,
+                                        size_t near_leaf, size_t k, bore_floats *nearest) {
+  bore_trail unused;
+  unused.least_square_reach = bore_splat(0);
+  bore_find_k_nearest(tree, queries, near_leaf, k, nearest, &unused);
   return bore_just_beyond(nearest[k - 1]);
 }
 
