@@ -57,18 +57,28 @@ static inline float bore_place_within_voxel(uint64_t place) {
   return (float)(int32_t)(place & INT32_MAX) * 0x1p-31F;
 }
 
-// Makes a cell of one point. False if the point is not finite or the grid does not reach it.
-static inline bool bore_grid_locate(const bore_grid *grid, bore_vec3 point, bore_cell *cell) {
+// The cell of one point. Its key has the top bit set if the grid does not reach the point.
+static inline bore_cell bore_cell_at(const bore_grid *grid, bore_vec3 point) {
   const uint64_t x = bore_grid_place(point.x, grid->origin_m.x, grid->voxels_per_m);
   const uint64_t y = bore_grid_place(point.y, grid->origin_m.y, grid->voxels_per_m);
   const uint64_t z = bore_grid_place(point.z, grid->origin_m.z, grid->voxels_per_m);
-  cell->key = x >> BORE_FRACTION_BITS | y >> BORE_FRACTION_BITS << BORE_KEY_BITS |
-              z >> BORE_FRACTION_BITS << 2 * BORE_KEY_BITS;
-  cell->sum[0] = bore_place_within_voxel(x);
-  cell->sum[1] = bore_place_within_voxel(y);
-  cell->sum[2] = bore_place_within_voxel(z);
-  cell->count = 1;
-  return (x | y | z) >> 52 == 0;
+  const uint64_t voxel = x >> BORE_FRACTION_BITS | y >> BORE_FRACTION_BITS << BORE_KEY_BITS |
+                         z >> BORE_FRACTION_BITS << 2 * BORE_KEY_BITS;
+  const uint64_t is_outside = -((x | y | z) >> 52) & (uint64_t)1 << 63;
+  return (bore_cell){
+      voxel | is_outside,
+      {bore_place_within_voxel(x), bore_place_within_voxel(y), bore_place_within_voxel(z)},
+      1};
+}
+
+static inline bool bore_is_in_grid(uint64_t key) {
+  return key >> 63 == 0;
+}
+
+// Makes a cell of one point. False if the point is not finite or the grid does not reach it.
+static inline bool bore_grid_locate(const bore_grid *grid, bore_vec3 point, bore_cell *cell) {
+  *cell = bore_cell_at(grid, point);
+  return bore_is_in_grid(cell->key);
 }
 
 // The slot that holds `key`, or the empty one where it belongs.

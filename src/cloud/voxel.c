@@ -6,8 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/sizes.h"
-#include "cloud/grid.h"
-#include "cloud/points.h"
+#include "cloud/locate.h"
 #include "cloud/sample.h"
 
 enum { CHUNK_POINTS = 1 << 15, MAX_PARTITIONS = 256 };
@@ -25,6 +24,7 @@ typedef struct {
 } partition;
 
 typedef struct {
+  bore_simd simd;
   const bore_points *points;
   bore_grid grid;
   bore_cell_table *tables;  // One for each thread.
@@ -58,23 +58,8 @@ static void deal_cells(voxel_job *job, const bore_cell_table *table, chunk_sums 
 
 // Returns how many points it dropped.
 static size_t add_points(const voxel_job *job, size_t begin, size_t end, bore_cell_table *table) {
-  // Locating a batch first lets the processor overlap the table's cache misses.
-  enum { BATCH = 256 };
-  const bore_points points = *job->points;
-  const bore_grid grid = job->grid;
-  size_t dropped = end - begin;
   bore_cell_table_clear(table, end - begin);
-  for (size_t first = begin; first < end; first += BATCH) {
-    bore_cell batch[BATCH];
-    size_t count = 0;
-    for (size_t i = first; i < bore_min_size(first + BATCH, end); i++) {
-      const bore_vec3 point = bore_point_at(&points, i);
-      count += bore_is_return(point) && bore_grid_locate(&grid, point, batch + count);
-    }
-    for (size_t i = 0; i < count; i++) bore_cell_table_add(table, batch + i);
-    dropped -= count;
-  }
-  return dropped;
+  return BORE_KERNEL(job->simd, bore_add_to_cells)(job->points, begin, end, &job->grid, table);
 }
 
 static void add_up_chunk(void *context, bore_chunk chunk) {
@@ -161,6 +146,7 @@ static bool voxelize_at_once(bore_work *work, const voxel_job *job, bore_voxels 
 bool bore_voxelize(bore_work *work, const bore_points *points, double voxel_m,
                    bore_voxels *voxels) {
   voxel_job job = {
+      .simd = work->simd,
       .points = points,
       .grid = bore_grid_near(bore_bulk_of(points).centre_m, voxel_m),
       .centroids = BORE_NEW(work->arena, bore_entry, points->count),
