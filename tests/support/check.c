@@ -52,3 +52,7 @@ bore_pose random_pose(bore_random *random, double sigma_m) {
   const bore_quat quat = {axis.x, axis.y, axis.z, bore_random_normal(random)};
   return (bore_pose){bore_rotation_from_quat(quat), random_vec3(random, sigma_m)};
 }
+
+bore_points view_of(const bore_vec3 *points, size_t count) {
+  return bore_points_from_doubles((const double *)points, count);
+}

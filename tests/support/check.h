@@ -2,7 +2,7 @@
 #ifndef BORE_TESTS_CHECK_H
 #define BORE_TESTS_CHECK_H
 
-#include <boresight/math.h>
+#include <boresight/cloud.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
@@ -48,5 +48,7 @@ bore_vec3 random_vec3(bore_random *random, double sigma);
 
 // Any rotation, and a translation as from random_vec3().
 bore_pose random_pose(bore_random *random, double sigma_m);
+
+bore_points view_of(const bore_vec3 *points, size_t count);
 
 #endif

@@ -63,10 +63,6 @@ void free_pairs(pair_set *pairs) {
   free(pairs->mask);
 }
 
-bore_points view_of(const bore_vec3 *points, size_t count) {
-  return bore_points_from_doubles((const double *)points, count);
-}
-
 bore_status align_pairs(pair_set *pairs) {
   return bore_align(view_of(pairs->source, pairs->count), view_of(pairs->target, pairs->count),
                     &pairs->options, &pairs->result);

@@ -39,7 +39,6 @@ pair_set make_pairs(bore_random *random, pair_recipe recipe);
 void free_pairs(pair_set *pairs);
 
 bore_vec3 random_in_box(bore_random *random);
-bore_points view_of(const bore_vec3 *points, size_t count);
 
 // Aligns with the set's options, into its result.
 bore_status align_pairs(pair_set *pairs);

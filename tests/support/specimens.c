@@ -54,10 +54,6 @@ specimen *specimen_of(specimen_kind kind) {
   return &made;
 }
 
-bore_points view_of(const bore_vec3 *vectors, size_t count) {
-  return bore_points_from_doubles(&vectors->x, count);
-}
-
 bool is_tame(bore_vec3 point) {
   return bore_norm(point) < 1e9;
 }

@@ -2,8 +2,6 @@
 #ifndef BORE_TESTS_SPECIMENS_H
 #define BORE_TESTS_SPECIMENS_H
 
-#include <boresight/cloud.h>
-
 #include "support/check.h"
 
 enum { SPECIMEN_CAPACITY = 4500 };
@@ -36,8 +34,6 @@ specimen *specimen_of(specimen_kind kind);
 
 // `count` points on a sunflower spiral over a disc, lifted onto a wavy surface.
 specimen *hills(size_t count, double disc_radius_m);
-
-bore_points view_of(const bore_vec3 *vectors, size_t count);
 
 // Whether the public calls use this point of a specimen.
 bool is_tame(bore_vec3 point);
