@@ -16,25 +16,32 @@ TIDY_FLAGS = -std=c17 -D_GNU_SOURCE -DBORE_VERSION='""' -DBORE_SIMD_TARGET=basel
   -Iinclude -Isrc -Itests $(shell pkg-config --cflags liblzf)
 
 LINTS := lint-format lint-floors lint-python lint-gcc lint-tidy lint-sanitizers lint-arm
-.PHONY: build demo test bench lint $(LINTS) format clean build-packages test-packages
+.PHONY: build python demo test bench lint $(LINTS) format clean build-packages test-packages
 .NOTPARALLEL:  # apt and pip take one caller at a time, and each step uses every core.
 
 build: build-packages
 	$(CONFIGURE) -B build
 	ninja -C build boresight-cli
 
+# The package is built beside the libraries, and build/venv imports it from there.
+python: build-packages $(VENV)/python.installed
+	@$(INSTALL) python3-dev
+	$(CONFIGURE) -B build -DBORESIGHT_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python"
+	ninja -C build boresight-python
+	@for site in $(VENV)/lib/*/site-packages; do echo "$(CURDIR)/build/python" >$$site/boresight.pth; done
+
 demo: build
 	build/boresight simulate register --scene street -o build/demo
 	build/boresight register build/demo/sim-source.pcd build/demo/sim-target.pcd \
 	  --truth build/demo/sim-truth.txt --report build/demo/report.html
 
-test: test-packages $(VENV)/test.installed
+test: test-packages python $(VENV)/test.installed
 	$(CONFIGURE) -B build -DBORESIGHT_TESTS=ON
 	ninja -C build
 	cd build && $(CTEST)
 	$(VENV)/bin/pytest
 
-bench: build-packages $(VENV)/bench.installed
+bench: python $(VENV)/bench.installed
 	@$(INSTALL) g++ libeigen3-dev libpcl-dev libegl1 libgl1 libgomp1 libusb-1.0-0
 	$(CONFIGURE) -B build -DBORESIGHT_BENCH=ON
 	ninja -C build boresight-cli benchmarks

@@ -1,0 +1,98 @@
+"""Puts a robot's sensors into one frame, and says how sure it is.
+
+    result = boresight.register(boresight.read_cloud("a.pcd"), boresight.read_cloud("b.pcd"))
+    result.target_from_source, result.covariance
+
+Points are (N, 3) arrays in metres. A 4x4 transform named a_from_b takes points in frame b to frame
+a. Bad input raises ValueError, TypeError or OSError, and data that gives no answer to trust raises
+NotTrustworthy.
+"""
+
+from boresight._values import (
+    DataLeftOut,
+    Fit,
+    FreeDirection,
+    Matches,
+    Neighbours,
+    Normals,
+    NotTrustworthy,
+    SimulatedPair,
+)
+
+try:
+    from boresight._native import (
+        AlignResult,
+        Cloud,
+        RegisterResult,
+        Result,
+        Target,
+        __version__,
+        align,
+        describe,
+        estimate_normals,
+        fit,
+        invert,
+        nearest,
+        read_cloud,
+        read_matches,
+        read_transform,
+        read_weights,
+        register,
+        repair_rotation,
+        rotation_from_quat,
+        rotation_from_vector,
+        rotation_to_quat,
+        rotation_to_vector,
+        simulate_matches,
+        simulate_scans,
+        thin,
+        thin_indices,
+        write_cloud,
+        write_transform,
+    )
+except ImportError as error:
+    if "cannot open shared object file" not in str(error):
+        raise
+    raise ImportError(
+        f"boresight needs a system library that is missing ({error}). On Debian or Ubuntu: "
+        "sudo apt install libjansson4 liblzf1"
+    ) from error
+
+__all__ = [
+    "AlignResult",
+    "Cloud",
+    "DataLeftOut",
+    "Fit",
+    "FreeDirection",
+    "Matches",
+    "Neighbours",
+    "Normals",
+    "NotTrustworthy",
+    "RegisterResult",
+    "Result",
+    "SimulatedPair",
+    "Target",
+    "__version__",
+    "align",
+    "describe",
+    "estimate_normals",
+    "fit",
+    "invert",
+    "nearest",
+    "read_cloud",
+    "read_matches",
+    "read_transform",
+    "read_weights",
+    "register",
+    "repair_rotation",
+    "rotation_from_quat",
+    "rotation_from_vector",
+    "rotation_to_quat",
+    "rotation_to_vector",
+    "simulate_matches",
+    "simulate_scans",
+    "thin",
+    "thin_indices",
+    "write_cloud",
+    "write_transform",
+]

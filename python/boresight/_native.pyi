@@ -1,0 +1,205 @@
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias, final, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+from typing_extensions import disjoint_base
+
+from boresight._values import (
+    Doubles,
+    Fit,
+    FreeDirection,
+    Matches,
+    Neighbours,
+    Normals,
+    Points,
+    SimulatedPair,
+)
+
+_Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+_Features: TypeAlias = Literal["fpfh", "shot"]
+_Scene: TypeAlias = Literal["room", "street", "plane", "corridor", "tunnel"]
+_Sensor: TypeAlias = Literal["lidar", "depth"]
+
+__version__: str
+
+@disjoint_base
+class Cloud:
+    def __init__(
+        self,
+        points: ArrayLike,
+        fields: Mapping[str, ArrayLike] | None = None,
+        *,
+        viewpoint_m: ArrayLike | None = None,
+        view_rotation: ArrayLike | None = None,
+        is_map: bool = False,
+        grid_rows: int = 0,
+    ) -> None: ...
+    @property
+    def points(self) -> Points: ...
+    @property
+    def fields(self) -> dict[str, NDArray[Any]]: ...
+    @property
+    def viewpoint_m(self) -> Doubles | None: ...
+    @property
+    def view_rotation(self) -> Doubles | None: ...
+    @property
+    def is_map(self) -> bool: ...
+    @property
+    def grid_rows(self) -> int: ...
+    @property
+    def path(self) -> str | None: ...
+    @property
+    def format(self) -> str | None: ...
+    @property
+    def left_out(self) -> str: ...
+    @property
+    def shape(self) -> tuple[int, int]: ...
+    def moved(self, new_from_old: ArrayLike) -> Cloud: ...
+    def __len__(self) -> int: ...
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Points: ...
+    @overload
+    def __getitem__(self, key: int | tuple[Any, ...], /) -> Points: ...
+    @overload
+    def __getitem__(self, key: slice | list[int] | NDArray[Any], /) -> Cloud: ...
+
+@disjoint_base
+class Result:
+    @property
+    def status(self) -> Literal["ok", "underdetermined", "inconsistent"]: ...
+    @property
+    def reason(self) -> str: ...
+    @property
+    def compute_s(self) -> float: ...
+    def as_dict(self) -> dict[str, Any]: ...
+
+class AlignResult(Result):
+    target_from_source: Doubles
+    scale: float
+    scale_sigma: float
+    rmse_m: float
+    inliers: int
+    covariance: Doubles
+    centre_m: Doubles
+    position_sigma_m: float
+    rotation_sigma_rad: float
+    unobservable: list[FreeDirection]
+    threshold_m: float
+    dropped: int
+    @property
+    def inlier_mask(self) -> NDArray[np.bool_]: ...
+
+class RegisterResult(Result):
+    target_from_source: Doubles
+    overlap: float
+    rmse_m: float
+    covariance: Doubles
+    centre_m: Doubles
+    position_sigma_m: float
+    rotation_sigma_rad: float
+    unobservable: list[FreeDirection]
+    voxel_m: float
+    max_distance_m: float
+    source_dropped: int
+    target_dropped: int
+
+@final
+class Target:
+    def __new__(
+        cls, cloud: ArrayLike, *, voxel_m: float | None = None, threads: int | None = None
+    ) -> Target: ...
+    def distances(
+        self,
+        source: ArrayLike,
+        target_from_source: ArrayLike,
+        max_distance_m: float,
+        *,
+        threads: int | None = None,
+    ) -> NDArray[np.float32]: ...
+
+def register(
+    source: ArrayLike,
+    target: ArrayLike | Target,
+    *,
+    init: ArrayLike | Literal["identity"] | None = None,
+    voxel_m: float | None = None,
+    max_distance_m: float | None = None,
+    method: Literal["gicp", "plane", "point"] = "gicp",
+    features: _Features = "fpfh",
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> RegisterResult: ...
+def align(
+    source: ArrayLike,
+    target: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    scale: bool = False,
+    threshold_m: float | None = None,
+    method: Literal["auto", "least-squares", "3-sigma", "ransac", "graph"] = "auto",
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> AlignResult: ...
+def fit(
+    source: ArrayLike,
+    target: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    scale: bool = False,
+    threads: int | None = None,
+) -> Fit: ...
+def thin(cloud: ArrayLike, voxel_m: float, *, threads: int | None = None) -> Cloud: ...
+def thin_indices(
+    cloud: ArrayLike, voxel_m: float, *, threads: int | None = None
+) -> NDArray[np.intp]: ...
+def estimate_normals(
+    cloud: ArrayLike, radius_m: float | None = None, *, threads: int | None = None
+) -> Normals: ...
+def nearest(
+    cloud: ArrayLike,
+    queries: ArrayLike,
+    k: int = 1,
+    *,
+    max_distance_m: float | None = None,
+    threads: int | None = None,
+) -> Neighbours: ...
+def describe(
+    cloud: ArrayLike,
+    normals: ArrayLike,
+    radius_m: float,
+    *,
+    features: _Features = "fpfh",
+    threads: int | None = None,
+) -> NDArray[np.float32]: ...
+def repair_rotation(matrix: ArrayLike) -> Doubles: ...
+def rotation_from_vector(vector: ArrayLike) -> Doubles: ...
+def rotation_to_vector(rotation: ArrayLike) -> Doubles: ...
+def rotation_from_quat(quat: ArrayLike) -> Doubles: ...
+def rotation_to_quat(rotation: ArrayLike) -> Doubles: ...
+def invert(a_from_b: ArrayLike) -> Doubles: ...
+def read_cloud(path: _Path) -> Cloud: ...
+def write_cloud(path: _Path, cloud: ArrayLike, *, format: str | None = None) -> None: ...
+def read_matches(path: _Path) -> Matches: ...
+def read_weights(path: _Path) -> Doubles: ...
+def read_transform(path: _Path) -> Doubles: ...
+def write_transform(
+    path: _Path, transform: ArrayLike, *, name: str = "target_from_source"
+) -> None: ...
+def simulate_scans(
+    scene: _Scene = "room",
+    *,
+    sensor: _Sensor = "lidar",
+    points: int = 30000,
+    noise_m: float = 0.01,
+    seed: int = 1,
+) -> SimulatedPair: ...
+def simulate_matches(
+    scene: _Scene = "room",
+    *,
+    outliers: float = 0.3,
+    sensor: _Sensor = "lidar",
+    points: int = 30000,
+    noise_m: float = 0.01,
+    seed: int = 1,
+) -> SimulatedPair: ...

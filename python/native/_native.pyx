@@ -1,0 +1,44 @@
+# cython: language_level=3, auto_pickle=False
+"""The calls into the C library. It is one module, so that it holds one copy of the library."""
+
+import numbers
+import os
+import warnings
+from collections.abc import Mapping
+
+import numpy as np
+
+from boresight._values import (
+    DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
+)
+
+cimport cython
+cimport numpy as cnp
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
+from libc.errno cimport errno
+from libc.math cimport INFINITY
+from libc.stdio cimport fclose
+from libc.stdlib cimport free, getenv
+from libc.string cimport memcpy, memset
+from posix.stdio cimport open_memstream
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+from c cimport *
+
+cnp.import_array()
+
+__version__ = bore_version().decode()
+
+include "arguments.pxi"
+include "arrays.pxi"
+include "call.pxi"
+include "result.pxi"
+
+include "math.pxi"
+include "cloud.pxi"
+include "geometry.pxi"
+include "align.pxi"
+include "register.pxi"
+include "io.pxi"
+include "sim.pxi"

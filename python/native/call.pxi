@@ -1,0 +1,112 @@
+# How a call into the library runs, and how its status becomes an exception.
+
+cdef enum:
+    MOST_THREADS = 1024
+
+# Looking for Ctrl-C takes the GIL, for which a busy thread can keep us waiting 5 ms.
+cdef double SIGNAL_PERIOD_S = 0.1
+
+cdef dict SIMD_TARGETS = _choices_from(<name_at>bore_simd_name)
+
+
+cdef str _text(const char *text):
+    """A path in the text may have any bytes, and a reason may be cut within a character."""
+    return text.decode("utf-8", "replace")
+
+
+cdef int _check(bore_status status, const bore_reason *reason, result=None) except -1:
+    cdef int system_error = errno
+    if status == BORE_OK:
+        return 0
+    text = _text(reason.text)
+    if bore_status_has_result(status):
+        raise NotTrustworthy(_text(bore_status_name(status)), text, result)
+    if status == BORE_FILE_ERROR:
+        raise OSError(system_error, text)
+    raise (MemoryError if status == BORE_NO_MEMORY else ValueError)(text)
+
+
+@cython.internal
+cdef class _Pool:
+    cdef bore_pool *pool
+    cdef size_t threads
+
+    def __dealloc__(self):
+        bore_pool_destroy(self.pool)
+
+
+cdef _Pool last_pool = None  # Its threads serve the next call too.
+
+
+cdef _Pool _pool_of(size_t threads):
+    global last_pool
+    cdef _Pool pool = last_pool
+    if pool is None or pool.threads != threads:
+        pool = _Pool()
+        pool.threads = threads
+        pool.pool = bore_pool_create(threads)
+        if not pool.pool:
+            raise MemoryError
+        last_pool = pool
+    return pool
+
+
+def _drop_pool():
+    """Before a fork, so that it copies no idle thread, and the child starts threads of its own."""
+    global last_pool
+    last_pool = None
+
+
+os.register_at_fork(before=_drop_pool)
+
+
+cdef double _now_s() noexcept nogil:
+    cdef timespec now
+    clock_gettime(CLOCK_MONOTONIC, &now)
+    return now.tv_sec + 1e-9 * now.tv_nsec
+
+
+@cython.internal
+@cython.final
+cdef class _Call:
+    cdef bore_compute compute
+    cdef _Pool pool
+    cdef double started_s, polled_s
+    cdef object interruption  # What a signal's handler raised.
+
+    cdef int finish(self, bore_status status, const bore_reason *reason, result=None) except -1:
+        if self.interruption is None:
+            return _check(status, reason, result)
+        interruption, self.interruption = self.interruption, None
+        raise interruption
+
+
+cdef bint _handler_raises(void *call) noexcept with gil:
+    try:
+        PyErr_CheckSignals()
+    except BaseException as error:
+        (<_Call>call).interruption = error
+    return (<_Call>call).interruption is not None
+
+
+cdef c_bool _should_stop(void *call) noexcept nogil:
+    cdef double now_s = _now_s()
+    if now_s - (<_Call>call).polled_s < SIGNAL_PERIOD_S:
+        return False
+    (<_Call>call).polled_s = now_s
+    return _handler_raises(call)
+
+
+cdef _Call _begin(threads):
+    cdef _Call call = _Call.__new__(_Call)
+    cdef size_t count = 0 if threads is None else _whole(threads, "threads", 1, MOST_THREADS)
+    if count != 1:
+        call.pool = _pool_of(count)
+        call.compute.pool = call.pool.pool
+    cdef const char *simd = getenv("BORESIGHT_SIMD")
+    if simd and simd[0]:
+        call.compute.simd = <bore_simd>_choice(_text(simd), "BORESIGHT_SIMD", SIMD_TARGETS)
+    call.compute.should_stop = _should_stop
+    call.compute.user = <void *>call
+    call.started_s = call.polled_s = _now_s()
+    return call
