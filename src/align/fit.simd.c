@@ -71,9 +71,15 @@ BORE_INLINE void sum_every_pair(const bore_pairs *pairs, bore_precision precisio
   centre(&sum, &source_origin, &target_origin, moments);
 }
 
-static void sum_usable_pairs(const bore_pairs *pairs, size_t begin, size_t end,
-                             bore_moments *moments) {
+// Sums about the means of `about` or, if that is NULL, about the first usable pair. True if that
+// lay so far from the means that the sums lost precision, as it may when its weight is tiny.
+static bool sum_usable_pairs(const bore_pairs *pairs, size_t begin, size_t end,
+                             const bore_moments *about, bore_moments *moments) {
   quad source_origin = {0}, target_origin = {0};
+  if (about) {
+    source_origin = (quad){about->source_mean.x, about->source_mean.y, about->source_mean.z};
+    target_origin = (quad){about->target_mean.x, about->target_mean.y, about->target_mean.z};
+  }
   sums sum = {0};
   for (size_t place = begin; place < end; place++) {
     const size_t i = pairs->subset ? pairs->subset[place] : place;
@@ -83,7 +89,7 @@ static void sum_usable_pairs(const bore_pairs *pairs, size_t begin, size_t end,
     read_point(&pairs->target, i, &b);
     const quad both = a + b;
     if (weight == 0 || !isfinite(both[0] + both[1] + both[2])) continue;
-    if (sum.count == 0) {
+    if (sum.count == 0 && !about) {
       source_origin = a;
       target_origin = b;
     }
@@ -92,6 +98,9 @@ static void sum_usable_pairs(const bore_pairs *pairs, size_t begin, size_t end,
     add_pair(&sum, &a, &b, weight);
   }
   centre(&sum, &source_origin, &target_origin, moments);
+  const bore_vec3 ones = {1, 1, 1};
+  return bore_dot(vec3_of(&sum.source_square), ones) > 1e3 * moments->source_square ||
+         bore_dot(vec3_of(&sum.target_square), ones) > 1e3 * moments->target_square;
 }
 
 void BORE_DEFINE_KERNEL(bore_sum_moments)(const bore_pairs *pairs, size_t begin, size_t end,
@@ -106,5 +115,7 @@ void BORE_DEFINE_KERNEL(bore_sum_moments)(const bore_pairs *pairs, size_t begin,
     }
     if (isfinite(moments->source_square + moments->target_square)) return;
   }
-  sum_usable_pairs(pairs, begin, end, moments);
+  if (sum_usable_pairs(pairs, begin, end, NULL, moments)) {
+    sum_usable_pairs(pairs, begin, end, moments, moments);
+  }
 }

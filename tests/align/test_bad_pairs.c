@@ -111,9 +111,9 @@ static const pair_recipe distorted[] = {
 
 static void a_mirror_image_is_named(void **state) {
   bore_random random = {6};
-  for (size_t trial = 0; trial < 16; trial++) {
+  for (size_t trial = 0; trial < 80; trial++) {
     pair_recipe recipe = distorted[trial % 4];
-    recipe.scale = trial < 12 ? 0 : 2;
+    recipe.scale = trial < 72 ? 0 : 2;
     pair_set pairs = make_pairs(&random, recipe);
     for (size_t i = 0; i < pairs.count; i++) pairs.source[i].y *= -1;
     assert_refused(&pairs, BORE_INCONSISTENT, "reflection");
@@ -149,6 +149,16 @@ static void other_units_are_named(void **state) {
       pairs.source[i] = bore_scale(cases[trial / 4].factor, pairs.source[i]);
     }
     assert_refused(&pairs, BORE_INCONSISTENT, cases[trial / 4].cause);
+  }
+}
+
+static void one_axis_in_another_unit_or_missing_is_named(void **state) {
+  const double factors[] = {1000, 1 / 0.3048, 1.3, 0};
+  bore_random random = {16};
+  for (size_t trial = 0; trial < 12; trial++) {
+    pair_set pairs = make_pairs(&random, (pair_recipe){.count = 15 + 10 * trial, .noise_m = 0.005});
+    for (size_t i = 0; i < pairs.count; i++) pairs.target[i].z *= factors[trial % 4];
+    assert_refused(&pairs, BORE_INCONSISTENT, "stretched");
   }
 }
 
@@ -195,6 +205,50 @@ static void two_poses_of_equal_support_are_refused(void **state) {
   pair_set pairs = make_pairs(&random, (pair_recipe){.count = 200, .noise_m = 0.005});
   for (size_t i = 0; i < 98; i++) pairs.target[i].z += 1;
   assert_refused(&pairs, BORE_INCONSISTENT, "another");
+}
+
+static void spoil(bore_random *random, pair_set *pairs) {
+  const double odd[] = {0, 1, NAN, INFINITY, -9999, 1e-300, 1e20, 1e29, 3e38, 1e200};
+  const double unit = pow(10, bore_random_between(random, -12, 12));
+  const size_t rarity = 1 + bore_random_index(random, 8);
+  for (size_t i = 0; i < pairs->count; i++) {
+    pairs->source[i] = bore_scale(unit, pairs->source[i]);
+    pairs->target[i] = bore_scale(unit, pairs->target[i]);
+    if (bore_random_index(random, rarity) > 0) continue;
+    const double value = odd[bore_random_index(random, BORE_COUNT_OF(odd))];
+    const size_t where = bore_random_index(random, 4);
+    if (where % 2 == 0) pairs->source[i] = (bore_vec3){value, value, value};
+    if (where < 2) pairs->target[i] = (bore_vec3){value, -value, 0};
+    if (where == 3 && value >= 0 && value < INFINITY) pairs->weights[i] = value;
+  }
+}
+
+static void any_input_gives_a_reason_or_a_finite_answer(void **state) {
+  bore_random random = {15};
+  for (size_t trial = 0; trial < 1500; trial++) {
+    const size_t count = 1 + bore_random_index(&random, trial % 50 ? 12 : 45);
+    pair_set pairs =
+        make_pairs(&random, (pair_recipe){.count = count,
+                                          .wrong = trial % 2 * count / 2,
+                                          .noise_m = trial % 3 ? 0.01 : 0,
+                                          .scale = trial % 7 ? 0 : 2,
+                                          .noise = bore_random_index(&random, 4),
+                                          .flat_axes = (int)bore_random_index(&random, 8) % 5});
+    pairs.options.method = bore_random_index(&random, 5);
+    pairs.options.threshold_m = trial % 11 ? 0 : 0.05;
+    spoil(&random, &pairs);
+    const bore_status status = align_pairs(&pairs);
+    const bore_align_result *result = &pairs.result;
+    assert_int_equal(status == BORE_OK, result->reason.text[0] == 0);
+    assert_near(bore_mat3_determinant(result->target_from_source.rotation), 1, 1e-9);
+    assert_true(bore_is_finite(result->target_from_source.translation));
+    if (status == BORE_OK) {
+      assert_between(result->inliers, 3, count);
+      for (int k = 0; k < 6; k++)
+        assert_between(result->uncertainty.covariance.m[k][k], 1e-300, 1e300);
+    }
+    free_pairs(&pairs);
+  }
 }
 
 static void different_lengths_point_to_register(void **state) {
@@ -245,10 +299,12 @@ int main(void) {
       cmocka_unit_test(a_mirror_image_is_named),
       cmocka_unit_test(a_plane_is_no_mirror_image),
       cmocka_unit_test(other_units_are_named),
+      cmocka_unit_test(one_axis_in_another_unit_or_missing_is_named),
       cmocka_unit_test(rows_that_are_all_wrong_are_refused),
       cmocka_unit_test(a_board_in_the_wrong_order_is_refused),
       cmocka_unit_test(measuring_wrong_pairs_again_does_not_confirm_them),
       cmocka_unit_test(two_poses_of_equal_support_are_refused),
+      cmocka_unit_test(any_input_gives_a_reason_or_a_finite_answer),
       cmocka_unit_test(different_lengths_point_to_register),
       cmocka_unit_test(bad_weights_are_named),
       cmocka_unit_test(options_that_conflict_are_named),

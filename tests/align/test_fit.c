@@ -90,6 +90,15 @@ static void half_turns_and_extreme_units_are_exact(void **state) {
   }
 }
 
+static void a_far_first_row_of_tiny_weight_costs_no_precision(void **state) {
+  bore_random random = {3};
+  pair_set pairs = make_pairs(&random, (pair_recipe){.count = 20, .noise = NOISE_WEIGHTED});
+  pairs.source[0] = pairs.target[0] = (bore_vec3){1e8, -1e8, 1e8};
+  pairs.weights[0] = 1e-40;
+  assert_pose_near(fit_pairs_from(&pairs, 0).target_from_source, pairs.truth, 1e-12, 1e-13);
+  free_pairs(&pairs);
+}
+
 static void reads_floats_by_column(void **state) {
   float columns[3][5];
   for (int i = 0; i < 5; i++) {
@@ -153,6 +162,7 @@ int main(void) {
       cmocka_unit_test(agrees_with_scipy),
       cmocka_unit_test(is_as_good_as_the_svd_on_any_input),
       cmocka_unit_test(half_turns_and_extreme_units_are_exact),
+      cmocka_unit_test(a_far_first_row_of_tiny_weight_costs_no_precision),
       cmocka_unit_test(reads_floats_by_column),
       cmocka_unit_test(many_rows_far_away_give_the_same_bits_on_any_threads),
       cmocka_unit_test(refuses_what_has_no_fit),

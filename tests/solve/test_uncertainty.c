@@ -47,10 +47,11 @@ static bore_pose_uncertainty uncertainty_of(shape kind) {
 }
 
 static void free_directions_are_named_despite_noise(void **state) {
+  const char *const three =
+      "translation along (1.00, 0.00, 0.00), translation along (0.00, 1.00, 0.00) and "
+      "rotation about (0.00, 0.00, 1.00)";
   const char *const expected[] = {
-      [FLOOR] =
-          "translation along (1.00, 0.00, 0.00), translation along (0.00, 1.00, 0.00) and "
-          "rotation about (0.00, 0.00, 1.00)",
+      [FLOOR] = three,
       [CORRIDOR] = "translation along (1.00, 0.00, 0.00)",
       [PIPE] = "translation along (1.00, 0.00, 0.00) and rotation about (1.00, 0.00, 0.00)",
       [ROOM] = "",

@@ -114,7 +114,7 @@ static bool is_one_point(const bore_consensus *all, double threshold_m) {
 static bore_status judge(bore_work *work, const bore_rows *rows, const bore_consensus *consensus,
                          bore_search_outcome outcome, bore_align_result *result) {
   const size_t free_turns = result->uncertainty.unobservable_count;
-  if (consensus->distinct < 3 && free_turns > 0) {
+  if (consensus->distinct < 3) {
     return fail_as_free("fewer than three of the pairs are distinct", result);
   }
   const bore_status status =

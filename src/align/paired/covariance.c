@@ -147,13 +147,14 @@ static bore_mat3 invert_turns(const bore_consensus *consensus, const bore_mat6 *
   const bore_mat3 torque =
       bore_mat3_from_rows(bore_vec3_from(pull->m[3] + 3), bore_vec3_from(pull->m[4] + 3),
                           bore_vec3_from(pull->m[5] + 3));
-  const double rounding = 1e-11 * bore_mat3_trace(curvature);
+  const double rounding = 1e-11 * fabs(bore_mat3_trace(curvature));
 
   // Most data passes on a bound for the least curvature, with no decomposition.
   const bore_mat3 cofactors = bore_mat3_cofactors(curvature);
   const double determinant = bore_mat3_determinant(curvature);
   const double bound = determinant / bore_mat3_trace(cofactors);
-  if (bound > 1e6 * rounding && bound * MAX_SIGMA_RAD > sqrt(bore_mat3_trace(torque)) &&
+  if (consensus->distinct >= 3 && bound > 1e6 * rounding &&
+      bound * MAX_SIGMA_RAD > sqrt(bore_mat3_trace(torque)) &&
       bore_mat3_trace(cofactors) > rounding * bore_mat3_trace(curvature)) {
     return bore_mat3_add(diagonal(0), 1 / determinant, cofactors);
   }
@@ -164,7 +165,9 @@ static bore_mat3 invert_turns(const bore_consensus *consensus, const bore_mat6 *
   for (int k = 0; k < 3; k++) {
     const bore_vec3 axis = bore_mat3_row(eigen.vectors, k);
     const double held = eigen.values[k], noise = bore_dot(axis, bore_mat3_apply(torque, axis));
-    if (held > rounding && held * MAX_SIGMA_RAD > sqrt(fabs(noise))) {
+    const bool has_rows =
+        consensus->distinct >= (k == 0 ? 3 : 2);  // Two hold no turn about their line.
+    if (has_rows && held > rounding && held * MAX_SIGMA_RAD > sqrt(fabs(noise))) {
       inverse = bore_mat3_add(inverse, 1 / held, bore_mat3_outer(axis, axis));
     } else {
       double *motion = directions->motions.m[directions->free_count++];

@@ -6,8 +6,6 @@
 #include "base/status.h"
 #include "math/eigen.h"
 
-enum { FEW_INLIERS = 7 };
-
 // Twice the log of a likelihood ratio that chance reaches once in 10,000 times.
 static const double DECISIVE = 16;
 
@@ -104,15 +102,75 @@ static bore_status check_inliers(const bore_rows *rows, const bore_consensus *co
   return fail_as_scaled(bore_fit_moments(&consensus->moments, true).scale, reason);
 }
 
+// The best linear map between the distinct rows about their means.
+typedef struct {
+  double count;
+  bore_mat3 linear;
+  double mean_square;  // Of the residuals. Not finite if the source is flat.
+  double target_square;
+} affine_fit;
+
+static affine_fit fit_affine(const bore_rows *rows) {
+  affine_fit fit = {0};
+  bore_vec3 source_mean = {0}, target_mean = {0};
+  bore_mat3 scatter = {0}, cross = {0};
+  for (size_t i = 0; i < rows->count; i++) {
+    if (rows->repeats[i]) continue;
+    const double share = 1 / ++fit.count;  // Welford's update.
+    const bore_vec3 a = bore_subtract(rows->source[i], source_mean);
+    const bore_vec3 b = bore_subtract(rows->target[i], target_mean);
+    source_mean = bore_add(source_mean, bore_scale(share, a));
+    target_mean = bore_add(target_mean, bore_scale(share, b));
+    scatter = bore_mat3_add(scatter, 1 - share, bore_mat3_outer(a, a));
+    cross = bore_mat3_add(cross, 1 - share, bore_mat3_outer(b, a));
+    fit.target_square += (1 - share) * bore_dot(b, b);
+  }
+  fit.linear = bore_mat3_add((bore_mat3){0}, 1 / bore_mat3_determinant(scatter),
+                             bore_mat3_multiply(cross, bore_mat3_cofactors(scatter)));
+  for (size_t i = 0; i < rows->count; i++) {
+    if (rows->repeats[i]) continue;
+    const double distance =
+        bore_distance(bore_mat3_apply(fit.linear, bore_subtract(rows->source[i], source_mean)),
+                      bore_subtract(rows->target[i], target_mean));
+    fit.mean_square += distance * distance / (fit.count - 4);
+  }
+  return fit;
+}
+
+// One axis in another unit, or missing, leaves a slice of the rows that a tilted pose fits. A
+// linear map can also absorb a few wrong rows, so it must fit many more rows, or far better.
+static bore_status check_stretch(const bore_rows *rows, const bore_consensus *found,
+                                 bore_reason *reason) {
+  const affine_fit fit = fit_affine(rows);
+  if (fit.count < 10 || !(fit.mean_square < 0.01 * fit.target_square / fit.count)) return BORE_OK;
+  if (found) {
+    const double rms_m = bore_consensus_rms_m(found), gain = rms_m * rms_m / fit.mean_square;
+    const bool fits_many_more = 0.8 * fit.count - 3 > (double)found->distinct;
+    if (found->exact && !fits_many_more) return BORE_OK;
+    if (gain < (fits_many_more ? 0.5 : 25)) return BORE_OK;
+  }
+  const bore_svd3 svd = bore_mat3_svd(fit.linear);
+  if (!(fabs(svd.values[2]) < 0.95 * svd.values[0])) return BORE_OK;
+  return bore_fail(reason, BORE_INCONSISTENT,
+                   "the target is the source stretched by %.4g, %.4g and %.4g along three axes; "
+                   "check that every column is there, and that all have one unit",
+                   svd.values[0], svd.values[1], fabs(svd.values[2]));
+}
+
+// Few rows, above all a few among many, are too flat to lead to the mirror image of the rest.
+static bool is_handful(const bore_rows *rows, const bore_consensus *found) {
+  return found->distinct < (2 * found->distinct < rows->count ? 32 : 8);
+}
+
 // Gathers inliers under another model: by a search, or from those that were found. A search under
 // the wrong model settles on the few rows that it can fit, such as one slice of a mirrored set.
 static bore_status check_model(bore_work *work, const bore_rows *rows, const bore_rows *model,
                                const bore_consensus *found, bore_reason *reason) {
   bore_consensus other;
   if (!bore_consensus_init(work, model, &other)) return BORE_OK;
-  // A handful of rows is too flat to lead to the mirror image of the rest.
+
   const bool only_mirrors = model->with_scale == rows->with_scale;
-  const bool leads = found && (found->distinct > FEW_INLIERS || !only_mirrors);
+  const bool leads = found && !(only_mirrors && is_handful(rows, found));
   bore_consensus_fit(work, model, leads ? found->weights : rows->weights, &other);
   if (leads) {
     const double widths_m[] = {found->patch_m, found->threshold_m};
@@ -128,6 +186,9 @@ static bore_status check_model(bore_work *work, const bore_rows *rows, const bor
     if (!bore_search(work, model, &other, &outcome) || outcome != BORE_SEARCH_FOUND) return BORE_OK;
   }
   if (other.distinct <= (found ? found->distinct : 2)) return BORE_OK;
+  const bool is_only_looser = found && other.distinct < 2 * found->distinct &&
+                              bore_consensus_rms_m(&other) > found->threshold_m;
+  if (is_only_looser) return BORE_OK;
   bore_consensus_fit(work, rows, other.weights, &other);
   return check_inliers(rows, &other, reason);
 }
@@ -135,7 +196,10 @@ static bore_status check_model(bore_work *work, const bore_rows *rows, const bor
 bore_status bore_diagnose(bore_work *work, const bore_rows *rows, const bore_consensus *consensus,
                           bool found, bore_reason *reason) {
   const bool holds_all = consensus->moments.count == rows->count;
-  bore_status status = found || holds_all ? check_inliers(rows, consensus, reason) : BORE_OK;
+  const bool is_close =
+      found && holds_all && consensus->misfit < 1e-3 * consensus->moments.target_square;
+  bore_status status = is_close ? BORE_OK : check_stretch(rows, found ? consensus : NULL, reason);
+  if (status == BORE_OK && (found || holds_all)) status = check_inliers(rows, consensus, reason);
   if (status != BORE_OK || (found && holds_all)) return status;
 
   bore_rows model;

@@ -1,4 +1,4 @@
-// Recognises pairs that a mirror image or a change of scale fits, and a rigid motion does not.
+// Recognises pairs that a mirror image, a scale or a stretch fits, and a rigid motion does not.
 #ifndef BORE_ALIGN_PAIRED_DIAGNOSE_H
 #define BORE_ALIGN_PAIRED_DIAGNOSE_H
 

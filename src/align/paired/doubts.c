@@ -53,7 +53,7 @@ bool bore_find_rival(bore_work *work, const bore_rows *rows, const bore_consensu
 
   bore_consensus_within(work, rows, &other.fit, distance_m, spare);
   const double rival = count_patches(rows, spare->squares, consensus->squares, distance_m, patch_m);
-  const double margin = patch_m > 0 ? 3.1 * sqrt(own + rival) : fmax(0.2 * own, 1.5 * sqrt(own));
+  const double margin = patch_m > 0 ? 3.1 * sqrt(own + rival) : fmax(0.2 * own, 2.5);
   *has_rival = rival >= 3 && own - rival < margin;
   return true;
 }

@@ -73,14 +73,15 @@ static bool mark_repeats(bore_arena *arena, bore_rows *rows) {
   return true;
 }
 
-// The median distance of some rows from the first.
+// The median distance between two rows.
 static double extent_of(const bore_rows *rows, const bore_vec3 *points) {
   enum { SAMPLE = 15 };
   double distances[SAMPLE];
   bore_random random = {0};
   for (size_t i = 0; i < SAMPLE; i++) {
-    const size_t row = 1 + bore_random_index(&random, rows->count - 1);
-    distances[i] = rows->repeats[row] ? 0 : bore_distance(points[row], points[0]);
+    const size_t a = bore_random_index(&random, rows->count),
+                 b = bore_random_index(&random, rows->count);
+    distances[i] = rows->repeats[a] || rows->repeats[b] ? 0 : bore_distance(points[a], points[b]);
   }
   return bore_quantile(distances, SAMPLE, 0.5);
 }
@@ -138,7 +139,7 @@ bool bore_rows_load(bore_work *work, const bore_points *source, const bore_point
   }
   rows->count = count;
   for (size_t i = 0; options->weights && i < count; i++) {
-    rows->weights[i] = fmax(rows->weights[i] / heaviest, 1e-100);
+    rows->weights[i] = fmax(rows->weights[i] / heaviest, 1e-30);
   }
   if (!mark_repeats(work->arena, rows)) return false;
   mark_revisits(rows);

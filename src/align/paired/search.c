@@ -36,7 +36,9 @@ static bool tighten(bore_work *work, const bore_rows *rows, bore_consensus *cons
                                            .noise_m = bore_consensus_rms_m(consensus)};
     bore_hypothesis tighter;
     if (!bore_propose(work, rows, consensus, request, &tighter)) return false;
-    if (!bore_is_convincing(&tighter)) break;
+    const bool is_likely_majority =
+        2 * tighter.inliers > consensus->distinct && tighter.evidence > 3;
+    if (!is_likely_majority && !bore_is_convincing(&tighter)) break;
     settle(work, rows, &tighter, fmin(consensus->threshold_m, 2 * request.noise_m), spare);
     if (consensus->patch_m == 0) spare->patch_m = 0;
     if (spare->distinct >= consensus->distinct) break;

@@ -62,8 +62,8 @@ static bool has_tighter_subset(const bore_rows *rows, const bore_consensus *cons
 }
 
 bool bore_is_uniform(const bore_rows *rows, const bore_consensus *consensus) {
-  return consensus->exact ||
-         (!has_straggler(rows, consensus) && !has_tighter_subset(rows, consensus));
+  if (consensus->exact || consensus->moments.count <= 3) return true;
+  return !has_straggler(rows, consensus) && !has_tighter_subset(rows, consensus);
 }
 
 bool bore_is_clean(const bore_rows *rows, const bore_consensus *consensus) {
