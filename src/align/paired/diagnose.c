@@ -162,13 +162,21 @@ static bool is_handful(const bore_rows *rows, const bore_consensus *found) {
   return found->distinct < (2 * found->distinct < rows->count ? 32 : 8);
 }
 
+// By more rows that are not merely looser, or by nearly as many that are far tighter.
+static bool beats(const bore_consensus *other, const bore_consensus *found) {
+  const double rms_m = bore_consensus_rms_m(other);
+  if (other->distinct >= 2 * found->distinct) return true;
+  if (other->distinct > found->distinct) return rms_m <= found->threshold_m;
+  return other->distinct >= 8 && 2 * other->distinct > found->distinct &&
+         10 * rms_m < bore_consensus_rms_m(found);
+}
+
 // Gathers inliers under another model: by a search, or from those that were found. A search under
 // the wrong model settles on the few rows that it can fit, such as one slice of a mirrored set.
 static bore_status check_model(bore_work *work, const bore_rows *rows, const bore_rows *model,
                                const bore_consensus *found, bore_reason *reason) {
   bore_consensus other;
   if (!bore_consensus_init(work, model, &other)) return BORE_OK;
-
   const bool only_mirrors = model->with_scale == rows->with_scale;
   const bool leads = found && !(only_mirrors && is_handful(rows, found));
   bore_consensus_fit(work, model, leads ? found->weights : rows->weights, &other);
@@ -185,10 +193,7 @@ static bore_status check_model(bore_work *work, const bore_rows *rows, const bor
     other.threshold_m = INFINITY;
     if (!bore_search(work, model, &other, &outcome) || outcome != BORE_SEARCH_FOUND) return BORE_OK;
   }
-  if (other.distinct <= (found ? found->distinct : 2)) return BORE_OK;
-  const bool is_only_looser = found && other.distinct < 2 * found->distinct &&
-                              bore_consensus_rms_m(&other) > found->threshold_m;
-  if (is_only_looser) return BORE_OK;
+  if (other.distinct < 3 || (found && !beats(&other, found))) return BORE_OK;
   bore_consensus_fit(work, rows, other.weights, &other);
   return check_inliers(rows, &other, reason);
 }
