@@ -122,7 +122,7 @@ static bool row_is_near(bore_features kind, size_t row, const double *expected) 
 static void check_against_plain(const specimen *cloud, const specimen *original,
                                 bore_features kind) {
   enum { ROWS = 40 };
-  const size_t rows = bore_min_size(ROWS, cloud->count), stride = (cloud->count - 1) / rows | 1;
+  const size_t rows = bore_min_size(ROWS, cloud->count), stride = (cloud->count - 1) / ROWS | 1;
   static double expected[ROWS][BORE_SHOT_SIZE];
   memset(expected, 0, sizeof expected);
   for (size_t i = 0; i < rows; i++) {
