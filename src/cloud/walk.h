@@ -61,9 +61,9 @@ BORE_INLINE bool bore_walk_reaches(const bore_walk *walk, const bore_boxes *boxe
   return bore_less_bits(square_distance, square_reach) != 0;
 }
 
-// Tests all children against the walk's box at once, then those that pass against each query.
-BORE_INLINE void bore_walk_enter(bore_walk *walk, int level, size_t node,
-                                 bore_floats square_reach) {
+// Tests all children against the walk's box at once. Those that pass meet each query in their turn,
+// when the reach may have shrunk.
+BORE_INLINE void bore_walk_enter(bore_walk *walk, int level, size_t node) {
   const bore_boxes *boxes = walk->tree->boxes[level] + node;
   uint32_t near = 0;
   for (size_t first = 0; first < BORE_BLOCK; first += BORE_LANES) {
@@ -73,14 +73,9 @@ BORE_INLINE void bore_walk_enter(bore_walk *walk, int level, size_t node,
     const bore_floats gap_z = bore_max(low.z - walk->high[2], walk->low[2] - high.z);
     near |= bore_less_bits(bore_max(gap_x, bore_max(gap_y, gap_z)), bore_splat(FLT_MIN)) << first;
   }
-  uint32_t reached = 0;
-  for (; near; near &= near - 1) {
-    const size_t child = (size_t)__builtin_ctz(near);
-    reached |= (uint32_t)bore_walk_reaches(walk, boxes, child, square_reach) << child;
-  }
   walk->level = level;
   walk->nodes[level] = (uint32_t)node;
-  walk->unvisited[level] = reached;
+  walk->unvisited[level] = near;
 }
 
 BORE_INLINE void bore_walk_start(bore_walk *walk, const bore_tree *tree, bore_lanes3 queries,
@@ -94,7 +89,7 @@ BORE_INLINE void bore_walk_start(bore_walk *walk, const bore_tree *tree, bore_la
   walk->queries = queries;
   walk->tree = tree;
   walk->skipped_leaf = skipped_leaf;
-  bore_walk_enter(walk, tree->levels - 1, 0, square_reach);
+  bore_walk_enter(walk, tree->levels - 1, 0);
 }
 
 BORE_INLINE size_t bore_walk_next(bore_walk *walk, bore_floats square_reach) {
@@ -106,11 +101,11 @@ BORE_INLINE size_t bore_walk_next(bore_walk *walk, bore_floats square_reach) {
     const size_t child = (size_t)__builtin_ctz(walk->unvisited[level]);
     walk->unvisited[level] &= walk->unvisited[level] - 1;
     const size_t node = (size_t)walk->nodes[level] * BORE_BLOCK + child;
+    const bore_boxes *boxes = walk->tree->boxes[level] + walk->nodes[level];
+    if (!bore_walk_reaches(walk, boxes, child, square_reach)) continue;
     if (level > 0) {
-      bore_walk_enter(walk, level - 1, node, square_reach);
-    } else if (node != walk->skipped_leaf &&
-               bore_walk_reaches(walk, walk->tree->boxes[0] + walk->nodes[0], child,
-                                 square_reach)) {
+      bore_walk_enter(walk, level - 1, node);
+    } else if (node != walk->skipped_leaf) {
       return node;
     }
   }
