@@ -32,7 +32,9 @@ def oriented_points(name: str, voxel_m: float) -> Rows:
     return np.hstack([cloud.points, cloud.normals], dtype=np.float32)
 
 
-def describe(program: str, kind: str, radius_m: float, rows: Rows, *simd: str) -> tuple[float, Rows]:
+def describe(
+    program: str, kind: str, radius_m: float, rows: Rows, *simd: str
+) -> tuple[float, Rows]:
     """The time and the descriptors of one timing program."""
     with tempfile.TemporaryDirectory() as folder:
         given, found = Path(folder) / "in", Path(folder) / "out"
@@ -42,12 +44,21 @@ def describe(program: str, kind: str, radius_m: float, rows: Rows, *simd: str) -
         return seconds, np.fromfile(found, np.float32).reshape(len(rows), -1)
 
 
-def agreement(ours: Rows, peer: Rows) -> list[str]:
-    """The cosine between the two descriptors of a point, where PCL gives one."""
-    lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(peer, axis=1)
+def agreement(ours: Rows, peer: Rows) -> str:
+    """The median cosine between a point's two descriptors, and the share over 0.95."""
     described = np.linalg.norm(peer, axis=1) > 0
-    cosines = np.nan_to_num((ours * peer).sum(axis=1)[described] / lengths[described])
-    return [f"{np.median(cosines):.4f}", f"{np.mean(cosines > 0.95):.1%}"]
+    ours, peer = ours[described], peer[described]
+    lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(peer, axis=1)
+    cosines = np.nan_to_num((ours * peer).sum(axis=1) / lengths)
+    return f"{np.median(cosines):.4f}, {np.mean(cosines > 0.95):.1%}"
+
+
+def open3d_fpfh(radius_m: float, rows: Rows) -> Rows:
+    cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(rows[:, :3].astype(float)))
+    cloud.normals = o3d.utility.Vector3dVector(rows[:, 3:].astype(float))
+    search = o3d.geometry.KDTreeSearchParamRadius(radius_m)
+    features = o3d.pipelines.registration.compute_fpfh_feature(cloud, search)
+    return np.asarray(features.data, np.float32).T
 
 
 def measure(kind: str) -> Iterator[list[object]]:
@@ -58,14 +69,17 @@ def measure(kind: str) -> Iterator[list[object]]:
         for simd in SIMD_TARGETS:
             ours_s, ours = describe("descriptors", kind, 5 * voxel_m, rows, simd)
             cells += ["" if math.isnan(ours_s) else f"{duration(ours_s)}, {peer_s / ours_s:.1f}x"]
-        yield cells + list(agreement(ours, peer))
+        peers = [peer, open3d_fpfh(5 * voxel_m, rows)] if kind == "fpfh" else [peer]
+        yield [*cells, *(agreement(ours, other) for other in peers)]
 
 
 def main() -> None:
     data("clouds")
     for kind, title in TITLES.items():
-        header = ["Cloud", "Points", "PCL", *SIMD_TARGETS, "Median cosine to PCL's", "Over 0.95"]
+        header = ["Cloud", "Points", "PCL", *SIMD_TARGETS, "Agreement with PCL"]
+        header += ["With Open3D"] if kind == "fpfh" else []
         print_table(f"{title}, in CPU time", header, measure(kind))
+    print("\nAgreement: the median cosine between two descriptors, and the share over 0.95.")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,11 @@
 #include "cloud/points.h"
 #include "math/quantile.h"
 
+// Some sensors mark a ray with no return by a huge number, and such marks may be most of a scan.
+static bool is_measured(bore_vec3 point) {
+  return bore_is_return(point) && bore_dot(point, point) < 1e30;
+}
+
 // Takes one return from each of `most` stretches of the cloud. The search starts at a random place
 // in the stretch, as a fixed stride could fall into step with a sensor's rings or rows.
 size_t bore_sample_returns(const bore_points *points, size_t most, bore_vec3 *sample) {
@@ -17,7 +22,7 @@ size_t bore_sample_returns(const bore_points *points, size_t most, bore_vec3 *sa
     size_t index = begin + bore_random_index(&random, end - begin);
     for (size_t tried = begin; tried < end; tried++) {
       sample[count] = bore_point_at(points, index);
-      if (bore_is_return(sample[count])) {
+      if (is_measured(sample[count])) {
         count++;
         break;
       }

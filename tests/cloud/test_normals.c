@@ -93,6 +93,7 @@ static void agree_with_brute_force(void **state) {
     FOR_EACH_SIMD(simd) {
       check_specimen(cloud, 0, simd);
       check_specimen(cloud, SPECIMEN_RADIUS_M, simd);
+      if (kind == SPECIMEN_LARGE) check_specimen(cloud, 1, simd);  // Too many leaves for a trail.
     }
   }
 }

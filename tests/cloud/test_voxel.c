@@ -158,6 +158,14 @@ static void wild_points_do_not_move_the_bulk(void **state) {
   assert_between(bulk.radius_m, 0.6, 0.9);
 }
 
+static void huge_marks_may_be_most_of_a_scan(void **state) {
+  specimen *cloud = specimen_of(SPECIMEN_UTM);
+  for (size_t i = 0; i < cloud->count; i++) {
+    if (i % 4) cloud->points[i] = (bore_vec3){3e38, 3e38, 3e38};
+  }
+  check_centroids(view_of(cloud->points, cloud->count), BORE_SIMD_WIDEST);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(centroids_agree_with_sorting),
@@ -166,6 +174,7 @@ int main(void) {
       cmocka_unit_test(thinning_names_a_point_out_of_reach),
       cmocka_unit_test(a_cloud_with_no_returns_has_no_voxels),
       cmocka_unit_test(wild_points_do_not_move_the_bulk),
+      cmocka_unit_test(huge_marks_may_be_most_of_a_scan),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
