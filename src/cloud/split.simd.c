@@ -70,7 +70,9 @@ static float choose_pivot(bore_entry_span points, int axis, size_t rank) {
   enum { SAMPLES = 16 };
   bore_entry sample[SAMPLES];
   for (size_t i = 0; i < SAMPLES; i++) {
-    sample[i] = points.entries[(2 * i + 1) * points.count / (2 * (size_t)SAMPLES)];
+    // Steps of the golden ratio spread evenly, and cannot fall into step with a sensor's rows.
+    const uint32_t share = (uint32_t)(i + 1) * 0x9e3779b9U;
+    sample[i] = points.entries[share * (uint64_t)points.count >> 32];
   }
   sort_few((bore_entry_span){sample, SAMPLES}, axis);
   return sample[2 + rank * (SAMPLES - 4) / points.count].xyz[axis];
