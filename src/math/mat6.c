@@ -6,6 +6,13 @@ bore_mat6 bore_mat6_identity(void) {
   return identity;
 }
 
+bore_mat6 bore_mat6_mirrored(bore_mat6 lower) {
+  for (int i = 0; i < 6; i++) {
+    for (int j = 0; j < i; j++) lower.m[j][i] = lower.m[i][j];
+  }
+  return lower;
+}
+
 void bore_mat6_add(bore_mat6 *sum, double factor, const bore_mat6 *a) {
   for (int i = 0; i < 6; i++) {
     for (int j = 0; j < 6; j++) sum->m[i][j] += factor * a->m[i][j];

@@ -6,6 +6,9 @@
 
 bore_mat6 bore_mat6_identity(void);
 
+// The symmetric matrix with this lower triangle.
+bore_mat6 bore_mat6_mirrored(bore_mat6 lower);
+
 // sum += factor * a.
 void bore_mat6_add(bore_mat6 *sum, double factor, const bore_mat6 *a);
 

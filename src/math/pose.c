@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "math/eigen.h"
+#include "math/mat6.h"
 
 bore_pose bore_pose_from_translation(bore_vec3 translation) {
   return (bore_pose){bore_mat3_identity(), translation};
@@ -25,6 +26,11 @@ bore_pose bore_pose_inverse(bore_pose a_from_b) {
   return (bore_pose){rotation, bore_scale(-1, bore_mat3_apply(rotation, a_from_b.translation))};
 }
 
+bore_pose bore_pose_rebased(bore_pose a_from_b, bore_vec3 origin_a, bore_vec3 origin_b) {
+  return (bore_pose){a_from_b.rotation,
+                     bore_subtract(bore_transform(&a_from_b, origin_b), origin_a)};
+}
+
 bore_pose bore_pose_moved(bore_pose a_from_b, const double motion[6], bore_vec3 pivot_a) {
   const bore_pose moved_from_pivot = {bore_rotation_from_vector(bore_vec3_from(motion + 3)),
                                       bore_add(pivot_a, bore_vec3_from(motion))};
@@ -40,6 +46,18 @@ void bore_pose_motion(bore_pose from, bore_pose to, bore_vec3 pivot_a, double mo
 
 double bore_motion_size(const double motion[6], double radius) {
   return bore_norm(bore_vec3_from(motion)) + radius * bore_norm(bore_vec3_from(motion + 3));
+}
+
+bore_mat6 bore_displacement_form(const bore_lever_moments *levers) {
+  const bore_mat3 coupling = bore_mat3_cross(levers->first);
+  bore_mat6 form = {0};
+  for (int i = 0; i < 3; i++) {
+    form.m[i][i] = levers->weight;
+    form.m[3 + i][3 + i] = bore_mat3_trace(levers->second);
+    bore_vec3_to(bore_mat3_row(coupling, i), form.m[3 + i]);
+    for (int j = 0; j <= i; j++) form.m[3 + i][3 + j] -= levers->second.m[i][j];
+  }
+  return bore_mat6_mirrored(form);
 }
 
 void bore_pose_to_matrix(bore_pose pose, double rows[16]) {

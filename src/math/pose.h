@@ -13,6 +13,9 @@ static inline bore_vec3 bore_transform(const bore_pose *a_from_b, bore_vec3 poin
 
 bore_pose bore_pose_from_translation(bore_vec3 translation);
 
+// The same pose between two frames whose origins lie at these points of frames a and b.
+bore_pose bore_pose_rebased(bore_pose a_from_b, bore_vec3 origin_a, bore_vec3 origin_b);
+
 // The pose after a motion.
 bore_pose bore_pose_moved(bore_pose a_from_b, const double motion[6], bore_vec3 pivot_a);
 
@@ -21,5 +24,15 @@ void bore_pose_motion(bore_pose from, bore_pose to, bore_vec3 pivot_a, double mo
 
 // About how far a motion carries points that lie `radius` from its pivot.
 double bore_motion_size(const double motion[6], double radius);
+
+// Weighted sums over points, measured from a pivot.
+typedef struct {
+  double weight;
+  bore_vec3 first;
+  bore_mat3 second;  // Of p p'. Only the lower triangle is read.
+} bore_lever_moments;
+
+// The matrix F for which m' F m is the weighted sum of the points' square moves under a motion m.
+bore_mat6 bore_displacement_form(const bore_lever_moments *levers);
 
 #endif

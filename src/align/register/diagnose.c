@@ -1,0 +1,81 @@
+#include "align/register/diagnose.h"
+
+#include "align/register/search.h"
+#include "align/register/verdict.h"
+#include "base/sizes.h"
+#include "base/status.h"
+#include "cloud/sample.h"
+#include "math/vec3.h"
+
+enum { MOST_POINTS = 100000 };
+
+typedef struct {
+  double per_metre;
+  const char *name;
+} unit;
+
+static const unit UNITS[] = {
+    {1000, "millimetres"}, {100, "centimetres"}, {1 / 0.0254, "inches"}, {1 / 0.3048, "feet"}};
+
+static bore_vec3 stretched(bore_vec3 point, bore_vec3 factors) {
+  return (bore_vec3){factors.x * point.x, factors.y * point.y, factors.z * point.z};
+}
+
+// Whether the source fits once each of its axes is multiplied by a factor.
+static bool fits_stretched(bore_work *work, const bore_cloud *source, const bore_scan *target,
+                           bore_vec3 factors, double score_to_beat) {
+  const bore_arena_mark scratch = work->arena->top;
+  const size_t most = bore_min_size(source->points.count, MOST_POINTS);
+  bore_vec3 *points = BORE_NEW(work->arena, bore_vec3, most);
+  if (!points) return false;
+  const size_t count = bore_sample_returns(&source->points, most, points);
+  for (size_t i = 0; i < count; i++) points[i] = stretched(points[i], factors);
+  const bore_cloud cloud = {bore_points_from_doubles((const double *)points, count),
+                            source->viewpoint_kind, stretched(source->viewpoint_m, factors)};
+
+  bore_scan scan;
+  bore_fit fit = {0};
+  if (bore_scan_prepare(work, work->arena, &cloud, target->levels[0].spacing_m, &scan) &&
+      scan.level_count > 0) {
+    const bore_register_options defaults = bore_register_defaults();
+    const bore_job job = bore_job_for(&scan, target, &defaults);
+    bore_found found;
+    if (bore_search_poses(work, &job, BORE_SEARCH_QUICK, &found)) {
+      bore_refine(work, &job, found.best.target_from_source, &fit);
+    }
+  }
+  bore_arena_rewind(work->arena, scratch);
+  return fit.evidence.score > fmax(BORE_SURE_SCORE, 2 * score_to_beat) &&
+         fit.directions.free_count == 0;
+}
+
+bore_status bore_diagnose_unit(bore_work *work, const bore_cloud *source, const bore_scan *target,
+                               double score, bore_reason *reason) {
+  const double ratio = bore_bulk_of(&source->points).radius_m / target->radius_m;
+  const bool is_larger = ratio > 1;
+  const double times = is_larger ? ratio : 1 / ratio;
+  const char *larger = is_larger ? "source" : "target", *smaller = is_larger ? "target" : "source";
+  for (const unit *suspect = UNITS; suspect < UNITS + BORE_COUNT_OF(UNITS); suspect++) {
+    if (fabs(log(times / suspect->per_metre)) > log(2.5)) continue;
+    const double factor = is_larger ? 1 / suspect->per_metre : suspect->per_metre;
+    if (!fits_stretched(work, source, target, (bore_vec3){factor, factor, factor}, score)) continue;
+    return bore_fail(
+        reason, BORE_INCONSISTENT,
+        "the %s is %.4g times the size of the %s, as %s are to metres; convert both to metres",
+        larger, suspect->per_metre, smaller, suspect->name);
+  }
+  if (score >= BORE_PLAUSIBLE_SCORE || times < 300 || !isfinite(times)) return BORE_OK;
+  return bore_fail(reason, BORE_INCONSISTENT,
+                   "no pose fits, and the %s is about %.2g times the size of the %s; if it is in "
+                   "millimetres (a factor of 1000), convert it to metres",
+                   larger, times, smaller);
+}
+
+bore_status bore_diagnose_mirror(bore_work *work, const bore_cloud *source, const bore_scan *target,
+                                 double score, bore_reason *reason) {
+  if (!fits_stretched(work, source, target, (bore_vec3){-1, 1, 1}, score)) return BORE_OK;
+  return bore_fail(
+      reason, BORE_INCONSISTENT,
+      "a reflection fits, and no rigid motion does: one scan is left-handed; negate one "
+      "of its axes, or undo a swap of two");
+}

@@ -1,0 +1,128 @@
+#include "align/register/scan.h"
+
+#include "cloud/voxel.h"
+#include "math/quantile.h"
+#include "math/vec3.h"
+
+enum { SAMPLES = 127, LEVEL_RATIO = 3, LEAST_COARSE_POINTS = 60 };
+
+// A copy of the work whose memory comes from `home`.
+static bore_work at_home(const bore_work *work, bore_arena *home) {
+  bore_work moved = *work;
+  moved.arena = home;
+  return moved;
+}
+
+// Passes on what cut the copy short.
+static bool back_from_home(bore_work *work, const bore_work *moved) {
+  work->arena->exhausted |= moved->arena->exhausted;
+  work->cancelled |= moved->cancelled;
+  return bore_work_continues(work);
+}
+
+// A leaf is a patch of about four points by four, whose box has a diagonal of up to six spacings.
+static double spacing_of(const bore_tree *tree) {
+  double diagonals[SAMPLES];
+  for (size_t i = 0; i < SAMPLES; i++) {
+    const size_t leaf = i * tree->leaf_count / SAMPLES, slot = leaf % BORE_BLOCK;
+    const bore_boxes *boxes = tree->boxes[0] + leaf / BORE_BLOCK;
+    diagonals[i] =
+        bore_distance(bore_block_at(&boxes->high, slot), bore_block_at(&boxes->low, slot));
+  }
+  return bore_quantile(diagonals, SAMPLES, 0.5) / 6;
+}
+
+static double distance_quantile(const bore_tree *tree, bore_vec3 from, double share) {
+  double distances[SAMPLES];
+  for (size_t i = 0; i < SAMPLES; i++) {
+    distances[i] = bore_distance(bore_block_at(tree->leaves, i * tree->count / SAMPLES), from);
+  }
+  return bore_quantile(distances, SAMPLES, share);
+}
+
+static bool add_level(bore_work *work, bore_arena *home, bore_entries entries, double voxel_m,
+                      bore_scan *scan) {
+  bore_level *level = scan->levels + scan->level_count++;
+  bore_work kept = at_home(work, home);
+  if (bore_surface_build(&kept, entries, 0, &level->surface)) {
+    level->spacing_m = fmax(voxel_m, spacing_of(&level->surface.tree));
+  }
+  return back_from_home(work, &kept);
+}
+
+// Keeps the tree's origin.
+static bool thin_further(bore_work *work, const bore_tree *tree, double voxel_m,
+                         bore_entries *entries) {
+  bore_entry *rows = BORE_NEW(work->arena, bore_entry, tree->count);
+  if (!rows) return false;
+  for (size_t i = 0; i < tree->count; i++) {
+    rows[i] = bore_entry_from(bore_block_at(tree->leaves, i), i);
+  }
+  const bore_points points = {rows, tree->count, BORE_FLOAT32, sizeof *rows, sizeof(float)};
+  bore_voxels voxels;
+  if (!bore_voxelize(work, &points, voxel_m, &voxels)) return false;
+  const bore_entries thinned = voxels.centroids;
+  for (size_t i = 0; i < thinned.count; i++) {
+    rows[i] = bore_entry_from(bore_add(bore_entry_point(thinned.entries[i]), thinned.origin_m), i);
+  }
+  *entries = (bore_entries){tree->origin_m, rows, thinned.count};
+  return true;
+}
+
+bool bore_scan_coarsen(bore_work *work, const bore_scan *scan, double voxel_m, double radius_m,
+                       bore_surface *surface) {
+  bore_entries entries;
+  if (!thin_further(work, &bore_scan_surface(scan)->tree, voxel_m, &entries)) return false;
+  if (!bore_surface_build(work, entries, radius_m, surface)) return false;
+  bore_surface_face(surface, scan->front);
+  return true;
+}
+
+bool bore_scan_add_levels(bore_work *work, bore_arena *home, bore_scan *scan) {
+  while (scan->level_count > 0 && scan->level_count < BORE_MAX_LEVELS) {
+    const bore_level *finer = scan->levels + scan->level_count - 1;
+    const double voxel_m = LEVEL_RATIO * finer->spacing_m;
+    bore_entries entries;
+    if (!thin_further(work, &finer->surface.tree, voxel_m, &entries)) return false;
+    if (entries.count < LEAST_COARSE_POINTS) break;
+    if (!add_level(work, home, entries, voxel_m, scan)) return false;
+  }
+  return true;
+}
+
+// No test of one cloud tells surely whether its origin saw it, so any origin that is near enough is
+// taken on trial. The evidence for a pose is weighed both with it and without.
+static bool add_viewpoint(bore_work *work, bore_arena *home, const bore_cloud *cloud,
+                          bore_scan *scan) {
+  const double furthest_in_radii = 20, finest_pixel_rad = 0.008, coarsest_pixel_rad = 0.05;
+  const bore_tree *tree = &bore_scan_surface(scan)->tree;
+  scan->is_viewpoint_known = cloud->viewpoint_kind == BORE_VIEWPOINT_KNOWN;
+  const bore_vec3 viewpoint =
+      bore_subtract(scan->is_viewpoint_known ? cloud->viewpoint_m : (bore_vec3){0}, tree->origin_m);
+  const bool is_near = bore_norm(viewpoint) < furthest_in_radii * scan->radius_m;
+  if (cloud->viewpoint_kind == BORE_VIEWPOINT_NONE || !is_near) return true;
+
+  scan->front = viewpoint;
+  const double pixel_rad =
+      1.5 * scan->levels[0].spacing_m / distance_quantile(tree, viewpoint, 0.5);
+  bore_work kept = at_home(work, home);
+  bore_visibility_build(&kept, tree, viewpoint,
+                        fmin(fmax(pixel_rad, finest_pixel_rad), coarsest_pixel_rad),
+                        &scan->visibility);
+  return back_from_home(work, &kept);
+}
+
+bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud, double voxel_m,
+                       bore_scan *scan) {
+  bore_voxels voxels;
+  if (!bore_voxelize(work, &cloud->points, voxel_m, &voxels)) return false;
+  *scan = (bore_scan){
+      .voxel_m = voxel_m,
+      .returns = cloud->points.count - voxels.dropped,
+      .dropped = voxels.dropped,
+  };
+  if (voxels.centroids.count < BORE_LEAST_POINTS) return true;
+  if (!add_level(work, home, voxels.centroids, voxel_m, scan)) return false;
+  scan->radius_m = distance_quantile(&bore_scan_surface(scan)->tree, (bore_vec3){0}, 0.75);
+  return add_viewpoint(work, home, cloud, scan);
+}

@@ -1,0 +1,146 @@
+#include "align/register/solve.h"
+
+#include "align/register/diagnose.h"
+#include "align/register/search.h"
+#include "align/register/verdict.h"
+#include "base/status.h"
+#include "math/pose.h"
+
+// Scores that are within this ratio do not choose between two poses.
+static const double CLEARLY_BETTER = 1.3;
+
+// A guess may be this far off, and the search may then still stand in for the refinement.
+static const double GUESS_ERROR_RAD = M_PI / 4;
+
+typedef struct {
+  bore_fit fit;
+  bool has_rival;  // Another pose, which the fit does not clearly beat.
+  bore_pose rival;
+} outcome;
+
+static double angle_between(bore_pose a, bore_pose b) {
+  return bore_norm(bore_rotation_to_vector(bore_pose_compose(a, bore_pose_inverse(b)).rotation));
+}
+
+static bool is_sure(const bore_fit *fit) {
+  return fit->evidence.score >= BORE_SURE_SCORE;
+}
+
+static bool refine_guess(bore_work *work, const bore_job *job, bore_fit *fit) {
+  bore_pose pose = job->guess;
+  return bore_approach(work, job, &pose) && bore_refine(work, job, pose, fit);
+}
+
+static bool search_and_refine(bore_work *work, const bore_job *job, bore_search_effort effort,
+                              outcome *out) {
+  bore_found found;
+  if (!bore_search_poses(work, job, effort, &found)) return false;
+  bore_pose best = found.best.target_from_source;
+  out->rival = found.rival.target_from_source;
+  out->has_rival = found.rival.score * CLEARLY_BETTER > found.best.score;
+  if (out->has_rival &&
+      bore_poses_apart_m(job, out->rival, job->guess) < bore_poses_apart_m(job, best, job->guess)) {
+    best = out->rival;
+    out->rival = found.best.target_from_source;
+  }
+  return bore_refine(work, job, best, &out->fit);
+}
+
+static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out) {
+  if (!refine_guess(work, job, &out->fit)) return false;
+  if (is_sure(&out->fit) || bore_fits_but_slides(&out->fit)) return true;
+
+  // With little overlap, the coarse levels can drag a good guess away.
+  bore_fit direct;
+  if (!bore_refine(work, job, job->guess, &direct)) return false;
+  if (direct.evidence.score > out->fit.evidence.score) out->fit = direct;
+  if (is_sure(&out->fit) || bore_fits_but_slides(&out->fit)) return true;
+
+  // A poor guess can end in a false minimum that looks plausible until the true one is seen.
+  outcome searched;
+  if (!search_and_refine(work, job, BORE_SEARCH_QUICK, &searched)) return false;
+  const bore_pose found = searched.fit.target_from_source;
+  const double score = searched.fit.evidence.score;
+  if (score < fmax(BORE_PLAUSIBLE_SCORE, CLEARLY_BETTER * out->fit.evidence.score)) return true;
+  const bool is_near_guess = angle_between(found, job->guess) < GUESS_ERROR_RAD &&
+                             bore_poses_apart_m(job, found, job->guess) < job->source->radius_m;
+  if (is_near_guess) {
+    *out = searched;
+  } else if (is_sure(&searched.fit) || score > 2 * out->fit.evidence.score) {
+    out->has_rival = true;
+    out->rival = found;
+  }
+  return true;
+}
+
+static bool solve_without_guess(bore_work *work, const bore_job *job, outcome *out) {
+  if (!search_and_refine(work, job, BORE_SEARCH_QUICK, out)) return false;
+  if (!is_sure(&out->fit) || out->has_rival) {
+    outcome thorough;
+    if (!search_and_refine(work, job, BORE_SEARCH_THOROUGH, &thorough)) return false;
+    if (thorough.fit.evidence.score > out->fit.evidence.score) *out = thorough;
+  }
+  if (out->fit.directions.free_count == 0) return true;
+
+  // A plane or a corridor also fits turned over or around. Of those poses, keep the identity's.
+  bore_fit from_identity;
+  if (!refine_guess(work, job, &from_identity)) return false;
+  if (bore_fits_but_slides(&from_identity)) *out = (outcome){.fit = from_identity};
+  return true;
+}
+
+static void write_result(const bore_job *job, const bore_fit *fit, bore_register_result *result) {
+  const bore_vec3 source_origin = bore_scan_origin(job->source),
+                  target_origin = bore_scan_origin(job->target);
+  bore_directions directions = fit->directions;
+  directions.pivot_m = bore_add(directions.pivot_m, target_origin);
+  result->target_from_source = bore_pose_rebased(
+      fit->target_from_source, bore_scale(-1, target_origin), bore_scale(-1, source_origin));
+  result->uncertainty =
+      bore_pose_uncertainty_from(result->target_from_source, &fit->covariance, &directions);
+  result->overlap = fit->evidence.source_overlap;
+  result->rmse_m = fit->evidence.rmse_m;
+  result->max_distance_m = job->reach_m;
+}
+
+static bore_status refuse_for_rival(const bore_job *job, const outcome *out, bool had_guess,
+                                    bore_reason *reason) {
+  const bore_pose other = had_guess ? job->guess : out->fit.target_from_source;
+  const double degrees = angle_between(out->rival, other) * 180 / M_PI;
+  const double metres = bore_distance(out->rival.translation, other.translation);
+  if (had_guess) {
+    return bore_fail(
+        reason, BORE_INCONSISTENT,
+        "a pose %.0f degrees and %.3g m from the guess fits best; check that the guess "
+        "is target_from_source and not its inverse, or give none",
+        degrees, metres);
+  }
+  return bore_fail(reason, BORE_UNDERDETERMINED,
+                   "two poses %.0f degrees and %.3g m apart fit about equally, as when a scene "
+                   "repeats or is symmetric; give a guess (init) to choose between them",
+                   degrees, metres);
+}
+
+bore_status bore_solve_registration(bore_work *work, const bore_cloud *cloud,
+                                    const bore_scan *source, const bore_scan *target,
+                                    const bore_register_options *options,
+                                    bore_register_result *result) {
+  const bool has_guess = options->init != NULL;
+  const bore_job job = bore_job_for(source, target, options);
+  outcome out = {0};
+  if (!(has_guess ? solve_from_guess : solve_without_guess)(work, &job, &out))
+    return BORE_NO_MEMORY;
+  write_result(&job, &out.fit, result);
+
+  bore_reason *reason = &result->reason;
+  if (!is_sure(&out.fit) && !bore_fits_but_slides(&out.fit)) {
+    const double score = out.fit.evidence.score;
+    if (bore_diagnose_unit(work, cloud, target, score, reason) != BORE_OK) return BORE_INCONSISTENT;
+    if (!has_guess && bore_diagnose_mirror(work, cloud, target, score, reason) != BORE_OK)
+      return BORE_INCONSISTENT;
+  }
+  const bore_status status = bore_judge(&out.fit, has_guess, &result->uncertainty, reason);
+  if (out.has_rival && (has_guess || status == BORE_OK))
+    return refuse_for_rival(&job, &out, has_guess, reason);
+  return status;
+}

@@ -1,0 +1,20 @@
+// Decides whether a fit can be trusted, and says why not.
+#ifndef BORE_ALIGN_REGISTER_VERDICT_H
+#define BORE_ALIGN_REGISTER_VERDICT_H
+
+#include "align/register/refine.h"
+
+// A fit with a lower score is refused. Between the two it stands only if a harder look finds
+// nothing better. On real scans nearly all wrong poses score below the first, and hardly any above
+// the second.
+#define BORE_PLAUSIBLE_SCORE 0.04
+#define BORE_SURE_SCORE 0.12
+
+// Whether the scans share much of a surface, with nothing against it, that leaves some motion free.
+bool bore_fits_but_slides(const bore_fit *fit);
+
+// Judges a fit on its own evidence.
+bore_status bore_judge(const bore_fit *fit, bool had_guess,
+                       const bore_pose_uncertainty *uncertainty, bore_reason *reason);
+
+#endif
