@@ -52,6 +52,24 @@ def report(boresight):
     return run
 
 
+def test_clouds_coincide_after_and_not_before(report, simulate):
+    page = report("register", *simulate("register")[:2])
+    assert len(page.plots) == 3 + 3 + 3 + 1
+    assert page.coincidence(3) > 2 * page.coincidence(0)
+    assert "target_from_source" in page.text
+
+
+def test_page_stays_small(report, simulate):
+    page = report("register", *simulate("register", "--points", 1000000, "--sensor", "depth")[:2])
+    assert len(page.html) < 800000
+
+
+def test_free_directions_are_drawn(report, simulate):
+    source, target, truth = simulate("register", "--scene", "corridor")
+    page = report("register", source, target, "--init", truth, status="underdetermined")
+    assert page.html.count(f'<g stroke="{RED}"') == 3
+
+
 def test_georeferenced_points_and_far_outliers_leave_the_views_useful(boresight, report):
     source = np.random.default_rng(2).uniform(-20, 20, (500, 3))
     target = source + np.array([512345.0, 5412345.0, 300.0])
