@@ -15,8 +15,12 @@ static const bore_member members[] = {
 static void summarize(const void *untyped, bore_status status, bore_frame_names names, FILE *text) {
   const bore_register_result *result = untyped;
   bore_summary_pose(text, result->target_from_source, &result->uncertainty, status, names);
-  bore_summary_line(text, "overlap", "%.0f%% of the source lies on the target, %s rms from it",
-                    100 * result->overlap, bore_phrase_length(result->rmse_m).text);
+  if (result->overlap > 0) {
+    bore_summary_line(text, "overlap", "%.0f%% of the source lies on the target, %s rms from it",
+                      100 * result->overlap, bore_phrase_length(result->rmse_m).text);
+  } else {
+    bore_summary_line(text, "overlap", "none of the source lies on the target");
+  }
   bore_summary_line(text, "resolution", "voxels of %s, pairs up to %s apart",
                     bore_phrase_length(result->voxel_m).text,
                     bore_phrase_length(result->max_distance_m).text);

@@ -25,6 +25,7 @@ bore_phrase bore_phrase_from(const char *format, ...) {
 }
 
 bore_phrase bore_phrase_length(double length_m) {
+  if (isnan(length_m)) return bore_phrase_from("unknown");
   if (fabs(length_m) < 0.9995) return bore_phrase_from("%.3g mm", 1e3 * length_m);
   return bore_phrase_from(fabs(length_m) < 100 ? "%.3g m" : "%.0f m", length_m);
 }

@@ -16,8 +16,8 @@ static bore_status measure(const bore_register_call *call, const bore_alignment 
   options.compute.workspace = NULL;  // The report is using it.
   bore_target *target = NULL;
   bore_status status = bore_target_create(call->target, &options, &target, reason);
-  // What register refused as a target, with a reason of its own, has no surface.
-  if (status != BORE_OK) return bore_status_has_result(status) ? BORE_OK : status;
+  if (status == BORE_NO_MEMORY || status == BORE_CANCELLED) return status;
+  if (status != BORE_OK) return BORE_OK;  // It has no surface, and the verdict says so already.
   const bore_points source =
       bore_points_from_doubles((const double *)alignment->source, alignment->source_count);
   status = bore_target_distances(target, source, result->target_from_source, result->max_distance_m,
@@ -35,6 +35,8 @@ static bore_status report(const char *path, const bore_register_call *call, bore
 
   const bore_register_result *result = call->result;
   const bore_phrase overlap = bore_phrase_from("%.0f%%", 100 * result->overlap);
+  const bore_phrase unmatched = bore_phrase_from("no target point within %s",
+                                                 bore_phrase_length(result->max_distance_m).text);
   const bore_alignment alignment = {
       .verb = "Register",
       .names = call->names,
@@ -55,7 +57,7 @@ static bore_status report(const char *path, const bore_register_call *call, bore
       .residuals = {.distances_m = distances_m,
                     .guide = "Each source point's distance from the target's surface. Noise is "
                              "speckled; a whole wall or object in one warm colour did not fit.",
-                    .unmatched = "off the target"},
+                    .unmatched = unmatched.text},
   };
   const bore_status status = measure(call, &alignment, work, distances_m, reason);
   return status == BORE_OK ? bore_write_alignment(path, &alignment, work, reason) : status;

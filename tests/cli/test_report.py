@@ -70,6 +70,12 @@ def test_free_directions_are_drawn(report, simulate):
     assert page.html.count(f'<g stroke="{RED}"') == 3
 
 
+def test_scans_with_no_overlap_get_a_page(boresight, report, simulate):
+    (boresight.folder / "far.txt").write_text("900 0 0 0 0 0 1")
+    page = report("register", *simulate("register")[:2], "--init", "far.txt", status="inconsistent")
+    assert "none of the source lies on the target" in page.text
+
+
 def test_georeferenced_points_and_far_outliers_leave_the_views_useful(boresight, report):
     source = np.random.default_rng(2).uniform(-20, 20, (500, 3))
     target = source + np.array([512345.0, 5412345.0, 300.0])
