@@ -4,8 +4,6 @@
 
 #include <boresight/base.h>
 
-BORE_BEGIN_API
-
 typedef struct bore_arena_block bore_arena_block;
 
 // A place to rewind to. All zeros is the start.
@@ -34,7 +32,5 @@ void bore_arena_rewind(bore_arena *arena, bore_arena_mark mark);
 
 // Returns the memory to the system, and leaves the arena empty.
 void bore_arena_free(bore_arena *arena);
-
-BORE_END_API
 
 #endif

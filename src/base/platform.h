@@ -4,8 +4,6 @@
 
 #include <boresight/base.h>
 
-BORE_BEGIN_API
-
 // The cores that this process may run on.
 size_t bore_core_count(void);
 
@@ -15,7 +13,5 @@ void bore_prefer_huge_pages(void *bytes, size_t size);
 // Lets the address sanitizer see the bounds of pieces within one allocation.
 void bore_forbid_access(const void *bytes, size_t size);
 void bore_allow_access(const void *bytes, size_t size);
-
-BORE_END_API
 
 #endif

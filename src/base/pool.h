@@ -4,8 +4,6 @@
 
 #include <boresight/base.h>
 
-BORE_BEGIN_API
-
 // Items `begin` to `end` of a loop. Chunks depend only on the loop's size, so partial results that
 // are stored by `index` and added in order give the same bits at every thread count.
 typedef struct {
@@ -20,7 +18,5 @@ typedef void bore_task(void *context, bore_chunk chunk);
 void bore_parallel_for(bore_pool *pool, size_t count, size_t grain, bore_task *task, void *context);
 
 size_t bore_pool_threads(const bore_pool *pool);
-
-BORE_END_API
 
 #endif

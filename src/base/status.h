@@ -4,8 +4,6 @@
 
 #include <boresight/base.h>
 
-BORE_BEGIN_API
-
 // Writes the reason, if there is a place for one, and returns `status`.
 __attribute__((format(printf, 3, 4))) bore_status bore_fail(bore_reason *reason, bore_status status,
                                                             const char *format, ...);
@@ -13,7 +11,5 @@ __attribute__((format(printf, 3, 4))) bore_status bore_fail(bore_reason *reason,
 // Adds to a reason. Text that does not fit is cut.
 __attribute__((format(printf, 2, 3))) void bore_reason_append(bore_reason *reason,
                                                               const char *format, ...);
-
-BORE_END_API
 
 #endif

@@ -5,8 +5,6 @@
 #include "base/arena.h"
 #include "base/pool.h"
 
-BORE_BEGIN_API
-
 // A step that takes a bore_work and returns `bool` returns false when memory ran out or the user
 // cancelled. Its caller passes that up, and bore_work_end() turns it into a status.
 typedef struct {
@@ -27,7 +25,5 @@ bool bore_work_continues(bore_work *work);
 
 // Releases the memory. Returns `status`, unless the work was cut short.
 bore_status bore_work_end(bore_work *work, bore_status status, bore_reason *reason);
-
-BORE_END_API
 
 #endif

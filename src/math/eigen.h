@@ -4,8 +4,6 @@
 
 #include <boresight/math.h>
 
-BORE_BEGIN_API
-
 // Decomposes a symmetric n x n matrix, which it overwrites. Values ascend, and row i of `vectors`
 // is the unit vector of value i.
 void bore_symmetric_eigen(size_t n, double *matrix, double *values, double *vectors);
@@ -27,7 +25,5 @@ typedef struct {
 } bore_svd3;
 
 bore_svd3 bore_mat3_svd(bore_mat3 matrix);
-
-BORE_END_API
 
 #endif
