@@ -50,13 +50,13 @@ try:
         write_cloud,
         write_transform,
     )
-except ImportError as error:
-    if "cannot open shared object file" not in str(error):
+except ImportError as _error:
+    if "cannot open shared object file" not in str(_error):
         raise
     raise ImportError(
-        f"boresight needs a system library that is missing ({error}). On Debian or Ubuntu: "
+        f"boresight needs a system library that is missing ({_error}). On Debian or Ubuntu: "
         "sudo apt install libjansson4 liblzf1"
-    ) from error
+    ) from _error
 
 __all__ = [
     "AlignResult",

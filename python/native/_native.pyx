@@ -1,4 +1,4 @@
-# cython: language_level=3, auto_pickle=False
+# cython: language_level=3, auto_pickle=False, autotestdict=False
 """The calls into the C library. It is one module, so that it holds one copy of the library."""
 
 import numbers

@@ -42,7 +42,7 @@ def write_cloud(path, cloud, *, format=None):
     cdef const char *c_format = NULL
     if format_name is not None:
         c_format = format_name
-    whole = _as_cloud(cloud, "cloud")
+    cdef Cloud whole = cloud if isinstance(cloud, Cloud) else _as_cloud(cloud, "cloud")
     cdef _CloudData view = _CloudData(whole)
     if whole.las_header is not None:
         view.data.storage = whole.las_header.storage
@@ -65,7 +65,8 @@ def read_matches(path):
     _check(status, &reason)
     owner = _own(matches.storage)
     weights = _copy_doubles(matches.weights, matches.source.count) if matches.weights else None
-    return Matches(_view_points(owner, matches.source), _view_points(owner, matches.target), weights)
+    source, target = _view_points(owner, matches.source), _view_points(owner, matches.target)
+    return Matches(source, target, weights)
 
 
 def read_weights(path):

@@ -47,7 +47,7 @@ cdef class Target:
         bore_target_destroy(self.prepared)
 
     def __reduce__(self):
-        raise TypeError("a Target cannot be pickled; send its cloud, and prepare it where it is used")
+        raise TypeError("a Target cannot be pickled; send its cloud, and prepare that there")
 
     def distances(self, source, target_from_source, max_distance_m, *, threads=None):
         """For each source point, once moved, its distance from the target's surface.
