@@ -3,7 +3,7 @@
 
 # What clang-format and clang-tidy accept changes between releases, so the release is pinned.
 LLVM ?= 14
-FILES ?= $(shell find include src cli tests bench -name '*.[ch]' -o -name '*.cpp')
+FILES ?= $(shell find include src cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
 
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 INSTALL := scripts/install-packages
@@ -16,7 +16,7 @@ TIDY_FLAGS = -std=c17 -D_GNU_SOURCE -DBORE_VERSION='""' -DBORE_SIMD_TARGET=basel
   -Iinclude -Isrc -Itests $(shell pkg-config --cflags liblzf)
 
 LINTS := lint-format lint-floors lint-python lint-gcc lint-tidy lint-sanitizers lint-arm
-.PHONY: build python demo test bench lint $(LINTS) format clean build-packages test-packages
+.PHONY: build python demo test test-install deb bench lint $(LINTS) format clean build-packages test-packages
 .NOTPARALLEL:  # apt and pip take one caller at a time, and each step uses every core.
 
 build: build-packages
@@ -36,10 +36,20 @@ demo: build
 	  --truth build/demo/sim-truth.txt --report build/demo/report.html
 
 test: test-packages python $(VENV)/test.installed
+	@$(INSTALL) g++ make dpkg-dev file groff-base
 	$(CONFIGURE) -B build -DBORESIGHT_TESTS=ON
 	ninja -C build
 	cd build && $(CTEST)
 	$(VENV)/bin/pytest
+
+test-install: build-packages $(VENV)/test.installed $(VENV)/install.installed
+	@$(INSTALL) g++ make git python3-dev
+	$(VENV)/bin/pytest -m slow tests/install
+
+deb: build-packages
+	@$(INSTALL) dpkg-dev file
+	$(CONFIGURE) -B build/deb -DCMAKE_INSTALL_PREFIX=/usr
+	ninja -C build/deb package
 
 bench: python $(VENV)/bench.installed
 	@$(INSTALL) g++ libeigen3-dev libpcl-dev libegl1 libgl1 libgomp1 libusb-1.0-0
@@ -60,6 +70,7 @@ lint-python: $(VENV)/lint.installed
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy
+	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" cython-lint python/native/*
 
 lint-gcc: test-packages
 	$(CONFIGURE) -B build $(STRICT)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 EXIT_CODES = {"ok": 0, "bad_input": 1, "wrong_usage": 2, "underdetermined": 3, "inconsistent": 3}
 
 
