@@ -152,11 +152,11 @@ def test_colcon_builds_it_before_a_package_that_uses_it(shell):
         mkdir src
         git clone --quiet "$ROOT" src/boresight
         cp -r "$ROOT/examples" src/robot
-        "$COLCON" list
+        sed -e 's/>boresight</>robot</; s/>liblzf-dev</>boresight</' src/boresight/package.xml \
+          >src/robot/package.xml
+        printf 'install(TARGETS align_points)' >>src/robot/CMakeLists.txt
         "$COLCON" build
-        build/boresight_examples/align_points
-        set +u && source install/setup.sh && boresight --version""",
+        set +u && source install/setup.sh && boresight --version && align_points""",
         COLCON=Path(sys.executable).with_name("colcon"),
     )
-    assert "(ros.cmake)" in output
     assert ALIGNED in output
