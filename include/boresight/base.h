@@ -80,7 +80,7 @@ typedef struct {
   bore_pool *pool;
   bore_workspace *workspace;
   bore_simd simd;                   ///< A target that the CPU lacks is BORE_BAD_INPUT.
-  bool (*should_stop)(void *user);  ///< Polled between stages, on the calling thread.
+  bool (*should_stop)(void *user);  ///< Polled often during work, on the calling thread.
   void *user;
 } bore_compute;
 

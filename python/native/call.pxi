@@ -90,6 +90,8 @@ cdef bint _handler_raises(void *call) noexcept with gil:
 
 
 cdef c_bool _should_stop(void *call) noexcept nogil:
+    if (<_Call>call).interruption is not None:
+        return True
     cdef double now_s = _now_s()
     if now_s - (<_Call>call).polled_s < SIGNAL_PERIOD_S:
         return False

@@ -1,5 +1,6 @@
 #include "base/work.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/status.h"
@@ -37,6 +38,26 @@ bool bore_work_continues(bore_work *work) {
     work->cancelled = work->compute.should_stop(work->compute.user);
   }
   return !work->cancelled && !work->arena->exhausted;
+}
+
+typedef struct {
+  bore_work *work;
+  bore_task *task;
+  void *context;
+  atomic_bool stopped;
+} watched_loop;
+
+// Only the calling thread polls.
+static void run_unless_stopped(void *context, bore_chunk chunk) {
+  watched_loop *loop = context;
+  if (chunk.thread == 0 && !bore_work_continues(loop->work)) loop->stopped = true;
+  if (!loop->stopped) loop->task(loop->context, chunk);
+}
+
+bool bore_work_loop(bore_work *work, size_t count, size_t grain, bore_task *task, void *context) {
+  watched_loop loop = {.work = work, .task = task, .context = context};
+  bore_parallel_for(work->pool, count, grain, run_unless_stopped, &loop);
+  return !loop.stopped;
 }
 
 bore_status bore_work_end(bore_work *work, bore_status status, bore_reason *reason) {

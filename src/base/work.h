@@ -23,6 +23,9 @@ bore_status bore_work_begin(bore_work *work, const bore_compute *compute, bore_r
 // Whether to go on: memory has not run out, and the user has not cancelled.
 bool bore_work_continues(bore_work *work);
 
+// bore_parallel_for() for a loop that may take long: the user can cancel between its chunks.
+bool bore_work_loop(bore_work *work, size_t count, size_t grain, bore_task *task, void *context);
+
 // Releases the memory. Returns `status`, unless the work was cut short.
 bore_status bore_work_end(bore_work *work, bore_status status, bore_reason *reason);
 

@@ -12,10 +12,10 @@ bool bore_fpfh(bore_work *work, const bore_surface *surface, double radius_m, fl
   };
   job.descriptors = descriptors;
   if (!bore_work_continues(work)) return false;
-  bore_parallel_for(work->pool, tree->leaf_count, LEAVES_PER_TASK,
-                    BORE_KERNEL(work->simd, bore_fpfh_count), &job);
-  bore_parallel_for(work->pool, tree->leaf_count, LEAVES_PER_TASK,
-                    BORE_KERNEL(work->simd, bore_fpfh_blend), &job);
+  const bool done = bore_work_loop(work, tree->leaf_count, LEAVES_PER_TASK,
+                                   BORE_KERNEL(work->simd, bore_fpfh_count), &job) &&
+                    bore_work_loop(work, tree->leaf_count, LEAVES_PER_TASK,
+                                   BORE_KERNEL(work->simd, bore_fpfh_blend), &job);
   bore_arena_rewind(work->arena, scratch);
-  return true;
+  return done;
 }

@@ -15,8 +15,8 @@ bool bore_match_descriptors(bore_work *work, bore_descriptors queries, const uin
   }
   bore_match_job job = {queries, candidates, chosen, half_squares, NULL};
   job.nearest = nearest;
-  bore_parallel_for(work->pool, count, QUERIES_PER_TASK,
-                    BORE_KERNEL(work->simd, bore_match_queries), &job);
+  const bool done = bore_work_loop(work, count, QUERIES_PER_TASK,
+                                   BORE_KERNEL(work->simd, bore_match_queries), &job);
   bore_arena_rewind(work->arena, scratch);
-  return true;
+  return done;
 }

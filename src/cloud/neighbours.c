@@ -23,9 +23,9 @@ static bore_status search(bore_work *work, bore_neighbours_job *job) {
       !bore_tree_build(work, queries, &job->query_tree)) {
     return BORE_NO_MEMORY;
   }
-  bore_parallel_for(work->pool, job->query_tree.leaf_count, LEAVES_PER_TASK,
-                    BORE_KERNEL(work->simd, bore_list_neighbours), job);
-  return BORE_OK;
+  const bool done = bore_work_loop(work, job->query_tree.leaf_count, LEAVES_PER_TASK,
+                                   BORE_KERNEL(work->simd, bore_list_neighbours), job);
+  return done ? BORE_OK : BORE_CANCELLED;
 }
 
 bore_status bore_cloud_nearest(bore_points points, bore_points queries, double max_distance_m,

@@ -22,8 +22,7 @@ bool bore_surface_build(bore_work *work, bore_entries entries, double radius_m,
   surface->roughness = BORE_NEW(work->arena, float, bore_tree_slots(&surface->tree));
   if (!bore_work_continues(work)) return false;
   normals_job job = {work->simd, surface, (float)radius_m};
-  bore_parallel_for(work->pool, surface->tree.leaf_count, LEAVES_PER_TASK, fit_normals, &job);
-  return true;
+  return bore_work_loop(work, surface->tree.leaf_count, LEAVES_PER_TASK, fit_normals, &job);
 }
 
 void bore_surface_face(const bore_surface *surface, bore_vec3 viewpoint) {

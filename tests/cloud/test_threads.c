@@ -1,5 +1,6 @@
 #include <boresight/sim.h>
 
+#include "base/work.h"
 #include "cloud/voxel.h"
 #include "support/specimens.h"
 
@@ -75,10 +76,25 @@ static void work_can_be_cancelled_at_every_stage(void **state) {
   assert_true(stages > 2);
 }
 
+static void count_chunk(void *chunks, bore_chunk chunk) {
+  ++*(int *)chunks;
+}
+
+static void a_long_loop_is_cancelled_between_chunks(void **state) {
+  int polls_left = 3;
+  int chunks = 0;
+  bore_work work;
+  bore_work_begin(&work, &(bore_compute){.should_stop = stop_after, .user = &polls_left}, NULL);
+  assert_false(bore_work_loop(&work, 1000, 10, count_chunk, &chunks));
+  assert_int_equal(chunks, 3);
+  assert_int_equal(bore_work_end(&work, BORE_OK, NULL), BORE_CANCELLED);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(threads_and_a_used_workspace_change_no_bit),
       cmocka_unit_test(work_can_be_cancelled_at_every_stage),
+      cmocka_unit_test(a_long_loop_is_cancelled_between_chunks),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
