@@ -3,6 +3,7 @@
 
 import numbers
 import os
+import threading
 import warnings
 from collections.abc import Mapping
 
@@ -16,6 +17,7 @@ cimport cython
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.pythread cimport PyThread_get_thread_ident
 from libc.errno cimport errno
 from libc.math cimport INFINITY
 from libc.stdio cimport fclose

@@ -62,6 +62,8 @@ cdef cnp.ndarray _rows_of_three(value, str name):
         value = (<Cloud>value).points
     elif cnp.PyArray_Check(value) and cnp.PyArray_TYPE(value) == cnp.NPY_VOID and value.dtype.names:
         value = _xyz_columns(value, name)
+    elif not cnp.PyArray_Check(value) and isinstance(value, (str, os.PathLike)):
+        raise TypeError(f"{name} must be points, not a path; read the file with read_cloud()")
     array = _floats(value, name)
     if cnp.PyArray_NDIM(array) == 2 and cnp.PyArray_DIM(array, 1) == 3:
         return array

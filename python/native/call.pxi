@@ -57,7 +57,15 @@ def _drop_pool():
     last_pool = None
 
 
-os.register_at_fork(before=_drop_pool)
+cdef unsigned long main_thread = threading.main_thread().ident
+
+
+def _become_main_thread():
+    global main_thread
+    main_thread = PyThread_get_thread_ident()
+
+
+os.register_at_fork(before=_drop_pool, after_in_child=_become_main_thread)
 
 
 cdef double _now_s() noexcept nogil:
@@ -108,7 +116,10 @@ cdef _Call _begin(threads):
     cdef const char *simd = getenv("BORESIGHT_SIMD")
     if simd and simd[0]:
         call.compute.simd = <bore_simd>_choice(_text(simd), "BORESIGHT_SIMD", SIMD_TARGETS)
-    call.compute.should_stop = _should_stop
-    call.compute.user = <void *>call
+    # Only the main thread handles signals. A daemon thread that took the GIL while Python exits
+    # would be ended in the middle of the work.
+    if <unsigned long>PyThread_get_thread_ident() == main_thread:
+        call.compute.should_stop = _should_stop
+        call.compute.user = <void *>call
     call.started_s = call.polled_s = _now_s()
     return call

@@ -106,7 +106,7 @@ TAKES_POINTS = [
         ([[1, 2, 3], [4, 5]], ValueError, "no array of numbers"),
         (np.zeros(24, [("u", "f4"), ("v", "f4")]), ValueError, "needs x, y and z"),
         (None, TypeError, "not NoneType"),
-        ("scan.pcd", TypeError, "not str"),
+        ("scan.pcd", TypeError, "read_cloud"),
         (POINTS + 1j, TypeError, "not complex"),
         (POINTS.astype(str), TypeError, "real numbers"),
     ],

@@ -6,6 +6,7 @@ import gc
 import multiprocessing
 import platform
 import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -82,6 +83,19 @@ def test_ctrl_c_stops_the_work(tmp_path):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, before)
     assert not (tmp_path / "report.html").exists()
+
+
+def test_python_exits_while_a_daemon_thread_works():
+    script = """
+import threading, time, boresight
+scans = boresight.simulate_scans(points=200_000)
+def work():
+    while True:
+        boresight.estimate_normals(scans.source, 1.0, threads=3)
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.2)
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False, timeout=60).returncode == 0
 
 
 def test_simd_target_comes_from_the_environment(scans, serial, monkeypatch):
