@@ -21,7 +21,7 @@ LINTS := lint-format lint-floors lint-python lint-gcc lint-tidy lint-sanitizers 
 
 build: build-packages
 	$(CONFIGURE) -B build
-	ninja -C build boresight-cli
+	ninja -C build cli/all boresight-io-shared
 
 # The package is built beside the libraries, and build/venv imports it from there.
 python: build-packages $(VENV)/python.installed
