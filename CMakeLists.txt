@@ -1,15 +1,14 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.21)
 project(boresight VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Puts a robot's sensors into one frame and on one clock")
 
-string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(BORESIGHT_IO "Build libboresight-io and the command line" ON)
 option(BORESIGHT_PYTHON "Build the Python package, which needs Cython and NumPy" OFF)
-option(BORESIGHT_INSTALL "Add the rules for cmake --install and cpack" ${top_level})
+option(BORESIGHT_INSTALL "Add the rules for cmake --install and cpack" ${PROJECT_IS_TOP_LEVEL})
 option(BORESIGHT_TESTS "Build the tests" OFF)
 option(BORESIGHT_BENCH "Build the timing programs, which need Eigen and PCL" OFF)
 option(BORESIGHT_WERROR "Treat warnings as errors" OFF)
-if(top_level AND NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 

@@ -29,7 +29,7 @@ write_basic_package_version_file(boresight-config-version.cmake COMPATIBILITY Sa
 install(FILES cmake/boresight-config.cmake ${PROJECT_BINARY_DIR}/boresight-config-version.cmake
         DESTINATION ${package_folder})
 
-if(top_level)
+if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The boresight authors <authors@boresight.invalid>")
   set(CPACK_STRIP_FILES ON)

@@ -1,6 +1,6 @@
 # A project of its own, which finds an installed boresight:
 #   cmake -S examples -B build/examples -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build/examples
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.21)
 project(boresight_examples LANGUAGES C CXX)
 
 find_package(boresight 0.1 REQUIRED)

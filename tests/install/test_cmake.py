@@ -133,7 +133,7 @@ FetchContent_MakeAvailable(boresight)"""
 )
 def test_core_builds_within_a_project_with_no_library(shell, without_libraries, include, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.18)
+        cmake_minimum_required(VERSION 3.21)
         project(robot C)
         set(BORESIGHT_IO OFF)
         {include}
