@@ -15,14 +15,18 @@ static void fit_normals(void *context, bore_chunk leaves) {
   BORE_KERNEL(job->simd, bore_fit_normals)(job->surface, job->radius_m, leaves);
 }
 
-bool bore_surface_build(bore_work *work, bore_entries entries, double radius_m,
-                        bore_surface *surface) {
-  if (!bore_tree_build(work, entries, &surface->tree)) return false;
+bool bore_surface_fit(bore_work *work, double radius_m, bore_surface *surface) {
   surface->normals = BORE_NEW(work->arena, bore_block, surface->tree.leaf_count);
   surface->roughness = BORE_NEW(work->arena, float, bore_tree_slots(&surface->tree));
   if (!bore_work_continues(work)) return false;
   normals_job job = {work->simd, surface, (float)radius_m};
   return bore_work_loop(work, surface->tree.leaf_count, LEAVES_PER_TASK, fit_normals, &job);
+}
+
+bool bore_surface_build(bore_work *work, bore_entries entries, double radius_m,
+                        bore_surface *surface) {
+  return bore_tree_build(work, entries, &surface->tree) &&
+         bore_surface_fit(work, radius_m, surface);
 }
 
 void bore_surface_face(const bore_surface *surface, bore_vec3 viewpoint) {

@@ -20,6 +20,9 @@ typedef struct {
 bool bore_surface_build(bore_work *work, bore_entries entries, double radius_m,
                         bore_surface *surface);
 
+// The same, for a surface whose tree is built already.
+bool bore_surface_fit(bore_work *work, double radius_m, bore_surface *surface);
+
 // Turns every normal toward a point, which is measured from the surface's origin.
 void bore_surface_face(const bore_surface *surface, bore_vec3 viewpoint);
 

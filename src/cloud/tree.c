@@ -113,6 +113,12 @@ static void bound_upper_levels(const bore_tree *tree) {
   }
 }
 
+void bore_tree_refill(const bore_work *work, bore_entries entries, bore_tree *tree) {
+  fill_job job = {entries.entries, tree};
+  bore_parallel_for(work->pool, tree->leaf_count, LEAVES_PER_TASK, fill_leaves, &job);
+  bound_upper_levels(tree);
+}
+
 bool bore_tree_build(bore_work *work, bore_entries entries, bore_tree *tree) {
   *tree = (bore_tree){
       .origin_m = entries.origin_m,
@@ -124,8 +130,6 @@ bool bore_tree_build(bore_work *work, bore_entries entries, bore_tree *tree) {
   if (!take_levels(work->arena, tree) || !bore_work_continues(work)) return false;
 
   order_entries(work, entries);
-  fill_job job = {entries.entries, tree};
-  bore_parallel_for(work->pool, tree->leaf_count, LEAVES_PER_TASK, fill_leaves, &job);
-  bound_upper_levels(tree);
+  bore_tree_refill(work, entries, tree);
   return true;
 }

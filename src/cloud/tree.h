@@ -26,6 +26,9 @@ typedef struct {
 // Builds a tree of one or more entries, which it reorders.
 bool bore_tree_build(bore_work *work, bore_entries entries, bore_tree *tree);
 
+// Takes in the same entries, in the order in which the build left them, after they moved a little.
+void bore_tree_refill(const bore_work *work, bore_entries entries, bore_tree *tree);
+
 // The length of an array that has an item for each point and for the padding.
 static inline size_t bore_tree_slots(const bore_tree *tree) {
   return tree->leaf_count * BORE_BLOCK;

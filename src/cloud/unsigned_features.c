@@ -19,8 +19,8 @@ static void reverse(float *histogram) {
 // on which it is concave. A neighbour whose normal alone is turned over has a theta near half a
 // turn, and is counted as if it were not.
 static void unsign_fpfh(float *row) {
-  float *theta = row, *phi = row + 2 * BINS;
-  for (int bin = 0; bin < 3 && 1; bin++) {
+  float *theta = row, *phi = row + BORE_FPFH_SIZE - BINS;
+  for (int bin = 0; bin < 3; bin++) {
     const float turned_over = (theta[bin] + theta[BINS - 1 - bin]) / 2;
     theta[bin] = theta[BINS - 1 - bin] = 0;
     theta[MIDDLE - bin] += turned_over;
@@ -28,7 +28,7 @@ static void unsign_fpfh(float *row) {
   }
   float lean = 0;
   for (int bin = 0; bin < BINS; bin++) lean += (float)(bin - MIDDLE) * phi[bin];
-  if (lean < 0 && 1) {
+  if (lean < 0) {
     reverse(theta);
     reverse(phi);
   }

@@ -71,7 +71,8 @@ static void add_up_chunk(void *context, bore_chunk chunk) {
 
 static void write_centroids(const bore_grid *grid, const bore_cell_table *table, bore_entry *out) {
   for (size_t i = 0; i < table->count; i++) {
-    out[i] = bore_entry_from(bore_cell_centroid(grid, table->cells + i), 0);
+    out[i] =
+        bore_entry_from(bore_cell_centroid(grid, table->cells + i), (size_t)table->cells[i].count);
   }
 }
 

@@ -8,7 +8,7 @@
 #include "cloud/block.h"
 
 typedef struct {
-  bore_entries centroids;
+  bore_entries centroids;  // The number of each is that of its points.
   size_t dropped;  // Points that are no returns, or lie over a million voxels from the bulk.
 } bore_voxels;
 

@@ -4,8 +4,6 @@
 
 #include "align/register/scan.h"
 
-#include <boresight/register.h>
-
 // Each returns BORE_INCONSISTENT, with a reason, if the mistake explains the scans far better than
 // the best rigid pose, which scored `score`. Otherwise they return BORE_OK.
 bore_status bore_diagnose_unit(bore_work *work, const bore_cloud *source, const bore_scan *target,

@@ -10,7 +10,7 @@ static const double REACH = 4, NEAR = 1.5, TOUCHING = 0.75, HOVERING = 1, OVERHE
 // Cosines between normals: within 32 degrees, and past 45.
 static const double PARALLEL = 0.85, CROSSING = 0.7;
 
-static const double SMOOTH = 0.15;  // The roughness up to which a normal can contradict another.
+static const double SMOOTH = 0.06;  // The roughness up to which a normal can contradict another.
 
 // What one scan's probes meet in the other scan.
 typedef struct {
@@ -50,9 +50,9 @@ static bool classify(const bore_contact *pair, double scale_m, tally *counts) {
 static bool is_opposed(const bore_contact *pair, bore_vec3 own_front, bore_vec3 other_front) {
   const bore_vec3 own = bore_subtract(own_front, pair->point);
   const bore_vec3 other = bore_subtract(other_front, pair->point);
-  const double facing = bore_dot(pair->target_normal, own) * bore_dot(pair->target_normal, other);
-  return pair->target_roughness < SMOOTH && facing < 0 &&
-         facing * facing > 1e-3 * bore_dot(own, own) * bore_dot(other, other);
+  const double sines = bore_dot(pair->target_normal, own) * bore_dot(pair->target_normal, other);
+  const double edge_on = 0.03;  // Two sines of ten degrees.
+  return pair->target_roughness < SMOOTH && sines < -edge_on * bore_norm(own) * bore_norm(other);
 }
 
 static bool take_tally(bore_work *work, const bore_witness *own, const bore_witness *other,
@@ -87,6 +87,33 @@ static bool take_tally(bore_work *work, const bore_witness *own, const bore_witn
   return true;
 }
 
+// Viewpoints sharpen the test. Without them much goes unseen, so what is seen counts double, on top
+// of an allowance. A guessed viewpoint may be false and invent conflicts, so it can only do so
+// much.
+static double conflict_of(const bore_scan *source, const bore_scan *target, const tally *a,
+                          const tally *b) {
+  const double trespass_weight = 5, unseen_allowance = 0.05, most_from_a_guess = 1.5;
+  const double touching = fmax(a->touching + b->touching, 1);
+  const double near = (a->hovering + a->crossing + b->hovering + b->crossing) / touching;
+  const double blind = 2 * near + unseen_allowance;
+  if (source->visibility.side == 0 || target->visibility.side == 0) return blind;
+
+  const double trespassing = a->trespassing + b->trespassing, opposed = a->opposed + b->opposed;
+  const double sighted = near + (trespass_weight * trespassing + opposed) / touching;
+  const bool are_known = source->is_viewpoint_known && target->is_viewpoint_known;
+  return are_known ? sighted : fmin(sighted, most_from_a_guess * blind);
+}
+
+static double score_of(const bore_evidence *evidence) {
+  // A scan within a map covers little of it, and is none the worse for that.
+  const double larger = fmax(evidence->source_overlap, evidence->target_overlap);
+  const double smaller = fmin(evidence->source_overlap, evidence->target_overlap);
+  const double overlap = sqrt(larger * fmax(smaller, 0.1 * larger));
+
+  const double least_grip = 0.002, least_conflict = 0.05;  // Anything less is noise.
+  return overlap * (evidence->grip + least_grip) / (evidence->conflict + least_conflict);
+}
+
 bool bore_weigh(bore_work *work, const bore_witness *source, const bore_witness *target,
                 bore_pose target_from_source, double scale_m, bore_evidence *evidence) {
   tally a, b;
@@ -94,31 +121,13 @@ bool bore_weigh(bore_work *work, const bore_witness *source, const bore_witness 
       !take_tally(work, target, source, bore_pose_inverse(target_from_source), scale_m, &b)) {
     return false;
   }
-  const double touching = fmax(a.touching + b.touching, 1);
   *evidence = (bore_evidence){
       .source_overlap = a.touching / a.probes,
       .target_overlap = b.touching / b.probes,
       .rmse_m = a.touching > 0 ? sqrt(a.square_sum / a.touching) : NAN,
-      .grip = (a.touching * a.grip + b.touching * b.grip) / touching,
+      .grip = (a.touching * a.grip + b.touching * b.grip) / fmax(a.touching + b.touching, 1),
+      .conflict = conflict_of(source->scan, target->scan, &a, &b),
   };
-
-  // Viewpoints sharpen the test. Where they are missing or in doubt, near conflicts count for more.
-  const double near = (a.hovering + a.crossing + b.hovering + b.crossing) / touching;
-  const double far = (3 * (a.trespassing + b.trespassing) + 1 * (a.opposed + b.opposed)) / touching;
-  const double with_viewpoints = near + far, without = 2 * near + 0.05;
-  if (source->scan->visibility.side == 0 || target->scan->visibility.side == 0) {
-    evidence->conflict = without;
-  } else if (source->scan->is_viewpoint_known && target->scan->is_viewpoint_known) {
-    evidence->conflict = with_viewpoints;
-  } else {
-    evidence->conflict = fmin(with_viewpoints, 1.5 * without);
-  }
-
-  // A scan within a map covers little of it, and is none the worse for that.
-  const double larger = fmax(evidence->source_overlap, evidence->target_overlap);
-  const double smaller = fmin(evidence->source_overlap, evidence->target_overlap);
-  const double overlap = sqrt(larger * fmax(smaller, 0.1 * larger));
-  const double least_grip = 0.002, least_conflict = 0.05;
-  evidence->score = overlap * (evidence->grip + least_grip) / (evidence->conflict + least_conflict);
+  evidence->score = score_of(evidence);
   return true;
 }

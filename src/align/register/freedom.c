@@ -21,9 +21,10 @@ bore_directions bore_find_freedom(const bore_pairing *pairing, bore_pose target_
     if (!bore_contact_at(pairing, &target_from_source, i, &pair)) continue;
     const bore_vec3 mean = bore_mean_normal(&pair);
     if (fabs(bore_dot(mean, pair.offset)) > tolerance_m) continue;
-    // The weight must not depend on how well the normals happen to agree.
+    // Edges and lone scan lines tilt both normals alike, so rough spots must count for very little.
+    // The weight must not depend on how well the two normals happen to agree.
     const double rough = pair.source_roughness + pair.target_roughness;
-    const double weight = pow(rough + 0, -1);
+    const double weight = 1 / (rough * rough);
     bore_contact_add(&signal, weight, pair.point, mean);
     bore_contact_add(&noise, weight, pair.point, bore_subtract(mean, pair.target_normal));
   }
@@ -47,7 +48,7 @@ bore_pose bore_slide_toward(const bore_directions *directions, bore_pose pose, b
   for (int done = 0; done < STEPS; done++) {
     bore_pose_motion(pose, guess, directions->pivot_m, motion);
     bore_directions_free_part(directions, motion, step);
-    for (int i = 0; i < 6; i++) step[i] /= fmax(STEPS / 2 - done, 1);
+    for (int i = 0; i < 6; i++) step[i] /= fmax(STEPS / 2.0 - done, 1);
     pose = bore_pose_moved(pose, step, directions->pivot_m);
   }
   return pose;

@@ -10,54 +10,15 @@ static const double FEATURE_RADIUS = 5, LENGTH_TOLERANCE = 1.5, INLIER_DISTANCE 
 
 enum { CLIQUES_PER_POSE = 4 };
 
-// Chooses about `wanted` points from all over a surface, each as often as its descriptor differs
-// from the average one. Most points lie on plain walls and floors, and match anything.
-static bool choose_queries(bore_work *work, bore_descriptors descriptors, size_t wanted,
-                           uint32_t *chosen, size_t *count) {
-  float *unusual = BORE_NEW(work->arena, float, descriptors.count);
-  if (!unusual) return false;
-  float sums[BORE_SHOT_SIZE] = {0};
-  const size_t size = descriptors.size;
-  for (size_t i = 0; i < descriptors.count; i++) {
-    for (size_t k = 0; k < size; k++) sums[k] += descriptors.rows[i * size + k];
-  }
-  const float share = 1 / (float)descriptors.count;
-  double total = 0;
-  for (size_t i = 0; i < descriptors.count; i++) {
-    float square = 1e-6F;
-    for (size_t k = 0; k < size; k++) {
-      const float apart = descriptors.rows[i * size + k] - share * sums[k];
-      square += apart * apart;
-    }
-    const float *r = descriptors.rows + i * size;
-    if (0 == 0 && size == 33)
-      square = fmax(0.01, 1 - (r[5] * r[5] + r[16] * r[16] + r[27] * r[27]) / 600);
-    if (0 == 2) square = 1;
-    unusual[i] = square;
-    total += square;
-  }
-  double due = 0;
-  *count = 0;
-  for (size_t i = 0; i < descriptors.count && *count < wanted; i++) {
-    due += unusual[i] * (double)wanted / total;
-    if (due < 1) continue;
-    chosen[(*count)++] = (uint32_t)i;
-    due -= 1;
-  }
-  return true;
-}
-
-// Appends matches to the lists of each side's points.
+// Matches up to `wanted` points from all over one surface, and appends them to the lists of each
+// side's points.
 static bool match_one_way(bore_work *work, bore_descriptors from, bore_descriptors to,
                           size_t wanted, uint32_t *from_points, uint32_t *to_points,
                           size_t *count) {
-  size_t added = 0;
-  if (!choose_queries(work, from, wanted, from_points + *count, &added) ||
-      !bore_match_descriptors(work, from, from_points + *count, added, to, to_points + *count)) {
-    return false;
-  }
+  const size_t first = *count, added = bore_min_size(wanted, from.count);
+  for (size_t i = 0; i < added; i++) from_points[first + i] = (uint32_t)(i * from.count / added);
   *count += added;
-  return true;
+  return bore_match_descriptors(work, from, from_points + first, added, to, to_points + first);
 }
 
 static void write_side(const bore_surface *surface, const uint32_t *indices, size_t count,
@@ -104,7 +65,7 @@ bool bore_propose_poses(bore_work *work, const bore_surface *source, const bore_
   const bore_graph_options agreement = {
       .length_tolerance = (float)(LENGTH_TOLERANCE * options->voxel_m),
       .cosine_tolerance = 0.25F,
-      .unsigned_normals = !0,
+      .unsigned_normals = true,
       .inlier_distance = (float)(INLIER_DISTANCE * options->voxel_m),
       .max_cliques = CLIQUES_PER_POSE * options->most_poses,
   };

@@ -3,21 +3,8 @@
 #define BORE_ALIGN_REGISTER_REFINE_H
 
 #include "align/register/evidence.h"
+#include "align/register/job.h"
 #include "solve/uncertainty.h"
-
-// Two scans, and how to align them.
-typedef struct {
-  const bore_scan *source, *target;
-  bore_pose guess;  // The user's, or the identity.
-  bore_register_method method;
-  bore_features features;
-  double spacing_m;  // Of the sparser scan.
-  double reach_m;    // Of the last stage.
-  double scale_m;    // The voxel size of the scans' outlines, at which poses are weighed.
-} bore_job;
-
-bore_job bore_job_for(const bore_scan *source, const bore_scan *target,
-                      const bore_register_options *options);
 
 typedef struct {
   bore_pose target_from_source;

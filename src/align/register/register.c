@@ -1,12 +1,12 @@
-// The public calls: checks their arguments, chooses the voxel size and prepares the scans.
+// The public calls: they check their arguments, and hand over to thinning.c and solve.c.
 #include <stdlib.h>
 
 #include "align/register/diagnose.h"
 #include "align/register/solve.h"
 #include "align/register/target.h"
+#include "align/register/thinning.h"
 #include "base/status.h"
 #include "cloud/points.h"
-#include "cloud/resolution.h"
 #include "math/pose.h"
 #include "solve/uncertainty.h"
 
@@ -15,110 +15,73 @@ bore_register_options bore_register_defaults(void) {
 }
 
 static bore_status check_cloud(const bore_cloud *cloud, const char *name, bore_reason *reason) {
-  if (!cloud) return bore_fail(reason, BORE_BAD_INPUT, "%s is NULL", name);
   if (cloud->viewpoint_kind == BORE_VIEWPOINT_KNOWN && !bore_is_finite(cloud->viewpoint_m)) {
     return bore_fail(reason, BORE_BAD_INPUT, "the viewpoint of %s is not finite", name);
   }
   return bore_check_points(&cloud->points, name, reason);
 }
 
-// Checks the options and begins the work. If they have a guess, `guess` is a copy of it, which is
-// repaired and takes its place.
-static bore_status begin(bore_work *work, bore_register_options *options, bore_pose *guess,
+// A call's own copy of its options. The guess is copied too, as it may lie in the result.
+typedef struct {
+  bore_register_options options;
+  bore_pose guess;
+  bore_work work;
+} call;
+
+static void copy_options(const bore_register_options *given, call *self) {
+  self->options = given ? *given : bore_register_defaults();
+  if (!self->options.init) return;
+  self->guess = *self->options.init;
+  self->options.init = &self->guess;
+}
+
+// Checks the options and one cloud, repairs the guess's rounding, and begins the work.
+static bore_status begin(call *self, const bore_cloud *cloud, const char *name,
                          bore_reason *reason) {
+  const bore_register_options *options = &self->options;
   if (options->method > BORE_REGISTER_POINT || options->features > BORE_FEATURES_SHOT) {
-    return bore_fail(reason, BORE_BAD_INPUT, "there is no such method or kind of feature");
+    bore_fail(reason, BORE_BAD_INPUT, "there is no such method or kind of feature");
+    return BORE_BAD_INPUT;
   }
-  bore_status status = BORE_OK;
-  if (options->voxel_m != 0) status = bore_check_length(options->voxel_m, "the voxel size", reason);
+  bore_status status = check_cloud(cloud, name, reason);
+  if (status == BORE_OK && options->voxel_m != 0) {
+    status = bore_check_length(options->voxel_m, "the voxel size", reason);
+  }
   if (status == BORE_OK && options->max_distance_m != 0) {
     status = bore_check_length(options->max_distance_m, "the greatest distance", reason);
   }
   if (status == BORE_OK && options->init) {
     double rows[16];
-    bore_pose_to_matrix(*guess, rows);
-    status = bore_pose_from_matrix(rows, guess, reason);
-    options->init = guess;
+    bore_pose_to_matrix(self->guess, rows);
+    status = bore_pose_from_matrix(rows, &self->guess, reason);
   }
-  return status == BORE_OK ? bore_work_begin(work, &options->compute, reason) : status;
+  return status == BORE_OK ? bore_work_begin(&self->work, &options->compute, reason) : status;
 }
 
-// A larger cloud is used in more detail, but the time grows more slowly than the cloud. A prepared
-// target, which may be a map of any extent, keeps at least a share of its points.
-static bore_status choose_voxel(bore_work *work, const bore_cloud *cloud, const char *name,
-                                double least_share, double *voxel_m, bore_reason *reason) {
-  bore_resolution resolution;
-  if (!bore_resolution_of(work, &cloud->points, BORE_OUTLINE_POINTS, &resolution))
-    return BORE_NO_MEMORY;
-  const double returns = resolution.returns;
-  if (returns < BORE_LEAST_POINTS) {
-    return bore_fail(
-        reason, BORE_BAD_INPUT,
-        "%s has %.0f points that are finite and not (0, 0, 0), and a scan needs %d; for "
-        "paired points use align",
-        name, returns, BORE_LEAST_POINTS);
-  }
-  if (!(resolution.voxel_m > 0)) {
-    return bore_fail(reason, BORE_UNDERDETERMINED,
-                     "most points of %s repeat one point, which fixes no pose; remove them", name);
-  }
-  const double wanted =
-      fmax(4 * BORE_OUTLINE_POINTS, fmax(70 * sqrt(returns), least_share * returns));
-  *voxel_m = bore_voxel_for_count(resolution, fmin(wanted, 0.8 * returns));
-  return bore_check_length(*voxel_m, "the spacing of the points", reason);
-}
-
-static bore_status prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud,
-                           const char *name, double voxel_m, bore_scan *scan, bore_reason *reason) {
-  if (!bore_scan_prepare(work, home, cloud, voxel_m, scan) ||
-      !bore_scan_add_levels(work, home, scan)) {
-    return BORE_NO_MEMORY;
-  }
+static bore_status check_scan(const bore_scan *scan, const char *name, bore_reason *reason) {
   if (scan->level_count > 0) return BORE_OK;
   return bore_fail(
       reason, BORE_BAD_INPUT,
-      "the %zu usable points of %s fill fewer than %d voxels of %.3g m; check the voxel "
-      "size, and that the points are in metres",
-      scan->returns, name, BORE_LEAST_POINTS, voxel_m);
+      "%s fills fewer than %d voxels of %.3g m (%zu points were used; %zu were not finite, "
+      "(0, 0, 0), or a million voxels from the rest); check the voxel size, and that the points "
+      "are in metres",
+      name, BORE_LEAST_POINTS, scan->thinning.voxel_m, scan->returns, scan->dropped);
 }
 
-static bore_status register_to_scan(bore_work *work, const bore_cloud *source,
-                                    const bore_scan *target, const bore_register_options *options,
-                                    bore_register_result *result) {
-  bore_scan scan = {0};
-  const bore_status status =
-      prepare(work, work->arena, source, "the source", target->voxel_m, &scan, &result->reason);
-  result->voxel_m = target->voxel_m;
-  result->source_dropped = scan.dropped;
-  result->target_dropped = target->dropped;
-  if (status == BORE_OK)
-    return bore_solve_registration(work, source, &scan, target, options, result);
-
-  // In a unit that is too large, the source shrinks into a few voxels.
-  const bool may_have_shrunk = status == BORE_BAD_INPUT && scan.returns >= BORE_LEAST_POINTS;
-  if (may_have_shrunk && bore_diagnose_unit(work, source, target, 0, &result->reason) != BORE_OK) {
-    return BORE_INCONSISTENT;
-  }
-  return status;
-}
-
-static bore_status register_clouds(bore_work *work, const bore_cloud *source,
-                                   const bore_cloud *target, const bore_register_options *options,
-                                   bore_register_result *result) {
+static bore_status register_scans(call *self, const bore_cloud *cloud, const bore_scan *source,
+                                  const bore_scan *target, bore_register_result *result) {
   bore_reason *reason = &result->reason;
-  bore_status status = BORE_OK;
-  double voxel_m = options->voxel_m;
-  if (voxel_m == 0) {
-    double source_voxel_m = 0, target_voxel_m = 0;
-    status = choose_voxel(work, source, "the source", 0, &source_voxel_m, reason);
-    if (status == BORE_OK)
-      status = choose_voxel(work, target, "the target", 0, &target_voxel_m, reason);
-    voxel_m = bore_common_voxel(source_voxel_m, target_voxel_m);
+  result->voxel_m = target->thinning.voxel_m;
+  result->source_dropped = source->dropped;
+  result->target_dropped = target->dropped;
+  if (check_scan(target, "the target", reason) != BORE_OK) return BORE_BAD_INPUT;
+  if (check_scan(source, "the source", reason) == BORE_OK) {
+    return bore_solve_registration(&self->work, cloud, source, target, &self->options, result);
   }
-  bore_scan scan;
-  if (status == BORE_OK)
-    status = prepare(work, work->arena, target, "the target", voxel_m, &scan, reason);
-  return status == BORE_OK ? register_to_scan(work, source, &scan, options, result) : status;
+  // Beside a target in millimetres, a source in metres shrinks into a few voxels.
+  const bool is_unit = source->returns >= BORE_LEAST_POINTS &&
+                       bore_diagnose_unit(&self->work, cloud, target, 0, reason) != BORE_OK;
+  return is_unit ? BORE_INCONSISTENT : BORE_BAD_INPUT;
 }
 
 // What a result holds if the call ends before there is a fit: nothing is known.
@@ -132,55 +95,51 @@ static void clear_result(bore_register_result *result) {
 
 bore_status bore_register(const bore_cloud *source, const bore_cloud *target,
                           const bore_register_options *options, bore_register_result *result) {
-  bore_register_options chosen = options ? *options : bore_register_defaults();
-  bore_pose guess = chosen.init ? *chosen.init : bore_pose_identity();  // It may lie in the result.
+  call self;
+  copy_options(options, &self);
   clear_result(result);
-  bore_work work;
-  bore_status status = check_cloud(source, "the source", &result->reason);
-  if (status == BORE_OK) status = check_cloud(target, "the target", &result->reason);
-  if (status == BORE_OK) status = begin(&work, &chosen, &guess, &result->reason);
+  bore_reason *reason = &result->reason;
+  bore_status status = check_cloud(target, "the target", reason);
+  if (status == BORE_OK) status = begin(&self, source, "the source", reason);
   if (status != BORE_OK) return status;
-  return bore_work_end(&work, register_clouds(&work, source, target, &chosen, result),
-                       &result->reason);
+
+  bore_scan scans[2];
+  status = bore_prepare_pair(&self.work, source, target, self.options.voxel_m, scans, reason);
+  if (status == BORE_OK) status = register_scans(&self, source, scans, scans + 1, result);
+  return bore_work_end(&self.work, status, reason);
 }
 
 bore_status bore_register_to(const bore_cloud *source, const bore_target *target,
                              const bore_register_options *options, bore_register_result *result) {
-  bore_register_options chosen = options ? *options : bore_register_defaults();
-  bore_pose guess = chosen.init ? *chosen.init : bore_pose_identity();  // It may lie in the result.
+  call self;
+  copy_options(options, &self);
   clear_result(result);
-  if (!target) return bore_fail(&result->reason, BORE_BAD_INPUT, "the target is NULL");
-  bore_work work;
-  bore_status status = check_cloud(source, "the source", &result->reason);
-  if (status == BORE_OK) status = begin(&work, &chosen, &guess, &result->reason);
+  bore_status status = begin(&self, source, "the source", &result->reason);
   if (status != BORE_OK) return status;
-  return bore_work_end(&work, register_to_scan(&work, source, &target->scan, &chosen, result),
-                       &result->reason);
-}
 
-static bore_status fill_target(bore_work *work, const bore_cloud *cloud, double voxel_m,
-                               bore_target *target, bore_reason *reason) {
-  const bore_status status =
-      voxel_m == 0 ? choose_voxel(work, cloud, "the target", 0.25, &voxel_m, reason) : BORE_OK;
-  if (status != BORE_OK) return status;
-  return prepare(work, &target->memory, cloud, "the target", voxel_m, &target->scan, reason);
+  bore_scan scan;
+  if (bore_scan_prepare(&self.work, self.work.arena, source, target->scan.thinning, &scan)) {
+    status = register_scans(&self, source, &scan, &target->scan, result);
+  }
+  return bore_work_end(&self.work, status, &result->reason);
 }
 
 bore_status bore_target_create(const bore_cloud *cloud, const bore_register_options *options,
                                bore_target **target, bore_reason *reason) {
   *target = NULL;
-  bore_register_options chosen = options ? *options : bore_register_defaults();
-  chosen.init = NULL;
-  bore_work work;
-  bore_status status = check_cloud(cloud, "the target", reason);
-  if (status == BORE_OK) status = begin(&work, &chosen, NULL, reason);
+  call self;
+  copy_options(options, &self);
+  bore_status status = begin(&self, cloud, "the target", reason);
   if (status != BORE_OK) return status;
 
   bore_target *made = calloc(1, sizeof *made);
-  work.arena->exhausted = !made;
-  status = bore_work_end(
-      &work, made ? fill_target(&work, cloud, chosen.voxel_m, made, reason) : BORE_NO_MEMORY,
-      reason);
+  self.work.arena->exhausted = !made;
+  if (made) {
+    status = bore_prepare_target(&self.work, &made->memory, cloud, self.options.voxel_m,
+                                 &made->scan, reason);
+    if (status == BORE_OK) status = check_scan(&made->scan, "the target", reason);
+  }
+  status = bore_work_end(&self.work, status, reason);
   if (status == BORE_OK) {
     *target = made;
   } else {

@@ -1,5 +1,6 @@
 #include "align/register/scan.h"
 
+#include "cloud/smooth.h"
 #include "cloud/voxel.h"
 #include "math/quantile.h"
 #include "math/vec3.h"
@@ -40,12 +41,22 @@ static double distance_quantile(const bore_tree *tree, bore_vec3 from, double sh
   return bore_quantile(distances, SAMPLES, share);
 }
 
-static bool add_level(bore_work *work, bore_arena *home, bore_entries entries, double voxel_m,
-                      bore_scan *scan) {
+static double noise_roughness(const bore_surface *surface) {
+  double values[SAMPLES];
+  for (size_t i = 0; i < SAMPLES; i++) {
+    values[i] = surface->roughness[i * surface->tree.count / SAMPLES];
+  }
+  return bore_quantile(values, SAMPLES, 0.25);
+}
+
+static bool add_level(bore_work *work, bore_arena *home, bore_entries entries,
+                      bore_thinning thinning, bore_scan *scan) {
   bore_level *level = scan->levels + scan->level_count++;
   bore_work kept = at_home(work, home);
-  if (bore_surface_build(&kept, entries, 0, &level->surface)) {
-    level->spacing_m = fmax(voxel_m, spacing_of(&level->surface.tree));
+  if (bore_tree_build(&kept, entries, &level->surface.tree)) {
+    level->spacing_m = fmax(thinning.voxel_m, spacing_of(&level->surface.tree));
+    if (thinning.smooth) bore_smooth(work, entries, thinning.voxel_m, &level->surface.tree);
+    bore_surface_fit(&kept, 0, &level->surface);
   }
   return back_from_home(work, &kept);
 }
@@ -78,14 +89,14 @@ bool bore_scan_coarsen(bore_work *work, const bore_scan *scan, double voxel_m, d
   return true;
 }
 
-bool bore_scan_add_levels(bore_work *work, bore_arena *home, bore_scan *scan) {
-  while (scan->level_count > 0 && scan->level_count < BORE_MAX_LEVELS) {
+static bool add_coarse_levels(bore_work *work, bore_arena *home, bore_scan *scan) {
+  while (scan->level_count < BORE_MAX_LEVELS) {
     const bore_level *finer = scan->levels + scan->level_count - 1;
     const double voxel_m = LEVEL_RATIO * finer->spacing_m;
     bore_entries entries;
     if (!thin_further(work, &finer->surface.tree, voxel_m, &entries)) return false;
     if (entries.count < LEAST_COARSE_POINTS) break;
-    if (!add_level(work, home, entries, voxel_m, scan)) return false;
+    if (!add_level(work, home, entries, (bore_thinning){voxel_m, false}, scan)) return false;
   }
   return true;
 }
@@ -112,17 +123,18 @@ static bool add_viewpoint(bore_work *work, bore_arena *home, const bore_cloud *c
   return back_from_home(work, &kept);
 }
 
-bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud, double voxel_m,
-                       bore_scan *scan) {
+bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud,
+                       bore_thinning thinning, bore_scan *scan) {
   bore_voxels voxels;
-  if (!bore_voxelize(work, &cloud->points, voxel_m, &voxels)) return false;
+  if (!bore_voxelize(work, &cloud->points, thinning.voxel_m, &voxels)) return false;
   *scan = (bore_scan){
-      .voxel_m = voxel_m,
+      .thinning = thinning,
       .returns = cloud->points.count - voxels.dropped,
       .dropped = voxels.dropped,
   };
   if (voxels.centroids.count < BORE_LEAST_POINTS) return true;
-  if (!add_level(work, home, voxels.centroids, voxel_m, scan)) return false;
+  if (!add_level(work, home, voxels.centroids, thinning, scan)) return false;
+  scan->roughness = noise_roughness(bore_scan_surface(scan));
   scan->radius_m = distance_quantile(&bore_scan_surface(scan)->tree, (bore_vec3){0}, 0.75);
-  return add_viewpoint(work, home, cloud, scan);
+  return add_coarse_levels(work, home, scan) && add_viewpoint(work, home, cloud, scan);
 }

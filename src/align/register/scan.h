@@ -19,12 +19,19 @@ typedef struct {
   double spacing_m;  // The voxel size, or the distance between points if that is greater.
 } bore_level;
 
+// Two scans compare best when they are thinned alike.
 typedef struct {
-  bore_level levels[BORE_MAX_LEVELS];  // The finest first.
-  size_t level_count;                  // 0 if there are too few points.
   double voxel_m;
+  bool smooth;  // See cloud/smooth.h.
+} bore_thinning;
+
+typedef struct {
+  bore_level levels[BORE_MAX_LEVELS];  // The finest first; the others widen ICP's reach.
+  size_t level_count;                  // 0 if there are too few points.
+  bore_thinning thinning;
   size_t returns, dropped;
-  double radius_m;  // Most of the points lie this near to the origin.
+  double roughness;  // Of its smoothest quarter: what noise, and not shape, makes it.
+  double radius_m;   // Most of the points lie this near to the origin.
 
   bore_vec3 front;             // The point that normals face: the viewpoint, or else the origin.
   bore_visibility visibility;  // Empty if there is no viewpoint.
@@ -40,11 +47,8 @@ static inline bore_vec3 bore_scan_origin(const bore_scan *scan) {
 }
 
 // Thins and indexes a cloud. The scan's memory comes from `home`, and scratch from the work.
-bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud, double voxel_m,
-                       bore_scan *scan);
-
-// Adds the coarser levels, which widen the reach of a refinement.
-bool bore_scan_add_levels(bore_work *work, bore_arena *home, bore_scan *scan);
+bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud,
+                       bore_thinning thinning, bore_scan *scan);
 
 // The scan at a coarser voxel size, with normals that are fitted over `radius_m`.
 bool bore_scan_coarsen(bore_work *work, const bore_scan *scan, double voxel_m, double radius_m,

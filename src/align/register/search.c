@@ -1,5 +1,6 @@
 #include "align/register/search.h"
 
+#include "align/register/evidence.h"
 #include "align/register/icp.h"
 #include "align/register/propose.h"
 #include "base/sizes.h"
@@ -12,44 +13,44 @@ typedef struct {
   size_t matches, tried;
 } plan;
 
-// A trial fits a pose on this many probes, for at most this many rounds.
+static const plan PLANS[] = {
+    [BORE_SEARCH_QUICK] = {.voxel_in_scales = 1, .matches = 2000, .tried = 24},
+    [BORE_SEARCH_THOROUGH] = {.voxel_in_scales = 0.7, .matches = 5000, .tried = MOST_TRIED},
+};
+
+// Each candidate is fitted and weighed on this many probes, with at most this many rounds of ICP.
 typedef struct {
-  bore_witness source, target;
+  size_t probes;
   int rounds;
-} trial;
+} heat;
 
-double bore_poses_apart_m(const bore_job *job, bore_pose a, bore_pose b) {
-  enum { SAMPLES = 32 };
-  const bore_tree *tree = &bore_scan_surface(job->source)->tree;
-  double square_sum = 0;
-  for (size_t i = 0; i < SAMPLES; i++) {
-    const bore_vec3 point = bore_block_at(tree->leaves, i * tree->count / SAMPLES);
-    const bore_vec3 apart = bore_subtract(bore_transform(&a, point), bore_transform(&b, point));
-    square_sum += bore_dot(apart, apart);
-  }
-  return sqrt(square_sum / SAMPLES);
-}
+static const heat FIRST_HEAT = {384, 4}, FINAL_HEAT = {1024, 10};
 
-static bool run_trial(bore_work *work, const bore_job *job, const trial *test,
-                      bore_candidate *candidate) {
+typedef struct {
+  const bore_job *job;
+  bore_witness small, large;  // The smaller scan's probes land on the other more often.
+  bool is_source_small;
+  int rounds;
+} trials;
+
+static bool run_trial(bore_work *work, const trials *all, bore_candidate *candidate) {
+  const double scale_m = all->job->scale_m;
   const bore_icp_stage stage = {
-      .reach_m = 3 * job->scale_m,
-      .scale_m = 1.5 * job->scale_m,
-      .settled_m = 0.1 * job->scale_m,
-      .max_rounds = test->rounds,
+      .reach_m = 3 * scale_m,
+      .scale_m = 1.5 * scale_m,
+      .settled_m = 0.1 * scale_m,
+      .max_rounds = all->rounds,
   };
-  // The smaller scan's probes land on the larger one more often than the other way round.
-  const bool swapped = test->source.surface->tree.count > test->target.surface->tree.count;
-  const bore_witness *small = swapped ? &test->target : &test->source;
-  const bore_witness *large = swapped ? &test->source : &test->target;
-  bore_pose pose = candidate->target_from_source;
-  if (swapped) pose = bore_pose_inverse(pose);
+  const bore_pose start = candidate->target_from_source;
+  bore_pose large_from_small = all->is_source_small ? start : bore_pose_inverse(start);
   bore_evidence evidence;
-  if (!bore_icp_probes(work, small->probes, large->surface, stage, &pose) ||
-      !bore_weigh(work, small, large, pose, job->scale_m, &evidence)) {
+  if (!bore_icp_probes(work, all->small.probes, all->large.surface, stage, &large_from_small) ||
+      !bore_weigh(work, &all->small, &all->large, large_from_small, scale_m, &evidence)) {
     return false;
   }
-  *candidate = (bore_candidate){swapped ? bore_pose_inverse(pose) : pose, evidence.score};
+  candidate->target_from_source =
+      all->is_source_small ? large_from_small : bore_pose_inverse(large_from_small);
+  candidate->score = evidence.score;
   return true;
 }
 
@@ -64,24 +65,27 @@ static size_t keep_distinct(const bore_job *job, bore_candidate *candidates, siz
       candidates[i] = candidates[kept];
       candidates[kept] = better;
     }
+    const bore_pose best = candidates[kept].target_from_source;
     for (size_t i = count - 1; i > kept; i--) {
-      const double apart_m = bore_poses_apart_m(job, candidates[i].target_from_source,
-                                                candidates[kept].target_from_source);
-      if (apart_m < 6 * job->scale_m) candidates[i] = candidates[--count];
+      if (bore_same_pose(job, candidates[i].target_from_source, best))
+        candidates[i] = candidates[--count];
     }
   }
   return kept;
 }
 
-static bool hold_round(bore_work *work, const bore_job *job, const bore_surface outlines[2],
-                       size_t probes, int rounds, bore_candidate *candidates, size_t count) {
-  trial test = {.rounds = rounds};
-  if (!bore_witness_init(work, job->source, outlines, probes, &test.source) ||
-      !bore_witness_init(work, job->target, outlines + 1, probes, &test.target)) {
+static bool hold_heat(bore_work *work, const bore_job *job, const bore_surface outlines[2],
+                      heat effort, bore_candidate *candidates, size_t count) {
+  bore_witness source, target;
+  if (!bore_witness_init(work, job->source, outlines, effort.probes, &source) ||
+      !bore_witness_init(work, job->target, outlines + 1, effort.probes, &target)) {
     return false;
   }
+  const trials all = outlines[0].tree.count <= outlines[1].tree.count
+                         ? (trials){job, source, target, true, effort.rounds}
+                         : (trials){job, target, source, false, effort.rounds};
   for (size_t i = 0; i < count; i++) {
-    if (!run_trial(work, job, &test, candidates + i)) return false;
+    if (!run_trial(work, &all, candidates + i)) return false;
   }
   return true;
 }
@@ -102,11 +106,13 @@ static bool search(bore_work *work, const bore_job *job, plan effort, bore_found
   bore_candidate candidates[MOST_TRIED + 1];
   for (size_t i = 0; i < count; i++) candidates[i].target_from_source = poses[i];
   candidates[count++].target_from_source = job->guess;
-  if (!hold_round(work, job, outlines, 384, 4, candidates, count)) return false;
+  if (!hold_heat(work, job, outlines, FIRST_HEAT, candidates, count)) return false;
+
+  // Only poses that come anywhere near the best go on to the final.
   count = keep_distinct(job, candidates, count, FINALISTS);
-  while (count > 1 && candidates[count - 1].score < 0.25 * candidates[0].score) count--;
+  while (count > 1 && candidates[count - 1].score < candidates[0].score / 4) count--;
   if (count > 1) {
-    if (!hold_round(work, job, outlines, 1024, 10, candidates, count)) return false;
+    if (!hold_heat(work, job, outlines, FINAL_HEAT, candidates, count)) return false;
     count = keep_distinct(job, candidates, count, 2);
   }
   *found = (bore_found){candidates[0], count > 1 ? candidates[1] : (bore_candidate){.score = 0}};
@@ -115,8 +121,6 @@ static bool search(bore_work *work, const bore_job *job, plan effort, bore_found
 
 bool bore_search_poses(bore_work *work, const bore_job *job, bore_search_effort effort,
                        bore_found *found) {
-  const plan PLANS[] = {
-      [BORE_SEARCH_QUICK] = {1, 2000, 16}, [BORE_SEARCH_THOROUGH] = {0.7, 5000, 48}};
   const bore_arena_mark scratch = work->arena->top;
   const bool done = search(work, job, PLANS[effort], found);
   bore_arena_rewind(work->arena, scratch);

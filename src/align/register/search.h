@@ -2,7 +2,7 @@
 #ifndef BORE_ALIGN_REGISTER_SEARCH_H
 #define BORE_ALIGN_REGISTER_SEARCH_H
 
-#include "align/register/refine.h"
+#include "align/register/job.h"
 
 typedef enum {
   BORE_SEARCH_QUICK,
@@ -22,8 +22,5 @@ typedef struct {
 
 bool bore_search_poses(bore_work *work, const bore_job *job, bore_search_effort effort,
                        bore_found *found);
-
-// How far apart two poses put the source's points, as a root mean square.
-double bore_poses_apart_m(const bore_job *job, bore_pose a, bore_pose b);
 
 #endif

@@ -4,10 +4,11 @@
 #include "align/register/search.h"
 #include "align/register/verdict.h"
 #include "base/status.h"
+#include "math/mat6.h"
 #include "math/pose.h"
 
 // Scores that are within this ratio do not choose between two poses.
-static const double CLEARLY_BETTER = 1.3;
+static const double CLEARLY_BETTER = 1.5;
 
 // A guess may be this far off, and the search may then still stand in for the refinement.
 static const double GUESS_ERROR_RAD = M_PI / 4;
@@ -22,8 +23,13 @@ static double angle_between(bore_pose a, bore_pose b) {
   return bore_norm(bore_rotation_to_vector(bore_pose_compose(a, bore_pose_inverse(b)).rotation));
 }
 
-static bool is_sure(const bore_fit *fit) {
-  return fit->evidence.score >= BORE_SURE_SCORE;
+// A search has picked the best of many wrong poses, so its answer must show more than a guess's.
+static bool is_sure(const bore_fit *fit, bool has_guess) {
+  return fit->evidence.score >= (has_guess ? BORE_SURE_SCORE / 2 : BORE_SURE_SCORE);
+}
+
+static bool needs_no_second_look(const bore_fit *fit, bool has_guess) {
+  return is_sure(fit, has_guess) || bore_fits_cleanly(fit);
 }
 
 static bool refine_guess(bore_work *work, const bore_job *job, bore_fit *fit) {
@@ -48,13 +54,13 @@ static bool search_and_refine(bore_work *work, const bore_job *job, bore_search_
 
 static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out) {
   if (!refine_guess(work, job, &out->fit)) return false;
-  if (is_sure(&out->fit) || bore_fits_but_slides(&out->fit)) return true;
+  if (needs_no_second_look(&out->fit, true)) return true;
 
   // With little overlap, the coarse levels can drag a good guess away.
   bore_fit direct;
   if (!bore_refine(work, job, job->guess, &direct)) return false;
   if (direct.evidence.score > out->fit.evidence.score) out->fit = direct;
-  if (is_sure(&out->fit) || bore_fits_but_slides(&out->fit)) return true;
+  if (needs_no_second_look(&out->fit, true)) return true;
 
   // A poor guess can end in a false minimum that looks plausible until the true one is seen.
   outcome searched;
@@ -66,38 +72,58 @@ static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out)
                              bore_poses_apart_m(job, found, job->guess) < job->source->radius_m;
   if (is_near_guess) {
     *out = searched;
-  } else if (is_sure(&searched.fit) || score > 2 * out->fit.evidence.score) {
+  } else if (is_sure(&searched.fit, false) || score > 2 * out->fit.evidence.score) {
     out->has_rival = true;
     out->rival = found;
   }
   return true;
 }
 
+// Takes the better of two outcomes. The other is its rival if it is far away and nearly as good.
+static outcome better_of(const bore_job *job, const outcome *a, const outcome *b) {
+  const outcome *winner = a->fit.evidence.score >= b->fit.evidence.score ? a : b;
+  const outcome *loser = winner == a ? b : a;
+  outcome best = *winner;
+  if (loser->fit.evidence.score * CLEARLY_BETTER < winner->fit.evidence.score) return best;
+  if (!bore_same_pose(job, winner->fit.target_from_source, loser->fit.target_from_source)) {
+    best.has_rival = true;
+    best.rival = loser->fit.target_from_source;
+  }
+  return best;
+}
+
 static bool solve_without_guess(bore_work *work, const bore_job *job, outcome *out) {
   if (!search_and_refine(work, job, BORE_SEARCH_QUICK, out)) return false;
-  if (!is_sure(&out->fit) || out->has_rival) {
+  if (!is_sure(&out->fit, false)) {
     outcome thorough;
     if (!search_and_refine(work, job, BORE_SEARCH_THOROUGH, &thorough)) return false;
-    if (thorough.fit.evidence.score > out->fit.evidence.score) *out = thorough;
+    *out = better_of(job, out, &thorough);
   }
   if (out->fit.directions.free_count == 0) return true;
 
   // A plane or a corridor also fits turned over or around. Of those poses, keep the identity's.
   bore_fit from_identity;
   if (!refine_guess(work, job, &from_identity)) return false;
-  if (bore_fits_but_slides(&from_identity)) *out = (outcome){.fit = from_identity};
+  if (bore_fits_cleanly(&from_identity)) *out = (outcome){.fit = from_identity};
   return true;
 }
 
-static void write_result(const bore_job *job, const bore_fit *fit, bore_register_result *result) {
-  const bore_vec3 source_origin = bore_scan_origin(job->source),
-                  target_origin = bore_scan_origin(job->target);
+static void write_result(const bore_job *job, const outcome *out, bore_register_result *result) {
+  const bore_fit *fit = &out->fit;
+  bore_mat6 covariance = fit->covariance;
+  if (out->has_rival && fit->directions.free_count == 0) {
+    double to_rival[6];
+    bore_pose_motion(fit->target_from_source, out->rival, fit->directions.pivot_m, to_rival);
+    bore_mat6_add_outer(&covariance, 1, to_rival);
+  }
+  const bore_vec3 source_origin = bore_scan_origin(job->source);
+  const bore_vec3 target_origin = bore_scan_origin(job->target);
   bore_directions directions = fit->directions;
   directions.pivot_m = bore_add(directions.pivot_m, target_origin);
   result->target_from_source = bore_pose_rebased(
       fit->target_from_source, bore_scale(-1, target_origin), bore_scale(-1, source_origin));
   result->uncertainty =
-      bore_pose_uncertainty_from(result->target_from_source, &fit->covariance, &directions);
+      bore_pose_uncertainty_from(result->target_from_source, &covariance, &directions);
   result->overlap = fit->evidence.source_overlap;
   result->rmse_m = fit->evidence.rmse_m;
   result->max_distance_m = job->reach_m;
@@ -128,19 +154,21 @@ bore_status bore_solve_registration(bore_work *work, const bore_cloud *cloud,
   const bool has_guess = options->init != NULL;
   const bore_job job = bore_job_for(source, target, options);
   outcome out = {0};
-  if (!(has_guess ? solve_from_guess : solve_without_guess)(work, &job, &out))
-    return BORE_NO_MEMORY;
-  write_result(&job, &out.fit, result);
+  const bool done =
+      has_guess ? solve_from_guess(work, &job, &out) : solve_without_guess(work, &job, &out);
+  if (!done) return BORE_NO_MEMORY;
+  write_result(&job, &out, result);
 
   bore_reason *reason = &result->reason;
-  if (!is_sure(&out.fit) && !bore_fits_but_slides(&out.fit)) {
+  bore_status status = BORE_OK;
+  if (!needs_no_second_look(&out.fit, has_guess)) {
     const double score = out.fit.evidence.score;
-    if (bore_diagnose_unit(work, cloud, target, score, reason) != BORE_OK) return BORE_INCONSISTENT;
-    if (!has_guess && bore_diagnose_mirror(work, cloud, target, score, reason) != BORE_OK)
-      return BORE_INCONSISTENT;
+    status = bore_diagnose_unit(work, cloud, target, score, reason);
+    if (status == BORE_OK && !has_guess)
+      status = bore_diagnose_mirror(work, cloud, target, score, reason);
+    if (status != BORE_OK) return status;
   }
-  const bore_status status = bore_judge(&out.fit, has_guess, &result->uncertainty, reason);
-  if (out.has_rival && (has_guess || status == BORE_OK))
-    return refuse_for_rival(&job, &out, has_guess, reason);
-  return status;
+  status = bore_judge(&out.fit, has_guess, &result->uncertainty, reason);
+  const bool rival_matters = out.has_rival && (has_guess || status == BORE_OK);
+  return rival_matters ? refuse_for_rival(&job, &out, has_guess, reason) : status;
 }

@@ -8,9 +8,9 @@ static double larger_overlap(const bore_evidence *evidence) {
   return fmax(evidence->source_overlap, evidence->target_overlap);
 }
 
-bool bore_fits_but_slides(const bore_fit *fit) {
-  return fit->directions.free_count > 0 && larger_overlap(&fit->evidence) > 0.3 &&
-         fit->evidence.conflict < 0.1;
+bool bore_fits_cleanly(const bore_fit *fit) {
+  const double least_overlap = fit->directions.free_count > 0 ? 0.3 : 0.5;
+  return larger_overlap(&fit->evidence) > least_overlap && fit->evidence.conflict < 0.1;
 }
 
 static bore_status refuse(const bore_evidence *evidence, bool had_guess, bore_reason *reason) {
@@ -29,7 +29,7 @@ static bore_status refuse(const bore_evidence *evidence, bool had_guess, bore_re
 
 bore_status bore_judge(const bore_fit *fit, bool had_guess,
                        const bore_pose_uncertainty *uncertainty, bore_reason *reason) {
-  if (fit->evidence.score < BORE_PLAUSIBLE_SCORE && !bore_fits_but_slides(fit)) {
+  if (fit->evidence.score < BORE_PLAUSIBLE_SCORE && !bore_fits_cleanly(fit)) {
     return refuse(&fit->evidence, had_guess, reason);
   }
   if (fit->directions.free_count == 0) return BORE_OK;

@@ -10,8 +10,9 @@
 #define BORE_PLAUSIBLE_SCORE 0.04
 #define BORE_SURE_SCORE 0.12
 
-// Whether the scans share much of a surface, with nothing against it, that leaves some motion free.
-bool bore_fits_but_slides(const bore_fit *fit);
+// Whether the scans share much of a surface, with nothing against it. A corridor or gentle ground
+// has little grip, and so a low score, through no fault of the pose.
+bool bore_fits_cleanly(const bore_fit *fit);
 
 // Judges a fit on its own evidence.
 bore_status bore_judge(const bore_fit *fit, bool had_guess,
