@@ -109,7 +109,7 @@ cdef c_bool _should_stop(void *call) noexcept nogil:
 
 cdef _Call _begin(threads):
     cdef _Call call = _Call.__new__(_Call)
-    cdef size_t count = 0 if threads is None else _whole(threads, "threads", 1, MOST_THREADS)
+    cdef size_t count = 0 if threads is None else _whole(threads, "threads", 0, MOST_THREADS)
     if count != 1:
         call.pool = _pool_of(count)
         call.compute.pool = call.pool.pool

@@ -126,7 +126,7 @@ def test_bad_points_are_named(bad, error, cause, tmp_path, monkeypatch):
         (boresight.align, "scale", [2.5, "yes"]),
         (boresight.align, "threshold_m", [0, -1, np.nan, np.inf, "1", True]),
         (boresight.align, "method", ["svd", None, 1]),
-        (boresight.align, "threads", [0, -1, 1.5, 10**30, "all"]),
+        (boresight.align, "threads", [-1, 1.5, 10**30, "all"]),
         (boresight.align, "report", [3, "a\0.html"]),
         (boresight.register, "init", ["guess", np.eye(3), 2 * np.eye(4), np.full((4, 4), np.nan)]),
         (boresight.register, "voxel_m", [0, np.nan, "fine"]),

@@ -34,7 +34,7 @@ def test_threads_at_once_get_the_same_bits(scans, serial):
     with ThreadPoolExecutor(4) as executor:
         jobs = [
             (executor.submit(boresight.register, scans.source, to, threads=threads), expected)
-            for threads in (None, 2, 3, None)
+            for threads in (None, 2, 3, 0)
             for to, expected in ((scans.target, serial), (target, serial_to_target))
         ]
     for job, expected in jobs:
