@@ -16,6 +16,7 @@ static const double SMOOTH = 0.06;  // The roughness up to which a normal can co
 typedef struct {
   double probes;
   double touching;     // On its surface, and parallel to it.
+  double askew;        // On its surface, and not parallel.
   double hovering;     // Right above or below its surface, where it would have seen them.
   double crossing;     // Cutting through its surface.
   double opposed;      // Touching, but seen from the other side.
@@ -40,7 +41,9 @@ static bool classify(const bore_contact *pair, double scale_m, tally *counts) {
   counts->hovering += is_target_smooth & is_overhead & (height > HOVERING);
   counts->crossing +=
       is_target_smooth & (pair->source_roughness < SMOOTH) & is_near & (cosine < CROSSING);
-  if (!(is_near & (height < TOUCHING) & (cosine > PARALLEL))) return false;
+  const bool is_on_surface = is_near & (height < TOUCHING);
+  counts->askew += is_on_surface & (cosine <= PARALLEL);
+  if (!(is_on_surface & (cosine > PARALLEL))) return false;
   counts->touching++;
   counts->square_sum += height * height * scale_m * scale_m;
   return true;
@@ -128,6 +131,13 @@ bool bore_weigh(bore_work *work, const bore_witness *source, const bore_witness 
       .grip = (a.touching * a.grip + b.touching * b.grip) / fmax(a.touching + b.touching, 1),
       .conflict = conflict_of(source->scan, target->scan, &a, &b),
   };
-  evidence->score = score_of(evidence);
+  evidence->misfit = a.touching > 0 ? evidence->rmse_m / scale_m : TOUCHING;
+
+  // In foliage or dust some normals are parallel by chance, and that is no contact.
+  const double by_chance = (a.askew + b.askew) * (1 - PARALLEL) / PARALLEL;
+  evidence->score = a.touching + b.touching > 2 * by_chance ? score_of(evidence) : 0;
+
+  // Warped scans fit loosely, and conflict where they bend apart.
+  evidence->is_contradicted = evidence->conflict > 0.13 + 5 * evidence->misfit * evidence->misfit;
   return true;
 }

@@ -20,9 +20,14 @@ bool bore_witness_init(bore_work *work, const bore_scan *scan, const bore_surfac
 typedef struct {
   double source_overlap, target_overlap;  // The share of each that touches the other.
   double rmse_m;                          // Of the source's touching points.
+  double misfit;                          // The same, in scales.
   double grip;      // The share of the contact that resists the weakest motion; at most a third.
   double conflict;  // Contradicting points for each touching one.
   double score;     // About overlap * grip / conflict.
+
+  // There is more conflict than the scans' misfit explains: the scene changed, or the pose is
+  // wrong.
+  bool is_contradicted;
 } bore_evidence;
 
 // `scale_m` is the size of the shapes that are compared, and sets every tolerance.

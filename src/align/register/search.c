@@ -50,7 +50,7 @@ static bool run_trial(bore_work *work, const trials *all, bore_candidate *candid
   }
   candidate->target_from_source =
       all->is_source_small ? large_from_small : bore_pose_inverse(large_from_small);
-  candidate->score = evidence.score;
+  candidate->score = evidence.score / (evidence.misfit + 0.05);
   return true;
 }
 

@@ -25,7 +25,8 @@ static double angle_between(bore_pose a, bore_pose b) {
 
 // A search has picked the best of many wrong poses, so its answer must show more than a guess's.
 static bool is_sure(const bore_fit *fit, bool has_guess) {
-  return fit->evidence.score >= (has_guess ? BORE_SURE_SCORE / 2 : BORE_SURE_SCORE);
+  const double needed = has_guess ? BORE_SURE_SCORE / 2 : BORE_SURE_SCORE;
+  return bore_is_plausible(&fit->evidence) && fit->evidence.score >= needed;
 }
 
 static bool needs_no_second_look(const bore_fit *fit, bool has_guess) {
@@ -67,7 +68,8 @@ static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out)
   if (!search_and_refine(work, job, BORE_SEARCH_QUICK, &searched)) return false;
   const bore_pose found = searched.fit.target_from_source;
   const double score = searched.fit.evidence.score;
-  if (score < fmax(BORE_PLAUSIBLE_SCORE, CLEARLY_BETTER * out->fit.evidence.score)) return true;
+  if (!bore_is_plausible(&searched.fit.evidence)) return true;
+  if (score < CLEARLY_BETTER * out->fit.evidence.score) return true;
   const bool is_near_guess = angle_between(found, job->guess) < GUESS_ERROR_RAD &&
                              bore_poses_apart_m(job, found, job->guess) < job->source->radius_m;
   if (is_near_guess) {
@@ -161,7 +163,8 @@ bore_status bore_solve_registration(bore_work *work, const bore_cloud *cloud,
 
   bore_reason *reason = &result->reason;
   bore_status status = BORE_OK;
-  if (!needs_no_second_look(&out.fit, has_guess)) {
+  const bool may_be_mirrored = !has_guess && out.fit.evidence.is_contradicted;
+  if (!needs_no_second_look(&out.fit, has_guess) || may_be_mirrored) {
     const double score = out.fit.evidence.score;
     status = bore_diagnose_unit(work, cloud, target, score, reason);
     if (status == BORE_OK && !has_guess)

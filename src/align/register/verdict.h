@@ -4,11 +4,13 @@
 
 #include "align/register/refine.h"
 
-// A fit with a lower score is refused. Between the two it stands only if a harder look finds
-// nothing better. On real scans nearly all wrong poses score below the first, and hardly any above
-// the second.
+// On real scans nearly all wrong poses score below the first of these, and hardly any reach the
+// second. Between the two, a fit stands only if a harder look finds nothing better.
 #define BORE_PLAUSIBLE_SCORE 0.04
 #define BORE_SURE_SCORE 0.12
+
+// A contradicted fit needs the higher score.
+bool bore_is_plausible(const bore_evidence *evidence);
 
 // Whether the scans share much of a surface, with nothing against it. A corridor or gentle ground
 // has little grip, and so a low score, through no fault of the pose.
