@@ -33,7 +33,7 @@ static bool fits_stretched(bore_work *work, const bore_cloud *source, const bore
   const bore_cloud cloud = {bore_points_from_doubles((const double *)points, count),
                             source->viewpoint_kind, stretched(source->viewpoint_m, factors)};
 
-  const bore_thinning thinning = {target->levels[0].spacing_m, target->thinning.smooth};
+  const bore_thinning thinning = {target->levels[0].spacing_m, target->thinning.is_chosen};
   bore_scan scan;
   bore_fit fit = {0};
   if (bore_scan_prepare(work, work->arena, &cloud, thinning, &scan) && scan.level_count > 0) {

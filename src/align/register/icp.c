@@ -75,8 +75,9 @@ bool bore_icp_probes(bore_work *work, bore_probes source, const bore_surface *ta
                      bore_icp_stage stage, bore_pose *target_from_source) {
   const bore_arena_mark scratch = work->arena->top;
   bore_pairing pairing;
-  const bool done = bore_pairing_init(work, source, target, BORE_REGISTER_GICP, &pairing) &&
-                    bore_icp(work, &pairing, stage, target_from_source);
+  if (!bore_pairing_init(work, source, target, BORE_REGISTER_GICP, &pairing)) return false;
+  pairing.distrusts_roughness = true;
+  const bool done = bore_icp(work, &pairing, stage, target_from_source);
   bore_arena_rewind(work->arena, scratch);
   return done;
 }

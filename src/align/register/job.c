@@ -15,6 +15,7 @@ bore_job bore_job_for(const bore_scan *source, const bore_scan *target,
   return (bore_job){
       .source = source,
       .target = target,
+      .has_guess = options->init != NULL,
       .guess = bore_pose_rebased(guess, bore_scan_origin(target), bore_scan_origin(source)),
       .method = options->method,
       .features = options->features,

@@ -8,6 +8,7 @@
 
 typedef struct {
   const bore_scan *source, *target;
+  bool has_guess;
   bore_pose guess;  // The user's, or the identity.
   bore_register_method method;
   bore_features features;

@@ -22,6 +22,7 @@ typedef struct {
   bore_probes source;
   const bore_surface *target;
   bore_register_method method;
+  bool distrusts_roughness;  // Pairs with poor normals count less. Not so at first.
 
   int32_t *partners;  // In the target's tree; -1 where there is none.
   bore_block *partner_points;

@@ -48,6 +48,18 @@ BORE_INLINE bore_ints search(const bore_pairing *pairing, size_t first, bore_lan
       .index;
 }
 
+// The normal of a lone scan line is that of the cone of its rays. Far from a spinning LiDAR, such
+// normals would lock ring onto ring, even onto the next one.
+BORE_INLINE bore_floats trust(const bore_pairing *pairing, size_t first, bore_ints partners) {
+  const float halving_roughness = 0.25F;
+  bore_floats theirs = {0};
+  for (int lane = 0; lane < BORE_LANES; lane++)
+    theirs[lane] = pairing->target->roughness[partners[lane]];
+  const bore_floats rough =
+      bore_max(theirs, bore_load(pairing->source.roughness + first)) / halving_roughness;
+  return 1 / (1 + rough * rough);
+}
+
 BORE_INLINE void store_pairs(const bore_pairing *pairing, size_t first, bore_ints partners,
                              bore_lanes3 source_normal) {
   const bore_ints paired = partners >= 0;
@@ -62,6 +74,7 @@ BORE_INLINE void store_pairs(const bore_pairing *pairing, size_t first, bore_int
     axis = bore_scale3(1 / bore_sqrt(2 * one_plus_cosine), bore_add3(target_normal, turned_normal));
     weight = (1 - FLATNESS) * one_plus_cosine / (2 - FLATNESS * one_plus_cosine);
   }
+  if (pairing->distrusts_roughness) weight *= trust(pairing, first, partners & paired);
   bore_store_ints(pairing->partners + first, partners);
   bore_store3(pairing->partner_points, first,
               gather(pairing->target->tree.leaves, partners & paired));

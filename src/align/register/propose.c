@@ -6,7 +6,7 @@
 #include "cloud/unsigned_features.h"
 
 // Lengths in voxels.
-static const double FEATURE_RADIUS = 5, LENGTH_TOLERANCE = 1.5, INLIER_DISTANCE = 2.5;
+static const double LENGTH_TOLERANCE = 1.5, INLIER_DISTANCE = 2.5;
 
 enum { CLIQUES_PER_POSE = 4 };
 
@@ -35,7 +35,7 @@ static void write_side(const bore_surface *surface, const uint32_t *indices, siz
 
 static bool find_matches(bore_work *work, const bore_surface *source, const bore_surface *target,
                          const bore_proposal_options *options, bore_matches *matches) {
-  const double radius_m = FEATURE_RADIUS * options->voxel_m;
+  const double radius_m = options->feature_radius_m;
   const size_t most = options->most_matches;
   uint32_t *source_points = BORE_NEW(work->arena, uint32_t, most);
   uint32_t *target_points = BORE_NEW(work->arena, uint32_t, most);

@@ -8,6 +8,7 @@
 
 typedef struct {
   double voxel_m;  // At which the surfaces were thinned.
+  double feature_radius_m;
   bore_features features;
   size_t most_matches, most_poses;
 } bore_proposal_options;

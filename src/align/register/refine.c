@@ -74,10 +74,11 @@ static bool refine(bore_work *work, const bore_job *job, bore_fit *fit) {
   const bore_surface *source = bore_scan_surface(job->source);
   const bore_surface *target = bore_scan_surface(job->target);
   bore_pairing pairing;
-  if (!bore_pairing_init(work, bore_probes_all(source), target, job->method, &pairing) ||
-      !settle(work, job, &pairing, fit)) {
+  if (!bore_pairing_init(work, bore_probes_all(source), target, job->method, &pairing))
     return false;
-  }
+  pairing.distrusts_roughness =
+      job->target->thinning.is_chosen && job->method != BORE_REGISTER_POINT;
+  if (!settle(work, job, &pairing, fit)) return false;
   add_covariance(work, job, &pairing, fit);
 
   bore_witness of_source, of_target;

@@ -55,7 +55,7 @@ static bool add_level(bore_work *work, bore_arena *home, bore_entries entries,
   bore_work kept = at_home(work, home);
   if (bore_tree_build(&kept, entries, &level->surface.tree)) {
     level->spacing_m = fmax(thinning.voxel_m, spacing_of(&level->surface.tree));
-    if (thinning.smooth) bore_smooth(work, entries, thinning.voxel_m, &level->surface.tree);
+    if (thinning.is_chosen) bore_smooth(work, entries, thinning.voxel_m, &level->surface.tree);
     bore_surface_fit(&kept, 0, &level->surface);
   }
   return back_from_home(work, &kept);

@@ -22,7 +22,10 @@ typedef struct {
 // Two scans compare best when they are thinned alike.
 typedef struct {
   double voxel_m;
-  bool smooth;  // See cloud/smooth.h.
+
+  // At a size that was chosen from the data, centroids are smoothed (cloud/smooth.h), and rough
+  // pairs count less. A size that the user gave gets the textbook method, as in other libraries.
+  bool is_chosen;
 } bore_thinning;
 
 typedef struct {

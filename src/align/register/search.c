@@ -91,13 +91,15 @@ static bool hold_heat(bore_work *work, const bore_job *job, const bore_surface o
 }
 
 static bool search(bore_work *work, const bore_job *job, plan effort, bore_found *found) {
-  const double voxel_m = effort.voxel_in_scales * job->scale_m, normal_radius_m = 2.5 * voxel_m;
+  const double voxel_m = effort.voxel_in_scales * job->scale_m;
+  const double normal_radius_m = 2.5 * voxel_m, feature_radius_m = 5 * job->scale_m;
   bore_surface outlines[2];
   if (!bore_scan_coarsen(work, job->source, voxel_m, normal_radius_m, outlines) ||
       !bore_scan_coarsen(work, job->target, voxel_m, normal_radius_m, outlines + 1)) {
     return false;
   }
-  const bore_proposal_options options = {voxel_m, job->features, effort.matches, effort.tried};
+  const bore_proposal_options options = {voxel_m, feature_radius_m, job->features, effort.matches,
+                                         effort.tried};
   bore_pose poses[MOST_TRIED];
   size_t count = 0;
   if (!bore_propose_poses(work, outlines, outlines + 1, &options, poses, &count)) return false;

@@ -11,7 +11,8 @@ typedef enum {
 
 typedef struct {
   bore_pose target_from_source;
-  double score;  // The evidence's, and higher for a tighter fit. Only its ratio to another means anything.
+  double score;  // The evidence's, and higher for a tighter fit. Only its ratio to another means
+                 // anything.
 } bore_candidate;
 
 typedef struct {

@@ -23,14 +23,15 @@ static double angle_between(bore_pose a, bore_pose b) {
   return bore_norm(bore_rotation_to_vector(bore_pose_compose(a, bore_pose_inverse(b)).rotation));
 }
 
-// A search has picked the best of many wrong poses, so its answer must show more than a guess's.
-static bool is_sure(const bore_fit *fit, bool has_guess) {
-  const double needed = has_guess ? BORE_SURE_SCORE / 2 : BORE_SURE_SCORE;
-  return bore_is_plausible(&fit->evidence) && fit->evidence.score >= needed;
+static bool is_sure(const bore_fit *fit) {
+  return fit->evidence.score >= BORE_SURE_SCORE;
 }
 
-static bool needs_no_second_look(const bore_fit *fit, bool has_guess) {
-  return is_sure(fit, has_guess) || bore_fits_cleanly(fit);
+// A fit that confirms its guess has to show less than one that was picked from many.
+static bool needs_no_second_look(const bore_job *job, const bore_fit *fit) {
+  const bool confirms_guess = job->has_guess && bore_is_plausible(&fit->evidence) &&
+                              bore_same_pose(job, fit->target_from_source, job->guess);
+  return confirms_guess || is_sure(fit) || bore_fits_cleanly(fit);
 }
 
 static bool refine_guess(bore_work *work, const bore_job *job, bore_fit *fit) {
@@ -55,13 +56,13 @@ static bool search_and_refine(bore_work *work, const bore_job *job, bore_search_
 
 static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out) {
   if (!refine_guess(work, job, &out->fit)) return false;
-  if (needs_no_second_look(&out->fit, true)) return true;
+  if (needs_no_second_look(job, &out->fit)) return true;
 
   // With little overlap, the coarse levels can drag a good guess away.
   bore_fit direct;
   if (!bore_refine(work, job, job->guess, &direct)) return false;
   if (direct.evidence.score > out->fit.evidence.score) out->fit = direct;
-  if (needs_no_second_look(&out->fit, true)) return true;
+  if (needs_no_second_look(job, &out->fit)) return true;
 
   // A poor guess can end in a false minimum that looks plausible until the true one is seen.
   outcome searched;
@@ -74,7 +75,7 @@ static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out)
                              bore_poses_apart_m(job, found, job->guess) < job->source->radius_m;
   if (is_near_guess) {
     *out = searched;
-  } else if (is_sure(&searched.fit, false) || score > 2 * out->fit.evidence.score) {
+  } else if (is_sure(&searched.fit) || score > 2 * out->fit.evidence.score) {
     out->has_rival = true;
     out->rival = found;
   }
@@ -96,7 +97,7 @@ static outcome better_of(const bore_job *job, const outcome *a, const outcome *b
 
 static bool solve_without_guess(bore_work *work, const bore_job *job, outcome *out) {
   if (!search_and_refine(work, job, BORE_SEARCH_QUICK, out)) return false;
-  if (!is_sure(&out->fit, false)) {
+  if (!is_sure(&out->fit)) {
     outcome thorough;
     if (!search_and_refine(work, job, BORE_SEARCH_THOROUGH, &thorough)) return false;
     *out = better_of(job, out, &thorough);
@@ -131,12 +132,11 @@ static void write_result(const bore_job *job, const outcome *out, bore_register_
   result->max_distance_m = job->reach_m;
 }
 
-static bore_status refuse_for_rival(const bore_job *job, const outcome *out, bool had_guess,
-                                    bore_reason *reason) {
-  const bore_pose other = had_guess ? job->guess : out->fit.target_from_source;
+static bore_status refuse_for_rival(const bore_job *job, const outcome *out, bore_reason *reason) {
+  const bore_pose other = job->has_guess ? job->guess : out->fit.target_from_source;
   const double degrees = angle_between(out->rival, other) * 180 / M_PI;
   const double metres = bore_distance(out->rival.translation, other.translation);
-  if (had_guess) {
+  if (job->has_guess) {
     return bore_fail(
         reason, BORE_INCONSISTENT,
         "a pose %.0f degrees and %.3g m from the guess fits best; check that the guess "
@@ -153,8 +153,8 @@ bore_status bore_solve_registration(bore_work *work, const bore_cloud *cloud,
                                     const bore_scan *source, const bore_scan *target,
                                     const bore_register_options *options,
                                     bore_register_result *result) {
-  const bool has_guess = options->init != NULL;
   const bore_job job = bore_job_for(source, target, options);
+  const bool has_guess = job.has_guess;
   outcome out = {0};
   const bool done =
       has_guess ? solve_from_guess(work, &job, &out) : solve_without_guess(work, &job, &out);
@@ -164,7 +164,7 @@ bore_status bore_solve_registration(bore_work *work, const bore_cloud *cloud,
   bore_reason *reason = &result->reason;
   bore_status status = BORE_OK;
   const bool may_be_mirrored = !has_guess && out.fit.evidence.is_contradicted;
-  if (!needs_no_second_look(&out.fit, has_guess) || may_be_mirrored) {
+  if (!needs_no_second_look(&job, &out.fit) || may_be_mirrored) {
     const double score = out.fit.evidence.score;
     status = bore_diagnose_unit(work, cloud, target, score, reason);
     if (status == BORE_OK && !has_guess)
@@ -173,5 +173,5 @@ bore_status bore_solve_registration(bore_work *work, const bore_cloud *cloud,
   }
   status = bore_judge(&out.fit, has_guess, &result->uncertainty, reason);
   const bool rival_matters = out.has_rival && (has_guess || status == BORE_OK);
-  return rival_matters ? refuse_for_rival(&job, &out, has_guess, reason) : status;
+  return rival_matters ? refuse_for_rival(&job, &out, reason) : status;
 }

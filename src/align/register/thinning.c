@@ -67,7 +67,6 @@ static bool prepare_at_chosen_size(bore_work *work, const batch *all, double vox
   return false;
 }
 
-// A size that the user gave is used as it is, on plain centroids, as in other libraries.
 static bore_status prepare(bore_work *work, const batch *all, double given_m, double chosen_m) {
   const bool done = given_m > 0 ? prepare_all(work, all, (bore_thinning){given_m, false})
                                 : prepare_at_chosen_size(work, all, chosen_m);

@@ -33,10 +33,11 @@ static bore_status refuse(const bore_evidence *evidence, bool had_guess, bore_re
 
 bore_status bore_judge(const bore_fit *fit, bool had_guess,
                        const bore_pose_uncertainty *uncertainty, bore_reason *reason) {
-  // A search could put any two stretches of gentle ground together cleanly. But the right two fit far
-  // more tightly than they would after sliding by one scale, which adds the root of the grip.
+  // A search could put any two stretches of gentle ground together cleanly. But the right two fit
+  // far more tightly than they would after sliding by one scale, which adds the root of the grip.
   const bool is_tight = fit->evidence.misfit < 0.4 * sqrt(fit->evidence.grip);
-  const bool is_excused = bore_fits_cleanly(fit) && (had_guess || is_tight || fit->directions.free_count > 0);
+  const bool is_excused =
+      bore_fits_cleanly(fit) && (had_guess || is_tight || fit->directions.free_count > 0);
   if (!bore_is_plausible(&fit->evidence) && !is_excused)
     return refuse(&fit->evidence, had_guess, reason);
   if (fit->directions.free_count == 0) return BORE_OK;
