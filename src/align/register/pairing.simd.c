@@ -12,6 +12,10 @@
 
 static const float FLATNESS = 0.999F;
 
+// Beyond this, pairs fade out. The few points far from the rest have the poorest normals and the
+// most leverage, and would otherwise decide the rotation.
+static const float REMOTE_IN_RADII = 3;
+
 typedef struct {
   float along, around;
 } metric;
@@ -176,13 +180,16 @@ void BORE_DEFINE_KERNEL(bore_sum_pairs)(const bore_pairing *pairing,
   const bore_lanes3 centre = bore_splat_vec3(pairing->centre_m);
   const metric shape = METRICS[pairing->method];
   const float inverse_square_scale = 1 / (scale_m * scale_m);
+  const float remote_m = REMOTE_IN_RADII * (float)pairing->radius_m + scale_m;
+  const float inverse_square_remote = 1 / (remote_m * remote_m);
   axial_sums axial = {0};
   isotropic_sums isotropic = {0};
   bore_floats cost = {0};
   for (size_t i = blocks.begin * BORE_BLOCK; i < blocks.end * BORE_BLOCK; i += BORE_LANES) {
     const bore_floats weight = bore_load(pairing->weights + i);
     const bore_lanes3 moved = bore_transform3(&pose, bore_load3(pairing->source.points, i));
-    const bore_lanes3 offset = bore_subtract3(moved, bore_load3(pairing->partner_points, i));
+    const bore_lanes3 partner = bore_load3(pairing->partner_points, i);
+    const bore_lanes3 offset = bore_subtract3(moved, partner);
     const bore_lanes3 axis = bore_load3(pairing->axes, i);
     const bore_floats distance = bore_dot3(axis, offset);
 
@@ -191,10 +198,12 @@ void BORE_DEFINE_KERNEL(bore_sum_pairs)(const bore_pairing *pairing,
     const bore_floats square = along * distance * distance + around * bore_dot3(offset, offset);
     const bore_floats scaled = bore_max(weight, bore_splat(1e-6F));
     const bore_floats softening = scaled / (scaled + square * inverse_square_scale);
-    const bore_floats slope = softening * softening;
+    const bore_floats remoteness = bore_square_distance3(partner, centre) * inverse_square_remote;
+    const bore_floats restraint = 1 / (1 + remoteness * remoteness);
+    const bore_floats slope = restraint * softening * softening;
 
     const bore_lanes3 lever = bore_subtract3(moved, centre);
-    cost += square * softening;
+    cost += restraint * square * softening;
     add_axial(&axial, slope * along, lever, axis, distance);
     add_isotropic(&isotropic, slope * around, lever, offset);
   }

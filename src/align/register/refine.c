@@ -42,15 +42,19 @@ static bore_icp_stage last_stage(const bore_job *job) {
 static bool settle(bore_work *work, const bore_job *job, bore_pairing *pairing, bore_fit *fit) {
   bore_pose *pose = &fit->target_from_source;
   bore_icp_stage stage = last_stage(job);
-  for (int pass = 0; pass < 3; pass++) {
+  for (int slides = 0;;) {
     if (!bore_icp(work, pairing, stage, pose)) return false;
     fit->directions = bore_find_freedom(pairing, *pose, job->spacing_m);
     const bool is_free = fit->directions.free_count > 0;
-    if (pass == 2 || (!is_free && !stage.held)) break;
-    if (is_free) *pose = bore_slide_toward(&fit->directions, *pose, job->guess);
-    stage.held = is_free ? &fit->directions : NULL;
+    if (is_free && slides++ < 2) {
+      *pose = bore_slide_toward(&fit->directions, *pose, job->guess);
+      stage.held = &fit->directions;
+    } else if (!is_free && stage.held) {
+      stage.held = NULL;  // They only seemed free, from a poor pose.
+    } else {
+      return true;
+    }
   }
-  return true;
 }
 
 static void add_covariance(const bore_work *work, const bore_job *job, bore_pairing *pairing,
