@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import open3d as o3d
+from _pairs import error
 from harness import best_cpu_s, boresight, data, duration, print_table, run
 
 Matrix = np.typing.NDArray[np.float64]
@@ -24,12 +25,6 @@ def fit_row(line: str) -> list[str]:
     name, target = FITS[case]
     ratio = f"{peer_s / ours_s:.1f}x"
     return [name, duration(ours_s), duration(peer_s), ratio, target, f"{difference:.0e}"]
-
-
-def error(pose: Matrix, truth: Matrix) -> tuple[float, float]:
-    """In degrees and metres."""
-    cosine = (np.trace(pose[:3, :3].T @ truth[:3, :3]) - 1) / 2
-    return np.degrees(np.arccos(min(cosine, 1))), float(np.linalg.norm(pose[:3, 3] - truth[:3, 3]))
 
 
 def open3d_ransac(rows: Matrix, seed: int, poses: list[Matrix]) -> None:

@@ -1,7 +1,7 @@
 """What the benchmarks share: paths, timing and tables. Run it to run them all, or those named.
 
-Each other script in this folder is one area. It prints Markdown tables of our figure, the peer's,
-their ratio and the target.
+Each other script in this folder is one area, unless its name starts with an underscore. It prints
+Markdown tables of our figure, the peer's, their ratio and the target.
 """
 
 import json
@@ -65,7 +65,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def main() -> int:
-    scripts = {path.stem: path for path in sorted((ROOT / "bench").glob("*.py"))}
+    scripts = {path.stem: path for path in sorted((ROOT / "bench").glob("[!_]*.py"))}
     del scripts["harness"]
     areas = sys.argv[1:] or list(scripts)
     if unknown := set(areas) - set(scripts):
