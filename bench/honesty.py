@@ -54,7 +54,9 @@ def main() -> None:
         name = f"register: {scene}, {sensor}, {count:,} rays, {1000 * noise_m:.0f} mm"
         rows.append(row(name, register, scans))
     for count, wrong in MATCHES:
-        matches = (boresight.simulate_matches(points=count, outliers=wrong, seed=seed) for seed in SEEDS)
+        matches = (
+            boresight.simulate_matches(points=count, outliers=wrong, seed=seed) for seed in SEEDS
+        )
         rows.append(row(f"align: {count} rays, {wrong:.0%} wrong", align, matches))
     print_table(
         "Coverage with default options (target: 90-98%)",

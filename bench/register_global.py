@@ -138,7 +138,15 @@ def main() -> None:
         rates.append([name, *(counts[group] for group in GROUPS), wrong, refused])
     print_table(
         "Right answers with no guess; ours count only with status ok",
-        ["", "3DMatch (58)", "3DLoMatch (51)", "KITTI (7)", "Others (4)", "Wrong", "Unrelated refused"],
+        [
+            "",
+            "3DMatch (58)",
+            "3DLoMatch (51)",
+            "KITTI (7)",
+            "Others (4)",
+            "Wrong",
+            "Unrelated refused",
+        ],
         [*rates, ["Target", *GROUPS.values(), "5%", "90%"]],
     )
     own_s = median(times["Ours"])
@@ -146,7 +154,13 @@ def main() -> None:
         f"Time over the {len(pairs)} pairs",
         ["", "Median", "Slowest", "Ratio of medians", "Target"],
         (
-            [name, duration(median(times[name])), duration(max(times[name])), f"{median(times[name]) / own_s:.1f}x", target]
+            [
+                name,
+                duration(median(times[name])),
+                duration(max(times[name])),
+                f"{median(times[name]) / own_s:.1f}x",
+                target,
+            ]
             for name, target in (("Ours", ""), ("KISS-Matcher", "4x"), ("Open3D", "10x"))
         ),
     )

@@ -39,6 +39,7 @@ static bool advance(bore_arena *arena, size_t bytes) {
   bore_arena_block **link = full ? &arena->top.block->next : &arena->first;
   bore_arena_block *spare = *link;
   if (!spare || spare->capacity < bytes) {
+    if (arena->is_fixed) return false;
     const size_t grown = full ? GROWTH * full->capacity : FIRST_BLOCK_BYTES;
     const size_t capacity = bore_max_size(bytes, bore_min_size(grown, LARGEST_SHARED_BLOCK_BYTES));
     bore_arena_block *block = new_block(capacity, spare ? spare->next : NULL);
@@ -71,6 +72,14 @@ void *bore_arena_take(bore_arena *arena, size_t count, size_t size) {
 void *bore_arena_take_zeros(bore_arena *arena, size_t count, size_t size) {
   void *piece = bore_arena_take(arena, count, size);
   return piece ? memset(piece, 0, count * size) : NULL;
+}
+
+bore_arena bore_arena_within(bore_arena *outer, size_t capacity) {
+  bore_arena_block *block = BORE_NEW(outer, bore_arena_block, 1);
+  char *bytes = BORE_NEW(outer, char, capacity);
+  if (!block || !bytes) return (bore_arena){.exhausted = true, .is_fixed = true};
+  *block = (bore_arena_block){.bytes = bytes, .capacity = capacity};
+  return (bore_arena){.first = block, .is_fixed = true};
 }
 
 void bore_arena_rewind(bore_arena *arena, bore_arena_mark mark) {

@@ -17,6 +17,7 @@ typedef struct {
   bore_arena_block *first;
   bore_arena_mark top;
   bool exhausted;  // Stays set, so that one check can follow several allocations.
+  bool is_fixed;   // It lies within another arena, and cannot grow.
 } bore_arena;
 
 // Uninitialised memory, aligned for the widest vectors. NULL if there is none.
@@ -26,6 +27,9 @@ void *bore_arena_take_zeros(bore_arena *arena, size_t count, size_t size);
 #define BORE_NEW(arena, type, count) ((type *)bore_arena_take(arena, count, sizeof(type)))
 #define BORE_NEW_ZEROS(arena, type, count) \
   ((type *)bore_arena_take_zeros(arena, count, sizeof(type)))
+
+// An arena of a fixed capacity within another, for a thread of its own. It needs no freeing.
+bore_arena bore_arena_within(bore_arena *outer, size_t capacity);
 
 // Gives back all that was taken since `arena->top` was `mark`, and keeps the memory for reuse.
 void bore_arena_rewind(bore_arena *arena, bore_arena_mark mark);

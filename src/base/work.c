@@ -60,6 +60,37 @@ bool bore_work_loop(bore_work *work, size_t count, size_t grain, bore_task *task
   return !loop.stopped;
 }
 
+typedef struct {
+  bore_work *works;  // One for each thread.
+  bore_step *step;
+  void *context;
+} steps;
+
+static void run_step(void *context, bore_chunk chunk) {
+  const steps *all = context;
+  bore_work *work = all->works + chunk.thread;
+  bore_arena_rewind(work->arena, (bore_arena_mark){0});
+  all->step(work, all->context, chunk.index);
+}
+
+bool bore_work_each(bore_work *work, size_t count, size_t scratch_bytes, bore_step *step,
+                    void *context) {
+  const bore_arena_mark scratch = work->arena->top;
+  const size_t threads = bore_pool_threads(work->pool);
+  steps all = {BORE_NEW(work->arena, bore_work, threads), step, context};
+  if (!all.works) return false;
+  for (bore_work *own = all.works; own < all.works + threads; own++) {
+    *own =
+        (bore_work){.simd = work->simd, .temporary = bore_arena_within(work->arena, scratch_bytes)};
+    own->arena = &own->temporary;
+  }
+  if (!bore_work_continues(work)) return false;
+  bore_parallel_for(work->pool, count, 1, run_step, &all);
+  for (size_t i = 0; i < threads; i++) work->arena->exhausted |= all.works[i].arena->exhausted;
+  bore_arena_rewind(work->arena, scratch);
+  return bore_work_continues(work);
+}
+
 bore_status bore_work_end(bore_work *work, bore_status status, bore_reason *reason) {
   const bool exhausted = work->arena->exhausted;
   work->arena->exhausted = false;

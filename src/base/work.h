@@ -26,6 +26,11 @@ bool bore_work_continues(bore_work *work);
 // bore_parallel_for() for a loop that may take long: the user can cancel between its chunks.
 bool bore_work_loop(bore_work *work, size_t count, size_t grain, bore_task *task, void *context);
 
+// Runs `count` independent steps at once. Each is serial, and has `scratch_bytes` of its own.
+typedef bool bore_step(bore_work *work, void *context, size_t index);
+bool bore_work_each(bore_work *work, size_t count, size_t scratch_bytes, bore_step *step,
+                    void *context);
+
 // Releases the memory. Returns `status`, unless the work was cut short.
 bore_status bore_work_end(bore_work *work, bore_status status, bore_reason *reason);
 

@@ -12,18 +12,40 @@ static size_t pixel_of(const bore_visibility *visibility, bore_vec3 ray) {
   return (size_t)(int)(half + reach * v) * visibility->side + (size_t)(int)(half + reach * u);
 }
 
+typedef struct {
+  const bore_tree *tree;
+  const bore_visibility *visibility;
+  uint32_t *pixels;
+  float *ranges;
+} projection;
+
+static void project(void *context, bore_chunk points) {
+  const projection *job = context;
+  for (size_t i = points.begin; i < points.end; i++) {
+    const bore_vec3 ray =
+        bore_subtract(bore_block_at(job->tree->leaves, i), job->visibility->viewpoint);
+    job->pixels[i] = (uint32_t)pixel_of(job->visibility, ray);
+    job->ranges[i] = (float)bore_norm(ray);
+  }
+}
+
 bool bore_visibility_build(bore_work *work, const bore_tree *tree, bore_vec3 viewpoint,
                            double pixel_rad, bore_visibility *visibility) {
+  enum { POINTS_PER_TASK = 8192 };
   const size_t side = (size_t)(sqrt(4 * M_PI) / pixel_rad) + 3;
   *visibility = (bore_visibility){viewpoint, side, BORE_NEW(work->arena, float, side *side)};
+  const bore_arena_mark scratch = work->arena->top;
+  projection job = {tree, visibility, BORE_NEW(work->arena, uint32_t, tree->count), NULL};
+  job.ranges = BORE_NEW(work->arena, float, tree->count);
   if (!bore_work_continues(work)) return false;
+  bore_parallel_for(work->pool, tree->count, POINTS_PER_TASK, project, &job);
+
   for (size_t i = 0; i < side * side; i++) visibility->ranges[i] = INFINITY;
   for (size_t i = 0; i < tree->count; i++) {
-    const bore_vec3 ray = bore_subtract(bore_block_at(tree->leaves, i), viewpoint);
-    const float range = (float)bore_norm(ray);
-    float *nearest = visibility->ranges + pixel_of(visibility, ray);
-    *nearest = range < *nearest ? range : *nearest;
+    float *nearest = visibility->ranges + job.pixels[i];
+    *nearest = job.ranges[i] < *nearest ? job.ranges[i] : *nearest;
   }
+  bore_arena_rewind(work->arena, scratch);
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include "align/register/evidence.h"
 
 #include "align/register/contact.h"
+#include "base/sizes.h"
 #include "math/pose.h"
 #include "solve/uncertainty.h"
 
@@ -58,9 +59,18 @@ static bool is_opposed(const bore_contact *pair, bore_vec3 own_front, bore_vec3 
   return pair->target_roughness < SMOOTH && sines < -edge_on * bore_norm(own) * bore_norm(other);
 }
 
-static bool take_tally(bore_work *work, const bore_witness *own, const bore_witness *other,
-                       bore_pose other_from_own, double scale_m, tally *counts) {
-  const bore_arena_mark scratch = work->arena->top;
+typedef struct {
+  const bore_witness *own, *other;
+  bore_pose other_from_own;
+  double scale_m;
+  tally counts;
+} hearing;
+
+static bool take_tally(bore_work *work, void *hearings, size_t index) {
+  hearing *heard = (hearing *)hearings + index;
+  const bore_witness *own = heard->own, *other = heard->other;
+  const bore_pose other_from_own = heard->other_from_own;
+  const double scale_m = heard->scale_m;
   bore_pairing pairing;
   if (!bore_pairing_init(work, own->probes, other->surface, BORE_REGISTER_PLANE, &pairing)) {
     return false;
@@ -71,22 +81,22 @@ static bool take_tally(bore_work *work, const bore_witness *own, const bore_witn
   const bool both_seen = seen->side > 0 && own->scan->visibility.side > 0;
   const bore_vec3 own_front = bore_transform(&other_from_own, own->scan->front);
   bore_contact_sums contact = {.pivot_m = pairing.centre_m};
-  *counts = (tally){.probes = (double)own->probes.count};
+  tally counts = {.probes = (double)own->probes.count};
   for (size_t i = 0; i < own->probes.count; i++) {
     bore_contact pair;
     const bool is_paired = bore_contact_at(&pairing, &other_from_own, i, &pair);
-    if (is_paired && classify(&pair, scale_m, counts)) {
+    if (is_paired && classify(&pair, scale_m, &counts)) {
       bore_contact_add(&contact, 1, pair.point, bore_mean_normal(&pair));
-      counts->opposed += both_seen && is_opposed(&pair, own_front, other->scan->front);
+      counts.opposed += both_seen && is_opposed(&pair, own_front, other->scan->front);
     } else if (seen->side > 0) {
-      counts->trespassing += bore_clearance(seen, pair.point) > CLEAR * scale_m;
+      counts.trespassing += bore_clearance(seen, pair.point) > CLEAR * scale_m;
     }
   }
   bore_directions directions = bore_directions_all_fixed(contact.pivot_m, scale_m);
   const bore_mat6 information = bore_contact_information(&contact);
   const bore_mat6 displacement = bore_contact_displacement(&contact);
-  counts->grip = fmax(bore_directions_find_free(&directions, &information, &displacement), 0);
-  bore_arena_rewind(work->arena, scratch);
+  counts.grip = fmax(bore_directions_find_free(&directions, &information, &displacement), 0);
+  heard->counts = counts;
   return true;
 }
 
@@ -119,11 +129,16 @@ static double score_of(const bore_evidence *evidence) {
 
 bool bore_weigh(bore_work *work, const bore_witness *source, const bore_witness *target,
                 bore_pose target_from_source, double scale_m, bore_evidence *evidence) {
-  tally a, b;
-  if (!take_tally(work, source, target, target_from_source, scale_m, &a) ||
-      !take_tally(work, target, source, bore_pose_inverse(target_from_source), scale_m, &b)) {
-    return false;
-  }
+  hearing both[] = {
+      {.own = source, .other = target, .other_from_own = target_from_source, .scale_m = scale_m},
+      {.own = target,
+       .other = source,
+       .other_from_own = bore_pose_inverse(target_from_source),
+       .scale_m = scale_m},
+  };
+  const size_t probes = bore_max_size(source->probes.count, target->probes.count);
+  if (!bore_work_each(work, 2, bore_pairing_bytes(probes), take_tally, both)) return false;
+  const tally a = both[0].counts, b = both[1].counts;
   *evidence = (bore_evidence){
       .source_overlap = a.touching / a.probes,
       .target_overlap = b.touching / b.probes,

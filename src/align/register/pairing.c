@@ -31,6 +31,12 @@ bool bore_probes_some(bore_work *work, const bore_surface *surface, size_t most,
   return true;
 }
 
+size_t bore_pairing_bytes(size_t probes) {
+  const size_t per_block = 2 * sizeof(bore_block) + BORE_BLOCK * (sizeof(int32_t) + sizeof(float));
+  const size_t for_solver = 8192;
+  return bore_divide_up(probes, BORE_BLOCK) * per_block + for_solver;
+}
+
 bool bore_pairing_init(bore_work *work, bore_probes source, const bore_surface *target,
                        bore_register_method method, bore_pairing *pairing) {
   *pairing = (bore_pairing){.source = source, .target = target, .method = method, .is_fresh = true};

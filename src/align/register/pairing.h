@@ -35,6 +35,9 @@ typedef struct {
   double radius_m;     // Their root-mean-square distance from it.
 } bore_pairing;
 
+// Scratch memory that is enough to make a pairing of this many probes, and to fit it.
+size_t bore_pairing_bytes(size_t probes);
+
 bool bore_pairing_init(bore_work *work, bore_probes source, const bore_surface *target,
                        bore_register_method method, bore_pairing *pairing);
 

@@ -31,9 +31,12 @@ typedef struct {
   bore_witness small, large;  // The smaller scan's probes land on the other more often.
   bool is_source_small;
   int rounds;
+  bore_candidate *candidates;
 } trials;
 
-static bool run_trial(bore_work *work, const trials *all, bore_candidate *candidate) {
+static bool run_trial(bore_work *work, void *context, size_t index) {
+  const trials *all = context;
+  bore_candidate *candidate = all->candidates + index;
   const double scale_m = all->job->scale_m;
   const bore_icp_stage stage = {
       .reach_m = 3 * scale_m,
@@ -81,13 +84,10 @@ static bool hold_heat(bore_work *work, const bore_job *job, const bore_surface o
       !bore_witness_init(work, job->target, outlines + 1, effort.probes, &target)) {
     return false;
   }
-  const trials all = outlines[0].tree.count <= outlines[1].tree.count
-                         ? (trials){job, source, target, true, effort.rounds}
-                         : (trials){job, target, source, false, effort.rounds};
-  for (size_t i = 0; i < count; i++) {
-    if (!run_trial(work, &all, candidates + i)) return false;
-  }
-  return true;
+  trials all = outlines[0].tree.count <= outlines[1].tree.count
+                   ? (trials){job, source, target, true, effort.rounds, candidates}
+                   : (trials){job, target, source, false, effort.rounds, candidates};
+  return bore_work_each(work, count, 2 * bore_pairing_bytes(effort.probes), run_trial, &all);
 }
 
 static bool search(bore_work *work, const bore_job *job, plan effort, bore_found *found) {
@@ -127,4 +127,16 @@ bool bore_search_poses(bore_work *work, const bore_job *job, bore_search_effort 
   const bool done = search(work, job, PLANS[effort], found);
   bore_arena_rewind(work->arena, scratch);
   return done;
+}
+
+bool bore_choose_pose(bore_work *work, const bore_job *job, bore_pose a, bore_pose b,
+                      bore_pose *better) {
+  const bore_arena_mark scratch = work->arena->top;
+  const bore_surface surfaces[] = {*bore_scan_surface(job->source),
+                                   *bore_scan_surface(job->target)};
+  bore_candidate both[] = {{a, 0}, {b, 0}};
+  if (!hold_heat(work, job, surfaces, FIRST_HEAT, both, 2)) return false;
+  *better = both[both[1].score > both[0].score].target_from_source;
+  bore_arena_rewind(work->arena, scratch);
+  return true;
 }

@@ -24,4 +24,8 @@ typedef struct {
 bool bore_search_poses(bore_work *work, const bore_job *job, bore_search_effort effort,
                        bore_found *found);
 
+// Fits two poses roughly, and writes the one with the better evidence.
+bool bore_choose_pose(bore_work *work, const bore_job *job, bore_pose a, bore_pose b,
+                      bore_pose *better);
+
 #endif

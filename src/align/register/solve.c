@@ -34,9 +34,13 @@ static bool needs_no_second_look(const bore_job *job, const bore_fit *fit) {
   return confirms_guess || is_sure(fit) || bore_fits_cleanly(fit);
 }
 
+// With little overlap, the coarse levels can drag a good guess away.
 static bool refine_guess(bore_work *work, const bore_job *job, bore_fit *fit) {
   bore_pose pose = job->guess;
-  return bore_approach(work, job, &pose) && bore_refine(work, job, pose, fit);
+  if (!bore_approach(work, job, &pose)) return false;
+  const bool went_far = !bore_same_pose(job, pose, job->guess);
+  if (went_far && !bore_choose_pose(work, job, pose, job->guess, &pose)) return false;
+  return bore_refine(work, job, pose, fit);
 }
 
 static bool search_and_refine(bore_work *work, const bore_job *job, bore_search_effort effort,
@@ -56,12 +60,6 @@ static bool search_and_refine(bore_work *work, const bore_job *job, bore_search_
 
 static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out) {
   if (!refine_guess(work, job, &out->fit)) return false;
-  if (needs_no_second_look(job, &out->fit)) return true;
-
-  // With little overlap, the coarse levels can drag a good guess away.
-  bore_fit direct;
-  if (!bore_refine(work, job, job->guess, &direct)) return false;
-  if (direct.evidence.score > out->fit.evidence.score) out->fit = direct;
   if (needs_no_second_look(job, &out->fit)) return true;
 
   // A poor guess can end in a false minimum that looks plausible until the true one is seen.
