@@ -12,6 +12,7 @@ FLOORS = [
     ["solve"],
     ["cloud"],
     ["align"],
+    ["pose"],
     ["sim", "io", "describe"],
     ["report"],
     ["boresight"],  # The umbrella header.

@@ -6,6 +6,7 @@
 #include <boresight/base.h>
 #include <boresight/cloud.h>
 #include <boresight/math.h>
+#include <boresight/pose.h>
 #include <boresight/register.h>
 #include <boresight/solve.h>
 
