@@ -116,6 +116,47 @@ typedef struct {
 /// Reads one column or one row of numbers, or the column of a table that is named weight.
 bore_status bore_read_weights(const char *path, bore_weight_list *weights, bore_reason *reason);
 
+/// Known points, and the pixels where a camera saw them.
+typedef struct {
+  bore_points points;
+  const double *pixels;  ///< u and v for each point.
+  bore_storage *storage;
+} bore_sighting_list;
+
+/// Reads a table with the columns x, y, z, u, v.
+bore_status bore_read_sightings(const char *path, bore_sighting_list *sightings,
+                                bore_reason *reason);
+
+/// Detections of four corners, one a row. What the file has no column for is NULL.
+typedef struct {
+  size_t count;
+  const double *pixels;  ///< u0, v0 to u3, v3 for each row. NaN where a cell holds no number.
+  const size_t *lines;   ///< Where each row stands in the file.
+  const int64_t *stamps_ns;
+  const char *const *ids, *const *types;  ///< As written.
+  const bore_quat *camera_rotations;      ///< Of world_from_camera, as written: perhaps NaN.
+  const bore_vec3 *camera_positions_m;    ///< In the world.
+  bore_storage *storage;
+} bore_corner_list;
+
+/// Reads a table with the columns u0, v0 to u3, v3, and perhaps t, id, type, qx, qy, qz, qw and
+/// x, y, z. With no header, a row is the eight, perhaps after t, or after t and id.
+bore_status bore_read_corners(const char *path, bore_corner_list *corners, bore_reason *reason);
+
+/// A column to write. Exactly one of its three sources is set.
+typedef struct {
+  const char *name;
+  const double *numbers;
+  const int64_t *stamps_ns;  ///< Written in seconds, with every digit.
+  const char *const *texts;
+  size_t stride;  ///< Bytes from row to row, for a member of an array of structs. 0 if packed.
+} bore_table_column;
+
+/// Writes CSV with a header, and leaves out columns that have no source. Text that a spreadsheet
+/// would take for a formula gets an apostrophe in front.
+bore_status bore_write_table(const char *path, const bore_table_column *columns,
+                             size_t column_count, size_t row_count, bore_reason *reason);
+
 /// Reads one rigid transform: 3 or 4 rows of 4; one row of 12 or 16; x y z qx qy qz qw, perhaps
 /// after a stamp; or the JSON of a command.
 bore_status bore_read_transform(const char *path, bore_pose *pose, bore_reason *reason);

@@ -117,13 +117,25 @@ static bore_status refuse_row(const bore_rows *rows, const bore_lines *lines, bo
       cut ? "if the file is cut short, copy or export it again" : "correct or remove the line");
 }
 
+static inline bool holds_no_row(bore_span line) {
+  const bool plain = bore_is_digit(*line.start) || *line.start == '-';
+  return !plain && (bore_line_is_blank(line) || bore_strip_comment_mark(&line));
+}
+
+bool bore_rows_retake(const bore_rows *rows, bore_lines *lines, bore_span *line) {
+  bore_rows unchanged = *rows;
+  while (bore_take_line(lines, line)) {
+    if (!holds_no_row(*line) && !take_count_line(&unchanged, *line)) return true;
+  }
+  return false;
+}
+
 bore_status bore_rows_read(bore_rows *rows, bore_lines *lines, const bore_input *input) {
   unsigned marks = 0;
   size_t first_comma_line = 0;
   bore_span line;
   while (rows->count < rows->capacity && bore_take_line(lines, &line)) {
-    const bool plain = bore_is_digit(*line.start) || *line.start == '-';
-    if (!plain && (bore_line_is_blank(line) || bore_strip_comment_mark(&line))) continue;
+    if (holds_no_row(line)) continue;
     if (!read_row(rows, line, lines->number, &marks)) {
       if (take_count_line(rows, line)) continue;
       return refuse_row(rows, lines, line, input);

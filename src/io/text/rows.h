@@ -41,6 +41,9 @@ bool bore_rows_create(bore_rows *rows, size_t column_count, size_t capacity, cha
 // Reads until the text ends or the columns are full. Skips empty lines and comments.
 bore_status bore_rows_read(bore_rows *rows, bore_lines *lines, const bore_input *input);
 
+// Takes the text of the next row that bore_rows_read() took from the same lines.
+bool bore_rows_retake(const bore_rows *rows, bore_lines *lines, bore_span *line);
+
 // Reads exactly `count` points of `column_count` numbers with spaces between them.
 // `is_list` has an entry for each column, or is NULL.
 bore_status bore_read_ascii_body(bore_rows *rows, bore_lines *lines, size_t count,

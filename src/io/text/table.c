@@ -34,6 +34,7 @@ static bore_status read_body(bore_layout layout, bore_table *table) {
   if (!bore_rows_create(rows, layout.column_count, capacity, layout.separator, input->arena)) {
     return BORE_NO_MEMORY;
   }
+  table->body = layout.body;
   rows->has_count_lines = layout.starts_with_count;
   const bore_status status = bore_rows_read(rows, &layout.body, input);
   if (status != BORE_OK || !rows->has_count_lines || rows->announced == rows->count) return status;
@@ -114,6 +115,37 @@ bore_status bore_table_reals(bore_table *table, size_t column, const double **va
   bore_column_make_real(found, table->rows.count);
   *values = &found->cells->real;
   return bore_column_expect_numbers(found, table->input);
+}
+
+// Inside quotes, a doubled quote stands for one.
+static void undouble_quotes(char *text) {
+  for (const char *from = text; (*text++ = *from); from++) from += from[0] == '"' && from[1] == '"';
+}
+
+const char *const *bore_table_texts(const bore_table *table, size_t column) {
+  const char **texts = BORE_NEW(table->input->arena, const char *, table->rows.count);
+  bore_lines lines = table->body;
+  for (size_t i = 0; texts && i < table->rows.count; i++) {
+    bore_span line = {0}, cell = bore_span_of("");
+    bore_rows_retake(&table->rows, &lines, &line);
+    for (size_t c = 0; c <= column; c++) bore_take_cell(&line, table->rows.separator, &cell);
+    char *text = bore_span_copy(cell, table->input->arena);
+    if (!text) return NULL;
+    undouble_quotes(text);
+    texts[i] = text;
+  }
+  return texts;
+}
+
+const size_t *bore_table_lines(const bore_table *table) {
+  size_t *numbers = BORE_NEW(table->input->arena, size_t, table->rows.count);
+  bore_lines lines = table->body;
+  bore_span line;
+  for (size_t i = 0; numbers && i < table->rows.count; i++) {
+    bore_rows_retake(&table->rows, &lines, &line);
+    numbers[i] = lines.number;
+  }
+  return numbers;
 }
 
 static bore_status read_metres(bore_table *table, size_t column, const double **values) {

@@ -10,6 +10,7 @@
 typedef struct {
   const bore_input *input;
   bore_rows rows;
+  bore_lines body;         // The text of the rows.
   bore_heading *headings;  // One for each column, or NULL.
   size_t header_line;
   size_t *numeric;  // The columns that hold any number, as opposed to labels or nothing.
@@ -28,6 +29,12 @@ bore_status bore_table_refuse_header(const bore_table *table, const char *wanted
 
 // Makes a column's cells doubles, or refuses its first text.
 bore_status bore_table_reals(bore_table *table, size_t column, const double **values);
+
+// A column's cells as they were written, without padding and quotes. NULL if out of memory.
+const char *const *bore_table_texts(const bore_table *table, size_t column);
+
+// The line of the file that each row stands on. NULL if out of memory.
+const size_t *bore_table_lines(const bore_table *table);
 
 // Three columns as points in metres. They are viewed in place if they are evenly spaced.
 bore_status bore_table_points(bore_table *table, const size_t columns[3], bore_points *points);

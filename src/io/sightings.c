@@ -1,0 +1,177 @@
+// Tables of what a camera saw: known points with their pixels, and rows of four corners.
+#include "cloud/points.h"
+#include "io/text/stamps.h"
+
+#define U_NAMES "u u_px px pixel_x pixel_u image_x img_x col column"
+#define V_NAMES "v v_px py pixel_y pixel_v image_y img_y row"
+#define CORNER_COLUMNS "u0, v0, u1, v1, u2, v2, u3, v3"
+
+// Each entry of `names` lists the spellings of one column. False unless all are there.
+static bool find_all(const bore_table *table, const char *const *names, size_t count,
+                     size_t *columns) {
+  bool found = true;
+  for (size_t c = 0; c < count; c++) {
+    columns[c] = bore_table_find(table, names[c], 0);
+    found &= columns[c] != BORE_NO_COLUMN;
+  }
+  return found;
+}
+
+// The cells of some columns, row by row. Text is NaN, and so spoils only its own row, unless it
+// fills the column. NULL if the status is not BORE_OK.
+static double *gather(bore_table *table, const size_t *columns, size_t width, bore_status *status) {
+  const size_t count = table->rows.count;
+  double *values = bore_arena_take(table->input->arena, count, width * sizeof *values);
+  *status = values ? BORE_OK : BORE_NO_MEMORY;
+  for (size_t c = 0; *status == BORE_OK && c < width; c++) {
+    bore_column *column = &table->rows.columns[columns[c]];
+    if (column->text_count == count) *status = bore_column_expect_numbers(column, table->input);
+    bore_column_make_real(column, count);
+    for (size_t i = 0; i < count; i++) values[i * width + c] = column->cells[i].real;
+  }
+  return *status == BORE_OK ? values : NULL;
+}
+
+static bore_status find_sighting_columns(const bore_table *table, size_t columns[5]) {
+  if (table->headings) {
+    const char *const names[] = {"x", "y", "z", U_NAMES, V_NAMES};
+    if (find_all(table, names, 5, columns)) return BORE_OK;
+    return bore_table_refuse_header(table, "x, y, z, u, v; a flat target has 0 for each z");
+  }
+  if (table->numeric_count != 5) {
+    return bore_refuse(table->input, 0,
+                       "its rows have %zu numbers, but a point and its pixel are x, y, z, u, v; "
+                       "add a header that names them",
+                       table->numeric_count);
+  }
+  memcpy(columns, table->numeric, 5 * sizeof *columns);
+  return BORE_OK;
+}
+
+static bore_status read_sightings(const bore_input *input, bore_sighting_list *sightings) {
+  bore_table table;
+  size_t columns[5] = {0};
+  const double *checked = NULL;
+  bore_status status = bore_read_table(input, "x y z " U_NAMES " " V_NAMES, &table);
+  if (status == BORE_OK) status = find_sighting_columns(&table, columns);
+  if (status == BORE_OK) status = bore_table_points(&table, columns, &sightings->points);
+  if (status == BORE_OK) status = bore_table_reals(&table, columns[3], &checked);
+  if (status == BORE_OK) status = bore_table_reals(&table, columns[4], &checked);
+  if (status == BORE_OK) sightings->pixels = gather(&table, columns + 3, 2, &status);
+  return status;
+}
+
+bore_status bore_read_sightings(const char *path, bore_sighting_list *sightings,
+                                bore_reason *reason) {
+  *sightings = (bore_sighting_list){0};
+  bore_input input;
+  bore_status status = bore_input_load(&input, path, reason);
+  if (status == BORE_OK) status = read_sightings(&input, sightings);
+  return bore_input_finish(&input, status, &sightings->storage);
+}
+
+typedef struct {
+  size_t pixels[8], stamp, id, type;
+} corner_columns;
+
+// Corners may be called u, v or x, y, and be counted from 0 or from 1.
+static bool find_pixel_columns(const bore_table *table, size_t columns[8]) {
+  for (size_t first = 0; first < 2; first++) {
+    bore_excerpt spellings[8];
+    const char *names[8];
+    for (size_t c = 0; c < 8; c++) {
+      const size_t corner = first + c / 2;
+      snprintf(spellings[c].text, sizeof spellings[c].text, "%c%zu %c%zupx %c%zu", "uv"[c % 2],
+               corner, "uv"[c % 2], corner, "xy"[c % 2], corner);
+      names[c] = spellings[c].text;
+    }
+    if (find_all(table, names, 8, columns)) return true;
+  }
+  return false;
+}
+
+static bore_status find_corner_columns(const bore_table *table, corner_columns *columns) {
+  columns->stamp = bore_table_find_stamps(table);
+  columns->id = bore_table_find(table, "id tag_id marker_id vehicle_id tag vehicle", 0);
+  columns->type = bore_table_find(table, "type", 0);
+  if (table->headings) {
+    if (find_pixel_columns(table, columns->pixels)) return BORE_OK;
+    return bore_table_refuse_header(table, "t, " CORNER_COLUMNS);
+  }
+  const size_t count = table->numeric_count;
+  if (count < 8 || count > 10 || count != table->rows.column_count) {
+    return bore_refuse(table->input, 0,
+                       "its rows have %zu values and no header; add one that names "
+                       "t, " CORNER_COLUMNS,
+                       table->rows.column_count);
+  }
+  memcpy(columns->pixels, table->numeric + count - 8, sizeof columns->pixels);
+  if (count > 8) columns->stamp = table->numeric[0];
+  if (count > 9) columns->id = table->numeric[1];
+  return BORE_OK;
+}
+
+// Finds columns that make sense only together, and refuses a part of them.
+static bore_status find_group(const bore_table *table, const char *const *names, size_t count,
+                              size_t *columns) {
+  if (find_all(table, names, count, columns)) return BORE_OK;
+  for (size_t c = 0; c < count; c++) {
+    if (columns[c] == BORE_NO_COLUMN) continue;
+    return bore_refuse(table->input, table->header_line,
+                       "the column %s lacks its fellows; the camera's attitude is qx, qy, qz, qw, "
+                       "and its position x, y, z",
+                       table->headings[columns[c]].name.text);
+  }
+  return BORE_OK;
+}
+
+static bore_status read_camera_rotations(bore_table *table, bore_corner_list *corners) {
+  size_t columns[4];
+  bore_status status = find_group(table, (const char *[]){"qx", "qy", "qz", "qw"}, 4, columns);
+  if (status != BORE_OK || columns[0] == BORE_NO_COLUMN) return status;
+  corners->camera_rotations = (const bore_quat *)gather(table, columns, 4, &status);
+  return status;
+}
+
+static bore_status read_camera_positions(bore_table *table, bore_corner_list *corners) {
+  const char *const names[] = {"x px tx camera_x cam_x", "y py ty camera_y cam_y",
+                               "z pz tz camera_z cam_z"};
+  size_t columns[3];
+  bore_points points;
+  bore_status status = find_group(table, names, 3, columns);
+  if (status != BORE_OK || columns[0] == BORE_NO_COLUMN) return status;
+  status = bore_table_points(table, columns, &points);
+  if (status != BORE_OK) return status;
+  bore_vec3 *positions = BORE_NEW(table->input->arena, bore_vec3, points.count);
+  for (size_t i = 0; positions && i < points.count; i++) positions[i] = bore_point_at(&points, i);
+  corners->camera_positions_m = positions;
+  return BORE_OK;
+}
+
+static bore_status read_corners(const bore_input *input, bore_corner_list *corners) {
+  bore_table table;
+  corner_columns columns = {0};
+  bore_status status =
+      bore_read_table(input, "t id type u0 v0 u1 v1 u2 v2 u3 v3 x1 y1 x2 y2 x3 y3", &table);
+  if (status == BORE_OK) status = find_corner_columns(&table, &columns);
+  if (status == BORE_OK) corners->pixels = gather(&table, columns.pixels, 8, &status);
+  if (status == BORE_OK && columns.stamp != BORE_NO_COLUMN) {
+    status = bore_table_stamps(&table, columns.stamp, &corners->stamps_ns);
+  }
+  if (status == BORE_OK) status = read_camera_rotations(&table, corners);
+  if (status == BORE_OK) status = read_camera_positions(&table, corners);
+  if (status != BORE_OK) return status;
+  corners->count = table.rows.count;
+  corners->lines = bore_table_lines(&table);
+  if (columns.id != BORE_NO_COLUMN) corners->ids = bore_table_texts(&table, columns.id);
+  if (columns.type != BORE_NO_COLUMN) corners->types = bore_table_texts(&table, columns.type);
+  return input->arena->exhausted ? BORE_NO_MEMORY : BORE_OK;
+}
+
+bore_status bore_read_corners(const char *path, bore_corner_list *corners, bore_reason *reason) {
+  *corners = (bore_corner_list){0};
+  bore_input input;
+  bore_status status = bore_input_load(&input, path, reason);
+  if (status == BORE_OK) status = read_corners(&input, corners);
+  return bore_input_finish(&input, status, &corners->storage);
+}

@@ -1,0 +1,75 @@
+// The one writer of tables of results.
+#include <inttypes.h>
+
+#include "io/file.h"
+#include "io/text/number.h"
+
+static void write_number(FILE *stream, double value) {
+  char text[BORE_NUMBER_BYTES];
+  fwrite(text, 1, (size_t)(bore_print_double(text, value) - text), stream);
+}
+
+static void write_stamp(FILE *stream, int64_t stamp_ns) {
+  const uint64_t size_ns = stamp_ns < 0 ? -(uint64_t)stamp_ns : (uint64_t)stamp_ns;
+  uint64_t fraction = size_ns % 1000000000;
+  int digits = 9;
+  for (; digits > 1 && fraction % 10 == 0; digits--) fraction /= 10;
+  fprintf(stream, "%s%" PRIu64 ".%0*" PRIu64, stamp_ns < 0 ? "-" : "", size_ns / 1000000000, digits,
+          fraction);
+}
+
+static void write_text(FILE *stream, const char *text) {
+  bore_number number;
+  const bool is_formula =
+      text[0] && strchr("=+-@\t\r", text[0]) && !bore_cell_number(bore_span_of(text), &number);
+  const bool is_quoted = strpbrk(text, ",;#\"\t\r\n");
+  if (is_quoted) fputc('"', stream);
+  if (is_formula) fputc('\'', stream);
+  for (; *text; text++) {
+    if (*text == '"') fputc('"', stream);
+    fputc(*text, stream);
+  }
+  if (is_quoted) fputc('"', stream);
+}
+
+static const void *cell_at(const void *first, size_t size, size_t stride, size_t row) {
+  return (const char *)first + row * (stride ? stride : size);
+}
+
+static void write_cell(FILE *stream, const bore_table_column *column, size_t row) {
+  const size_t stride = column->stride;
+  if (column->numbers) {
+    write_number(stream, *(const double *)cell_at(column->numbers, sizeof(double), stride, row));
+  } else if (column->stamps_ns) {
+    write_stamp(stream, *(const int64_t *)cell_at(column->stamps_ns, sizeof(int64_t), stride, row));
+  } else {
+    write_text(stream, *(const char *const *)cell_at(column->texts, sizeof(char *), stride, row));
+  }
+}
+
+// Line 0 is the header.
+static void write_line(FILE *stream, const bore_table_column *columns, size_t count, size_t line) {
+  const char *separator = "";
+  for (const bore_table_column *column = columns; column < columns + count; column++) {
+    if (!column->numbers && !column->stamps_ns && !column->texts) continue;
+    fputs(separator, stream);
+    separator = ",";
+    if (line == 0) {
+      write_text(stream, column->name);
+    } else {
+      write_cell(stream, column, line - 1);
+    }
+  }
+  fputc('\n', stream);
+}
+
+bore_status bore_write_table(const char *path, const bore_table_column *columns,
+                             size_t column_count, size_t row_count, bore_reason *reason) {
+  bore_output output;
+  const bore_status status = bore_output_open(&output, path, reason);
+  if (status != BORE_OK) return status;
+  for (size_t line = 0; line <= row_count; line++) {
+    write_line(output.stream, columns, column_count, line);
+  }
+  return bore_output_finish(&output, BORE_OK);
+}
