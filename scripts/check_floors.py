@@ -10,7 +10,7 @@ FLOORS = [
     ["base"],
     ["math"],
     ["solve"],
-    ["cloud"],
+    ["camera", "cloud"],
     ["align"],
     ["pose"],
     ["sim", "io", "describe"],

@@ -4,6 +4,7 @@
 
 #include <boresight/align.h>
 #include <boresight/base.h>
+#include <boresight/camera.h>
 #include <boresight/cloud.h>
 #include <boresight/math.h>
 #include <boresight/pose.h>

@@ -7,6 +7,10 @@
 BORE_BEGIN_API
 
 typedef struct {
+  double x, y;
+} bore_vec2;
+
+typedef struct {
   double x, y, z;
 } bore_vec3;
 

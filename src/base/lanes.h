@@ -120,6 +120,16 @@ BORE_INLINE bore_floats bore_sqrt(bore_floats values) {
 #endif
 }
 
+BORE_INLINE bore_doubles bore_sqrt_doubles(bore_doubles values) {
+#if defined(BORE_X86)
+  return BORE_X86(sqrt_pd)(values);
+#elif defined(__aarch64__)
+  return vsqrtq_f64(values);
+#else
+  return (bore_doubles){sqrt(values[0]), sqrt(values[1])};
+#endif
+}
+
 // One bit for each lane of a mask, the first lane lowest.
 BORE_INLINE uint32_t bore_mask_bits(bore_ints mask) {
 #if BORE_LANES == 16
