@@ -38,7 +38,7 @@ static bool needs_no_second_look(const bore_job *job, const bore_fit *fit) {
 static bool refine_guess(bore_work *work, const bore_job *job, bore_fit *fit) {
   bore_pose pose = job->guess;
   if (!bore_approach(work, job, &pose)) return false;
-  const bool went_far = !bore_same_pose(job, pose, job->guess);
+  const bool went_far = bore_poses_apart_m(job, pose, job->guess) > 2 * job->scale_m;
   if (went_far && !bore_choose_pose(work, job, pose, job->guess, &pose)) return false;
   return bore_refine(work, job, pose, fit);
 }
