@@ -10,9 +10,10 @@ FLOORS = [
     ["base"],
     ["math"],
     ["solve"],
-    ["camera", "cloud"],
-    ["align"],
+    ["camera", "image", "clock", "frames", "board", "cloud"],
+    ["rig", "align", "detect"],
     ["pose"],
+    ["armor", "calib"],
     ["sim", "io", "describe"],
     ["report"],
     ["boresight"],  # The umbrella header.
