@@ -1,0 +1,116 @@
+#include "solve/kalman.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "math/cholesky.h"
+
+enum { STATES = BORE_KALMAN_STATES, ROWS = BORE_KALMAN_ROWS };
+
+// The length is fixed, so the compiler keeps a whole row in vector registers.
+static void add_row(double *restrict sum, double factor, const double *restrict row) {
+  for (size_t i = 0; i < STATES; i++) sum[i] += factor * row[i];
+}
+
+void bore_innovation_from(const bore_gaussian *state, const bore_measurement *measurement,
+                          bore_innovation *innovation) {
+  const size_t rows = innovation->rows = measurement->rows;
+  for (size_t r = 0; r < rows; r++) {
+    const double *slopes = measurement->jacobian[r];
+    size_t used[STATES], count = 0;  // A row depends on few of the states.
+    for (size_t i = 0; i < state->size; i++) {
+      used[count] = i;
+      count += slopes[i] != 0;
+    }
+    double cross[STATES] = {0}, predicted = measurement->residual[r];
+    for (size_t u = 0; u < count; u++) {
+      const size_t i = used[u];
+      add_row(cross, slopes[i], state->covariance[i]);
+      predicted += slopes[i] * (state->mean[i] - measurement->at[i]);
+    }
+    memcpy(innovation->cross[r], cross, sizeof cross);
+    innovation->value[r] = -predicted;
+    for (size_t c = 0; c <= r; c++) {
+      double sum = 0;
+      for (size_t u = 0; u < count; u++) sum += slopes[used[u]] * innovation->cross[c][used[u]];
+      innovation->expected[r * rows + c] = sum;
+    }
+  }
+}
+
+bool bore_innovation_weigh(bore_innovation *innovation, const double *variances) {
+  const size_t rows = innovation->rows;
+  memcpy(innovation->factor, innovation->expected, sizeof innovation->factor);
+  for (size_t r = 0; r < rows; r++) innovation->factor[r * rows + r] += variances[r];
+  if (!bore_cholesky_factor(rows, innovation->factor)) return false;
+
+  double white[ROWS];
+  memcpy(white, innovation->value, sizeof white);
+  bore_cholesky_forward(rows, innovation->factor, white);
+  innovation->chi_square = 0;
+  for (size_t r = 0; r < rows; r++) innovation->chi_square += white[r] * white[r];
+  return isfinite(innovation->chi_square);
+}
+
+double bore_innovation_log_density(const bore_innovation *innovation) {
+  const size_t rows = innovation->rows;
+  double volume = 1;
+  for (size_t r = 0; r < rows; r++) volume *= innovation->factor[r * rows + r];
+  return -0.5 * innovation->chi_square - log(volume);
+}
+
+// The innovation, times the inverse of its covariance.
+static void weighted_value(const bore_innovation *innovation, double weighted[ROWS]) {
+  memcpy(weighted, innovation->value, sizeof innovation->value);
+  bore_cholesky_solve(innovation->rows, innovation->factor, weighted);
+}
+
+// With g the weighted innovation and A the pair's block of the inverse covariance, it is g' A^-1 g.
+void bore_innovation_leave_pairs_out(const bore_innovation *innovation, double *chi_squares) {
+  const size_t rows = innovation->rows;
+  double g[ROWS];
+  weighted_value(innovation, g);
+  for (size_t r = 0; r + 1 < rows; r += 2) {
+    double u[ROWS] = {0}, v[ROWS] = {0}, uu = 0, uv = 0, vv = 0;
+    u[r] = v[r + 1] = 1;
+    bore_cholesky_forward(rows, innovation->factor, u);
+    bore_cholesky_forward(rows, innovation->factor, v);
+    for (size_t i = r; i < rows; i++) {
+      uu += u[i] * u[i];
+      uv += u[i] * v[i];
+      vv += v[i] * v[i];
+    }
+    const double form = vv * g[r] * g[r] - 2 * uv * g[r] * g[r + 1] + uu * g[r + 1] * g[r + 1];
+    chi_squares[r / 2] = form / (uu * vv - uv * uv);
+  }
+}
+
+void bore_kalman_mean(const bore_gaussian *state, const bore_innovation *innovation,
+                      double mean[BORE_KALMAN_STATES]) {
+  double weighted[ROWS], moved[STATES];
+  weighted_value(innovation, weighted);
+  memcpy(moved, state->mean, sizeof moved);
+  for (size_t r = 0; r < innovation->rows; r++) add_row(moved, weighted[r], innovation->cross[r]);
+  memcpy(mean, moved, sizeof moved);
+}
+
+// P -= W' W with W = L^-1 H P, which keeps P symmetric to the bit.
+void bore_kalman_update(bore_gaussian *state, const bore_innovation *innovation) {
+  bore_kalman_mean(state, innovation, state->mean);
+  const size_t rows = innovation->rows;
+  double white[ROWS][STATES] = {{0}};
+  for (size_t r = 0; r < rows; r++) {
+    const double *factor = &innovation->factor[r * rows], inverse = 1 / factor[r];
+    double row[STATES] = {0};
+    add_row(row, inverse, innovation->cross[r]);
+    for (size_t c = 0; c < r; c++) add_row(row, -inverse * factor[c], white[c]);
+    memcpy(white[r], row, sizeof row);
+  }
+  for (size_t i = 0; i < state->size; i++) {
+    for (size_t j = 0; j < STATES; j++) {
+      double learned = 0;
+      for (size_t r = 0; r < ROWS; r++) learned += white[r][i] * white[r][j];
+      state->covariance[i][j] -= learned;
+    }
+  }
+}
