@@ -40,7 +40,7 @@ typedef struct {
 } cli_call;
 
 typedef struct {
-  const char *name;
+  const char *name;         // One word, or two as in "calibrate cameras".
   const char *purpose;      // A few words, for the list of commands.
   const char *operands;     // Such as "SOURCE TARGET".
   const char *description;  // Lines of at most 80 characters, each with its newline.

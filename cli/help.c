@@ -4,14 +4,15 @@
 
 void cli_help_program(FILE *text) {
   fputs(
-      "boresight puts a robot's sensors into one frame, and says how sure it is.\n\n"
+      "boresight puts a robot's sensors into one frame and on one clock,\n"
+      "and says how sure it is.\n\n"
       "Usage: boresight COMMAND [OPTIONS] ...\n"
       "       boresight COMMAND --help\n"
       "       boresight --version\n\n"
       "Commands:\n",
       text);
   for (const cli_command *const *command = cli_commands; *command; command++) {
-    fprintf(text, "  %-10s %s\n", (*command)->name, (*command)->purpose);
+    fprintf(text, "  %-19s %s\n", (*command)->name, (*command)->purpose);
   }
   fputs("\nExample:\n  boresight register a.pcd b.pcd\n\n" CLI_EXIT_CODES, text);
 }

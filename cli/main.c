@@ -11,9 +11,18 @@
 enum { EXIT_BAD_INPUT = 1, EXIT_WRONG_USAGE = 2, EXIT_NOT_TRUSTWORTHY = 3 };
 enum { MAX_THREADS = 1024 };
 
-static const cli_command *find_command(const char *name) {
+// What follows `word` in a command's name: "" for a name of one word, or the second of two. NULL if
+// the name starts with another word.
+static const char *rest_of_name(const cli_command *command, const char *word) {
+  const size_t length = strcspn(command->name, " ");
+  if (strlen(word) != length || strncmp(command->name, word, length) != 0) return NULL;
+  return command->name + length + (command->name[length] == ' ');
+}
+
+static const cli_command *find_command(const char *first, const char *second) {
   for (const cli_command *const *command = cli_commands; *command; command++) {
-    if (strcmp((*command)->name, name) == 0) return *command;
+    const char *rest = rest_of_name(*command, first);
+    if (rest && (!*rest || strcmp(rest, second) == 0)) return *command;
   }
   return NULL;
 }
@@ -26,26 +35,48 @@ static bool asks_for_json(int count, char **arguments) {
   return false;
 }
 
-static bore_status run_without_command(const char *word, cli_call *call) {
-  if (!strcmp(word, "--version")) {
+static bool asks_for_help(const char *word) {
+  return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
+// Whether the word starts commands of two words, as "calibrate" does.
+static bool is_family(const char *word) {
+  for (const cli_command *const *command = cli_commands; *command; command++) {
+    if (rest_of_name(*command, word)) return true;
+  }
+  return false;
+}
+
+static bore_status refuse_command(const char *first, cli_call *call) {
+  const bool in_family = is_family(first);
+  if (in_family) {
+    cli_wrong_usage(call, "%s needs a second word; choose from", first);
+  } else if (*first && *first != '-') {
+    cli_wrong_usage(call, "there is no command \"%s\"; choose from", first);
+  } else {
+    cli_wrong_usage(call, "name a command first; choose from");
+  }
+  const char *separator = "";
+  for (const cli_command *const *command = cli_commands; *command; command++) {
+    if (in_family && !rest_of_name(*command, first)) continue;
+    bore_reason_append(&call->reason, "%s %s", separator, (*command)->name);
+    separator = ",";
+  }
+  return BORE_BAD_INPUT;
+}
+
+static bore_status run_without_command(const char *first, const char *second, cli_call *call) {
+  if (!strcmp(first, "--version")) {
     fprintf(call->summary, "boresight %s\n", bore_version());
     json_object_set_new(call->json, "version", json_string(bore_version()));
     return BORE_OK;
   }
-  if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
+  if (asks_for_help(first) || (is_family(first) && asks_for_help(second))) {
     cli_common.help = true;
     cli_help_program(call->summary);
     return BORE_OK;
   }
-  if (*word && *word != '-') {
-    cli_wrong_usage(call, "there is no command \"%s\"; choose from", word);
-  } else {
-    cli_wrong_usage(call, "name a command first; choose from");
-  }
-  for (const cli_command *const *command = cli_commands; *command; command++) {
-    bore_reason_append(&call->reason, " %s%s", (*command)->name, command[1] ? "," : "");
-  }
-  return BORE_BAD_INPUT;
+  return refuse_command(first, call);
 }
 
 static bore_status run_command(const cli_command *command, int count, char **arguments,
@@ -116,10 +147,12 @@ int main(int count, char **arguments) {
   }
 
   cli_common.json = asks_for_json(count, arguments);
-  const char *word = count > 1 ? arguments[1] : "";
-  const cli_command *command = find_command(word);
-  const bore_status status = command ? run_command(command, count - 1, arguments + 1, &call)
-                                     : run_without_command(word, &call);
+  const char *first = count > 1 ? arguments[1] : "";
+  const char *second = count > 2 ? arguments[2] : "";
+  const cli_command *command = find_command(first, second);
+  const int words = command && strchr(command->name, ' ') ? 2 : 1;
+  const bore_status status = command ? run_command(command, count - words, arguments + words, &call)
+                                     : run_without_command(first, second, &call);
   cli_progress_end();
   fclose(call.summary);
   if (cli_common.json) {

@@ -89,9 +89,10 @@ def test_man_page_and_completion_have_every_option(installed):
             echo "${{COMPREPLY[@]}}"
             """).split()
 
-    commands = re.findall(r"^  (\w+)  ", installed("boresight --help"), re.MULTILINE)
-    assert offered("''") == ["--help", "--version", *commands]
+    commands = re.findall(r"^  ([a-z]+(?: [a-z-]+)?)  ", installed("boresight --help"), re.MULTILINE)
+    assert offered("''") == ["--help", "--version", *(name.split()[0] for name in commands)]
     for command in commands:
+        assert command.split()[-1] in offered(command)
         help_text = installed(f"boresight {command} --help")
         options = re.findall(r"^  (?:-\w, )?(--[\w-]+)", help_text, re.MULTILINE)
         assert offered(f"{command} --") == options
