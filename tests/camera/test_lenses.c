@@ -82,7 +82,7 @@ static void nothing_outside_the_region_projects(void **state) {
   bore_random random = {2};
   for (size_t s = 0; s < BORE_COUNT_OF(specimens); s++) {
     const bore_camera camera = specimen(s);
-    const bore_vec3 outside[] = {random_ray(&random, &camera, 1.0001, 1.1), {0}, {NAN, 0, 1}};
+    const bore_vec3 outside[] = {random_ray(&random, &camera, 1.0001, 1.1), {0, 0, 0}, {NAN, 0, 1}};
     for (size_t i = 0; i < BORE_COUNT_OF(outside); i++) {
       bore_vec2 pixel;
       assert_false(bore_camera_project(&camera, outside[i], &pixel, NULL));
