@@ -34,6 +34,14 @@ typedef struct {
   bore_vec3 translation;
 } bore_pose;
 
+typedef enum { BORE_AXIS_X, BORE_AXIS_Y, BORE_AXIS_Z } bore_axis;
+
+/// The order of three turns. No axis follows itself.
+typedef struct {
+  bore_axis axes[3];
+  bool intrinsic;  ///< Each turn is about the axes as they have turned, and not about fixed ones.
+} bore_euler_order;
+
 /// The rotation about `vector` by its length in radians.
 bore_mat3 bore_rotation_from_vector(bore_vec3 vector);
 
@@ -45,6 +53,18 @@ bore_mat3 bore_rotation_from_quat(bore_quat quat);
 
 /// A unit quaternion with w >= 0.
 bore_quat bore_rotation_to_quat(bore_mat3 rotation);
+
+/// Reads an order as SciPy names it: three of x, y and z, in lower case for fixed axes and in upper
+/// case for turning ones. ROS's roll, pitch and yaw are "xyz"; yaw, pitch and roll are "ZYX".
+bore_status bore_euler_order_from_name(const char *name, bore_euler_order *order,
+                                       bore_reason *reason);
+
+/// The angles are in the order of the turns.
+bore_mat3 bore_rotation_from_euler(const double angles_rad[3], bore_euler_order order);
+
+/// The first and the last angle lie between -pi and pi. The middle one lies between -pi/2 and pi/2,
+/// or between 0 and pi if the first axis is also the last. At gimbal lock the last angle is zero.
+void bore_rotation_to_euler(bore_mat3 rotation, bore_euler_order order, double angles_rad[3]);
 
 /// The rotation nearest to any finite matrix. Its determinant is +1, also for a reflection.
 bore_mat3 bore_rotation_repair(bore_mat3 matrix);
