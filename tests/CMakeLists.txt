@@ -4,6 +4,12 @@ add_library(test_support STATIC ${support_sources} $<TARGET_OBJECTS:boresight_si
 boresight_compile_rules(test_support)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC boresight)
+
+# The linker sends these calls through support/allocations.c.
+foreach(function malloc calloc realloc free bore_arena_take bore_arena_take_zeros)
+  target_link_options(test_support PUBLIC LINKER:--wrap=${function},-u,__wrap_${function})
+endforeach()
+
 if(CMAKE_CROSSCOMPILING)
   target_include_directories(test_support PUBLIC cross)
 else()

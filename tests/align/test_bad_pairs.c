@@ -58,7 +58,7 @@ static void a_line_leaves_the_turn_about_it_free(void **state) {
       {.count = 1000, .wrong = 900, .noise_m = 0.02},
   };
   bore_random random = {3};
-  for (size_t trial = 0; trial < 10 * BORE_COUNT_OF(recipes); trial++) {
+  for (size_t trial = 0; trial < trials(10) * BORE_COUNT_OF(recipes); trial++) {
     pair_recipe recipe = recipes[trial / 10];
     recipe.flat_axes = 2;
     pair_set pairs = make_pairs(&random, recipe);
@@ -111,9 +111,9 @@ static const pair_recipe distorted[] = {
 
 static void a_mirror_image_is_named(void **state) {
   bore_random random = {6};
-  for (size_t trial = 0; trial < 80; trial++) {
+  for (size_t trial = 0; trial < trials(80); trial++) {
     pair_recipe recipe = distorted[trial % 4];
-    recipe.scale = trial < 72 ? 0 : 2;
+    recipe.scale = trial % 10 == 7 ? 2 : 0;
     pair_set pairs = make_pairs(&random, recipe);
     for (size_t i = 0; i < pairs.count; i++) pairs.source[i].y *= -1;
     assert_refused(&pairs, BORE_INCONSISTENT, "reflection");
@@ -122,7 +122,7 @@ static void a_mirror_image_is_named(void **state) {
 
 static void a_plane_is_no_mirror_image(void **state) {
   bore_random random = {7};
-  for (size_t trial = 0; trial < 200; trial++) {
+  for (size_t trial = 0; trial < trials(200); trial++) {
     pair_set pairs = make_pairs(
         &random,
         (pair_recipe){.count = 5 + 3 * trial, .noise_m = trial % 4 ? 0.01 : 0, .flat_axes = 1});
@@ -225,7 +225,7 @@ static void spoil(bore_random *random, pair_set *pairs) {
 
 static void any_input_gives_a_reason_or_a_finite_answer(void **state) {
   bore_random random = {15};
-  for (size_t trial = 0; trial < 1500; trial++) {
+  for (size_t trial = 0; trial < trials(1500); trial++) {
     const size_t count = 1 + bore_random_index(&random, trial % 50 ? 12 : 45);
     pair_set pairs =
         make_pairs(&random, (pair_recipe){.count = count,

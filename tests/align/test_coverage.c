@@ -1,9 +1,10 @@
 #include "support/pairs.h"
 
-static void assert_covers(pair_recipe recipe, int trials) {
+static void assert_covers(pair_recipe recipe, size_t all_trials) {
   bore_random random = {recipe.count};
-  double answered = 0, held = 0, scale_held = 0;
-  for (int trial = 0; trial < trials; trial++) {
+  const size_t count = trials(all_trials);
+  size_t answered = 0, held = 0, scale_held = 0;
+  for (size_t trial = 0; trial < count; trial++) {
     pair_set pairs = make_pairs(&random, recipe);
     const bore_align_result *result = &pairs.result;
     if (align_pairs(&pairs) == BORE_OK) {
@@ -14,9 +15,9 @@ static void assert_covers(pair_recipe recipe, int trials) {
     }
     free_pairs(&pairs);
   }
-  assert_between(answered / trials, 0.99, 1);
-  assert_between(held / answered, 0.90, 0.98);
-  if (recipe.scale > 0) assert_between(scale_held / answered, 0.90, 0.99);
+  assert_share(answered, count, 0.99, 1);
+  assert_share(held, answered, 0.90, 0.98);
+  if (recipe.scale > 0) assert_share(scale_held, answered, 0.90, 0.99);
 }
 
 static void regions_hold_the_truth_from_four_rows_up(void **state) {
@@ -46,7 +47,7 @@ static void regions_hold_the_truth_among_wrong_rows(void **state) {
 static void errors_that_drift_along_a_path_widen_the_region(void **state) {
   bore_random random = {1};
   int held = 0;
-  for (int trial = 0; trial < 200; trial++) {
+  for (size_t trial = 0; trial < trials(200); trial++) {
     pair_set pairs = make_pairs(&random, (pair_recipe){.count = 400});
     bore_vec3 drift = random_vec3(&random, 0.01);
     for (size_t i = 0; i < pairs.count; i++) {
@@ -60,7 +61,7 @@ static void errors_that_drift_along_a_path_widen_the_region(void **state) {
                                &pairs.result.uncertainty.covariance, pairs.truth);
     free_pairs(&pairs);
   }
-  assert_between(held / 200.0, 0.8, 0.99);
+  assert_share(held, trials(200), 0.8, 0.99);
 }
 
 // For points spread evenly over a cube of side L, the textbook sigmas are s / sqrt(n) and

@@ -46,7 +46,7 @@ static bore_vec3 mean_of(const bore_vec3 *points, size_t count) {
 static void is_as_good_as_the_svd_on_any_input(void **state) {
   bore_random random = {1};
   FOR_EACH_SIMD(simd) {
-    for (size_t trial = 0; trial < 1200; trial++) {
+    for (size_t trial = 0; trial < trials(1200); trial++) {
       const size_t count = 1 + trial % 7;
       pair_set pairs = make_pairs(
           &random, (pair_recipe){.count = count,

@@ -30,7 +30,7 @@ static void clean_data_gives_least_squares(void **state) {
   };
   FOR_EACH_SIMD(simd) {
     bore_random random = {1};
-    for (size_t trial = 0; trial < 100; trial++) {
+    for (size_t trial = 0; trial < trials(100); trial++) {
       pair_recipe recipe = recipes[trial % 5];
       recipe.count = counts[trial % 4];
       check_recipe(&random, recipe, BORE_ALIGN_AUTO, simd);

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TRIAL_DIVISOR 10  // See trials() in support/check.h.
+
 struct CMUnitTest {
   const char *name;
   void (*run)(void **state);

@@ -67,6 +67,36 @@ static void a_motion_shifts_its_pivot_and_can_be_recovered(void **state) {
   }
 }
 
+static void a_rebased_pose_moves_the_same_points(void **state) {
+  bore_random random = {7};
+  for (int trial = 0; trial < 50; trial++) {
+    const bore_pose a_from_b = random_pose(&random, 30);
+    const bore_vec3 origin_a = random_vec3(&random, 30), origin_b = random_vec3(&random, 30);
+    const bore_vec3 point = random_vec3(&random, 30);
+    const bore_vec3 rebased = bore_pose_apply(bore_pose_rebased(a_from_b, origin_a, origin_b),
+                                              bore_subtract(point, origin_b));
+    assert_between(bore_distance(bore_add(rebased, origin_a), bore_pose_apply(a_from_b, point)), 0,
+                   1e-12);
+  }
+}
+
+static void a_small_motion_moves_a_point_as_its_form_and_size_say(void **state) {
+  bore_random random = {8};
+  for (int trial = 0; trial < 50; trial++) {
+    const bore_vec3 pivot = random_vec3(&random, 3), lever = random_vec3(&random, 3);
+    const bore_lever_moments levers = {1, lever, bore_mat3_outer(lever, lever)};
+    const bore_mat6 form = bore_displacement_form(&levers);
+    double motion[6], square = 0;
+    for (int i = 0; i < 6; i++) motion[i] = 1e-6 * bore_random_normal(&random);
+    for (int i = 0; i < 36; i++) square += motion[i / 6] * form.m[i / 6][i % 6] * motion[i % 6];
+    const bore_vec3 point = bore_add(pivot, lever);
+    const double moved_m = bore_distance(
+        bore_pose_apply(bore_pose_moved(bore_pose_identity(), motion, pivot), point), point);
+    assert_near(sqrt(square), moved_m, 1e-10);
+    assert_between(moved_m, 0, bore_motion_size(motion, bore_norm(lever)));
+  }
+}
+
 // The product of the singular vectors alone would leave a reflection as it is.
 static void repair_gives_the_nearest_rotation_also_for_a_reflection(void **state) {
   const bore_mat3 stretches[] = {{{{1.1, 0, 0}, {0, 1, 0}, {0, 0, 0.8}}},
@@ -124,6 +154,8 @@ int main(void) {
       cmocka_unit_test(a_rotation_vector_survives_from_no_turn_to_half_a_turn),
       cmocka_unit_test(poses_form_a_group),
       cmocka_unit_test(a_motion_shifts_its_pivot_and_can_be_recovered),
+      cmocka_unit_test(a_rebased_pose_moves_the_same_points),
+      cmocka_unit_test(a_small_motion_moves_a_point_as_its_form_and_size_say),
       cmocka_unit_test(repair_gives_the_nearest_rotation_also_for_a_reflection),
       cmocka_unit_test(a_typed_matrix_is_repaired),
       cmocka_unit_test(a_matrix_that_is_no_pose_is_refused),

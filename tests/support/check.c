@@ -3,6 +3,10 @@
 #include "math/cholesky.h"
 #include "math/pose.h"
 
+#ifndef TRIAL_DIVISOR
+#define TRIAL_DIVISOR 1
+#endif
+
 void check_between(double value, double low, double high, const char *name, const char *file,
                    int line) {
   if (value >= low && value <= high) return;
@@ -14,6 +18,14 @@ void check_contains(const char *text, const char *part, const char *file, int li
   if (strstr(text, part)) return;
   print_error("\"%s\" lacks \"%s\"\n", text, part);
   _fail(file, line);
+}
+
+size_t trials(size_t all) {
+  return bore_divide_up(all, TRIAL_DIVISOR);
+}
+
+double share_slack(double share, size_t count) {
+  return TRIAL_DIVISOR > 1 ? 3 * sqrt(share * (1 - share) / (double)count) : 0;
 }
 
 double translation_error_m(bore_pose pose, bore_pose truth) {

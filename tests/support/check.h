@@ -26,6 +26,11 @@
     assert_between(rotation_error_rad(pose, expected), 0, radians); \
   } while (0)
 
+// The share of some trials. Where trials() cuts their number, the range widens by what chance adds.
+#define assert_share(hits, count, low, high)                                      \
+  assert_between((double)(hits) / (double)(count), (low)-share_slack(low, count), \
+                 (high) + share_slack(high, count))
+
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
 
 // Runs a statement with `simd` set to each target that this CPU has.
@@ -36,6 +41,10 @@
 void check_between(double value, double low, double high, const char *name, const char *file,
                    int line);
 void check_contains(const char *text, const char *part, const char *file, int line);
+
+// How many of a test's random trials to run: all, or a tenth in a cross build, which is emulated.
+size_t trials(size_t all);
+double share_slack(double share, size_t count);
 
 double translation_error_m(bore_pose pose, bore_pose truth);
 double rotation_error_rad(bore_pose pose, bore_pose truth);
