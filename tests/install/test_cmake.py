@@ -89,7 +89,9 @@ def test_man_page_and_completion_have_every_option(installed):
             echo "${{COMPREPLY[@]}}"
             """).split()
 
-    commands = re.findall(r"^  ([a-z]+(?: [a-z-]+)?)  ", installed("boresight --help"), re.MULTILINE)
+    commands = re.findall(
+        r"^  ([a-z]+(?: [a-z-]+)?)  ", installed("boresight --help"), re.MULTILINE
+    )
     assert offered("''") == ["--help", "--version", *(name.split()[0] for name in commands)]
     for command in commands:
         assert command.split()[-1] in offered(command)

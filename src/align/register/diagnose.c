@@ -5,7 +5,8 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "cloud/sample.h"
-#include "math/vec3.h"
+#include "math/eigen.h"
+#include "math/mat3.h"
 
 enum { MOST_POINTS = 100000 };
 
@@ -78,4 +79,28 @@ bore_status bore_diagnose_mirror(bore_work *work, const bore_cloud *source, cons
       reason, BORE_INCONSISTENT,
       "a reflection fits, and no rigid motion does: one scan is left-handed; negate one "
       "of its axes, or undo a swap of two");
+}
+
+static bore_mat3 spread_of(const bore_tree *tree) {
+  const double share = 1 / (double)tree->count;
+  bore_vec3 mean = {0};
+  bore_mat3 squares = {0};
+  for (size_t i = 0; i < tree->count; i++) {
+    const bore_vec3 point = bore_block_at(tree->leaves, i);
+    mean = bore_add(mean, bore_scale(share, point));
+    squares = bore_mat3_add(squares, share, bore_mat3_outer(point, point));
+  }
+  return bore_mat3_add(squares, -1, bore_mat3_outer(mean, mean));
+}
+
+// A tunnel or a road is as slender as a noisy line, but it has smooth patches.
+bore_status bore_diagnose_line(const bore_scan *scan, const char *name, bore_reason *reason) {
+  const double shapeless = 0.1, slender = 0.05;
+  if (scan->roughness < shapeless) return BORE_OK;
+  const bore_eigen3 variances = bore_mat3_eigen(spread_of(&bore_scan_surface(scan)->tree));
+  if (variances.values[1] > slender * slender * variances.values[2]) return BORE_OK;
+  return bore_fail(reason, BORE_UNDERDETERMINED,
+                   "the points of %s lie along one line, which fixes no pose; scan surfaces, and "
+                   "check that x, y and z were read from the right columns",
+                   name);
 }

@@ -11,4 +11,7 @@ bore_status bore_diagnose_unit(bore_work *work, const bore_cloud *source, const 
 bore_status bore_diagnose_mirror(bore_work *work, const bore_cloud *source, const bore_scan *target,
                                  double score, bore_reason *reason);
 
+// BORE_UNDERDETERMINED, with a reason, if the scan is a line and no surface.
+bore_status bore_diagnose_line(const bore_scan *scan, const char *name, bore_reason *reason);
+
 #endif

@@ -68,6 +68,35 @@ static bore_status check_scan(const bore_scan *scan, const char *name, bore_reas
       name, BORE_LEAST_POINTS, scan->thinning.voxel_m, scan->returns, scan->dropped);
 }
 
+// For a call that ends with no fit: the pose is the guess, if there is one, and nothing is known.
+static void clear_fit(const bore_pose *guess, bore_register_result *result) {
+  const bore_mat6 none = {0};
+  bore_directions directions = bore_directions_all_fixed((bore_vec3){0}, 1);
+  directions.free_count = 6;
+  result->target_from_source = guess ? *guess : bore_pose_identity();
+  result->uncertainty = bore_pose_uncertainty_from(result->target_from_source, &none, &directions);
+  result->overlap = 0;
+  result->rmse_m = NAN;
+}
+
+static void clear_result(bore_register_result *result) {
+  *result = (bore_register_result){0};
+  clear_fit(NULL, result);
+}
+
+// A line has no normals, so what a fit to it says of overlap and free directions means nothing.
+static bore_status solve(call *self, const bore_cloud *cloud, const bore_scan *source,
+                         const bore_scan *target, bore_register_result *result) {
+  const bore_status status =
+      bore_solve_registration(&self->work, cloud, source, target, &self->options, result);
+  if (status == BORE_OK || (bore_diagnose_line(source, "the source", &result->reason) == BORE_OK &&
+                            bore_diagnose_line(target, "the target", &result->reason) == BORE_OK)) {
+    return status;
+  }
+  clear_fit(self->options.init, result);
+  return BORE_UNDERDETERMINED;
+}
+
 static bore_status register_scans(call *self, const bore_cloud *cloud, const bore_scan *source,
                                   const bore_scan *target, bore_register_result *result) {
   bore_reason *reason = &result->reason;
@@ -76,21 +105,12 @@ static bore_status register_scans(call *self, const bore_cloud *cloud, const bor
   result->target_dropped = target->dropped;
   if (check_scan(target, "the target", reason) != BORE_OK) return BORE_BAD_INPUT;
   if (check_scan(source, "the source", reason) == BORE_OK) {
-    return bore_solve_registration(&self->work, cloud, source, target, &self->options, result);
+    return solve(self, cloud, source, target, result);
   }
   // Beside a target in millimetres, a source in metres shrinks into a few voxels.
   const bool is_unit = source->returns >= BORE_LEAST_POINTS &&
                        bore_diagnose_unit(&self->work, cloud, target, 0, reason) != BORE_OK;
   return is_unit ? BORE_INCONSISTENT : BORE_BAD_INPUT;
-}
-
-// What a result holds if the call ends before there is a fit: nothing is known.
-static void clear_result(bore_register_result *result) {
-  const bore_mat6 none = {0};
-  bore_directions directions = bore_directions_all_fixed((bore_vec3){0}, 1);
-  directions.free_count = 6;
-  *result = (bore_register_result){.target_from_source = bore_pose_identity(), .rmse_m = NAN};
-  result->uncertainty = bore_pose_uncertainty_from(result->target_from_source, &none, &directions);
 }
 
 bore_status bore_register(const bore_cloud *source, const bore_cloud *target,
@@ -104,6 +124,7 @@ bore_status bore_register(const bore_cloud *source, const bore_cloud *target,
   if (status != BORE_OK) return status;
 
   bore_scan scans[2];
+  clear_fit(self.options.init, result);
   status = bore_prepare_pair(&self.work, source, target, self.options.voxel_m, scans, reason);
   if (status == BORE_OK) status = register_scans(&self, source, scans, scans + 1, result);
   return bore_work_end(&self.work, status, reason);
