@@ -57,7 +57,7 @@ def main() -> None:
         matches = (
             boresight.simulate_matches(points=count, outliers=wrong, seed=seed) for seed in SEEDS
         )
-        rows.append(row(f"align: {count} rays, {wrong:.0%} wrong", align, matches))
+        rows.append(row(f"align: {count} matches, {wrong:.0%} wrong", align, matches))
     print_table(
         "Coverage with default options (target: 90-98%)",
         ["Case", f"Status ok, of {TRIALS}", "Truth within the 95% region"],

@@ -36,7 +36,7 @@ def rows_for(size: int) -> list[list[str]]:
 
 def main() -> None:
     print_table(
-        "Simulated rooms, with default options (target: 1.5x on two threads, at most linear growth)",
+        "Simulated rooms, default options (target: 1.5x on two threads, at most linear growth)",
         ["Points in each", "With", "One thread", "Two", "Ratio", "Same bits", "Peak memory"],
         (row for size in SIZES for row in rows_for(size)),
     )

@@ -66,7 +66,7 @@ def reach_row(pairs: list[Pair]) -> list[str]:
 
 def main() -> None:
     pairs = [pair for pair in real_pairs() if "local" in pair.entry]
-    summary = []
+    summary: list[list[str]] = []
     for simd, target in TARGETS.items():
         os.environ["BORESIGHT_SIMD"] = simd
         try:
