@@ -8,7 +8,7 @@ bore_grid bore_grid_near(bore_vec3 centre_m, double voxel_m) {
   return (bore_grid){bore_scale(voxel_m, whole), voxel_m, 1 / voxel_m};
 }
 
-bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_cell *cell) {
+bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_grid_cell *cell) {
   const double share = 1.0 / cell->count;
   double voxels[3];
   for (int axis = 0; axis < 3; axis++) {
@@ -27,7 +27,7 @@ static int slot_bits_for(size_t capacity) {
 }
 
 bore_cell_table bore_cell_table_take(bore_arena *arena, size_t capacity) {
-  bore_cell_table table = {.cells = BORE_NEW(arena, bore_cell, capacity)};
+  bore_cell_table table = {.cells = BORE_NEW(arena, bore_grid_cell, capacity)};
   table.slots = BORE_NEW(arena, uint32_t, (size_t)1 << slot_bits_for(capacity));
   return table;
 }

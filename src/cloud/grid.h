@@ -19,11 +19,11 @@ typedef struct {
   uint64_t key;
   float sum[3];  // In voxels, from the cell's own corner, which keeps floats precise.
   float count;
-} bore_cell;
+} bore_grid_cell;
 
 // Cells by key: an open-addressed hash table over an array that is in order of arrival.
 typedef struct {
-  bore_cell *cells;
+  bore_grid_cell *cells;
   size_t count;
   uint32_t *slots;  // The number of a cell plus one, or zero.
   int slot_bits;
@@ -32,7 +32,7 @@ typedef struct {
 bore_grid bore_grid_near(bore_vec3 centre_m, double voxel_m);
 
 // The mean of a cell's points, measured from the grid's origin.
-bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_cell *cell);
+bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_grid_cell *cell);
 
 // Takes the memory for up to `capacity` cells. The table must be cleared before use.
 bore_cell_table bore_cell_table_take(bore_arena *arena, size_t capacity);
@@ -58,14 +58,14 @@ static inline float bore_place_within_voxel(uint64_t place) {
 }
 
 // The cell of one point. Its key has the top bit set if the grid does not reach the point.
-static inline bore_cell bore_cell_at(const bore_grid *grid, bore_vec3 point) {
+static inline bore_grid_cell bore_cell_at(const bore_grid *grid, bore_vec3 point) {
   const uint64_t x = bore_grid_place(point.x, grid->origin_m.x, grid->voxels_per_m);
   const uint64_t y = bore_grid_place(point.y, grid->origin_m.y, grid->voxels_per_m);
   const uint64_t z = bore_grid_place(point.z, grid->origin_m.z, grid->voxels_per_m);
   const uint64_t voxel = x >> BORE_FRACTION_BITS | y >> BORE_FRACTION_BITS << BORE_KEY_BITS |
                          z >> BORE_FRACTION_BITS << 2 * BORE_KEY_BITS;
   const uint64_t is_outside = -((x | y | z) >> 52) & (uint64_t)1 << 63;
-  return (bore_cell){
+  return (bore_grid_cell){
       voxel | is_outside,
       {bore_place_within_voxel(x), bore_place_within_voxel(y), bore_place_within_voxel(z)},
       1};
@@ -76,7 +76,7 @@ static inline bool bore_is_in_grid(uint64_t key) {
 }
 
 // Makes a cell of one point. False if the point is not finite or the grid does not reach it.
-static inline bool bore_grid_locate(const bore_grid *grid, bore_vec3 point, bore_cell *cell) {
+static inline bool bore_grid_locate(const bore_grid *grid, bore_vec3 point, bore_grid_cell *cell) {
   *cell = bore_cell_at(grid, point);
   return bore_is_in_grid(cell->key);
 }
@@ -91,14 +91,14 @@ static inline uint32_t *bore_cell_table_slot(const bore_cell_table *table, uint6
   return table->slots + slot;
 }
 
-static inline void bore_cell_table_add(bore_cell_table *table, const bore_cell *cell) {
+static inline void bore_cell_table_add(bore_cell_table *table, const bore_grid_cell *cell) {
   uint32_t *slot = bore_cell_table_slot(table, cell->key);
   if (*slot == 0) {
     table->cells[table->count++] = *cell;
     *slot = (uint32_t)table->count;
     return;
   }
-  bore_cell *total = table->cells + (*slot - 1);
+  bore_grid_cell *total = table->cells + (*slot - 1);
   for (int axis = 0; axis < 3; axis++) total->sum[axis] += cell->sum[axis];
   total->count += cell->count;
 }

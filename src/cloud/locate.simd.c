@@ -39,7 +39,7 @@ BORE_INLINE void load(bore_points points, size_t first, size_t count, batch *out
 BORE_INLINE void locate(bore_grid grid, size_t count, batch *points) {
   for (size_t i = 0; i < count; i++) {
     const bore_vec3 point = {points->x[i], points->y[i], points->z[i]};
-    const bore_cell cell = bore_cell_at(&grid, point);
+    const bore_grid_cell cell = bore_cell_at(&grid, point);
     points->keys[i] = cell.key;
     for (int axis = 0; axis < 3; axis++) points->within[axis][i] = cell.sum[axis];
   }
@@ -56,7 +56,7 @@ size_t BORE_DEFINE_KERNEL(bore_add_to_cells)(const bore_points *points, size_t b
     load(*points, first, count, &some);
     locate(*grid, count, &some);
     for (size_t i = 0; i < count; i++) {
-      const bore_cell cell = {
+      const bore_grid_cell cell = {
           some.keys[i], {some.within[0][i], some.within[1][i], some.within[2][i]}, 1};
       if (!bore_is_in_grid(cell.key) ||
           (cell.key == key_of_zero &&

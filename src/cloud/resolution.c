@@ -10,7 +10,7 @@ static size_t count_filled(const bore_vec3 *sample, size_t count, bore_grid grid
                            bore_cell_table *table) {
   bore_cell_table_clear(table, count);
   for (size_t i = 0; i < count; i++) {
-    bore_cell cell;
+    bore_grid_cell cell;
     if (bore_grid_locate(&grid, sample[i], &cell)) bore_cell_table_add(table, &cell);
   }
   return table->count;

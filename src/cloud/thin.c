@@ -15,7 +15,7 @@ static bore_status add_up(const bore_points *points, const bore_grid *grid, bore
   for (size_t i = 0; i < points->count; i++) {
     const bore_vec3 point = bore_point_at(points, i);
     if (!bore_is_return(point)) continue;
-    bore_cell cell;
+    bore_grid_cell cell;
     if (!bore_grid_locate(grid, point, &cell)) {
       return bore_fail(reason, BORE_BAD_INPUT,
                        "point %zu lies %.3g m from the rest, over a million voxels; remove it or "
@@ -32,10 +32,10 @@ static void pick_nearest(const bore_points *points, const bore_grid *grid,
   for (size_t i = 0; i < table->count; i++) best[i].square_distance = INFINITY;
   for (size_t i = 0; i < points->count; i++) {
     const bore_vec3 point = bore_point_at(points, i);
-    bore_cell own;
+    bore_grid_cell own;
     if (!bore_is_return(point) || !bore_grid_locate(grid, point, &own)) continue;
     const size_t number = *bore_cell_table_slot(table, own.key) - 1;
-    const bore_cell *all = table->cells + number;
+    const bore_grid_cell *all = table->cells + number;
     float square_distance = 0;
     for (int axis = 0; axis < 3; axis++) {
       const float offset = own.sum[axis] - all->sum[axis] / all->count;

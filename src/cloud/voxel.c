@@ -12,7 +12,7 @@
 enum { CHUNK_POINTS = 1 << 15, MAX_PARTITIONS = 256 };
 
 typedef struct {
-  const bore_cell *cells;
+  const bore_grid_cell *cells;
   uint32_t starts[MAX_PARTITIONS + 1];  // Of each partition, within `cells`.
   size_t dropped;
 } chunk_sums;
@@ -30,7 +30,8 @@ typedef struct {
   bore_cell_table *tables;  // One for each thread.
   size_t chunk_count, partition_count;
   chunk_sums *chunks;
-  bore_cell *store;  // Holds the cells of all chunks, packed, so that unused pages stay untouched.
+  bore_grid_cell
+      *store;  // Holds the cells of all chunks, packed, so that unused pages stay untouched.
   atomic_size_t stored;
   partition partitions[MAX_PARTITIONS];
   bore_entry *centroids;
@@ -49,7 +50,7 @@ static void deal_cells(voxel_job *job, const bore_cell_table *table, chunk_sums 
     sums->starts[p + 1] = sums->starts[p] + next[p];
     next[p] = sums->starts[p];
   }
-  bore_cell *cells = job->store + atomic_fetch_add(&job->stored, table->count);
+  bore_grid_cell *cells = job->store + atomic_fetch_add(&job->stored, table->count);
   for (size_t i = 0; i < table->count; i++) {
     cells[next[partition_of(job, table->cells[i].key)]++] = table->cells[i];
   }
@@ -118,7 +119,7 @@ static bool voxelize_in_chunks(bore_work *work, voxel_job *job, bore_voxels *vox
   job->chunk_count = bore_divide_up(job->points->count, CHUNK_POINTS);
   job->partition_count = bore_min_size(job->chunk_count, MAX_PARTITIONS);
   job->chunks = BORE_NEW(work->arena, chunk_sums, job->chunk_count);
-  job->store = BORE_NEW(work->arena, bore_cell, job->points->count);
+  job->store = BORE_NEW(work->arena, bore_grid_cell, job->points->count);
   if (!take_tables(work, CHUNK_POINTS, job)) return false;
   bore_parallel_for(work->pool, job->points->count, CHUNK_POINTS, add_up_chunk, job);
 

@@ -15,7 +15,7 @@ enum {
   TICK_SPACING = 70,
 };
 
-static double share_of(bore_axis axis, double value) {
+static double share_of(bore_plot_axis axis, double value) {
   return (value - axis.low) / (axis.high - axis.low);
 }
 
@@ -25,7 +25,7 @@ static bore_xy to_pixels(const bore_plot *plot, bore_xy point) {
                    plot->height * (1 - share_of(plot->axes.y, point.y))};
 }
 
-static void set_length(bore_axis *axis, double length) {
+static void set_length(bore_plot_axis *axis, double length) {
   axis->low = (axis->low + axis->high - length) / 2;
   axis->high = axis->low + length;
 }
@@ -45,7 +45,7 @@ typedef struct {
   int count;
 } ticks;
 
-static ticks ticks_along(bore_axis axis, int pixels) {
+static ticks ticks_along(bore_plot_axis axis, int pixels) {
   const double length = axis.high - axis.low;
   const double rough_step = length * TICK_SPACING / pixels;
   const double decade = pow(10, floor(log10(rough_step)));
@@ -64,7 +64,7 @@ static double tick_offset(ticks marks, int index) {
   return (marks.first + index) * marks.step;
 }
 
-static void write_label(bore_page *page, bore_axis axis, ticks marks) {
+static void write_label(bore_page *page, bore_plot_axis axis, ticks marks) {
   bore_page_text(page, axis.label);
   if (marks.base != 0) fprintf(page->html, ", from %.15g", marks.base);
   fputs("</text>\n", page->html);

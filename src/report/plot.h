@@ -12,11 +12,11 @@ typedef struct {
 typedef struct {
   const char *label;
   double low, high;  // Finite, and apart.
-} bore_axis;
+} bore_plot_axis;
 
 typedef struct {
   const char *title;
-  bore_axis x, y;
+  bore_plot_axis x, y;
   // If not 0, one axis is widened until a unit of y is this many times as long as one of x.
   double y_stretch;
   bool wide;  // A whole row, and not a third of one.

@@ -51,15 +51,16 @@ static bore_xy project(side view, bore_vec3 point) {
   return (bore_xy){coordinate(point, view.across), coordinate(point, view.up)};
 }
 
-static bore_axis axis_of(bore_bounds bounds, int axis) {
+static bore_plot_axis axis_of(bore_bounds bounds, int axis) {
   static const char *const labels[] = {"x (m)", "y (m)", "z (m)"};
-  return (bore_axis){labels[axis], coordinate(bounds.low, axis), coordinate(bounds.high, axis)};
+  return (bore_plot_axis){labels[axis], coordinate(bounds.low, axis),
+                          coordinate(bounds.high, axis)};
 }
 
 // Seen from the side, a street scan is a thin strip that would hide an error in height or tilt.
 static bore_plot begin_view(bore_page *page, side view, bore_bounds bounds) {
-  const bore_axis across = axis_of(bounds, view.across);
-  const bore_axis up = axis_of(bounds, view.up);
+  const bore_plot_axis across = axis_of(bounds, view.across);
+  const bore_plot_axis up = axis_of(bounds, view.up);
   const double stretch = floor(0.5 * (across.high - across.low) / (up.high - up.low));
   if (stretch < 3)
     return bore_plot_begin(page, (bore_axes){view.title, across, up, .y_stretch = 1});
