@@ -1,0 +1,13 @@
+// Boards as they are typed.
+#ifndef BORE_IO_BOARD_DESCRIPTION_H
+#define BORE_IO_BOARD_DESCRIPTION_H
+
+#include <boresight/board.h>
+
+#include "io/text/span.h"
+
+bool bore_board_kind_named(bore_span name, bore_board_kind *kind);
+
+bore_status bore_parse_board(const char *text, bore_board *board, bore_reason *reason);
+
+#endif

@@ -1,0 +1,87 @@
+// A board from its description or its file.
+#include <boresight/pictures.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "base/sizes.h"
+#include "cloud/points.h"
+#include "io/board/description.h"
+#include "io/text/table.h"
+
+static bore_status find_columns(const bore_table *table, size_t columns[4]) {
+  const char *const names[] = {"id corner point", "x", "y", "z"};
+  if (!table->headings && table->numeric_count != 4) {
+    return bore_refuse(table->input, 0,
+                       "its rows have %zu numbers, but a board's are id, x, y, z; add a header "
+                       "that names them",
+                       table->numeric_count);
+  }
+  for (size_t c = 0; c < 4; c++) {
+    columns[c] = table->headings ? bore_table_find(table, names[c], 0) : table->numeric[c];
+    if (columns[c] == BORE_NO_COLUMN) {
+      return bore_table_refuse_header(table, "id, x, y, z; a flat board has 0 for each z");
+    }
+  }
+  return BORE_OK;
+}
+
+static bore_status refuse_row(const bore_table *table, size_t row, const char *fault) {
+  const size_t *lines = bore_table_lines(table);
+  return bore_refuse(table->input, lines ? lines[row] : 0,
+                     "%s; give each point once, with an id from 0 to %d", fault,
+                     BORE_MAX_BOARD_CORNERS - 1);
+}
+
+static bore_status place_points(const bore_table *table, const double *ids, bore_points points,
+                                bore_board *board) {
+  size_t count = 0;
+  for (size_t i = 0; i < points.count; i++) {
+    if (!(ids[i] >= 0 && ids[i] < BORE_MAX_BOARD_CORNERS) || ids[i] != floor(ids[i])) {
+      return refuse_row(table, i, "the id cannot be used");
+    }
+    count = bore_max_size(count, (size_t)ids[i] + 1);
+  }
+  bore_vec3 *by_id = BORE_NEW(table->input->arena, bore_vec3, count);
+  if (!by_id) return BORE_NO_MEMORY;
+  for (size_t id = 0; id < count; id++) by_id[id] = (bore_vec3){NAN, NAN, NAN};
+  for (size_t i = 0; i < points.count; i++) {
+    bore_vec3 *point = &by_id[(size_t)ids[i]];
+    if (!isnan(point->x)) return refuse_row(table, i, "the id occurs twice");
+    *point = bore_point_at(&points, i);
+    if (!isfinite(point->x + point->y + point->z)) {
+      return refuse_row(table, i, "a coordinate is missing");
+    }
+  }
+  *board = (bore_board){.kind = BORE_BOARD_POINTS, .points_m = by_id, .point_count = count};
+  return BORE_OK;
+}
+
+static bore_status read_points(const bore_input *input, bore_board *board) {
+  bore_table table;
+  size_t columns[4] = {0};
+  const double *ids = NULL;
+  bore_points points = {0};
+  bore_status status = bore_read_table(input, "id x y z", &table);
+  if (status == BORE_OK) status = find_columns(&table, columns);
+  if (status == BORE_OK) status = bore_table_reals(&table, columns[0], &ids);
+  if (status == BORE_OK) status = bore_table_points(&table, columns + 1, &points);
+  return status == BORE_OK ? place_points(&table, ids, points, board) : status;
+}
+
+static bool is_path(const char *text) {
+  return access(text, F_OK) == 0 || (!strchr(text, ':') && strpbrk(text, "./"));
+}
+
+bore_status bore_read_board(const char *text, bore_board_data *data, bore_reason *reason) {
+  *data = (bore_board_data){0};
+  if (reason) reason->text[0] = '\0';
+  if (!is_path(text)) return bore_parse_board(text, &data->board, reason);
+  bore_input input;
+  bore_reason fault;
+  bore_status status = bore_input_load(&input, text, reason);
+  if (status == BORE_OK) status = read_points(&input, &data->board);
+  if (status == BORE_OK && bore_board_check(&data->board, &fault) != BORE_OK) {
+    status = bore_refuse(&input, 0, "%s", fault.text);
+  }
+  return bore_input_finish(&input, status, data->board.points_m ? &data->storage : NULL);
+}
