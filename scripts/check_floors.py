@@ -19,7 +19,8 @@ FLOORS = [
     ["boresight"],  # The umbrella header.
 ]
 FLOOR_OF = {module: floor for floor, modules in enumerate(FLOORS) for module in modules}
-OWNER_OF_HEADER = {"register": "align"}  # Public headers that are not named for their module.
+# Public headers that are not named for their module.
+OWNER_OF_HEADER = {"register": "align", "pictures": "io"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:[<"]boresight/(?P<public>\w+)\.h|"(?P<path>[^"]+)")')
 
 

@@ -4,8 +4,10 @@
 
 #include <boresight/align.h>
 #include <boresight/base.h>
+#include <boresight/board.h>
 #include <boresight/camera.h>
 #include <boresight/cloud.h>
+#include <boresight/image.h>
 #include <boresight/math.h>
 #include <boresight/pose.h>
 #include <boresight/register.h>
@@ -13,6 +15,7 @@
 
 #include <boresight/describe.h>
 #include <boresight/io.h>
+#include <boresight/pictures.h>
 #include <boresight/report.h>
 #include <boresight/sim.h>
 

@@ -123,10 +123,10 @@ size_t bore_board_renumber(const bore_board *board, size_t symmetry, size_t id) 
 bore_pose bore_board_symmetry(const bore_board *board, size_t symmetry) {
   if (symmetry == 0 || symmetry >= bore_board_symmetry_count(board)) return bore_pose_identity();
   const double exchanged = symmetries[symmetry].exchanges;
-  const bore_vec3 x =
-      bore_scale(symmetries[symmetry].reverses_x ? -1 : 1, (bore_vec3){1 - exchanged, exchanged, 0});
-  const bore_vec3 y =
-      bore_scale(symmetries[symmetry].reverses_y ? -1 : 1, (bore_vec3){exchanged, 1 - exchanged, 0});
+  const bore_vec3 x = bore_scale(symmetries[symmetry].reverses_x ? -1 : 1,
+                                 (bore_vec3){1 - exchanged, exchanged, 0});
+  const bore_vec3 y = bore_scale(symmetries[symmetry].reverses_y ? -1 : 1,
+                                 (bore_vec3){exchanged, 1 - exchanged, 0});
   return (bore_pose){bore_mat3_from_rows(x, y, bore_cross(x, y)),
                      bore_board_corner(board, bore_board_renumber(board, symmetry, 0))};
 }
