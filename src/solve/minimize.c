@@ -3,45 +3,53 @@
 #include <math.h>
 #include <string.h>
 
-#include "math/cholesky.h"
-
-static bore_normal_equations take_equations(bore_arena *arena, size_t n) {
-  bore_normal_equations equations = {.gradient = BORE_NEW(arena, double, n)};
-  equations.information = BORE_NEW(arena, double, n *n);
+static bore_normal_equations take_equations(bore_arena *arena, const bore_envelope *shape) {
+  bore_normal_equations equations = {.gradient = BORE_NEW(arena, double, shape->size)};
+  equations.information = BORE_NEW(arena, double, bore_envelope_entries(shape));
   return equations;
 }
 
-// Writes the damped step, and returns the fall in cost that it promises; NaN if there is no step.
 // Each parameter is damped by its own information, so units do not matter.
-static double propose_step(size_t n, const bore_normal_equations *at, double damping,
-                           double *factor, double *step) {
-  memcpy(factor, at->information, n * n * sizeof *factor);
-  for (size_t i = 0; i < n; i++) {
-    double *diagonal = factor + i * n + i;
+static bool factor_damped(const bore_problem *problem, double damping, double *matrix) {
+  const bore_envelope shape = bore_envelope_of(problem);
+  for (size_t i = 0; i < shape.size; i++) {
+    double *diagonal = matrix + bore_envelope_row(&shape, i) + i;
     *diagonal = *diagonal > 0 ? *diagonal * (1 + damping) : 1;  // Holds what nothing measures.
-    step[i] = -at->gradient[i];
   }
-  if (!bore_cholesky_factor(n, factor)) return NAN;
-  bore_cholesky_solve(n, factor, step);
+  return bore_envelope_factor(&shape, problem->simd, matrix);
+}
+
+// Writes the damped step, and returns the fall in cost that it promises; NaN if there is no step.
+static double propose_step(const bore_problem *problem, const bore_normal_equations *at,
+                           double damping, double *factor, double *step) {
+  const bore_envelope shape = bore_envelope_of(problem);
+  memcpy(factor, at->information, bore_envelope_entries(&shape) * sizeof *factor);
+  if (!factor_damped(problem, damping, factor)) return NAN;
+  for (size_t i = 0; i < shape.size; i++) step[i] = -at->gradient[i];
+  bore_envelope_solve(&shape, factor, step);
   double promised = 0;
-  for (size_t i = 0; i < n; i++) {
-    promised += step[i] * (damping * at->information[i * n + i] * step[i] - at->gradient[i]);
+  for (size_t i = 0; i < shape.size; i++) {
+    const double diagonal = at->information[bore_envelope_row(&shape, i) + i];
+    promised += step[i] * (damping * diagonal * step[i] - at->gradient[i]);
   }
   return promised;
 }
 
 bool bore_minimize(const bore_problem *problem, bore_arena *arena, void *state) {
-  const size_t n = problem->size;
+  const bore_envelope shape = bore_envelope_of(problem);
   const bore_arena_mark scratch = arena->top;
-  bore_normal_equations current = take_equations(arena, n), trial = take_equations(arena, n);
-  double *factor = BORE_NEW(arena, double, n *n), *step = BORE_NEW(arena, double, n);
+  bore_normal_equations current = take_equations(arena, &shape);
+  bore_normal_equations trial = take_equations(arena, &shape);
+  double *factor = BORE_NEW(arena, double, bore_envelope_entries(&shape));
+  double *step = BORE_NEW(arena, double, shape.size);
   void *moved = bore_arena_take(arena, 1, problem->state_bytes);
   if (arena->exhausted) return false;
 
   problem->linearize(problem->context, state, &current);
-  double damping = 1e-4;
+  const double first_damping = problem->first_damping > 0 ? problem->first_damping : 1e-4;
+  double damping = first_damping;
   for (int steps = 0; steps < problem->max_steps; steps++) {
-    const double promised = propose_step(n, &current, damping, factor, step);
+    const double promised = propose_step(problem, &current, damping, factor, step);
     if (isnan(promised)) {
       damping *= 10;
       continue;
@@ -53,7 +61,7 @@ bool bore_minimize(const bore_problem *problem, bore_arena *arena, void *state) 
     }
     problem->linearize(problem->context, moved, &trial);
     if (!(trial.cost < current.cost)) {
-      damping = fmax(10 * damping, 1e-2);
+      damping = fmax(10 * damping, 100 * first_damping);
       continue;
     }
     memcpy(state, moved, problem->state_bytes);
@@ -64,4 +72,22 @@ bool bore_minimize(const bore_problem *problem, bore_arena *arena, void *state) 
   }
   bore_arena_rewind(arena, scratch);
   return true;
+}
+
+bool bore_border_covariance(const bore_problem *problem, bore_arena *arena, const void *state,
+                            size_t count, double *covariance) {
+  const bore_envelope shape = bore_envelope_of(problem);
+  const bore_arena_mark scratch = arena->top;
+  bore_normal_equations at = take_equations(arena, &shape);
+  if (arena->exhausted) return false;
+
+  problem->linearize(problem->context, state, &at);
+  bool is_regular = true;
+  for (size_t i = shape.size - count; i < shape.size; i++) {
+    is_regular &= at.information[bore_envelope_row(&shape, i) + i] > 0;
+  }
+  is_regular = is_regular && factor_damped(problem, 0, at.information);
+  if (is_regular) bore_envelope_invert_last(&shape, at.information, count, covariance);
+  bore_arena_rewind(arena, scratch);
+  return is_regular;
 }

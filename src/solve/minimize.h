@@ -4,12 +4,13 @@
 #define BORE_SOLVE_MINIMIZE_H
 
 #include "base/arena.h"
+#include "math/envelope.h"
 
 // After a step s the cost is about cost + 2 gradient's + s' information s.
 typedef struct {
   double cost;
   double *gradient;
-  double *information;  // By rows. Only the lower triangle is read.
+  double *information;  // By rows, as math/envelope.h stores them. Only the lower triangle is read.
 } bore_normal_equations;
 
 typedef struct {
@@ -22,9 +23,25 @@ typedef struct {
   int max_steps;
   // A step that promises less than this share of the cost is the last, and is taken untested.
   double least_gain;
+
+  // The rest may be left zero, as it is for a small dense problem.
+  bore_chain chain;  // The unknowns that come first, if the information is an envelope.
+  bore_simd simd;
+  // Of each unknown's information; 1e-4 if zero. Less suits a good start in a narrow valley.
+  double first_damping;
 } bore_problem;
+
+static inline bore_envelope bore_envelope_of(const bore_problem *problem) {
+  return (bore_envelope){problem->size, problem->chain};
+}
 
 // Lowers the cost from `state`. False if out of memory.
 bool bore_minimize(const bore_problem *problem, bore_arena *arena, void *state);
+
+// Writes the inverse of the information at `state` among the last `count` unknowns, which lie in
+// the border: their covariance, if the residuals have unit variance. False if the information is
+// singular, or if memory ran out.
+bool bore_border_covariance(const bore_problem *problem, bore_arena *arena, const void *state,
+                            size_t count, double *covariance);
 
 #endif
