@@ -97,63 +97,19 @@ bore_status bore_camera_check(const bore_camera *camera, bore_reason *reason) {
                    "the camera is not prepared; call bore_camera_prepare() once it is filled in");
 }
 
-// How the pixel moves when the point on the lens's plane moves by `move`, before the bend.
-LENS_INLINE real2 pixel_motion(const bore_camera *camera, const lens_bent *bent, real2 move) {
-  return scale_to_pixels(camera, (real2){bent->by_x.x * move.x + bent->by_y.x * move.y,
-                                         bent->by_x.y * move.x + bent->by_y.y * move.y});
-}
-
-LENS_INLINE real2 pixel_by_depth(const bore_camera *camera, const lens_trace *trace) {
-  const double shrink = -trace->inverse_depth;
-  return pixel_motion(camera, &trace->bent,
-                      (real2){shrink * trace->flat.x, shrink * trace->flat.y});
-}
-
-LENS_INLINE void differentiate_by_point(const bore_camera *camera, const lens_trace *trace,
-                                        double by_point[2][3]) {
-  const real2 by_x = scale_to_pixels(camera, trace->bent.by_x);
-  const real2 by_y = scale_to_pixels(camera, trace->bent.by_y);
-  const real2 by_depth = pixel_by_depth(camera, trace);
-  const real3 depth = trace->depth.by_point;
-  by_point[0][0] = by_x.x * trace->inverse_depth + by_depth.x * depth.x;
-  by_point[1][0] = by_x.y * trace->inverse_depth + by_depth.y * depth.x;
-  by_point[0][1] = by_y.x * trace->inverse_depth + by_depth.x * depth.y;
-  by_point[1][1] = by_y.y * trace->inverse_depth + by_depth.y * depth.y;
-  by_point[0][2] = by_depth.x * depth.z;
-  by_point[1][2] = by_depth.y * depth.z;
-}
-
-static void differentiate_by_intrinsics(const bore_camera *camera, const lens_trace *trace,
-                                        double by_intrinsics[2][BORE_MAX_INTRINSICS]) {
-  enum { FIRST_COEFFICIENT = BORE_MAX_INTRINSICS - BORE_MAX_DISTORTION };
-  const lens_model *lens = lenses[camera->lens];
-  const real2 at = trace->bent.at;
-  real2 columns[BORE_MAX_INTRINSICS] = {{at.x, 0}, {0, at.y}, {1, 0}, {0, 1}, {at.y, 0}};
-  real2 *next = columns + FIRST_COEFFICIENT;
-
-  const real2 by_depth = pixel_by_depth(camera, trace);
-  for (size_t i = 0; i < lens->depth_count; i++) {
-    const double slope = trace->depth.by_coefficient[i];
-    *next++ = (real2){slope * by_depth.x, slope * by_depth.y};
-  }
-  if (lens->bend) {
-    const lens_terms terms = terms_of(lens, camera);
-    real2 by_terms[BORE_MAX_DISTORTION];
-    lens->bend->by_terms(terms, trace->flat, by_terms);
-    for (size_t i = 0; i < terms.count; i++) *next++ = scale_to_pixels(camera, by_terms[i]);
-  }
-  for (size_t i = 0; i < BORE_MAX_INTRINSICS; i++) {
-    by_intrinsics[0][i] = columns[i].x;
-    by_intrinsics[1][i] = columns[i].y;
-  }
-}
-
 LENS_INLINE bool project(const lens_model *lens, const bore_camera *camera, bore_vec3 point,
                          bore_vec2 *pixel, double by_point[2][3],
                          double by_intrinsics[2][BORE_MAX_INTRINSICS]) {
   const lens_trace trace = trace_point(lens, camera, (real3){point.x, point.y, point.z});
   if (by_point) differentiate_by_point(camera, &trace, by_point);
-  if (by_intrinsics) differentiate_by_intrinsics(camera, &trace, by_intrinsics);
+  if (by_intrinsics) {
+    real2 columns[BORE_MAX_INTRINSICS] = {0};
+    differentiate_by_intrinsics(lens, camera, &trace, columns);
+    for (size_t i = 0; i < BORE_MAX_INTRINSICS; i++) {
+      by_intrinsics[0][i] = columns[i].x;
+      by_intrinsics[1][i] = columns[i].y;
+    }
+  }
   *pixel = (bore_vec2){trace.pixel.x, trace.pixel.y};
   return !isnan(trace.pixel.x);
 }

@@ -61,6 +61,57 @@ LENS_INLINE lens_trace trace_point(const lens_model *lens, const bore_camera *ca
   return trace;
 }
 
+// How the pixel moves when the point on the lens's plane moves by `move`, before the bend.
+LENS_INLINE real2 pixel_motion(const bore_camera *camera, const lens_bent *bent, real2 move) {
+  return scale_to_pixels(camera, (real2){bent->by_x.x * move.x + bent->by_y.x * move.y,
+                                         bent->by_x.y * move.x + bent->by_y.y * move.y});
+}
+
+LENS_INLINE real2 pixel_by_depth(const bore_camera *camera, const lens_trace *trace) {
+  const real shrink = -trace->inverse_depth;
+  return pixel_motion(camera, &trace->bent,
+                      (real2){shrink * trace->flat.x, shrink * trace->flat.y});
+}
+
+LENS_INLINE void differentiate_by_point(const bore_camera *camera, const lens_trace *trace,
+                                        real by_point[2][3]) {
+  const real2 by_x = scale_to_pixels(camera, trace->bent.by_x);
+  const real2 by_y = scale_to_pixels(camera, trace->bent.by_y);
+  const real2 by_depth = pixel_by_depth(camera, trace);
+  const real3 depth = trace->depth.by_point;
+  by_point[0][0] = by_x.x * trace->inverse_depth + by_depth.x * depth.x;
+  by_point[1][0] = by_x.y * trace->inverse_depth + by_depth.y * depth.x;
+  by_point[0][1] = by_y.x * trace->inverse_depth + by_depth.x * depth.y;
+  by_point[1][1] = by_y.y * trace->inverse_depth + by_depth.y * depth.y;
+  by_point[0][2] = by_depth.x * depth.z;
+  by_point[1][2] = by_depth.y * depth.z;
+}
+
+// Writes a column for each of fx, fy, cx, cy, skew and the camera's distortion coefficients.
+LENS_INLINE void differentiate_by_intrinsics(const lens_model *lens, const bore_camera *camera,
+                                             const lens_trace *trace, real2 *columns) {
+  const real2 at = trace->bent.at;
+  const real zero = real_of(0), one = real_of(1);
+  real2 *next = columns;
+  *next++ = (real2){at.x, zero};
+  *next++ = (real2){zero, at.y};
+  *next++ = (real2){one, zero};
+  *next++ = (real2){zero, one};
+  *next++ = (real2){at.y, zero};
+
+  const real2 by_depth = pixel_by_depth(camera, trace);
+  for (size_t i = 0; i < lens->depth_count; i++) {
+    const real slope = trace->depth.by_coefficient[i];
+    *next++ = (real2){slope * by_depth.x, slope * by_depth.y};
+  }
+  if (lens->bend) {
+    const lens_terms terms = terms_of(lens, camera);
+    real2 by_terms[BORE_MAX_DISTORTION];
+    lens->bend->by_terms(terms, trace->flat, by_terms);
+    for (size_t i = 0; i < terms.count; i++) *next++ = scale_to_pixels(camera, by_terms[i]);
+  }
+}
+
 // The pixel's ray at a depth of 1. Its x and y are NaN outside the valid region.
 LENS_INLINE real3 trace_pixel(const lens_model *lens, const bore_camera *camera, real2 pixel) {
   const double tolerance_px = 1e-6;
