@@ -60,14 +60,16 @@ def test_few_answers_are_wrong_where_the_origin_is_no_viewpoint(boresight, pairs
 
 
 def test_laser_scans_end_near_the_consensus_of_other_libraries(boresight, pairs):
-    scans = [pair for pair in pairs if "consensus_T" in pair and "livox" not in pair["name"]]
-    assert len(scans) == 10
+    """Within their own spread and two of our sigmas, which are themselves bounded."""
+    scans = [pair for pair in pairs if "consensus_T" in pair]
+    assert len(scans) == 11
     for pair in scans:
-        pose = register(boresight, pair["source"], pair["target"])
-        assert pose is not None, pair["name"]
-        slack = (0.1, 0.0002 if pair["name"].startswith("bun") else 0.02)
-        limits = np.add(pair["consensus_spread_deg_m"], slack)
-        assert all(error_deg_m(pose, pair["consensus_T"]) < limits), pair["name"]
+        result = boresight.json("register", pair["source"], pair["target"])
+        variances = np.diag(result["covariance"])
+        sigmas = np.array([np.degrees(variances[3:].sum() ** 0.5), variances[:3].sum() ** 0.5])
+        error = error_deg_m(result["target_from_source"], pair["consensus_T"])
+        assert all(error < pair["consensus_spread_deg_m"] + 2 * sigmas), pair["name"]
+        assert all(error < (0.3, 0.0002 if pair["name"] == "bunny" else 0.1)), pair["name"]
 
 
 def test_a_guess_is_refined_as_well_as_small_gicp_does(boresight, pairs):

@@ -32,9 +32,9 @@ static double disagreement_of(const bore_pair_sums *regions, size_t count, const
 // checked by closing loops of real scans.
 static double inflation(double regions, double roughness, double disagreement) {
   // A covariance from few samples has wider 95% regions than a known one (Hotelling).
-  const double for_few = 1.15 + 12 / regions;
+  const double for_few = 1 + 12 / regions;
   // Thick, noisy sheets find new partners as they move, and resist less than their pairs claim.
-  const double for_noise = fmax(roughness / 0.016, 1);
+  const double for_noise = fmax(roughness / 0.014, 1);
   // Noise alone makes regions disagree up to about three times. More is distortion, and that
   // reaches further than one region.
   const double for_distortion = sqrt(fmax(disagreement / 3, 1));
@@ -58,11 +58,13 @@ bool bore_registration_covariance(const bore_work *work, const bore_pairing *pai
   }
 
   // The variance of one pair, and at least that of single precision.
-  const double weight = all.information.m[0][0] + all.information.m[1][1] + all.information.m[2][2];
+  const double weight = bore_pair_sums_weight(&all);
   const double rounding_m = 1e-6 * directions->radius_m;
   const double variance = all.cost / weight + weight * rounding_m * rounding_m;
-  const double factor =
-      inflation((double)count, roughness, disagreement_of(regions, count, &inverse, variance));
+  // The loss curves less than its weights say, by 4 variance / scale^2 to first order.
+  const double for_loss = 1 + 8 * variance / (scale_m * scale_m);
+  const double factor = for_loss * inflation((double)count, roughness,
+                                             disagreement_of(regions, count, &inverse, variance));
 
   // Independent errors stand in where there are too few regions, and the last term is the way that
   // ICP had still to go.

@@ -52,6 +52,11 @@ typedef struct {
   bore_mat6 information;
 } bore_pair_sums;
 
+// How many pairs count, each by its weight.
+static inline double bore_pair_sums_weight(const bore_pair_sums *sums) {
+  return sums->information.m[0][0] + sums->information.m[1][1] + sums->information.m[2][2];
+}
+
 // Pairs further apart than `scale_m` count less and less.
 bore_pair_sums bore_pairing_sum(const bore_work *work, const bore_pairing *pairing,
                                 bore_pose target_from_source, double scale_m);

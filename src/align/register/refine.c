@@ -57,8 +57,32 @@ static bool settle(bore_work *work, const bore_job *job, bore_pairing *pairing, 
   }
 }
 
+// The scale of the loss at which it cuts off only what lies well outside the pairs' own scatter.
+static double scale_of_scatter(const bore_work *work, const bore_pairing *pairing, bore_pose pose,
+                               double widest_m) {
+  const double in_sigmas = 5, narrowest_share = 0.1;
+  double scale_m = widest_m;
+  for (int round = 0; round < 3; round++) {
+    const bore_pair_sums sums = bore_pairing_sum(work, pairing, pose, scale_m);
+    const double sigma_m = sqrt(sums.cost / bore_pair_sums_weight(&sums));
+    scale_m = fmax(fmin(in_sigmas * sigma_m, scale_m), narrowest_share * widest_m);
+  }
+  return scale_m;
+}
+
+// A loss as wide as the points' spacing lets ICP converge, but leaves a pull from surfaces that
+// only one scan saw. So the last fit narrows it.
+static bool polish(bore_work *work, bore_pairing *pairing, bore_icp_stage *stage, bore_fit *fit) {
+  const double widest_m = stage->scale_m;
+  stage->scale_m = scale_of_scatter(work, pairing, fit->target_from_source, widest_m);
+  stage->settled_m *= stage->scale_m / widest_m;
+  if (!bore_icp(work, pairing, *stage, &fit->target_from_source)) return false;
+  pairing->centre_m = fit->directions.pivot_m;
+  return true;
+}
+
 static void add_covariance(const bore_work *work, const bore_job *job, bore_pairing *pairing,
-                           bore_fit *fit) {
+                           double scale_m, bore_fit *fit) {
   // Pairs slide, so only surfaces really hold the pose. Measured against them, the covariance takes
   // in the bias of point to point as well.
   if (job->method == BORE_REGISTER_POINT) {
@@ -67,8 +91,8 @@ static void add_covariance(const bore_work *work, const bore_job *job, bore_pair
     pairing->centre_m = fit->directions.pivot_m;
   }
   const double roughness = (job->source->roughness + job->target->roughness) / 2;
-  if (!bore_registration_covariance(work, pairing, fit->target_from_source, last_stage(job).scale_m,
-                                    roughness, &fit->directions, &fit->covariance)) {
+  if (!bore_registration_covariance(work, pairing, fit->target_from_source, scale_m, roughness,
+                                    &fit->directions, &fit->covariance)) {
     fit->directions.free_count = 6;
     fit->covariance = (bore_mat6){0};
   }
@@ -80,10 +104,15 @@ static bool refine(bore_work *work, const bore_job *job, bore_fit *fit) {
   bore_pairing pairing;
   if (!bore_pairing_init(work, bore_probes_all(source), target, job->method, &pairing))
     return false;
-  pairing.distrusts_roughness =
-      job->target->thinning.is_chosen && job->method != BORE_REGISTER_POINT;
+  // With a given voxel size the fit is the plain one, which compares with other libraries'.
+  const bool is_tuned = job->target->thinning.is_chosen && job->method != BORE_REGISTER_POINT;
+  pairing.distrusts_roughness = is_tuned;
   if (!settle(work, job, &pairing, fit)) return false;
-  add_covariance(work, job, &pairing, fit);
+  bore_icp_stage stage = last_stage(job);
+  if (is_tuned && fit->directions.free_count == 0 && !polish(work, &pairing, &stage, fit)) {
+    return false;
+  }
+  add_covariance(work, job, &pairing, stage.scale_m, fit);
 
   bore_witness of_source, of_target;
   return bore_witness_init(work, job->source, source, WEIGHED_PROBES, &of_source) &&
