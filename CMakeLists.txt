@@ -31,12 +31,13 @@ boresight_objects(boresight_sim_objects sim)
 set_target_properties(boresight_sim_objects PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(BORESIGHT_IO)
-  boresight_require(jansson:libjansson-dev liblzf:liblzf-dev)
+  boresight_require(jansson:libjansson-dev liblzf:liblzf-dev libpng:libpng-dev libjpeg:libjpeg-dev)
   boresight_objects(boresight_io_objects io describe report)
-  target_link_libraries(boresight_io_objects PRIVATE PkgConfig::jansson PkgConfig::liblzf)
+  target_link_libraries(boresight_io_objects PRIVATE
+    PkgConfig::jansson PkgConfig::liblzf PkgConfig::libpng PkgConfig::libjpeg)
   boresight_libraries(boresight-io io
     $<TARGET_OBJECTS:boresight_io_objects> $<TARGET_OBJECTS:boresight_sim_objects>)
-  set(io_link_flags ${jansson_LDFLAGS} ${liblzf_LDFLAGS})
+  set(io_link_flags ${jansson_LDFLAGS} ${liblzf_LDFLAGS} ${libpng_LDFLAGS} ${libjpeg_LDFLAGS})
   target_link_libraries(boresight-io PUBLIC boresight PRIVATE ${io_link_flags})
 
   # The core's shared library hides its internals, so this one takes a private copy of those that it

@@ -107,7 +107,8 @@ clean:
 	rm -rf build
 
 build-packages:
-	@$(INSTALL) gcc libc6-dev cmake ninja-build pkg-config libjansson-dev liblzf-dev
+	@$(INSTALL) gcc libc6-dev cmake ninja-build pkg-config libjansson-dev liblzf-dev \
+	  libpng-dev libjpeg-dev
 
 test-packages: build-packages
 	@$(INSTALL) libcmocka-dev locales

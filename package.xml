@@ -9,7 +9,9 @@
   <buildtool_depend>cmake</buildtool_depend>
   <buildtool_depend>pkg-config</buildtool_depend>
   <depend>libjansson-dev</depend>
+  <depend>libjpeg</depend>
   <depend>liblzf-dev</depend>
+  <depend>libpng-dev</depend>
 
   <export>
     <build_type>cmake</build_type>

@@ -1,3 +1,5 @@
+#include <boresight/pictures.h>
+
 #include "clouds.h"
 #include "describe/summary.h"
 #include "json.h"
@@ -59,7 +61,24 @@ static void show_cloud(cli_call *call, const bore_cloud_data *data) {
   }
 }
 
+static bore_status show_image(cli_call *call, const char *path) {
+  bore_image_data data;
+  const bore_status status = bore_read_image(path, BORE_READ_AS_STORED, &data, &call->reason);
+  if (status != BORE_OK) return status;
+  const bore_image image = data.image;
+  bore_summary_line(call->summary, "image", "%s, read as %s", path, data.format);
+  bore_summary_line(call->summary, "pixels", "%zux%zu, %s of %zu bits", image.width, image.height,
+                    image.channels == 1 ? "grey" : "colour", image.bits);
+  json_object_update_new(
+      call->json, json_pack("{ss ss so so so so}", "kind", "image", "format", data.format, "width",
+                            cli_json_count(image.width), "height", cli_json_count(image.height),
+                            "channels", cli_json_count(image.channels), "bits", cli_json_count(image.bits)));
+  bore_storage_destroy(data.storage);
+  return BORE_OK;
+}
+
 static bore_status run(cli_call *call) {
+  if (bore_is_image_path(call->operands[0])) return show_image(call, call->operands[0]);
   bore_cloud_data data;
   const bore_status status = cli_read_cloud(call, call->operands[0], &data);
   if (status == BORE_OK) show_cloud(call, &data);
@@ -73,7 +92,8 @@ const cli_command cli_info = {
     .operands = "FILE",
     .description =
         "Describes a point cloud: its size, its extent and its other fields. Reads PLY,\n"
-        "PCD, LAS, KITTI and nuScenes .bin, PTS, and tables such as XYZ and CSV.\n",
+        "PCD, LAS, KITTI and nuScenes .bin, PTS, and tables such as XYZ and CSV.\n"
+        "Of an image, it gives the size and the kind of pixels.\n",
     .examples = "  boresight info scan.pcd\n",
     .min_operands = 1,
     .max_operands = 1,

@@ -38,6 +38,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The command, the C libraries and their headers.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # Which also has the package run ldconfig.
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libjansson-dev, liblzf-dev")  # To link statically.
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS  # To link statically.
+      "libjansson-dev, liblzf-dev, libpng-dev, libjpeg-dev")
   include(CPack)
 endif()

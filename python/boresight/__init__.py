@@ -34,6 +34,7 @@ try:
         invert,
         nearest,
         read_cloud,
+        read_image,
         read_matches,
         read_transform,
         read_weights,
@@ -48,6 +49,7 @@ try:
         thin,
         thin_indices,
         write_cloud,
+        write_image,
         write_transform,
     )
 except ImportError as _error:
@@ -55,7 +57,7 @@ except ImportError as _error:
         raise
     raise ImportError(
         f"boresight needs a system library that is missing ({_error}). On Debian or Ubuntu: "
-        "sudo apt install libjansson4 liblzf1"
+        "sudo apt install libjansson4 liblzf1 libpng16-16 libjpeg-dev"
     ) from _error
 
 __all__ = [
@@ -80,6 +82,7 @@ __all__ = [
     "invert",
     "nearest",
     "read_cloud",
+    "read_image",
     "read_matches",
     "read_transform",
     "read_weights",
@@ -94,5 +97,6 @@ __all__ = [
     "thin",
     "thin_indices",
     "write_cloud",
+    "write_image",
     "write_transform",
 ]

@@ -27,6 +27,7 @@ from posix.stdio cimport open_memstream
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from c cimport *
+from c_pictures cimport *
 
 cnp.import_array()
 
@@ -40,6 +41,7 @@ include "result.pxi"
 include "math.pxi"
 include "cloud.pxi"
 include "geometry.pxi"
+include "image.pxi"
 include "align.pxi"
 include "register.pxi"
 include "io.pxi"
