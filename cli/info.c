@@ -70,9 +70,10 @@ static bore_status show_image(cli_call *call, const char *path) {
   bore_summary_line(call->summary, "pixels", "%zux%zu, %s of %zu bits", image.width, image.height,
                     image.channels == 1 ? "grey" : "colour", image.bits);
   json_object_update_new(
-      call->json, json_pack("{ss ss so so so so}", "kind", "image", "format", data.format, "width",
-                            cli_json_count(image.width), "height", cli_json_count(image.height),
-                            "channels", cli_json_count(image.channels), "bits", cli_json_count(image.bits)));
+      call->json,
+      json_pack("{ss ss so so so so}", "kind", "image", "format", data.format, "width",
+                cli_json_count(image.width), "height", cli_json_count(image.height), "channels",
+                cli_json_count(image.channels), "bits", cli_json_count(image.bits)));
   bore_storage_destroy(data.storage);
   return BORE_OK;
 }

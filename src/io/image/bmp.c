@@ -91,7 +91,8 @@ static bore_status read_bmp(const bore_input *input, bore_image_reading reading,
                         .bits = 8};
   if (status == BORE_OK) status = bore_image_allocate(input, 8, image);
   const size_t row_bytes = padded_row_bytes(image->width, depth);
-  if (status == BORE_OK) status = bore_expect_records(input, start, image->height, row_bytes, "rows");
+  if (status == BORE_OK)
+    status = bore_expect_records(input, start, image->height, row_bytes, "rows");
   for (size_t y = 0; status == BORE_OK && y < image->height; y++) {
     read_row(bytes + start + y * row_bytes, depth, &colours, image,
              bore_image_own_row(image, height < 0 ? y : image->height - 1 - y));
@@ -110,7 +111,8 @@ static bore_status write_bmp(const bore_output *output, const bore_image *image)
   set_field(header, HEIGHT, image->height);
   header[PLANES] = 1;
   header[DEPTH] = (uint8_t)(8 * channels);
-  for (size_t grey = 0; grey < 256; grey++) set_field(header, HEADER_END + 4 * grey, grey * 0x10101);
+  for (size_t grey = 0; grey < 256; grey++)
+    set_field(header, HEADER_END + 4 * grey, grey * 0x10101);
   fwrite(header, 1, start, output->stream);
 
   for (size_t y = image->height; y-- > 0;) {

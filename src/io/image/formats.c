@@ -26,7 +26,8 @@ bore_status bore_image_allocate(const bore_input *input, size_t most_pixels_per_
 static const bore_image_format *format_of_content(const bore_input *input) {
   for (size_t i = 0; i < 2 * BORE_COUNT_OF(formats); i++) {
     const char *signature = formats[i / 2]->signatures[i % 2];
-    if (signature && strncmp(input->bytes, signature, strlen(signature)) == 0) return formats[i / 2];
+    if (signature && strncmp(input->bytes, signature, strlen(signature)) == 0)
+      return formats[i / 2];
   }
   return NULL;
 }

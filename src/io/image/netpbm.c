@@ -81,5 +81,7 @@ static bore_status write_netpbm(const bore_output *output, const bore_image *ima
   return BORE_OK;
 }
 
-const bore_image_format bore_pgm = {"pgm", {".pgm"}, {"P2", "P5"}, 16, 1, 1, read_netpbm, write_netpbm};
-const bore_image_format bore_ppm = {"ppm", {".ppm"}, {"P3", "P6"}, 16, 3, 3, read_netpbm, write_netpbm};
+const bore_image_format bore_pgm = {"pgm", {".pgm"}, {"P2", "P5"}, 16,
+                                    1,     1,        read_netpbm,  write_netpbm};
+const bore_image_format bore_ppm = {"ppm", {".ppm"}, {"P3", "P6"}, 16,
+                                    3,     3,        read_netpbm,  write_netpbm};

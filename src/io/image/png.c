@@ -46,7 +46,8 @@ static bore_status decode(png_structp png, png_infop info, const bore_input *inp
                         .bits = png_get_bit_depth(png, info)};
   const bore_status status = bore_image_allocate(input, MOST_PIXELS_PER_BYTE, image);
   for (int pass = 0; status == BORE_OK && pass < passes; pass++) {
-    for (size_t y = 0; y < image->height; y++) png_read_row(png, bore_image_own_row(image, y), NULL);
+    for (size_t y = 0; y < image->height; y++)
+      png_read_row(png, bore_image_own_row(image, y), NULL);
   }
   return status;
 }
