@@ -31,13 +31,13 @@ boresight_objects(boresight_sim_objects sim)
 set_target_properties(boresight_sim_objects PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(BORESIGHT_IO)
-  boresight_require(jansson:libjansson-dev liblzf:liblzf-dev libpng:libpng-dev libjpeg:libjpeg-dev)
+  boresight_require(jansson:libjansson-dev liblzf:liblzf-dev libpng:libpng-dev libjpeg:libjpeg-dev
+    liblz4:liblz4-dev libzstd:libzstd-dev BZip2:libbz2-dev zlib:zlib1g-dev sqlite3:libsqlite3-dev)
   boresight_objects(boresight_io_objects io describe report)
-  target_link_libraries(boresight_io_objects PRIVATE
-    PkgConfig::jansson PkgConfig::liblzf PkgConfig::libpng PkgConfig::libjpeg)
+  target_link_libraries(boresight_io_objects PRIVATE ${required_targets})
   boresight_libraries(boresight-io io
     $<TARGET_OBJECTS:boresight_io_objects> $<TARGET_OBJECTS:boresight_sim_objects>)
-  set(io_link_flags ${jansson_LDFLAGS} ${liblzf_LDFLAGS} ${libpng_LDFLAGS} ${libjpeg_LDFLAGS})
+  set(io_link_flags ${required_link_flags})
   target_link_libraries(boresight-io PUBLIC boresight PRIVATE ${io_link_flags})
 
   # The core's shared library hides its internals, so this one takes a private copy of those that it

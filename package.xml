@@ -12,6 +12,11 @@
   <depend>libjpeg</depend>
   <depend>liblzf-dev</depend>
   <depend>libpng-dev</depend>
+  <depend>liblz4-dev</depend>
+  <depend>libzstd-dev</depend>
+  <depend>bzip2</depend>
+  <depend>zlib</depend>
+  <depend>libsqlite3-dev</depend>
 
   <export>
     <build_type>cmake</build_type>

@@ -63,7 +63,7 @@ def test_install_registers_real_scans(way, data, activated):
 @pytest.mark.slow
 def test_missing_libraries_name_their_packages(activated, without_libraries):
     output = activated(INSTALLS["checkout"], succeeds=False, **without_libraries)
-    assert "sudo apt install libjansson-dev liblzf-dev\n" in output
+    assert "sudo apt install libjansson-dev liblzf-dev " in output
 
 
 def test_library_that_is_missing_at_import_names_its_package(shell, tmp_path):
@@ -71,4 +71,4 @@ def test_library_that_is_missing_at_import_names_its_package(shell, tmp_path):
     [module] = tmp_path.glob("boresight/_native.*.so")
     module.write_bytes(module.read_bytes().replace(b"liblzf.so", b"libzzz.so"))
     output = shell('"$PYTHON" -c "import boresight"', succeeds=False, PYTHON=sys.executable)
-    assert "sudo apt install libjansson4 liblzf1\n" in output
+    assert "sudo apt install libjansson4 liblzf1 " in output
