@@ -61,7 +61,11 @@ static void sums_are_the_derivatives_of_the_cost(void **state) {
     for (size_t trial = 0; trial < 12; trial++) {
       fixture self;
       set_up(&random, simd, trial % 3, &self);
-      const bore_problem problem = {6, sizeof(bore_pose), &self, linearize, retract, 0, 0};
+      const bore_problem problem = {.size = 6,
+                                    .state_bytes = sizeof(bore_pose),
+                                    .context = &self,
+                                    .linearize = linearize,
+                                    .retract = retract};
       self.pairing.distrusts_roughness = trial % 2;
       bore_pairing_update(&self.work, &self.pairing, self.truth, 0.5);
       // Off the centroid, the terms that couple shifts and turns do not vanish.
