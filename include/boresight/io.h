@@ -7,6 +7,7 @@
 #define BORESIGHT_IO_H
 
 #include <boresight/cloud.h>
+#include <boresight/frames.h>
 
 BORE_BEGIN_API
 
@@ -142,6 +143,52 @@ typedef struct {
 /// Reads a table with the columns u0, v0 to u3, v3, and perhaps t, id, type, qx, qy, qz, qw and
 /// x, y, z. With no header, a row is the eight, perhaps after t, or after t and id.
 bore_status bore_read_corners(const char *path, bore_corner_list *corners, bore_reason *reason);
+
+/// Poses, or an IMU's samples. The view of what the file does not hold has a count of 0.
+typedef struct {
+  /// A row with missing values is left out if the rows have stamps. In a plain list it stays, all
+  /// NaN, so that paired rows stay paired.
+  bore_trajectory trajectory;
+  bool has_positions;               ///< False for attitudes alone, whose translations are zero.
+  const bore_pose_row *rows;        ///< Each pose as it was written,
+  bore_pose_convention convention;  ///< and how it was read.
+
+  bore_imu_samples imu;
+
+  size_t missing;    ///< Rows with missing values.
+  size_t reordered;  ///< Rows that came a little late, and were put in the order of their stamps.
+  bore_storage *storage;
+} bore_motion_data;
+
+/// Reads TUM, KITTI or EuRoC poses, a robot's list of poses, or attitudes alone. `convention`, which
+/// may be NULL, is a name for bore_convention_from_name(). A unit in the header overrides it.
+bore_status bore_read_trajectory(const char *path, const char *convention, bore_motion_data *data,
+                                 bore_reason *reason);
+
+/// Like bore_read_trajectory(), but also reads the samples of an IMU or a gyro.
+bore_status bore_read_motion(const char *path, const char *convention, bore_motion_data *data,
+                             bore_reason *reason);
+
+/// Whether a file starts as a table of poses or of an IMU's samples does. False for a pipe.
+bool bore_is_motion_file(const char *path);
+
+/// The formats that can be written: "tum", "csv", "kitti" and "euroc". NULL past the last.
+const char *bore_motion_format_name(size_t index);
+
+/// Writes the trajectory or, if that is empty, the IMU's samples. A NULL format is "csv" for a path
+/// that ends in .csv, "kitti" for .kitti or for poses with no stamps, and "tum" otherwise.
+/// `written`, which may be NULL, receives the format's name.
+bore_status bore_write_motion(const char *path, const char *format, const bore_motion_data *data,
+                              const char **written, bore_reason *reason);
+
+typedef struct {
+  const int64_t *stamps_ns;
+  size_t count;
+  bore_storage *storage;
+} bore_stamp_list;
+
+/// Reads a single column, such as KITTI's times.txt, or the column of a table that is named t.
+bore_status bore_read_stamps(const char *path, bore_stamp_list *stamps, bore_reason *reason);
 
 /// A column to write. Exactly one of its three sources is set.
 typedef struct {

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/sizes.h"
 #include "base/status.h"
 #include "io/text/span.h"
 
@@ -29,11 +30,11 @@ static bore_status system_failure(bore_reason *reason, const char *verb, const c
   return BORE_FILE_ERROR;
 }
 
-static bore_status read_all(bore_input *input, int descriptor) {
+static bore_status read_up_to(bore_input *input, int descriptor, size_t limit) {
   struct stat about;
   if (fstat(descriptor, &about) != 0) return system_failure(input->reason, "read", input->path);
   const bool sized = S_ISREG(about.st_mode);
-  const size_t capacity = sized ? (size_t)about.st_size : STREAM_LIMIT_BYTES;
+  const size_t capacity = sized ? bore_min_size((size_t)about.st_size, limit) : STREAM_LIMIT_BYTES;
   input->bytes = BORE_NEW(&input->storage->file, char, capacity + 1);
   if (!input->bytes) return BORE_NO_MEMORY;
 
@@ -51,7 +52,7 @@ static bore_status read_all(bore_input *input, int descriptor) {
   return BORE_OK;
 }
 
-bore_status bore_input_load(bore_input *input, const char *path, bore_reason *reason) {
+static bore_status load(bore_input *input, const char *path, size_t limit, bore_reason *reason) {
   if (reason) reason->text[0] = '\0';
   *input = (bore_input){.path = path, .storage = calloc(1, sizeof(bore_storage)), .reason = reason};
   if (!input->storage) return BORE_NO_MEMORY;
@@ -59,9 +60,25 @@ bore_status bore_input_load(bore_input *input, const char *path, bore_reason *re
 
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return system_failure(reason, "read", path);
-  const bore_status status = read_all(input, descriptor);
+  const bore_status status = read_up_to(input, descriptor, limit);
   close(descriptor);
   return status;
+}
+
+bore_status bore_input_load(bore_input *input, const char *path, bore_reason *reason) {
+  return load(input, path, SIZE_MAX, reason);
+}
+
+bore_status bore_input_peek(bore_input *input, const char *path) {
+  enum { PEEK_BYTES = 1 << 14 };
+  *input = (bore_input){0};
+  struct stat about;
+  if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return BORE_FILE_ERROR;
+  const bore_status status = load(input, path, PEEK_BYTES, NULL);
+  if (status != BORE_OK || input->size < PEEK_BYTES) return status;
+  while (input->size > 0 && !strchr("\r\n", input->bytes[input->size - 1])) input->size--;
+  input->bytes[input->size] = '\0';
+  return BORE_OK;
 }
 
 bore_status bore_input_finish(bore_input *input, bore_status status, bore_storage **storage) {

@@ -25,6 +25,9 @@ typedef struct {
 // Loads a file, and refuses an empty one. Whatever the status, end with bore_input_finish().
 bore_status bore_input_load(bore_input *input, const char *path, bore_reason *reason);
 
+// Loads only the first lines of a regular file, to see what it holds. It gives no reasons.
+bore_status bore_input_peek(bore_input *input, const char *path);
+
 // Passes the status on. Hands the memory to `storage` on success, and frees it otherwise or if
 // `storage` is NULL.
 bore_status bore_input_finish(bore_input *input, bore_status status, bore_storage **storage);

@@ -1,5 +1,6 @@
 // Tables of what a camera saw: known points with their pixels, and rows of four corners.
-#include "cloud/points.h"
+#include "frames/convention.h"
+#include "io/motion/pose_columns.h"
 #include "io/text/stamps.h"
 
 #define U_NAMES "u u_px px pixel_x pixel_u image_x img_x col column"
@@ -111,40 +112,38 @@ static bore_status find_corner_columns(const bore_table *table, corner_columns *
   return BORE_OK;
 }
 
-// Finds columns that make sense only together, and refuses a part of them.
-static bore_status find_group(const bore_table *table, const char *const *names, size_t count,
-                              size_t *columns) {
-  if (find_all(table, names, count, columns)) return BORE_OK;
-  for (size_t c = 0; c < count; c++) {
-    if (columns[c] == BORE_NO_COLUMN) continue;
-    return bore_refuse(table->input, table->header_line,
-                       "the column %s lacks its fellows; the camera's attitude is qx, qy, qz, qw, "
-                       "and its position x, y, z",
-                       table->headings[columns[c]].name.text);
+// A part of a pose, such as qx without qw, must not pass for none.
+static bore_status expect_whole_pose(const bore_table *table, const bore_pose_columns *columns) {
+  size_t part = BORE_NO_COLUMN;
+  if (!columns->position.count) part = bore_table_find(table, "x y z px py pz tx ty tz", 0);
+  if (part == BORE_NO_COLUMN && !columns->convention.form) {
+    part = bore_table_find(table, "qx qy qz qw", 0);
   }
-  return BORE_OK;
+  if (part == BORE_NO_COLUMN) return BORE_OK;
+  return bore_refuse(table->input, table->header_line,
+                     "the column %s lacks its fellows; the camera's attitude is qx, qy, qz, qw, "
+                     "and its position x, y, z",
+                     table->headings[part].name.text);
 }
 
-static bore_status read_camera_rotations(bore_table *table, bore_corner_list *corners) {
-  size_t columns[4];
-  bore_status status = find_group(table, (const char *[]){"qx", "qy", "qz", "qw"}, 4, columns);
-  if (status != BORE_OK || columns[0] == BORE_NO_COLUMN) return status;
-  corners->camera_rotations = (const bore_quat *)gather(table, columns, 4, &status);
-  return status;
-}
-
-static bore_status read_camera_positions(bore_table *table, bore_corner_list *corners) {
-  const char *const names[] = {"x px tx camera_x cam_x", "y py ty camera_y cam_y",
-                               "z pz tz camera_z cam_z"};
-  size_t columns[3];
-  bore_points points;
-  bore_status status = find_group(table, names, 3, columns);
-  if (status != BORE_OK || columns[0] == BORE_NO_COLUMN) return status;
-  status = bore_table_points(table, columns, &points);
+// Only a quaternion is the camera's attitude: a yaw beside the corners may as well be the target's.
+static bore_status read_camera_poses(bore_table *table, bore_corner_list *corners) {
+  bore_pose_columns columns;
+  bore_pose_row *rows = NULL;
+  bore_status status = bore_find_named_pose(table, &columns);
+  if (columns.is_roll_pitch_yaw) columns.convention.form = BORE_ROTATION_UNNAMED;
+  if (status == BORE_OK) status = expect_whole_pose(table, &columns);
+  if (status == BORE_OK) status = bore_read_pose_rows(table, &columns, false, &rows);
   if (status != BORE_OK) return status;
-  bore_vec3 *positions = BORE_NEW(table->input->arena, bore_vec3, points.count);
-  for (size_t i = 0; positions && i < points.count; i++) positions[i] = bore_point_at(&points, i);
-  corners->camera_positions_m = positions;
+  bore_quat *rotations = BORE_NEW(table->input->arena, bore_quat, table->rows.count);
+  bore_vec3 *positions = BORE_NEW(table->input->arena, bore_vec3, table->rows.count);
+  if (!rotations || !positions) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < table->rows.count; i++) {
+    rotations[i] = bore_quat_of_row(&rows[i], columns.convention.form);
+    positions[i] = rows[i].position;
+  }
+  if (columns.convention.form) corners->camera_rotations = rotations;
+  if (columns.position.count) corners->camera_positions_m = positions;
   return BORE_OK;
 }
 
@@ -158,8 +157,7 @@ static bore_status read_corners(const bore_input *input, bore_corner_list *corne
   if (status == BORE_OK && columns.stamp != BORE_NO_COLUMN) {
     status = bore_table_stamps(&table, columns.stamp, &corners->stamps_ns);
   }
-  if (status == BORE_OK) status = read_camera_rotations(&table, corners);
-  if (status == BORE_OK) status = read_camera_positions(&table, corners);
+  if (status == BORE_OK) status = read_camera_poses(&table, corners);
   if (status != BORE_OK) return status;
   corners->count = table.rows.count;
   corners->lines = bore_table_lines(&table);

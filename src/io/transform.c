@@ -1,14 +1,10 @@
 // Files that hold one rigid transform.
 #include <jansson.h>
+#include <math.h>
 
 #include "base/status.h"
-#include "cloud/points.h"
+#include "io/motion/pose_columns.h"
 #include "io/text/number.h"
-#include "io/text/table.h"
-
-#define X_NAMES "x tx px position_x translation_x"
-#define Y_NAMES "y ty py position_y translation_y"
-#define Z_NAMES "z tz pz position_z translation_z"
 
 // Takes 12 or 16 numbers by rows.
 static bore_status pose_from_rows(const bore_input *input, const double *values, size_t count,
@@ -67,55 +63,29 @@ static bore_status read_json(const bore_input *input, bore_span text, bore_pose 
   return status;
 }
 
-// The position and the quaternion are found by name, and else are the last seven columns.
-static bore_status pose_from_quaternion_row(bore_table *table, bore_pose *pose) {
-  static const char *const names[7] = {
-      X_NAMES,
-      Y_NAMES,
-      Z_NAMES,
-      "qx orientation_x rotation_x",
-      "qy orientation_y rotation_y",
-      "qz orientation_z rotation_z",
-      "qw orientation_w rotation_w w",
-  };
-  size_t columns[7];
-  for (size_t c = 0; c < 7; c++) {
-    columns[c] = table->headings ? bore_table_find(table, names[c], 0)
-                                 : table->numeric[table->numeric_count - 7 + c];
-    if (columns[c] == BORE_NO_COLUMN) return bore_table_refuse_header(table, "x y z qx qy qz qw");
-  }
-  bore_points position;
-  const double *parts[4];
-  bore_status status = bore_table_points(table, columns, &position);
-  for (size_t k = 0; status == BORE_OK && k < 4; k++) {
-    status = bore_table_reals(table, columns[3 + k], &parts[k]);
-  }
+static bore_status pose_from_only_row(bore_table *table, bore_pose *pose) {
+  bore_pose_columns columns;
+  bore_pose_row *row = NULL;
+  bore_status status = bore_find_pose_columns(table, (bore_pose_convention){0}, &columns);
+  if (status == BORE_OK) status = bore_read_pose_rows(table, &columns, true, &row);
+  if (status == BORE_OK) status = bore_expect_radians(table, &columns, row);
   if (status != BORE_OK) return status;
-  const bore_quat quat = {*parts[0], *parts[1], *parts[2], *parts[3]};
-  const double length = hypot(hypot(quat.x, quat.y), hypot(quat.z, quat.w));
-  const bore_vec3 translation = bore_point_at(&position, 0);
-  if (!isfinite(length) || !bore_is_finite(translation)) {
-    return bore_refuse(table->input, 0, "a value is missing or not finite; fill it in");
-  }
-  if (fabs(length - 1) > 0.02) {
-    return bore_refuse(table->input, 0,
-                       "the quaternion's length is %g, not 1; the order is x y z qx qy qz qw",
-                       length);
-  }
-  *pose = (bore_pose){bore_rotation_from_quat(quat), translation};
-  return BORE_OK;
+  if (columns.position.count == 0) return bore_table_refuse_header(table, "x y z qx qy qz qw");
+  bore_reason cause;
+  if (bore_pose_from_row(row, columns.convention, pose, &cause) == BORE_OK) return BORE_OK;
+  return bore_refuse(table->input, 0, "%s", cause.text);
 }
 
 static bore_status read_numbers(const bore_input *input, bore_pose *pose) {
   bore_table table;
-  bore_status status =
-      bore_read_table(input, X_NAMES " " Y_NAMES " " Z_NAMES " qx qy qz qw", &table);
+  bore_pose_columns named;
+  bore_status status = bore_read_table(input, BORE_POSE_NAMES, &table);
+  if (status == BORE_OK) status = bore_find_named_pose(&table, &named);
   if (status != BORE_OK) return status;
   const size_t rows = table.rows.count;
   const size_t columns = table.numeric_count;
-  const bool names_quaternion = bore_table_find(&table, "qw", 0) != BORE_NO_COLUMN;
-  if (rows == 1 && (columns == 7 || columns == 8 || names_quaternion)) {
-    return pose_from_quaternion_row(&table, pose);
+  if (rows == 1 && (columns == 7 || columns == 8 || named.convention.form)) {
+    return pose_from_only_row(&table, pose);
   }
   const double *values = NULL;
   size_t count = 0;

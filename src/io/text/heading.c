@@ -54,3 +54,9 @@ bool bore_take_heading(bore_span *line, char separator, bore_heading *heading) {
                             bore_span_excerpt((bore_span){unit, text.end})};
   return true;
 }
+
+const char *bore_heading_suffix(const bore_heading *heading) {
+  const char *suffix = "";
+  for (const char *at = heading->name.text; (at = strpbrk(at, "_/ ")); at++) suffix = at;
+  return suffix;
+}

@@ -13,6 +13,9 @@ typedef struct {
 // Takes a heading off a line. The unit may be given as in `x [mm]`, `x (mm)`, `x/mm` or `x_mm`.
 bool bore_take_heading(bore_span *line, char separator, bore_heading *heading);
 
+// The last word of a name of several, such as "_us" of host_us. Otherwise empty.
+const char *bore_heading_suffix(const bore_heading *heading);
+
 // How many of a unit make a metre; 0 if it is no length.
 double bore_units_per_metre(const char *unit);
 

@@ -1,11 +1,12 @@
 #include "io/text/stamps.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/sizes.h"
 #include "io/text/number.h"
 
-static const char *const stamp_names[] = {"t", "time", "stamp", "timestamp"};
+static const char *const stamp_names[] = {"field.header.stamp", "t", "time", "stamp", "timestamp"};
 
 static const struct {
   const char *names;
@@ -45,12 +46,14 @@ size_t bore_table_find_stamps(const bore_table *table) {
 static int64_t unit_of(const bore_table *table, size_t column) {
   const bore_heading *heading = table->headings ? &table->headings[column] : NULL;
   if (heading && heading->unit.text[0]) return ns_per_unit(heading->unit.text);
+  if (heading && ns_per_unit(bore_heading_suffix(heading))) {
+    return ns_per_unit(bore_heading_suffix(heading));
+  }
   for (size_t n = 0; heading && n < BORE_COUNT_OF(stamp_names); n++) {
     const int64_t unit_ns = ns_per_suffix(heading, stamp_names[n]);
     if (unit_ns) return unit_ns;
   }
-  const bore_column *cells = &table->rows.columns[column];
-  const double first = cells->is_real ? cells->cells->real : (double)cells->cells->whole;
+  const double first = bore_table_cell(table, 0, column);
   const double unix_ns = 1e17;  // The year 1973.
   for (size_t i = BORE_COUNT_OF(units) - 1; i > 0 && first == floor(first); i--) {
     if (first * (double)units[i].ns >= unix_ns) return units[i].ns;
@@ -58,20 +61,37 @@ static int64_t unit_of(const bore_table *table, size_t column) {
   return units[0].ns;
 }
 
-// Takes a fraction apart from its whole number: a double resolves Unix time to only 240 ns.
+// Goes digit by digit: a double resolves Unix time to only 240 ns.
 static bool parse_stamp(const char *text, int64_t unit_ns, int64_t *stamp_ns) {
-  bore_number number, fraction;
+  bore_number number;
   if (!bore_cell_number(bore_span_of(text), &number)) return false;
   if (!(fabs(number.real) * (double)unit_ns < 9e18)) return false;
-  const int64_t whole = number.is_whole ? number.whole : (int64_t)number.real;
-  double rest = number.is_whole ? 0 : number.real - (double)whole;
-  const char *mark = strpbrk(text, ".,");
-  if (mark && !strpbrk(text, "eE") && bore_parse_number(mark, true, &fraction)) {
-    const double exact = copysign(fraction.real, number.real);
-    rest = exact - round(exact - rest);
+  const char *digits = text + strcspn(text, "0123456789.,");
+  const char *end = digits + strspn(digits, "0123456789.,");
+  const long exponent = *end ? strtol(end + 1, NULL, 10) : 0;
+  long places = (long)strspn(digits, "0123456789") + (labs(exponent) < 400 ? exponent : -400);
+  for (int64_t unit = unit_ns; unit > 1; unit /= 10) places++;
+
+  int64_t size_ns = 0;
+  for (; places >= 0; places--) {
+    digits += *digits == '.' || *digits == ',';
+    const int digit = digits < end ? *digits++ - '0' : 0;
+    size_ns = places > 0 ? 10 * size_ns + digit : size_ns + (digit >= 5);
   }
-  *stamp_ns = whole * unit_ns + llround(rest * (double)unit_ns);
+  *stamp_ns = number.real < 0 ? -size_ns : size_ns;
   return true;
+}
+
+// The short way, for cells that are exact as they were parsed.
+static bool scale_whole_numbers(const bore_table *table, size_t column, int64_t unit_ns,
+                                const int64_t **stamps_ns) {
+  const bore_column *whole = &table->rows.columns[column];
+  int64_t *stamps = whole->is_real ? NULL : BORE_NEW(table->input->arena, int64_t, table->rows.count);
+  for (size_t i = 0; stamps && i < table->rows.count; i++) {
+    if (__builtin_mul_overflow(whole->cells[i].whole, unit_ns, &stamps[i])) return false;
+  }
+  *stamps_ns = stamps;
+  return stamps != NULL;
 }
 
 bore_status bore_table_stamps(const bore_table *table, size_t column, const int64_t **stamps_ns) {
@@ -81,6 +101,7 @@ bore_status bore_table_stamps(const bore_table *table, size_t column, const int6
                        "the unit of the stamps, %s, is no known time; use s, ms, us or ns",
                        table->headings[column].unit.text);
   }
+  if (scale_whole_numbers(table, column, unit_ns, stamps_ns)) return BORE_OK;
   const char *const *texts = bore_table_texts(table, column);
   const size_t *lines = bore_table_lines(table);
   int64_t *stamps = BORE_NEW(table->input->arena, int64_t, table->rows.count);

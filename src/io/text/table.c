@@ -117,6 +117,11 @@ bore_status bore_table_reals(bore_table *table, size_t column, const double **va
   return bore_column_expect_numbers(found, table->input);
 }
 
+double bore_table_cell(const bore_table *table, size_t row, size_t column) {
+  const bore_column *found = &table->rows.columns[column];
+  return found->is_real ? found->cells[row].real : (double)found->cells[row].whole;
+}
+
 // Inside quotes, a doubled quote stands for one.
 static void undouble_quotes(char *text) {
   for (const char *from = text; (*text++ = *from); from++) from += from[0] == '"' && from[1] == '"';

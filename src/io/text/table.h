@@ -30,6 +30,9 @@ bore_status bore_table_refuse_header(const bore_table *table, const char *wanted
 // Makes a column's cells doubles, or refuses its first text.
 bore_status bore_table_reals(bore_table *table, size_t column, const double **values);
 
+// NaN if it holds no number.
+double bore_table_cell(const bore_table *table, size_t row, size_t column);
+
 // A column's cells as they were written, without padding and quotes. NULL if out of memory.
 const char *const *bore_table_texts(const bore_table *table, size_t column);
 

@@ -1,0 +1,13 @@
+// What readers need to know about a convention.
+#ifndef BORE_FRAMES_CONVENTION_H
+#define BORE_FRAMES_CONVENTION_H
+
+#include <boresight/frames.h>
+
+// How many numbers a rotation takes. 0 if the form is unnamed.
+size_t bore_rotation_width(bore_rotation_form form);
+
+// The row's first four numbers, as they are.
+bore_quat bore_quat_of_row(const bore_pose_row *row, bore_rotation_form form);
+
+#endif

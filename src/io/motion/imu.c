@@ -1,0 +1,151 @@
+// The samples of an IMU, or of a gyro alone.
+#include "io/motion/order.h"
+#include "io/motion/pose_columns.h"
+#include "io/motion/tables.h"
+#include "io/text/stamps.h"
+#include "math/vec3.h"
+
+#define GRAVITY_M_S2 9.80665
+
+static const bore_unit_names rate_units[] = {
+    {"rad/s rad_s^-1 rad/sec radps rad", 1},
+    {"deg/s deg_s^-1 deg/sec dps deg \xC2\xB0/s", M_PI / 180},
+    {0},
+};
+
+static const bore_unit_names accel_units[] = {
+    {"m/s^2 m_s^-2 m/s/s mps2 m/s\xC2\xB2", 1},
+    {"g", GRAVITY_M_S2},
+    {"mg", GRAVITY_M_S2 / 1000},
+    {0},
+};
+
+static const bore_quantity gyro = {"w g gyr gyro gyroscope omega rate *angular_velocity w_RS_S",
+                                   "x y z", rate_units};
+static const bore_quantity accel = {"a acc accel accelerometer *acceleration a_RS_S", "x y z",
+                                    accel_units};
+
+typedef struct {
+  size_t stamp;
+  bore_axes gyro, accel;
+} imu_columns;
+
+// Most rows are later than the one before.
+static bool first_column_ascends(const bore_table *table) {
+  size_t rises = 0;
+  for (size_t i = 1; i < table->rows.count; i++) {
+    const size_t first = table->numeric[0];
+    rises += bore_table_cell(table, i, first) > bore_table_cell(table, i - 1, first);
+  }
+  return 10 * (rises + 1) > 9 * table->rows.count;
+}
+
+static double size_at(const bore_table *table, size_t row, const size_t *columns) {
+  return bore_norm((bore_vec3){bore_table_cell(table, row, columns[0]),
+                               bore_table_cell(table, row, columns[1]),
+                               bore_table_cell(table, row, columns[2])});
+}
+
+// Whether three columns are mostly about as long as gravity, in m/s^2.
+static bool shows_gravity(const bore_table *table, const size_t *columns) {
+  size_t count = 0;
+  for (size_t i = 0; i < table->rows.count; i++) {
+    count += fabs(size_at(table, i, columns) / GRAVITY_M_S2 - 1) < 0.3;
+  }
+  return 2 * count > table->rows.count;
+}
+
+// An IMU's own estimate of its attitude may stand beside its samples. A position may not.
+bool bore_table_holds_imu(const bore_table *table, bool expects_motion) {
+  if (table->headings) {
+    bore_axes axes;
+    bore_pose_columns pose;
+    bore_find_named_pose(table, &pose);
+    return bore_table_find_axes(table, &gyro, &axes) && pose.position.count == 0;
+  }
+  const size_t count = table->numeric_count;
+  if ((count != 4 && count != 7) || !first_column_ascends(table)) return false;
+  if (count == 4) return expects_motion;
+  return shows_gravity(table, table->numeric + 4) || shows_gravity(table, table->numeric + 1);
+}
+
+static bore_axes three_from(const size_t *columns) {
+  return (bore_axes){.count = 3, .columns = {columns[0], columns[1], columns[2]}};
+}
+
+static bore_status find_columns(const bore_table *table, imu_columns *columns) {
+  *columns = (imu_columns){.stamp = bore_table_find_stamps(table)};
+  if (!table->headings) {
+    const size_t *numeric = table->numeric;
+    const bool has_accel = table->numeric_count == 7;
+    const bool accel_is_first =
+        has_accel && shows_gravity(table, numeric + 1) && !shows_gravity(table, numeric + 4);
+    columns->stamp = numeric[0];
+    columns->gyro = three_from(numeric + (accel_is_first ? 4 : 1));
+    if (has_accel) columns->accel = three_from(numeric + (accel_is_first ? 1 : 4));
+    return BORE_OK;
+  }
+  if (!bore_table_find_axes(table, &gyro, &columns->gyro) || columns->stamp == BORE_NO_COLUMN) {
+    return bore_table_refuse_header(table, "t, wx, wy, wz and perhaps ax, ay, az");
+  }
+  bore_table_find_axes(table, &accel, &columns->accel);
+  const bore_status status = bore_expect_known_units(table, &columns->gyro, "rad/s or deg/s");
+  return status == BORE_OK ? bore_expect_known_units(table, &columns->accel, "m/s^2 or g") : status;
+}
+
+// With no unit, an accelerometer whose readings are about 1 long is in g.
+static bore_status expect_not_in_g(const bore_table *table, const bore_axes *axes) {
+  if (axes->count == 0 || axes->si[0] > 0) return BORE_OK;
+  size_t count = 0;
+  for (size_t i = 0; i < table->rows.count; i++) {
+    count += fabs(size_at(table, i, axes->columns) - 1) < 0.3;
+  }
+  if (2 * count <= table->rows.count) return BORE_OK;
+  return bore_refuse(table->input, table->header_line,
+                     "the accelerations are about 1 long, so they may be in g; name the unit in a "
+                     "header, as in ax [g] or ax [m/s^2]");
+}
+
+static bore_status mark_missing(bore_table *table, const bore_axes *axes, bool *missing) {
+  for (size_t k = 0; k < axes->count; k++) {
+    const double *values = NULL;
+    const bore_status status = bore_table_reals(table, axes->columns[k], &values);
+    if (status != BORE_OK) return status;
+    for (size_t i = 0; i < table->rows.count; i++) missing[i] |= !isfinite(values[i]);
+  }
+  return BORE_OK;
+}
+
+static const bore_vec3 *gather(const bore_table *table, const bore_axes *axes,
+                               const bore_row_order *order) {
+  bore_vec3 *vectors = axes->count ? BORE_NEW(table->input->arena, bore_vec3, order->count) : NULL;
+  for (size_t i = 0; vectors && i < order->count; i++) {
+    double values[3];
+    for (size_t k = 0; k < 3; k++) {
+      const double unit = axes->si[k] > 0 ? axes->si[k] : 1;
+      values[k] = unit * bore_table_cell(table, order->rows[i], axes->columns[k]);
+    }
+    vectors[i] = bore_vec3_from(values);
+  }
+  return vectors;
+}
+
+bore_status bore_imu_from_table(bore_table *table, bore_motion_data *data) {
+  imu_columns columns;
+  bore_row_order order;
+  bool *missing = BORE_NEW_ZEROS(table->input->arena, bool, table->rows.count);
+  bore_status status = missing ? find_columns(table, &columns) : BORE_NO_MEMORY;
+  if (status == BORE_OK) status = mark_missing(table, &columns.gyro, missing);
+  if (status == BORE_OK) status = mark_missing(table, &columns.accel, missing);
+  if (status == BORE_OK) status = expect_not_in_g(table, &columns.accel);
+  if (status == BORE_OK) status = bore_order_rows(table, columns.stamp, missing, &order);
+  if (status != BORE_OK) return status;
+  if (order.count == 0) {
+    return bore_refuse(table->input, 0, "no row has all its values; export the samples again");
+  }
+  data->imu = (bore_imu_samples){order.stamps_ns, gather(table, &columns.gyro, &order),
+                                 gather(table, &columns.accel, &order), order.count};
+  data->missing = table->rows.count - order.count;
+  data->reordered = order.reordered;
+  return table->input->arena->exhausted ? BORE_NO_MEMORY : BORE_OK;
+}

@@ -1,0 +1,257 @@
+#include "io/motion/pose_columns.h"
+
+#include "base/sizes.h"
+#include "cloud/points.h"
+#include "frames/convention.h"
+#include "io/text/stamps.h"
+
+#define ROBOTS "ur, kuka, fanuc, abb-euler, yaskawa, rotvec, or the likes of euler-ZYX,deg"
+
+static const bore_unit_names angle_units[] = {
+    {"rad rads radian radians", 1},
+    {"deg degs degree degrees \xC2\xB0", M_PI / 180},
+    {0},
+};
+
+static const bore_quantity position = {
+    "- t p pos *position *translation p_RS_R tcp camera cam", "x y z", NULL};
+static const bore_quantity quaternion = {
+    "q quat *quaternion *orientation *rotation rot ori q_RS r", "x y z w", NULL};
+static const bore_quantity roll_pitch_yaw = {"- gimbal", "roll pitch yaw", angle_units};
+static const bore_quantity pitch_yaw = {"- gimbal", "pitch yaw", angle_units};
+static const bore_quantity turns_about_axes = {"r rot e *rotation", "x y z", angle_units};
+static const bore_quantity fanuc_angles = {"-", "w p r", angle_units};
+
+static bore_status take_angle_unit(const bore_table *table, const bore_axes *angles,
+                                   bore_pose_columns *columns) {
+  const bore_status status = bore_expect_known_units(table, angles, "rad or deg");
+  for (size_t k = 1; status == BORE_OK && k < angles->count; k++) {
+    if (angles->si[k] == angles->si[0]) continue;
+    return bore_refuse(table->input, table->header_line,
+                       "the angles are not in one unit; give each the same, as in yaw_deg");
+  }
+  if (angles->si[0] > 0) columns->convention.unit_rad = angles->si[0];
+  return status;
+}
+
+// The columns keep the file's order where a convention describes it, so that its rivals do too.
+static void take_quaternion(const bore_axes *parts, bore_pose_columns *columns) {
+  const bool w_is_first = parts->columns[3] < parts->columns[0];
+  columns->convention.form = w_is_first ? BORE_ROTATION_WXYZ : BORE_ROTATION_XYZW;
+  for (size_t k = 0; k < 4; k++) columns->rotation[(k + w_is_first) % 4] = parts->columns[k];
+}
+
+static bore_status take_roll_pitch_yaw(const bore_table *table, const bore_axes *angles,
+                                       bore_pose_columns *columns) {
+  const size_t roll = angles->count == 3 ? angles->columns[0] : BORE_NO_COLUMN;
+  const size_t pitch = angles->columns[angles->count - 2], yaw = angles->columns[angles->count - 1];
+  const bool yaw_is_first = yaw < roll;
+  columns->rotation[0] = yaw_is_first ? yaw : roll;
+  columns->rotation[1] = pitch;
+  columns->rotation[2] = yaw_is_first ? roll : yaw;
+  columns->is_roll_pitch_yaw = true;
+  columns->convention.form = BORE_ROTATION_EULER;
+  bore_euler_order_from_name(yaw_is_first ? "ZYX" : "xyz", &columns->convention.euler, NULL);
+  return take_angle_unit(table, angles, columns);
+}
+
+// Some exports name the quaternion qx, qy, qz, w.
+static bool find_quaternion(const bore_table *table, bore_axes *parts) {
+  static const bore_quantity bare_w = {"-", "qx qy qz w", NULL}, bare = {"-", "x y z w", NULL};
+  return bore_table_find_axes(table, &quaternion, parts) ||
+         bore_table_find_axes(table, &bare_w, parts) ||
+         (table->numeric_count <= 5 && bore_table_find_axes(table, &bare, parts));
+}
+
+bore_status bore_find_named_pose(const bore_table *table, bore_pose_columns *columns) {
+  *columns = (bore_pose_columns){.stamp = bore_table_find_stamps(table)};
+  bore_table_find_axes(table, &position, &columns->position);
+  bore_axes parts;
+  if (find_quaternion(table, &parts)) {
+    take_quaternion(&parts, columns);
+    if (parts.columns[0] == columns->position.columns[0]) columns->position.count = 0;
+  } else if (bore_table_find_axes(table, &roll_pitch_yaw, &parts) ||
+             bore_table_find_axes(table, &pitch_yaw, &parts)) {
+    return take_roll_pitch_yaw(table, &parts, columns);
+  }
+  return BORE_OK;
+}
+
+static void take_matrix(const size_t *places, size_t count, bore_pose_columns *columns) {
+  columns->convention.form = BORE_ROTATION_MATRIX;
+  columns->position.count = 3;
+  for (size_t r = 0; r < 3; r++) {
+    memcpy(&columns->rotation[3 * r], &places[4 * r], 3 * sizeof *places);
+    columns->position.columns[r] = places[4 * r + 3];
+  }
+  columns->has_last_row = count == 16;
+  if (count == 16) memcpy(columns->last_row, places + 12, sizeof columns->last_row);
+}
+
+static bore_status refuse_count(const bore_table *table, bore_pose_convention named) {
+  const size_t count = table->numeric_count;
+  if (named.form) {
+    return bore_refuse(table->input, 0,
+                       "its rows have %zu numbers, but a pose as %s has %zu, perhaps after a "
+                       "stamp; name another convention, or add a header",
+                       count, bore_name_of_convention(named).text,
+                       3 + bore_rotation_width(named.form));
+  }
+  if (count == 6) {
+    return bore_refuse(table->input, 0,
+                       "its rows have 6 numbers, and three angles can follow many conventions; "
+                       "name this one: " ROBOTS);
+  }
+  return bore_refuse(table->input, 0,
+                     "its rows have %zu numbers, but a pose is x y z qx qy qz qw or a matrix of 12 "
+                     "or 16, perhaps after a stamp; add a header that names the columns",
+                     count);
+}
+
+static bore_status find_by_count(const bore_table *table, bore_pose_convention named,
+                                 bore_pose_columns *columns) {
+  const size_t count = table->numeric_count;
+  const bool fits_matrix = count == 12 || count == 13 || count == 16 || count == 17;
+  if (fits_matrix && (!named.form || named.form == BORE_ROTATION_MATRIX)) {
+    if (count % 2) columns->stamp = table->numeric[0];
+    take_matrix(table->numeric + count % 2, count - count % 2, columns);
+    return BORE_OK;
+  }
+  columns->convention.form = named.form ? named.form : BORE_ROTATION_XYZW;
+  const size_t width = bore_rotation_width(columns->convention.form);
+  if (width == 9 || count < width || count == width + 2 || count > width + 4) {
+    return refuse_count(table, named);
+  }
+  const size_t *place = table->numeric;
+  if ((count - width) % 3 == 1) columns->stamp = *place++;
+  for (; count >= width + 3 && columns->position.count < 3; columns->position.count++) {
+    columns->position.columns[columns->position.count] = *place++;
+  }
+  memcpy(columns->rotation, place, width * sizeof *place);
+  return BORE_OK;
+}
+
+// A header such as rx, ry, rz does not tell the convention, but it does rule some out.
+static bore_status expect_axes_agree(const bore_table *table, const bore_pose_columns *columns,
+                                     bore_pose_convention named) {
+  bore_axes turns;
+  const bore_axis *axes = named.euler.axes;
+  const bool names_axes = bore_table_find_axes(table, &turns_about_axes, &turns) ||
+                          bore_table_find_axes(table, &fanuc_angles, &turns) ||
+                          bore_table_find_axes(table, &roll_pitch_yaw, &turns);
+  for (size_t k = 0; names_axes && named.form == BORE_ROTATION_EULER && k < 3; k++) {
+    if (axes[0] == axes[2] || turns.columns[axes[k]] == columns->rotation[k]) continue;
+    return bore_refuse(table->input, table->header_line,
+                       "as %s, angle %zu turns about %c, but the header says otherwise; name the "
+                       "convention whose axes are in the order of the columns",
+                       bore_name_of_convention(named).text, k + 1, "xyz"[axes[k]]);
+  }
+  return BORE_OK;
+}
+
+// Robots' makers name the columns freely: A, B, C or q1 to q4.
+static bore_status find_after_position(const bore_table *table, bore_pose_convention named,
+                                       bore_pose_columns *columns) {
+  const size_t width = bore_rotation_width(named.form);
+  size_t first = columns->position.count ? columns->position.columns[2] + 1 : columns->stamp + 1;
+  bore_axes parts;
+  if (width == 3 && bore_table_find_axes(table, &turns_about_axes, &parts)) {
+    first = bore_min_size(parts.columns[0], bore_min_size(parts.columns[1], parts.columns[2]));
+  }
+  if (first + width > table->rows.column_count) return refuse_count(table, named);
+  for (size_t k = 0; k < width; k++) columns->rotation[k] = first + k;
+  columns->convention.form = named.form;
+  if (width != 3) return BORE_OK;
+  bore_table_units_of(table, columns->rotation, 3, angle_units, &parts);
+  return take_angle_unit(table, &parts, columns);
+}
+
+static bore_status find_by_header(const bore_table *table, bore_pose_convention named,
+                                  bore_pose_columns *columns) {
+  const bore_status status = bore_find_named_pose(table, columns);
+  if (status != BORE_OK || columns->convention.form) return status;
+  const size_t values = table->numeric_count - (columns->stamp != BORE_NO_COLUMN);
+  if ((values == 12 || values == 16) && (!named.form || named.form == BORE_ROTATION_MATRIX)) {
+    return find_by_count(table, named, columns);
+  }
+  if (named.form) return find_after_position(table, named, columns);
+  return bore_table_refuse_header(
+      table, "x y z qx qy qz qw, or name the convention of the three angles: " ROBOTS);
+}
+
+static bore_status apply_named(const bore_table *table, bore_pose_convention named,
+                               bore_pose_columns *columns) {
+  bore_pose_convention *convention = &columns->convention;
+  const bool header_has_length =
+      table->headings && columns->position.count &&
+      table->headings[columns->position.columns[0]].unit.text[0] != '\0';
+  convention->unit_m = header_has_length ? 1 : named.unit_m;
+  if (convention->unit_rad == 0) convention->unit_rad = named.unit_rad;
+  if (!named.form) return BORE_OK;
+  if (bore_rotation_width(named.form) != bore_rotation_width(convention->form)) {
+    return bore_refuse(table->input, table->header_line,
+                       "the header gives the rotation as %s, not as %s; name only the units",
+                       bore_name_of_convention(*convention).text,
+                       bore_name_of_convention(named).text);
+  }
+  convention->form = named.form;
+  convention->euler = named.euler;
+  return expect_axes_agree(table, columns, named);
+}
+
+bore_status bore_find_pose_columns(const bore_table *table, bore_pose_convention named,
+                                   bore_pose_columns *columns) {
+  *columns = (bore_pose_columns){.stamp = BORE_NO_COLUMN};
+  const bore_status status = table->headings ? find_by_header(table, named, columns)
+                                             : find_by_count(table, named, columns);
+  return status == BORE_OK ? apply_named(table, named, columns) : status;
+}
+
+static bore_status read_column(bore_table *table, size_t column, bool is_strict,
+                               const double **values) {
+  const bool is_all_text = table->rows.columns[column].text_count == table->rows.count;
+  if (is_strict || is_all_text) return bore_table_reals(table, column, values);
+  bore_column_make_real(&table->rows.columns[column], table->rows.count);
+  *values = &table->rows.columns[column].cells->real;
+  return BORE_OK;
+}
+
+bore_status bore_read_pose_rows(bore_table *table, const bore_pose_columns *columns, bool is_strict,
+                                bore_pose_row **rows) {
+  const size_t count = table->rows.count;
+  *rows = BORE_NEW_ZEROS(table->input->arena, bore_pose_row, count);
+  if (!*rows) return BORE_NO_MEMORY;
+  for (size_t k = 0; k < bore_rotation_width(columns->convention.form); k++) {
+    if (columns->rotation[k] == BORE_NO_COLUMN) continue;
+    const double *values = NULL;
+    const bore_status status = read_column(table, columns->rotation[k], is_strict, &values);
+    if (status != BORE_OK) return status;
+    for (size_t i = 0; i < count; i++) (*rows)[i].rotation[k] = values[i];
+  }
+  if (columns->position.count == 0) return BORE_OK;
+  bore_points points;
+  const bore_status status = bore_table_points(table, columns->position.columns, &points);
+  for (size_t i = 0; status == BORE_OK && i < count; i++) {
+    (*rows)[i].position = bore_point_at(&points, i);
+  }
+  return status;
+}
+
+bore_status bore_expect_radians(const bore_table *table, const bore_pose_columns *columns,
+                                const bore_pose_row *rows) {
+  if (columns->convention.unit_rad > 0 || bore_rotation_width(columns->convention.form) != 3) {
+    return BORE_OK;
+  }
+  for (size_t i = 0; i < table->rows.count; i++) {
+    for (size_t k = 0; k < 3; k++) {
+      const double limit = columns->is_roll_pitch_yaw && k == 1 ? 1.58 : 6.29;
+      if (!(fabs(rows[i].rotation[k]) > limit)) continue;
+      const size_t *lines = bore_table_lines(table);
+      return bore_refuse(table->input, lines ? lines[i] : 0,
+                         "an angle of %g may be in degrees; name the unit, deg or rad, in the "
+                         "header, as in yaw_deg, or in the convention",
+                         rows[i].rotation[k]);
+    }
+  }
+  return BORE_OK;
+}

@@ -1,0 +1,68 @@
+// Telling poses from an IMU's samples, and both from clouds.
+#include "io/motion/pose_columns.h"
+#include "io/motion/tables.h"
+#include "io/text/stamps.h"
+
+#define MOTION_NAMES BORE_POSE_NAMES " wx wy wz gx gy gz gyro_x gyro_y gyro_z ax ay az"
+
+static bore_status read_file(const char *path, const char *convention, bool takes_imu,
+                             bore_motion_data *data, bore_reason *reason) {
+  *data = (bore_motion_data){0};
+  bore_pose_convention named;
+  bore_status status = bore_convention_from_name(convention, &named, reason);
+  if (status != BORE_OK) return status;
+  bore_input input;
+  bore_table table;
+  status = bore_input_load(&input, path, reason);
+  if (status == BORE_OK) status = bore_read_table(&input, MOTION_NAMES, &table);
+  if (status == BORE_OK) {
+    status = takes_imu && !named.form && bore_table_holds_imu(&table, true)
+                 ? bore_imu_from_table(&table, data)
+                 : bore_poses_from_table(&table, named, data);
+  }
+  if (status != BORE_OK) *data = (bore_motion_data){0};
+  return bore_input_finish(&input, status, &data->storage);
+}
+
+bore_status bore_read_trajectory(const char *path, const char *convention, bore_motion_data *data,
+                                 bore_reason *reason) {
+  return read_file(path, convention, false, data, reason);
+}
+
+bore_status bore_read_motion(const char *path, const char *convention, bore_motion_data *data,
+                             bore_reason *reason) {
+  return read_file(path, convention, true, data, reason);
+}
+
+bool bore_is_motion_file(const char *path) {
+  if (bore_is_cloud_path(path) && !bore_path_ends_with(path, ".csv")) return false;
+  bore_input input;
+  bore_table table;
+  const bool is_motion = bore_input_peek(&input, path) == BORE_OK &&
+                         bore_read_table(&input, MOTION_NAMES, &table) == BORE_OK &&
+                         (bore_table_holds_imu(&table, false) || bore_table_holds_poses(&table));
+  bore_input_finish(&input, BORE_OK, NULL);
+  return is_motion;
+}
+
+static bore_status read_stamps(const bore_input *input, bore_stamp_list *stamps) {
+  bore_table table;
+  const bore_status status = bore_read_table(input, MOTION_NAMES, &table);
+  if (status != BORE_OK) return status;
+  const size_t column =
+      table.numeric_count == 1 ? table.numeric[0] : bore_table_find_stamps(&table);
+  if (column == BORE_NO_COLUMN) {
+    return bore_refuse(input, 0, "its rows have %zu numbers; give one stamp a row, or name it t",
+                       table.numeric_count);
+  }
+  stamps->count = table.rows.count;
+  return bore_table_stamps(&table, column, &stamps->stamps_ns);
+}
+
+bore_status bore_read_stamps(const char *path, bore_stamp_list *stamps, bore_reason *reason) {
+  *stamps = (bore_stamp_list){0};
+  bore_input input;
+  bore_status status = bore_input_load(&input, path, reason);
+  if (status == BORE_OK) status = read_stamps(&input, stamps);
+  return bore_input_finish(&input, status, &stamps->storage);
+}

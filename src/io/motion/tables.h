@@ -1,0 +1,17 @@
+// The two kinds of table that hold motion.
+#ifndef BORE_IO_MOTION_TABLES_H
+#define BORE_IO_MOTION_TABLES_H
+
+#include "io/text/table.h"
+
+// Each judges by the header, or else by most of the rows.
+bool bore_table_holds_poses(bore_table *table);
+
+// A stamp and three numbers count as a gyro's only if the caller `expects_motion`.
+bool bore_table_holds_imu(const bore_table *table, bool expects_motion);
+
+bore_status bore_poses_from_table(bore_table *table, bore_pose_convention named,
+                                  bore_motion_data *data);
+bore_status bore_imu_from_table(bore_table *table, bore_motion_data *data);
+
+#endif
