@@ -7,6 +7,7 @@
 #include <boresight/board.h>
 #include <boresight/camera.h>
 #include <boresight/cloud.h>
+#include <boresight/frames.h>
 #include <boresight/image.h>
 #include <boresight/math.h>
 #include <boresight/pose.h>

@@ -160,8 +160,8 @@ typedef struct {
   bore_storage *storage;
 } bore_motion_data;
 
-/// Reads TUM, KITTI or EuRoC poses, a robot's list of poses, or attitudes alone. `convention`, which
-/// may be NULL, is a name for bore_convention_from_name(). A unit in the header overrides it.
+/// Reads TUM, KITTI or EuRoC poses, a robot's list of poses, or attitudes alone. `convention`,
+/// which may be NULL, is a name for bore_convention_from_name(). A unit in the header overrides it.
 bore_status bore_read_trajectory(const char *path, const char *convention, bore_motion_data *data,
                                  bore_reason *reason);
 
@@ -171,6 +171,10 @@ bore_status bore_read_motion(const char *path, const char *convention, bore_moti
 
 /// Whether a file starts as a table of poses or of an IMU's samples does. False for a pipe.
 bool bore_is_motion_file(const char *path);
+
+/// Puts the poses into another world frame.
+bore_status bore_motion_data_move(bore_motion_data *data, bore_pose new_from_old,
+                                  bore_reason *reason);
 
 /// The formats that can be written: "tum", "csv", "kitti" and "euroc". NULL past the last.
 const char *bore_motion_format_name(size_t index);
@@ -190,13 +194,17 @@ typedef struct {
 /// Reads a single column, such as KITTI's times.txt, or the column of a table that is named t.
 bore_status bore_read_stamps(const char *path, bore_stamp_list *stamps, bore_reason *reason);
 
-/// A column to write. Exactly one of its three sources is set.
+/// Whether a file starts as a single column of rising numbers. False for a pipe.
+bool bore_is_stamps_file(const char *path);
+
+/// A column to write. Exactly one of its sources is set.
 typedef struct {
   const char *name;
   const double *numbers;
   const int64_t *stamps_ns;  ///< Written in seconds, with every digit.
   const char *const *texts;
   size_t stride;  ///< Bytes from row to row, for a member of an array of structs. 0 if packed.
+  const int64_t *wholes;  ///< The last of the sources.
 } bore_table_column;
 
 /// Writes CSV with a header, and leaves out columns that have no source. Text that a spreadsheet

@@ -30,16 +30,6 @@ typedef struct {
   bore_axes gyro, accel;
 } imu_columns;
 
-// Most rows are later than the one before.
-static bool first_column_ascends(const bore_table *table) {
-  size_t rises = 0;
-  for (size_t i = 1; i < table->rows.count; i++) {
-    const size_t first = table->numeric[0];
-    rises += bore_table_cell(table, i, first) > bore_table_cell(table, i - 1, first);
-  }
-  return 10 * (rises + 1) > 9 * table->rows.count;
-}
-
 static double size_at(const bore_table *table, size_t row, const size_t *columns) {
   return bore_norm((bore_vec3){bore_table_cell(table, row, columns[0]),
                                bore_table_cell(table, row, columns[1]),
@@ -64,7 +54,7 @@ bool bore_table_holds_imu(const bore_table *table, bool expects_motion) {
     return bore_table_find_axes(table, &gyro, &axes) && pose.position.count == 0;
   }
   const size_t count = table->numeric_count;
-  if ((count != 4 && count != 7) || !first_column_ascends(table)) return false;
+  if ((count != 4 && count != 7) || !bore_table_ascends(table)) return false;
   if (count == 4) return expects_motion;
   return shows_gravity(table, table->numeric + 4) || shows_gravity(table, table->numeric + 1);
 }

@@ -39,3 +39,12 @@ bore_status bore_order_rows(const bore_table *table, size_t stamp_column, const 
   }
   return status;
 }
+
+bool bore_table_ascends(const bore_table *table) {
+  size_t rises = 0;
+  for (size_t i = 1; table->numeric_count > 0 && i < table->rows.count; i++) {
+    const size_t first = table->numeric[0];
+    rises += bore_table_cell(table, i, first) > bore_table_cell(table, i - 1, first);
+  }
+  return 10 * (rises + 1) > 9 * table->rows.count;
+}

@@ -16,4 +16,7 @@ typedef struct {
 bore_status bore_order_rows(const bore_table *table, size_t stamp_column, const bool *missing,
                             bore_row_order *order);
 
+// Whether the first number of most rows is larger than that of the row before.
+bool bore_table_ascends(const bore_table *table);
+
 #endif

@@ -13,10 +13,10 @@ static const bore_unit_names angle_units[] = {
     {0},
 };
 
-static const bore_quantity position = {
-    "- t p pos *position *translation p_RS_R tcp camera cam", "x y z", NULL};
-static const bore_quantity quaternion = {
-    "q quat *quaternion *orientation *rotation rot ori q_RS r", "x y z w", NULL};
+static const bore_quantity position = {"- t p pos *position *translation p_RS_R tcp camera cam",
+                                       "x y z", NULL};
+static const bore_quantity quaternion = {"q quat *quaternion *orientation *rotation rot ori q_RS r",
+                                         "x y z w", NULL};
 static const bore_quantity roll_pitch_yaw = {"- gimbal", "roll pitch yaw", angle_units};
 static const bore_quantity pitch_yaw = {"- gimbal", "pitch yaw", angle_units};
 static const bore_quantity turns_about_axes = {"r rot e *rotation", "x y z", angle_units};
@@ -182,9 +182,8 @@ static bore_status find_by_header(const bore_table *table, bore_pose_convention 
 static bore_status apply_named(const bore_table *table, bore_pose_convention named,
                                bore_pose_columns *columns) {
   bore_pose_convention *convention = &columns->convention;
-  const bool header_has_length =
-      table->headings && columns->position.count &&
-      table->headings[columns->position.columns[0]].unit.text[0] != '\0';
+  const bool header_has_length = table->headings && columns->position.count &&
+                                 table->headings[columns->position.columns[0]].unit.text[0] != '\0';
   convention->unit_m = header_has_length ? 1 : named.unit_m;
   if (convention->unit_rad == 0) convention->unit_rad = named.unit_rad;
   if (!named.form) return BORE_OK;

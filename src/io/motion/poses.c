@@ -1,4 +1,5 @@
 // Trajectories and lists of poses.
+#include "base/status.h"
 #include "frames/convention.h"
 #include "io/motion/order.h"
 #include "io/motion/pose_columns.h"
@@ -14,7 +15,8 @@ typedef struct {
 
 static bool is_last_row_of_matrix(const bore_table *table, size_t row, const size_t columns[4]) {
   double difference = 0;
-  for (size_t k = 0; k < 4; k++) difference += fabs(bore_table_cell(table, row, columns[k]) - (k == 3));
+  for (size_t k = 0; k < 4; k++)
+    difference += fabs(bore_table_cell(table, row, columns[k]) - (k == 3));
   return difference < 1e-6;
 }
 
@@ -33,13 +35,13 @@ static bore_status read_stack(bore_table *table, bore_pose_convention named,
     return bore_refuse(table->input, 0, "its last matrix has only %zu of 4 rows; copy it again",
                        table->rows.count % 4);
   }
-  *written = (written_poses){
-      .columns = {.stamp = BORE_NO_COLUMN,
-                  .position.count = 3,
-                  .convention = {BORE_ROTATION_MATRIX, .unit_m = named.unit_m}},
-      .rows = BORE_NEW(table->input->arena, bore_pose_row, table->rows.count / 4),
-      .count = table->rows.count / 4,
-      .lines_each = 4};
+  *written =
+      (written_poses){.columns = {.stamp = BORE_NO_COLUMN,
+                                  .position.count = 3,
+                                  .convention = {BORE_ROTATION_MATRIX, .unit_m = named.unit_m}},
+                      .rows = BORE_NEW(table->input->arena, bore_pose_row, table->rows.count / 4),
+                      .count = table->rows.count / 4,
+                      .lines_each = 4};
   const double *m = NULL;
   size_t count = 0;
   const bore_status status = written->rows ? bore_table_flatten(table, &m, &count) : BORE_NO_MEMORY;
@@ -139,7 +141,8 @@ bore_status bore_poses_from_table(bore_table *table, bore_pose_convention named,
   }
   if (status != BORE_OK) return status;
   if (data->missing == written.count) {
-    return bore_refuse(table->input, 0, "in every row a value is missing or not finite; fill it in");
+    return bore_refuse(table->input, 0,
+                       "in every row a value is missing or not finite; fill it in");
   }
   data->trajectory = (bore_trajectory){.poses = poses, .count = written.count};
   data->has_positions = written.columns.position.count > 0;
@@ -147,4 +150,20 @@ bore_status bore_poses_from_table(bore_table *table, bore_pose_convention named,
   data->convention = written.columns.convention;
   if (written.columns.stamp == BORE_NO_COLUMN) return BORE_OK;
   return keep_in_order(table, &written, missing, data);
+}
+
+bore_status bore_motion_data_move(bore_motion_data *data, bore_pose new_from_old,
+                                  bore_reason *reason) {
+  const size_t count = data->trajectory.count;
+  if (count == 0 || !data->storage) {
+    return bore_fail(reason, BORE_BAD_INPUT, "only poses that were read from a file can be moved");
+  }
+  bore_pose *moved = BORE_NEW(&data->storage->arena, bore_pose, count);
+  if (!moved) return bore_fail(reason, BORE_NO_MEMORY, "the moved poses do not fit in memory");
+  for (size_t i = 0; i < count; i++) {
+    moved[i] = bore_pose_compose(new_from_old, data->trajectory.poses[i]);
+  }
+  data->trajectory.poses = moved;
+  data->rows = NULL;
+  return BORE_OK;
 }

@@ -1,4 +1,5 @@
 // Telling poses from an IMU's samples, and both from clouds.
+#include "io/motion/order.h"
 #include "io/motion/pose_columns.h"
 #include "io/motion/tables.h"
 #include "io/text/stamps.h"
@@ -34,15 +35,30 @@ bore_status bore_read_motion(const char *path, const char *convention, bore_moti
   return read_file(path, convention, true, data, reason);
 }
 
-bool bore_is_motion_file(const char *path) {
+static bool starts_as(const char *path, bool (*is_kind)(bore_table *table)) {
   if (bore_is_cloud_path(path) && !bore_path_ends_with(path, ".csv")) return false;
   bore_input input;
   bore_table table;
-  const bool is_motion = bore_input_peek(&input, path) == BORE_OK &&
-                         bore_read_table(&input, MOTION_NAMES, &table) == BORE_OK &&
-                         (bore_table_holds_imu(&table, false) || bore_table_holds_poses(&table));
+  const bool found = bore_input_peek(&input, path) == BORE_OK &&
+                     bore_read_table(&input, MOTION_NAMES, &table) == BORE_OK && is_kind(&table);
   bore_input_finish(&input, BORE_OK, NULL);
-  return is_motion;
+  return found;
+}
+
+static bool holds_motion(bore_table *table) {
+  return bore_table_holds_imu(table, false) || bore_table_holds_poses(table);
+}
+
+bool bore_is_motion_file(const char *path) {
+  return starts_as(path, holds_motion);
+}
+
+static bool holds_stamps(bore_table *table) {
+  return table->rows.column_count == 1 && table->rows.count > 3 && bore_table_ascends(table);
+}
+
+bool bore_is_stamps_file(const char *path) {
+  return starts_as(path, holds_stamps);
 }
 
 static bore_status read_stamps(const bore_input *input, bore_stamp_list *stamps) {

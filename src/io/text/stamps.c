@@ -86,7 +86,8 @@ static bool parse_stamp(const char *text, int64_t unit_ns, int64_t *stamp_ns) {
 static bool scale_whole_numbers(const bore_table *table, size_t column, int64_t unit_ns,
                                 const int64_t **stamps_ns) {
   const bore_column *whole = &table->rows.columns[column];
-  int64_t *stamps = whole->is_real ? NULL : BORE_NEW(table->input->arena, int64_t, table->rows.count);
+  int64_t *stamps =
+      whole->is_real ? NULL : BORE_NEW(table->input->arena, int64_t, table->rows.count);
   for (size_t i = 0; stamps && i < table->rows.count; i++) {
     if (__builtin_mul_overflow(whole->cells[i].whole, unit_ns, &stamps[i])) return false;
   }

@@ -1,4 +1,6 @@
 // The one writer of tables of results.
+#include "io/text/write_table.h"
+
 #include <inttypes.h>
 
 #include "io/file.h"
@@ -42,18 +44,22 @@ static void write_cell(FILE *stream, const bore_table_column *column, size_t row
     write_number(stream, *(const double *)cell_at(column->numbers, sizeof(double), stride, row));
   } else if (column->stamps_ns) {
     write_stamp(stream, *(const int64_t *)cell_at(column->stamps_ns, sizeof(int64_t), stride, row));
+  } else if (column->wholes) {
+    fprintf(stream, "%" PRId64,
+            *(const int64_t *)cell_at(column->wholes, sizeof(int64_t), stride, row));
   } else {
     write_text(stream, *(const char *const *)cell_at(column->texts, sizeof(char *), stride, row));
   }
 }
 
 // Line 0 is the header.
-static void write_line(FILE *stream, const bore_table_column *columns, size_t count, size_t line) {
-  const char *separator = "";
+static void write_line(FILE *stream, bore_table_style style, const bore_table_column *columns,
+                       size_t count, size_t line) {
+  const char *separator = line == 0 ? style.header_mark : "";
   for (const bore_table_column *column = columns; column < columns + count; column++) {
-    if (!column->numbers && !column->stamps_ns && !column->texts) continue;
+    if (!column->numbers && !column->stamps_ns && !column->wholes && !column->texts) continue;
     fputs(separator, stream);
-    separator = ",";
+    separator = style.separator;
     if (line == 0) {
       write_text(stream, column->name);
     } else {
@@ -63,13 +69,20 @@ static void write_line(FILE *stream, const bore_table_column *columns, size_t co
   fputc('\n', stream);
 }
 
-bore_status bore_write_table(const char *path, const bore_table_column *columns,
-                             size_t column_count, size_t row_count, bore_reason *reason) {
+bore_status bore_write_styled_table(const char *path, bore_table_style style,
+                                    const bore_table_column *columns, size_t column_count,
+                                    size_t row_count, bore_reason *reason) {
   bore_output output;
   const bore_status status = bore_output_open(&output, path, reason);
   if (status != BORE_OK) return status;
-  for (size_t line = 0; line <= row_count; line++) {
-    write_line(output.stream, columns, column_count, line);
+  for (size_t line = !style.header_mark; line <= row_count; line++) {
+    write_line(output.stream, style, columns, column_count, line);
   }
   return bore_output_finish(&output, BORE_OK);
+}
+
+bore_status bore_write_table(const char *path, const bore_table_column *columns,
+                             size_t column_count, size_t row_count, bore_reason *reason) {
+  const bore_table_style csv = {",", ""};
+  return bore_write_styled_table(path, csv, columns, column_count, row_count, reason);
 }

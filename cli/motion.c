@@ -1,0 +1,33 @@
+#include "motion.h"
+
+#include "describe/summary.h"
+#include "progress.h"
+
+typedef bore_status motion_reader(const char *, const char *, bore_motion_data *, bore_reason *);
+
+static bore_status read_with(motion_reader *reader, cli_call *call, const char *path,
+                             const char *convention, bore_motion_data *data) {
+  *data = (bore_motion_data){0};
+  bore_pose_convention checked;
+  call->wrong_usage = bore_convention_from_name(convention, &checked, &call->reason) != BORE_OK;
+  if (call->wrong_usage) return BORE_BAD_INPUT;
+  cli_progress("reading %s", path);
+  const bore_status status = reader(path, convention, data, &call->reason);
+  if (data->missing > 0) {
+    bore_summary_line(call->summary, "missing", "values in %zu rows of %s", data->missing, path);
+  }
+  if (data->reordered > 0) {
+    bore_summary_line(call->summary, "reordered", "%zu late rows of %s", data->reordered, path);
+  }
+  return status;
+}
+
+bore_status cli_read_trajectory(cli_call *call, const char *path, const char *convention,
+                                bore_motion_data *data) {
+  return read_with(bore_read_trajectory, call, path, convention, data);
+}
+
+bore_status cli_read_motion(cli_call *call, const char *path, const char *convention,
+                            bore_motion_data *data) {
+  return read_with(bore_read_motion, call, path, convention, data);
+}
