@@ -32,6 +32,7 @@ set_target_properties(boresight_sim_objects PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(BORESIGHT_IO)
   boresight_require(jansson:libjansson-dev liblzf:liblzf-dev libpng:libpng-dev libjpeg:libjpeg-dev
+    yaml-0.1:libyaml-dev expat:libexpat1-dev
     liblz4:liblz4-dev libzstd:libzstd-dev BZip2:libbz2-dev zlib:zlib1g-dev sqlite3:libsqlite3-dev)
   boresight_objects(boresight_io_objects io describe report)
   target_link_libraries(boresight_io_objects PRIVATE ${required_targets})

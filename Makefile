@@ -108,7 +108,7 @@ clean:
 
 build-packages:
 	@$(INSTALL) gcc libc6-dev cmake ninja-build pkg-config libjansson-dev liblzf-dev \
-	  libpng-dev libjpeg-dev \
+	  libpng-dev libjpeg-dev libyaml-dev libexpat1-dev \
 	  liblz4-dev libzstd-dev libbz2-dev zlib1g-dev libsqlite3-dev
 
 test-packages: build-packages

@@ -10,7 +10,9 @@
   <buildtool_depend>pkg-config</buildtool_depend>
   <depend>libjansson-dev</depend>
   <depend>libjpeg</depend>
+  <depend>libexpat1-dev</depend>
   <depend>liblzf-dev</depend>
+  <depend>yaml</depend>
   <depend>libpng-dev</depend>
   <depend>liblz4-dev</depend>
   <depend>libzstd-dev</depend>

@@ -39,7 +39,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # Which also has the package run ldconfig.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS  # To link statically.
-      "libjansson-dev, liblzf-dev, libpng-dev, libjpeg-dev, \
+      "libjansson-dev, liblzf-dev, libpng-dev, libjpeg-dev, libyaml-dev, libexpat1-dev, \
 liblz4-dev, libzstd-dev, libbz2-dev, zlib1g-dev, libsqlite3-dev")
   include(CPack)
 endif()

@@ -38,6 +38,7 @@ typedef struct {
   double distortion[BORE_MAX_DISTORTION];
   size_t distortion_count;
   size_t width, height;     ///< Of the image, or 0 if they are not known.
+  double max_angle_rad;     ///< If above 0, the valid region ends here at the latest.
   bore_valid_region valid;  ///< Empty until the camera is prepared.
 } bore_camera;
 

@@ -8,6 +8,7 @@
 
 #include <boresight/cloud.h>
 #include <boresight/frames.h>
+#include <boresight/rig.h>
 
 BORE_BEGIN_API
 
@@ -211,6 +212,23 @@ typedef struct {
 /// would take for a formula gets an apostrophe in front.
 bore_status bore_write_table(const char *path, const bore_table_column *columns,
                              size_t column_count, size_t row_count, bore_reason *reason);
+
+typedef struct {
+  const char *format;    ///< What the file was read as, such as "rig", "opencv" or "kalibr".
+  bore_reason left_out;  ///< What else it holds, for a person. Empty if nothing.
+} bore_rig_source;
+
+/// Reads a rig.yaml, or the sensors in a file of OpenCV, ROS, Kalibr, EuRoC, KITTI, COLMAP, Basalt
+/// or mrcal. `source` may be NULL. End with bore_rig_free(). On failure the rig is empty.
+bore_status bore_read_rig(const char *path, bore_rig *rig, bore_rig_source *source,
+                          bore_reason *reason);
+
+/// One prepared camera from any such file. A NULL name is refused if the file has several.
+bore_status bore_read_camera(const char *path, const char *name, bore_camera *camera,
+                             bore_reason *reason);
+
+/// Writes a rig.yaml, which reads back bit for bit.
+bore_status bore_write_rig(const char *path, const bore_rig *rig, bore_reason *reason);
 
 /// Reads one rigid transform: 3 or 4 rows of 4; one row of 12 or 16; x y z qx qy qz qw, perhaps
 /// after a stamp; or the JSON of a command.

@@ -57,7 +57,7 @@ except ImportError as _error:
         raise
     raise ImportError(
         f"boresight needs a system library that is missing ({_error}). On Debian or Ubuntu: "
-        "sudo apt install libjansson4 liblzf1 libpng16-16 libjpeg-dev "
+        "sudo apt install libjansson4 liblzf1 libpng16-16 libjpeg-dev libyaml-0-2 libexpat1 "
         "liblz4-1 libzstd1 libbz2-1.0 zlib1g libsqlite3-0"
     ) from _error
 

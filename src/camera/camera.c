@@ -75,7 +75,8 @@ static bore_valid_region find_valid_region(const bore_camera *camera) {
 
   // At the fold itself a pixel no longer fixes its ray.
   const double margin = 1e-4;
-  return cone_of(camera, (1 - margin) * valid.angle_rad);
+  const double limit_rad = camera->max_angle_rad > 0 ? camera->max_angle_rad : M_PI;
+  return cone_of(camera, fmin((1 - margin) * valid.angle_rad, limit_rad));
 }
 
 bore_status bore_camera_prepare(bore_camera *camera, bore_reason *reason) {

@@ -94,6 +94,10 @@ bore_status bore_pose_from_matrix(const double rows[16], bore_pose *pose, bore_r
                      "translation only",
                      svd.values[2], svd.values[0]);
   }
-  *pose = (bore_pose){bore_rotation_repair(linear), {rows[3], rows[7], rows[11]}};
+
+  // A sound rotation keeps its bits, so that a pose that is written and read again is the same.
+  const bool is_sound = svd.values[0] < 1 + 1e-13 && svd.values[2] > 1 - 1e-13;
+  *pose =
+      (bore_pose){is_sound ? linear : bore_rotation_repair(linear), {rows[3], rows[7], rows[11]}};
   return BORE_OK;
 }

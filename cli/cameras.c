@@ -1,0 +1,55 @@
+#include "cameras.h"
+
+#include "base/status.h"
+#include "describe/summary.h"
+
+bore_status cli_read_rig(cli_call *call, const char *path, bore_rig *rig) {
+  *rig = (bore_rig){0};
+  if (!path) return BORE_OK;
+  bore_rig_source source;
+  const bore_status status = bore_read_rig(path, rig, &source, &call->reason);
+  if (status == BORE_OK && source.left_out.text[0]) {
+    bore_summary_line(call->summary, "not read", "from %s: %s", path, source.left_out.text);
+  }
+  return status;
+}
+
+static const char *chosen_path(const cli_camera_choice *choice) {
+  return choice->camera ? choice->camera : choice->rig;
+}
+
+bore_status cli_read_chosen_rig(cli_call *call, const cli_camera_choice *choice, bore_rig *rig) {
+  *rig = (bore_rig){0};
+  if (!chosen_path(choice)) return cli_wrong_usage(call, "give the lens with --camera FILE");
+  if (choice->camera && choice->rig) {
+    return cli_wrong_usage(call, "give --camera or --rig, but not both");
+  }
+  return cli_read_rig(call, chosen_path(choice), rig);
+}
+
+bore_status cli_choose_camera(cli_call *call, const cli_camera_choice *choice, const bore_rig *rig,
+                              const bore_sensor **camera) {
+  bore_reason cause;
+  const bore_status status = bore_rig_camera(rig, choice->sensor, camera, &cause);
+  if (status == BORE_OK) return BORE_OK;
+  return bore_fail(&call->reason, status, "%s: %s%s", chosen_path(choice), cause.text,
+                   bore_rig_camera_at(rig, 0) ? " with --sensor" : "");
+}
+
+bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bore_camera *camera) {
+  bore_rig rig;
+  const bore_sensor *sensor;
+  bore_status status = cli_read_chosen_rig(call, choice, &rig);
+  if (status == BORE_OK) status = cli_choose_camera(call, choice, &rig, &sensor);
+  if (status == BORE_OK) *camera = sensor->camera;
+  bore_rig_free(&rig);
+  return status;
+}
+
+bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig) {
+  bore_reason cause;  // Apart, so that an estimate's own reason outlasts a good write.
+  const bore_status status = bore_write_rig(path, rig, &cause);
+  if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", cause.text);
+  bore_summary_line(call->summary, "wrote", "%s: a rig of %zu", path, rig->count);
+  return BORE_OK;
+}

@@ -1,0 +1,40 @@
+// The options --camera, --rig and --sensor, and reading and writing their files.
+#ifndef CLI_CAMERAS_H
+#define CLI_CAMERAS_H
+
+#include <boresight/io.h>
+
+#include "command.h"
+
+typedef struct {
+  const char *camera, *rig;  // Paths, or NULL.
+  const char *sensor;        // A camera's name, or NULL.
+} cli_camera_choice;
+
+// The rows of a table of options that fill in `choice`. The last is for commands that use mounts.
+// clang-format off
+#define CLI_CAMERA_OPTIONS(choice)                                                                \
+  {"camera", "the lens: a rig.yaml, or a file of OpenCV, ROS, Kalibr and others", "FILE",         \
+   .input = &(choice).camera},                                                                    \
+  {"sensor", "which camera to use, if the file has several", "NAME", .text = &(choice).sensor}
+#define CLI_RIG_OPTION(choice) \
+  {"rig", "in place of --camera: the lenses with their mounts", "FILE", .input = &(choice).rig}
+// clang-format on
+
+// Also says what was not read. A NULL path gives an empty rig. End with bore_rig_free().
+bore_status cli_read_rig(cli_call *call, const char *path, bore_rig *rig);
+
+// Reads the one of --camera and --rig that was given. On failure the rig is empty.
+bore_status cli_read_chosen_rig(cli_call *call, const cli_camera_choice *choice, bore_rig *rig);
+
+// The camera that --sensor names, or the only one.
+bore_status cli_choose_camera(cli_call *call, const cli_camera_choice *choice, const bore_rig *rig,
+                              const bore_sensor **camera);
+
+// Both steps, for a command that needs only the lens.
+bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bore_camera *camera);
+
+// Writes rig.yaml, and a line in the summary.
+bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig);
+
+#endif

@@ -1,0 +1,60 @@
+// Tells the formats of camera and rig files apart, by their content.
+#include <sys/stat.h>
+
+#include "base/sizes.h"
+#include "base/status.h"
+#include "io/rig/reader.h"
+
+static void read_content(bore_rig_reader *reader) {
+  static bore_tree_format *const tree_formats[] = {bore_read_rig_yaml, bore_read_opencv};
+  bore_document *document = reader->document;
+  const bore_span text = bore_lines_of(document->input->bytes, document->input->size).rest;
+  const bool is_xml = text.start[strspn(text.start, " \t\r\n")] == '<';
+  const bore_node *root = is_xml ? bore_parse_xml(document) : bore_parse_yaml(document);
+  for (size_t i = 0; root && i < BORE_COUNT_OF(tree_formats); i++) {
+    if (tree_formats[i](reader, root)) return;
+  }
+  bore_document_refuse(document, NULL,
+                       "it has no camera_matrix, and no other sensor; give a rig.yaml or a file of "
+                       "OpenCV, ROS, Kalibr, EuRoC, KITTI, COLMAP, Basalt or mrcal");
+}
+
+bore_status bore_read_rig(const char *path, bore_rig *rig, bore_rig_source *source,
+                          bore_reason *reason) {
+  *rig = (bore_rig){0};
+  struct stat about;
+  if (stat(path, &about) == 0 && about.st_size > BORE_MAX_DOCUMENT_BYTES) {
+    return bore_fail(reason, BORE_BAD_INPUT,
+                     "%s: a camera or rig file may hold up to %d MiB; check the path", path,
+                     BORE_MAX_DOCUMENT_BYTES >> 20);
+  }
+  bore_input input;
+  bore_rig_source found = {0};
+  bore_document document = {&input, bore_input_load(&input, path, reason)};
+  bore_rig_reader reader = {&document, rig, &found};
+  if (document.status == BORE_OK) read_content(&reader);
+  bore_reason cause;
+  if (document.status == BORE_OK) {
+    bore_reader_pass(&reader, NULL, bore_rig_check(rig, &cause), &cause);
+  }
+  if (document.status != BORE_OK) bore_rig_free(rig);
+  if (source) *source = found;
+  return bore_input_finish(&input, document.status, NULL);
+}
+
+bore_status bore_read_camera(const char *path, const char *name, bore_camera *camera,
+                             bore_reason *reason) {
+  bore_rig rig;
+  bore_status status = bore_read_rig(path, &rig, NULL, reason);
+  if (status != BORE_OK) return status;
+  const bore_sensor *sensor;
+  bore_reason cause;
+  status = bore_rig_camera(&rig, name, &sensor, &cause);
+  if (status == BORE_OK) {
+    *camera = sensor->camera;
+  } else {
+    bore_fail(reason, status, "%s: %s", path, cause.text);
+  }
+  bore_rig_free(&rig);
+  return status;
+}
