@@ -82,6 +82,19 @@ bore_arena bore_arena_within(bore_arena *outer, size_t capacity) {
   return (bore_arena){.first = block, .is_fixed = true};
 }
 
+bore_arena bore_arena_on(void *bytes, size_t size) {
+  const size_t padding = -(uintptr_t)bytes % ALIGNMENT, used = padding + ALIGNMENT;
+  if (size < used) return (bore_arena){.exhausted = true, .is_fixed = true};
+  bore_arena_block *block = (bore_arena_block *)((char *)bytes + padding);
+  *block = (bore_arena_block){.bytes = (char *)bytes + used, .capacity = size - used};
+  return (bore_arena){.first = block, .is_fixed = true};
+}
+
+void bore_arena_leave(bore_arena *arena) {
+  if (arena->first) bore_allow_access(arena->first->bytes, arena->first->capacity);
+  *arena = (bore_arena){.exhausted = true, .is_fixed = true};
+}
+
 void bore_arena_rewind(bore_arena *arena, bore_arena_mark mark) {
   arena->top = mark;
 }

@@ -31,6 +31,11 @@ void *bore_arena_take_zeros(bore_arena *arena, size_t count, size_t size);
 // An arena of a fixed capacity within another, for a thread of its own. It needs no freeing.
 bore_arena bore_arena_within(bore_arena *outer, size_t capacity);
 
+// The same on the caller's own memory, such as its stack, for a call that must not allocate. Each
+// piece takes a multiple of 64 bytes. Call bore_arena_leave() before the memory goes.
+bore_arena bore_arena_on(void *bytes, size_t size);
+void bore_arena_leave(bore_arena *arena);
+
 // Gives back all that was taken since `arena->top` was `mark`, and keeps the memory for reuse.
 void bore_arena_rewind(bore_arena *arena, bore_arena_mark mark);
 
