@@ -1,9 +1,12 @@
 """The plain values that calls return, raise and warn with."""
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from boresight._native import Camera
 
 Doubles: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = NDArray[np.floating[Any]]
@@ -78,3 +81,44 @@ class SimulatedPair(NamedTuple):
     source: Doubles
     target: Doubles
     target_from_source: Doubles
+
+
+class Projection(NamedTuple):
+    """Pixels (..., 2) and their derivatives.
+
+    by_point: (..., 2, 3).
+    by_intrinsics: (..., 2, N), by fx, fy, cx, cy, skew and then each distortion coefficient.
+    """
+
+    pixels: Doubles
+    by_point: Doubles
+    by_intrinsics: Doubles
+
+
+class ImuNoise(NamedTuple):
+    """Continuous-time figures in SI units, as Kalibr takes them."""
+
+    gyroscope_noise_density: float
+    gyroscope_random_walk: float
+    accelerometer_noise_density: float
+    accelerometer_random_walk: float
+
+
+class Sensor(NamedTuple):
+    """One member of a Rig. What is not known is None, or zero."""
+
+    name: str
+    kind: Literal["frame", "camera", "imu", "lidar"] = "frame"
+    topic: str = ""
+    rate_hz: float = 0.0
+    camera: "Camera | None" = None
+    intrinsics_covariance: Doubles | None = None  # Ordered as Projection.by_intrinsics.
+    line_delay_s: float = 0.0
+    line_delay_sigma_s: float = 0.0
+    imu_noise: ImuNoise | None = None
+    parent: str | None = None
+    parent_from_sensor: Doubles | None = None
+    mount_covariance: Doubles | None = None
+    clock: str | None = None  # t_clock = t_sensor + time_offset_s.
+    time_offset_s: float = 0.0
+    time_offset_sigma_s: float = 0.0

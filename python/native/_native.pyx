@@ -10,6 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from boresight._values import (
+    ImuNoise, Projection, Sensor,
     DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
 )
 
@@ -28,6 +29,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from c cimport *
 from c_pictures cimport *
+from c_rig cimport *
 
 cnp.import_array()
 
@@ -39,6 +41,8 @@ include "call.pxi"
 include "result.pxi"
 
 include "math.pxi"
+include "camera.pxi"
+include "rig.pxi"
 include "cloud.pxi"
 include "geometry.pxi"
 include "image.pxi"

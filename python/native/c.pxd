@@ -26,11 +26,15 @@ cdef extern from "<boresight/base.h>" nogil:
     void bore_pool_destroy(bore_pool *)
 
 cdef extern from "<boresight/math.h>" nogil:
+    ctypedef struct bore_vec2:
+        double x, y
     ctypedef struct bore_vec3:
         double x, y, z
     ctypedef struct bore_quat:
         double x, y, z, w
     ctypedef struct bore_mat3:
+        pass
+    ctypedef struct bore_mat6:
         pass
     ctypedef struct bore_pose:
         bore_mat3 rotation
