@@ -36,6 +36,13 @@ bool bore_directions_invert(const bore_directions *directions, const bore_mat6 *
 bore_pose_uncertainty bore_pose_uncertainty_from(bore_pose a_from_b, const bore_mat6 *covariance,
                                                  const bore_directions *directions);
 
+// Noise that is itself estimated, from `freedom` residuals, needs the F distribution where its
+// reader will use chi-square. This is the ratio of the two for a 95% region in six dimensions, to
+// within 3% from three residuals.
+static inline double bore_few_residuals_factor(double freedom) {
+  return 1 + 4.3 / freedom + 16 / (freedom * freedom);
+}
+
 // Appends a list such as "translation along (1.00, 0.00, 0.00) and rotation about (0.00, ...)".
 void bore_reason_append_free(bore_reason *reason, const bore_pose_uncertainty *uncertainty);
 

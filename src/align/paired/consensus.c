@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "math/repeats.h"
 
 enum { MAX_ROUNDS = 30, TAPER_ROUNDS = 3, LEAST_TAPERED_ROWS = 40 };
 

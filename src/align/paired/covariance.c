@@ -95,12 +95,6 @@ static seen_pulls sum_pulls(const bore_rows *rows, const bore_consensus *consens
   return seen;
 }
 
-// The noise is itself estimated, so a 95% region needs the F distribution where its reader will use
-// chi-square. This is the ratio of the two for six dimensions, to within 3% from three residuals.
-static double few_residuals_factor(double freedom) {
-  return 1 + 4.3 / freedom + 16 / (freedom * freedom);
-}
-
 // Along a path or a scan line, errors that drift make many rows count as one. Returns how many,
 // from the correlation of successive residuals beyond what chance gives.
 static double rows_per_drift(const seen_pulls *seen, double count) {
@@ -128,7 +122,7 @@ static pull_variance pull_of_noise(const bore_rows *rows, const bore_consensus *
   const double trust = say / (say + 14);
   const double of_seen = widening * trust * copies * (1 + 5 / groups);
   const double of_model =
-      widening * (1 - trust) * few_residuals_factor(freedom) * consensus->misfit / freedom;
+      widening * (1 - trust) * bore_few_residuals_factor(freedom) * consensus->misfit / freedom;
   pull_variance pull = {.scale =
                             of_seen * seen.variance.scale + of_model * bore_mat3_trace(scatter)};
   put_block(&pull.motion, 0, diagonal(of_model * moments->weight));

@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "cloud/points.h"
 #include "math/quantile.h"
+#include "math/repeats.h"
 
 bore_status bore_check_pairs(const bore_points *source, const bore_points *target,
                              const double *weights, bore_reason *reason) {
@@ -38,39 +39,6 @@ bore_status bore_fail_without_rows(size_t dropped, bore_reason *reason) {
                    "each of the %zu pairs has a weight of 0 or a point that is not finite; give "
                    "three usable pairs or more",
                    dropped);
-}
-
-uint64_t bore_hash_point(bore_vec3 point) {
-  const double blend = 1 + bore_dot(point, (bore_vec3){M_E, M_SQRT2, M_PI});
-  bore_random mixer;
-  memcpy(&mixer.state, &blend, sizeof blend);
-  return bore_random_bits(&mixer);
-}
-
-static bool same_point(bore_vec3 a, bore_vec3 b) {
-  return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
-static bool mark_repeats(bore_arena *arena, bore_rows *rows) {
-  enum { MAX_PROBES = 64 };  // Bounds the time on points that the hash cannot tell apart.
-  const bore_arena_mark mark = arena->top;
-  size_t slots = 64;
-  while (slots < 3 * rows->count) slots *= 2;
-  uint32_t *table = BORE_NEW_ZEROS(arena, uint32_t, slots + MAX_PROBES);  // Rows, counted from 1.
-  if (!table) return false;
-  for (size_t i = 0; i < rows->count; i++) {
-    const bore_vec3 a = rows->source[i], b = rows->target[i];
-    uint32_t *slot = table + (bore_hash_point(bore_add(a, bore_scale(M_LN2, b))) & (slots - 1));
-    bool seen = false;
-    for (int probe = 1; probe < MAX_PROBES && *slot && !seen; probe++) {
-      seen = same_point(rows->source[*slot - 1], a) && same_point(rows->target[*slot - 1], b);
-      slot += !seen;
-    }
-    *slot = (uint32_t)i + 1;
-    rows->repeats[i] = seen;
-  }
-  bore_arena_rewind(arena, mark);
-  return true;
 }
 
 // The median distance between two rows.
@@ -141,7 +109,9 @@ bool bore_rows_load(bore_work *work, const bore_points *source, const bore_point
   for (size_t i = 0; options->weights && i < count; i++) {
     rows->weights[i] = fmax(rows->weights[i] / heaviest, 1e-30);
   }
-  if (!mark_repeats(work->arena, rows)) return false;
+  if (!bore_mark_repeats(work->arena, rows->source, rows->target, count, rows->repeats)) {
+    return false;
+  }
   mark_revisits(rows);
   return true;
 }

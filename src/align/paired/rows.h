@@ -32,6 +32,4 @@ bool bore_rows_load(bore_work *work, const bore_points *source, const bore_point
 // The same rows with the source reflected through its origin.
 bool bore_rows_mirror(bore_work *work, const bore_rows *rows, bore_rows *mirrored);
 
-uint64_t bore_hash_point(bore_vec3 point);
-
 #endif
