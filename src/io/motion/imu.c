@@ -27,7 +27,7 @@ static const bore_quantity accel = {"a acc accel accelerometer *acceleration a_R
 
 typedef struct {
   size_t stamp;
-  bore_axes gyro, accel;
+  bore_column_set gyro, accel;
 } imu_columns;
 
 static double size_at(const bore_table *table, size_t row, const size_t *columns) {
@@ -48,7 +48,7 @@ static bool shows_gravity(const bore_table *table, const size_t *columns) {
 // An IMU's own estimate of its attitude may stand beside its samples. A position may not.
 bool bore_table_holds_imu(const bore_table *table, bool expects_motion) {
   if (table->headings) {
-    bore_axes axes;
+    bore_column_set axes;
     bore_pose_columns pose;
     bore_find_named_pose(table, &pose);
     return bore_table_find_axes(table, &gyro, &axes) && pose.position.count == 0;
@@ -59,8 +59,8 @@ bool bore_table_holds_imu(const bore_table *table, bool expects_motion) {
   return shows_gravity(table, table->numeric + 4) || shows_gravity(table, table->numeric + 1);
 }
 
-static bore_axes three_from(const size_t *columns) {
-  return (bore_axes){.count = 3, .columns = {columns[0], columns[1], columns[2]}};
+static bore_column_set three_from(const size_t *columns) {
+  return (bore_column_set){.count = 3, .columns = {columns[0], columns[1], columns[2]}};
 }
 
 static bore_status find_columns(const bore_table *table, imu_columns *columns) {
@@ -84,7 +84,7 @@ static bore_status find_columns(const bore_table *table, imu_columns *columns) {
 }
 
 // With no unit, an accelerometer whose readings are about 1 long is in g.
-static bore_status expect_not_in_g(const bore_table *table, const bore_axes *axes) {
+static bore_status expect_not_in_g(const bore_table *table, const bore_column_set *axes) {
   if (axes->count == 0 || axes->si[0] > 0) return BORE_OK;
   size_t count = 0;
   for (size_t i = 0; i < table->rows.count; i++) {
@@ -96,7 +96,7 @@ static bore_status expect_not_in_g(const bore_table *table, const bore_axes *axe
                      "header, as in ax [g] or ax [m/s^2]");
 }
 
-static bore_status mark_missing(bore_table *table, const bore_axes *axes, bool *missing) {
+static bore_status mark_missing(bore_table *table, const bore_column_set *axes, bool *missing) {
   for (size_t k = 0; k < axes->count; k++) {
     const double *values = NULL;
     const bore_status status = bore_table_reals(table, axes->columns[k], &values);
@@ -106,7 +106,7 @@ static bore_status mark_missing(bore_table *table, const bore_axes *axes, bool *
   return BORE_OK;
 }
 
-static const bore_vec3 *gather(const bore_table *table, const bore_axes *axes,
+static const bore_vec3 *gather(const bore_table *table, const bore_column_set *axes,
                                const bore_row_order *order) {
   bore_vec3 *vectors = axes->count ? BORE_NEW(table->input->arena, bore_vec3, order->count) : NULL;
   for (size_t i = 0; vectors && i < order->count; i++) {

@@ -22,7 +22,7 @@ static const bore_quantity pitch_yaw = {"- gimbal", "pitch yaw", angle_units};
 static const bore_quantity turns_about_axes = {"r rot e *rotation", "x y z", angle_units};
 static const bore_quantity fanuc_angles = {"-", "w p r", angle_units};
 
-static bore_status take_angle_unit(const bore_table *table, const bore_axes *angles,
+static bore_status take_angle_unit(const bore_table *table, const bore_column_set *angles,
                                    bore_pose_columns *columns) {
   const bore_status status = bore_expect_known_units(table, angles, "rad or deg");
   for (size_t k = 1; status == BORE_OK && k < angles->count; k++) {
@@ -35,13 +35,13 @@ static bore_status take_angle_unit(const bore_table *table, const bore_axes *ang
 }
 
 // The columns keep the file's order where a convention describes it, so that its rivals do too.
-static void take_quaternion(const bore_axes *parts, bore_pose_columns *columns) {
+static void take_quaternion(const bore_column_set *parts, bore_pose_columns *columns) {
   const bool w_is_first = parts->columns[3] < parts->columns[0];
   columns->convention.form = w_is_first ? BORE_ROTATION_WXYZ : BORE_ROTATION_XYZW;
   for (size_t k = 0; k < 4; k++) columns->rotation[(k + w_is_first) % 4] = parts->columns[k];
 }
 
-static bore_status take_roll_pitch_yaw(const bore_table *table, const bore_axes *angles,
+static bore_status take_roll_pitch_yaw(const bore_table *table, const bore_column_set *angles,
                                        bore_pose_columns *columns) {
   const size_t roll = angles->count == 3 ? angles->columns[0] : BORE_NO_COLUMN;
   const size_t pitch = angles->columns[angles->count - 2], yaw = angles->columns[angles->count - 1];
@@ -56,7 +56,7 @@ static bore_status take_roll_pitch_yaw(const bore_table *table, const bore_axes 
 }
 
 // Some exports name the quaternion qx, qy, qz, w.
-static bool find_quaternion(const bore_table *table, bore_axes *parts) {
+static bool find_quaternion(const bore_table *table, bore_column_set *parts) {
   static const bore_quantity bare_w = {"-", "qx qy qz w", NULL}, bare = {"-", "x y z w", NULL};
   return bore_table_find_axes(table, &quaternion, parts) ||
          bore_table_find_axes(table, &bare_w, parts) ||
@@ -66,7 +66,7 @@ static bool find_quaternion(const bore_table *table, bore_axes *parts) {
 bore_status bore_find_named_pose(const bore_table *table, bore_pose_columns *columns) {
   *columns = (bore_pose_columns){.stamp = bore_table_find_stamps(table)};
   bore_table_find_axes(table, &position, &columns->position);
-  bore_axes parts;
+  bore_column_set parts;
   if (find_quaternion(table, &parts)) {
     take_quaternion(&parts, columns);
     if (parts.columns[0] == columns->position.columns[0]) columns->position.count = 0;
@@ -134,7 +134,7 @@ static bore_status find_by_count(const bore_table *table, bore_pose_convention n
 // A header such as rx, ry, rz does not tell the convention, but it does rule some out.
 static bore_status expect_axes_agree(const bore_table *table, const bore_pose_columns *columns,
                                      bore_pose_convention named) {
-  bore_axes turns;
+  bore_column_set turns;
   const bore_axis *axes = named.euler.axes;
   const bool names_axes = bore_table_find_axes(table, &turns_about_axes, &turns) ||
                           bore_table_find_axes(table, &fanuc_angles, &turns) ||
@@ -154,7 +154,7 @@ static bore_status find_after_position(const bore_table *table, bore_pose_conven
                                        bore_pose_columns *columns) {
   const size_t width = bore_rotation_width(named.form);
   size_t first = columns->position.count ? columns->position.columns[2] + 1 : columns->stamp + 1;
-  bore_axes parts;
+  bore_column_set parts;
   if (width == 3 && bore_table_find_axes(table, &turns_about_axes, &parts)) {
     first = bore_min_size(parts.columns[0], bore_min_size(parts.columns[1], parts.columns[2]));
   }

@@ -11,7 +11,7 @@
 
 typedef struct {
   size_t stamp;        // BORE_NO_COLUMN if there is none.
-  bore_axes position;  // Its count is 0 if there is none.
+  bore_column_set position;  // Its count is 0 if there is none.
   size_t rotation[9];  // In the order of the convention. BORE_NO_COLUMN stands for zeros.
   size_t last_row[4];  // Of a 4x4 matrix, if `has_last_row`.
   bool has_last_row;

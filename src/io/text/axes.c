@@ -35,8 +35,8 @@ static bool names_part(const bore_heading *heading, bore_span stem, bore_span pa
 }
 
 static bool find_parts(const bore_table *table, const bore_quantity *quantity, bore_span stem,
-                       bore_axes *axes) {
-  *axes = (bore_axes){0};
+                       bore_column_set *axes) {
+  *axes = (bore_column_set){0};
   bore_span parts = bore_span_of(quantity->parts);
   for (bore_span part; bore_take_cell(&parts, ' ', &part); axes->count++) {
     size_t c = 0;
@@ -50,18 +50,18 @@ static bool find_parts(const bore_table *table, const bore_quantity *quantity, b
   return true;
 }
 
-bool bore_table_find_axes(const bore_table *table, const bore_quantity *quantity, bore_axes *axes) {
+bool bore_table_find_axes(const bore_table *table, const bore_quantity *quantity, bore_column_set *axes) {
   bore_span stems = bore_span_of(quantity->stems);
   for (bore_span stem; table->headings && bore_take_cell(&stems, ' ', &stem);) {
     if (find_parts(table, quantity, stem, axes)) return true;
   }
-  *axes = (bore_axes){0};
+  *axes = (bore_column_set){0};
   return false;
 }
 
 void bore_table_units_of(const bore_table *table, const size_t *columns, size_t count,
-                         const bore_unit_names *units, bore_axes *axes) {
-  *axes = (bore_axes){.count = count};
+                         const bore_unit_names *units, bore_column_set *axes) {
+  *axes = (bore_column_set){.count = count};
   for (size_t k = 0; k < count; k++) {
     const bore_heading *heading = &table->headings[columns[k]];
     const double of_suffix = size_of_unit(units, bore_heading_suffix(heading));
@@ -70,7 +70,7 @@ void bore_table_units_of(const bore_table *table, const size_t *columns, size_t 
   }
 }
 
-bore_status bore_expect_known_units(const bore_table *table, const bore_axes *axes,
+bore_status bore_expect_known_units(const bore_table *table, const bore_column_set *axes,
                                     const char *known) {
   for (size_t k = 0; k < axes->count; k++) {
     if (!isnan(axes->si[k])) continue;

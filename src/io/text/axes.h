@@ -21,17 +21,17 @@ typedef struct {
   size_t count;
   size_t columns[4];
   double si[4];  // The size of each column's unit. 0 if it has none, and NaN if that is unknown.
-} bore_axes;
+} bore_column_set;
 
 // False unless the header has every part under one stem. Letter case and punctuation do not count.
-bool bore_table_find_axes(const bore_table *table, const bore_quantity *quantity, bore_axes *axes);
+bool bore_table_find_axes(const bore_table *table, const bore_quantity *quantity, bore_column_set *axes);
 
 // Columns that were found by their place, with the units that their headings end in.
 void bore_table_units_of(const bore_table *table, const size_t *columns, size_t count,
-                         const bore_unit_names *units, bore_axes *axes);
+                         const bore_unit_names *units, bore_column_set *axes);
 
 // Refuses an unknown unit. `known` lists the others for a person.
-bore_status bore_expect_known_units(const bore_table *table, const bore_axes *axes,
+bore_status bore_expect_known_units(const bore_table *table, const bore_column_set *axes,
                                     const char *known);
 
 #endif
