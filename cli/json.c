@@ -66,6 +66,10 @@ static json_t *member_value(bore_member_kind kind, const void *value) {
       return cli_json_number(*(const double *)value);
     case BORE_MEMBER_COUNT:
       return cli_json_count(*(const size_t *)value);
+    case BORE_MEMBER_FLAG:
+      return json_boolean(*(const bool *)value);
+    case BORE_MEMBER_STAMP:
+      return json_integer(*(const int64_t *)value);
     case BORE_MEMBER_VECTOR:
       return cli_json_vector(*(const bore_vec3 *)value);
     case BORE_MEMBER_POSE:

@@ -10,6 +10,7 @@
 #include <boresight/frames.h>
 #include <boresight/image.h>
 #include <boresight/math.h>
+#include <boresight/offset.h>
 #include <boresight/pose.h>
 #include <boresight/register.h>
 #include <boresight/rig.h>

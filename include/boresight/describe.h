@@ -15,6 +15,8 @@ typedef enum {
   BORE_MEMBER_POSE,          ///< bore_pose, shown as a 4x4 matrix.
   BORE_MEMBER_COVARIANCE,    ///< bore_mat6
   BORE_MEMBER_UNOBSERVABLE,  ///< bore_pose_uncertainty, shown as its list of free directions.
+  BORE_MEMBER_FLAG,          ///< bool
+  BORE_MEMBER_STAMP,         ///< int64_t, with every digit.
 } bore_member_kind;
 
 typedef struct {
@@ -45,6 +47,7 @@ const char *bore_status_meaning(bore_status status);
 
 extern const bore_description bore_align_description;     ///< Of bore_align_result.
 extern const bore_description bore_register_description;  ///< Of bore_register_result.
+extern const bore_description bore_offset_description;    ///< Of bore_offset_result.
 
 BORE_END_API
 

@@ -12,6 +12,9 @@ typedef struct {
   bore_imu_samples imu;
 } bore_motion_stream;
 
+/// A drift counts as measured from this many of its sigmas on.
+enum { BORE_DRIFT_SIGMAS = 3 };
+
 /// All zeros are the defaults.
 typedef struct {
   double max_offset_s;  ///< The offset is known to be smaller than this, either way. 0 if not.
@@ -34,7 +37,8 @@ typedef struct {
 
   /// The streams match only if the poses of one are inverted: the second's, unless that is a gyro.
   bool inverted;
-  bore_mat3 first_from_second;  ///< Turns the angular velocity. Arbitrary about a lone axis of turn.
+  bore_mat3
+      first_from_second;  ///< Turns the angular velocity. Arbitrary about a lone axis of turn.
   bore_reason reason;
 } bore_offset_result;
 

@@ -3,6 +3,7 @@
 #define BORESIGHT_SIM_H
 
 #include <boresight/cloud.h>
+#include <boresight/offset.h>
 
 BORE_BEGIN_API
 
@@ -60,6 +61,43 @@ bore_status bore_sim_matches(bore_scene scene, bore_scanner scanner, double wron
                              uint64_t seed, bore_scan_pair *pair);
 
 void bore_scan_pair_free(bore_scan_pair *pair);
+
+typedef enum {
+  BORE_TURNING_FREELY,     ///< As in a hand: irregularly, about every axis.
+  BORE_TURNING_ONE_AXIS,   ///< As a vehicle does.
+  BORE_TURNING_REPEATING,  ///< The same four seconds again and again, which leaves the offset open.
+  BORE_TURNING_NONE,
+} bore_turning_kind;
+
+typedef enum {
+  BORE_STREAM_POSES,     ///< Each with noise of its own, as from a marker.
+  BORE_STREAM_ODOMETRY,  ///< Poses whose noise adds up.
+  BORE_STREAM_GYRO,      ///< With a bias.
+} bore_stream_kind;
+
+typedef struct {
+  bore_stream_kind kind;
+  double rate_hz;
+  double noise;  ///< Of each sample, about each axis: radians, or radians a second for a gyro.
+} bore_stream_sensor;
+
+typedef struct {
+  bore_turning_kind turning;
+  double duration_s;
+  bore_stream_sensor sensors[2];
+} bore_stream_setup;
+
+/// Two sensors on one body, which start within a second of each other. Their clocks are up to three
+/// hours apart.
+typedef struct {
+  bore_motion_stream streams[2];
+  int64_t time_offset_ns;  ///< t_first = t_second + time_offset_ns.
+  bore_mat3 first_from_second;
+} bore_stream_pair;
+
+/// Fails only with BORE_NO_MEMORY.
+bore_status bore_sim_streams(const bore_stream_setup *setup, uint64_t seed, bore_stream_pair *pair);
+void bore_stream_pair_free(bore_stream_pair *pair);
 
 BORE_END_API
 

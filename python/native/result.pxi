@@ -124,6 +124,10 @@ cdef class _Member:
             return (<const double *>value)[0]
         if kind == BORE_MEMBER_COUNT:
             return (<const size_t *>value)[0]
+        if kind == BORE_MEMBER_FLAG:
+            return bool((<const c_bool *>value)[0])
+        if kind == BORE_MEMBER_STAMP:
+            return (<const cnp.int64_t *>value)[0]
         if kind == BORE_MEMBER_VECTOR:
             return _copy_doubles(value, 3)
         if kind == BORE_MEMBER_POSE:

@@ -30,6 +30,9 @@ bore_phrase bore_phrase_length(double length_m);
 // Three digits: "0.25 deg".
 bore_phrase bore_phrase_angle(double angle_rad);
 
+// Three digits, in the unit that suits it: "12.5 ms".
+bore_phrase bore_phrase_time(double time_s);
+
 // Writes one line: a label, and text in a column beside it.
 __attribute__((format(printf, 3, 4))) void bore_summary_line(FILE *text, const char *label,
                                                              const char *format, ...);

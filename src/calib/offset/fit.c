@@ -11,13 +11,15 @@
 typedef struct {
   size_t cell;  // Of `a`.
   bore_vec3 a, b, slope_a, slope_b;
+  double weight;  // Its trust, faded out towards a gap or an end.
+  double fade;
 } sample;
 
 typedef struct {
   sample *samples;
   size_t count;
-  double *weights, *squares;  // By cell of `a`, over 2^level.
-  double *scores, *bends;     // By sample: its part in the equation, and in that equation's slope.
+  double *trusts, *squares;  // By cell of `a`, over 2^level.
+  double *scores, *bends;    // By sample: its part in the equation, and in that equation's slope.
   size_t level;
   double noise;  // The usual square residual.
 } comparison;
@@ -40,6 +42,23 @@ static inline bore_vec3 blend(const bore_vec3 *cells, const double taps[4]) {
                   bore_add(bore_scale(taps[2], cells[2]), bore_scale(taps[3], cells[3])));
 }
 
+// The noise of poses cancels from one rate to the next, except where a run of samples stops short.
+static void fade_ends(comparison *both) {
+  enum { FADED = 8 };
+  const size_t spacing = (size_t)1 << both->level;
+  sample *samples = both->samples;
+  for (size_t start = 0, end; start < both->count; start = end) {
+    end = start + 1;
+    while (end < both->count && samples[end].cell == samples[end - 1].cell + spacing) end++;
+    for (size_t i = start; i < end; i++) {
+      const size_t inward = bore_min_size(bore_min_size(i - start + 1, end - i), FADED);
+      const double share = (double)inward / FADED;
+      samples[i].fade = share * share * (3 - 2 * share);
+      samples[i].weight = samples[i].fade * both->trusts[samples[i].cell >> both->level];
+    }
+  }
+}
+
 static void take_samples(const bore_rates *a, const bore_rates *b, double lag, comparison *both) {
   const bore_vec3 *cells_a = a->levels[both->level], *cells_b = b->levels[both->level];
   const size_t spacing = (size_t)1 << both->level;
@@ -50,15 +69,14 @@ static void take_samples(const bore_rates *a, const bore_rates *b, double lag, c
   for (size_t k = spacing; k + 1 < a->count; k += spacing) {
     const double first = (double)k - whole - 1;
     if (first < 0 || first + 4 > (double)b->count) continue;
-    const sample moment = {k, cells_a[k], blend(cells_b + (size_t)first, value),
+    const sample moment = {.cell = k,
+                           cells_a[k],
+                           blend(cells_b + (size_t)first, value),
                            bore_scale(0.5, bore_subtract(cells_a[k + 1], cells_a[k - 1])),
                            blend(cells_b + (size_t)first, slope)};
     if (!isnan(moment.a.x + moment.b.x + moment.slope_a.x)) both->samples[both->count++] = moment;
   }
-}
-
-static double *weight_of(const comparison *both, const sample *moment) {
-  return &both->weights[moment->cell >> both->level];
+  fade_ends(both);
 }
 
 // Takes the weighted means away, and with them the bias.
@@ -66,7 +84,7 @@ static void centre(comparison *both) {
   sample sum = {0};
   double total = 0;
   for (const sample *at = both->samples; at < both->samples + both->count; at++) {
-    const double weight = *weight_of(both, at);
+    const double weight = at->weight;
     total += weight;
     sum.a = bore_add(sum.a, bore_scale(weight, at->a));
     sum.b = bore_add(sum.b, bore_scale(weight, at->b));
@@ -87,7 +105,7 @@ static bool superpose(comparison *both, bore_lag_fit *fit) {
   bore_mat3 cross = {{{0}}};
   double squares_a = 0, squares_b = 0;
   for (const sample *at = both->samples; at < both->samples + both->count; at++) {
-    const double weight = *weight_of(both, at);
+    const double weight = at->weight;
     cross = bore_mat3_add(cross, weight, bore_mat3_outer(at->a, at->b));
     squares_a += weight * bore_dot(at->a, at->a);
     squares_b += weight * bore_dot(at->b, at->b);
@@ -114,14 +132,16 @@ static void reweigh(comparison *both) {
     const bore_vec3 residual = bore_subtract(at->a, at->b);
     const double square = both->squares[at->cell >> both->level] = bore_dot(residual, residual);
     const double shared = bore_dot(at->a, at->b) > 0 ? bore_dot(at->a, at->b) : 0;
-    activity += shared;
-    noise += shared * *weight_of(both, at) * square;
+    activity += shared * at->fade;
+    noise += shared * at->weight * square;
   }
   both->noise = noise / activity + 1e-12 * activity / (double)both->count;
   const double per_noise = 3 / both->noise;
-  for (const sample *at = both->samples; at < both->samples + both->count; at++) {
+  for (sample *at = both->samples; at < both->samples + both->count; at++) {
     const double square = both->squares[at->cell >> both->level];
-    *weight_of(both, at) = (freedom + 3) / (freedom + per_noise * square);
+    const double trust = (freedom + 3) / (freedom + per_noise * square);
+    both->trusts[at->cell >> both->level] = trust;
+    at->weight = at->fade * trust;
   }
 }
 
@@ -131,7 +151,7 @@ static bore_vec3 rotation_like_a_shift(const comparison *both) {
   bore_mat3 moments = {{{0}}};
   bore_vec3 coupling = {0, 0, 0};
   for (const sample *at = both->samples; at < both->samples + both->count; at++) {
-    const double weight = *weight_of(both, at);
+    const double weight = at->weight;
     moments = bore_mat3_add(moments, weight, bore_mat3_outer(at->b, at->b));
     coupling = bore_add(coupling, bore_scale(weight, bore_cross(at->b, at->slope_b)));
   }
@@ -152,7 +172,7 @@ static double lag_step(comparison *both) {
   double score = 0, bend = 0, plain_bend = 0, chance = 0;
   for (size_t i = 0; i < both->count; i++) {
     const sample *at = &both->samples[i];
-    const double weight = *weight_of(both, at);
+    const double weight = at->weight;
     const bore_vec3 change_a = bore_subtract(at->slope_a, bore_cross(turn, at->a));
     const bore_vec3 change_b = bore_subtract(at->slope_b, bore_cross(turn, at->b));
     const bore_vec3 residual = bore_subtract(at->a, at->b);
@@ -167,9 +187,8 @@ static double lag_step(comparison *both) {
 }
 
 // The variance of a sum of values that have mean zero and may be correlated with their neighbours:
-// from their sums under a sliding triangle, an eighth of them wide at half height.
-static double variance_of_sum(const double *values, size_t count) {
-  const size_t width = bore_max_size(count / 8, 2);
+// from their sums under a sliding triangle, `width` wide at half height.
+static double variance_within(const double *values, size_t count, size_t width) {
   double box = 0, triangle = 0, squares = 0;
   for (size_t i = 0; i < count + 2 * width; i++) {
     if (i < count) box += values[i];
@@ -181,6 +200,12 @@ static double variance_of_sum(const double *values, size_t count) {
   const double w = (double)width;
   const double lost_to_the_mean = fmin(0.5, 1.5 * w / (double)count);
   return squares / (w * (2 * w * w + 1) / 3) / (1 - lost_to_the_mean);
+}
+
+// A wide triangle sees errors that last, and a narrow one gives a steadier figure.
+static double variance_of_sum(const double *values, size_t count) {
+  return fmax(variance_within(values, count, bore_max_size(count / 8, 2)),
+              variance_within(values, count, bore_max_size(count / 32, 3)));
 }
 
 // How many numbers the shared motion has: how often it swings while it lasts, on how many axes.
@@ -200,7 +225,7 @@ static double freedom_of(const comparison *both) {
 }
 
 static void assess(comparison *both, double step, bore_lag_fit *fit) {
-  const double few_windows = 1.15;  // The variance itself is known only roughly.
+  const double few_windows = 1.35;  // The variance is known only roughly, and the least is chosen.
   double bend = 0, moment = 0, mean = 0, square = 0;
   for (size_t i = 0; i < both->count; i++) {
     const double cell = (double)both->samples[i].cell;
@@ -251,12 +276,12 @@ bool bore_fit_lag(const bore_rates *a, const bore_rates *b, size_t level, double
   comparison both = {.squares = BORE_NEW(arena, double, most), .level = level};
   const bore_arena_mark mark = arena->top;
   both.samples = BORE_NEW(arena, sample, most);
-  both.weights = BORE_NEW(arena, double, most);
+  both.trusts = BORE_NEW(arena, double, most);
   both.scores = BORE_NEW(arena, double, most);
   both.bends = BORE_NEW(arena, double, most);
   if (arena->exhausted) return false;
   for (size_t k = 0; k < most; k++) {
-    both.weights[k] = 1;
+    both.trusts[k] = 1;
     both.squares[k] = NAN;
   }
   *fit = (bore_lag_fit){.level = level,

@@ -37,8 +37,9 @@ static bool choose_peak(const bore_rates *a, const bore_rates *b, size_t level,
 // Noisy poses want much smoothing and a gyro little. Goes from level to level while that pays.
 static bool try_levels(const bore_rates *a, const bore_rates *b, ptrdiff_t way, bore_work *work,
                        bore_lag_match *match) {
-  const double least_gain = 0.85;  // A smaller gain may be luck, and would flatter the sigma.
-  for (size_t level = match->best.level + (size_t)way; level < a->level_count; level += (size_t)way) {
+  const double least_gain = 0.8;  // A smaller gain may be luck, and would flatter the sigma.
+  for (size_t level = match->best.level + (size_t)way; level < a->level_count;
+       level += (size_t)way) {
     bore_lag_fit fit;
     if (!bore_fit_lag(a, b, level, match->best.lag, work->arena, &fit)) return false;
     const bool is_liker = fit.correlation > match->likest.correlation && isfinite(fit.sigma);

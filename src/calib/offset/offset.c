@@ -22,8 +22,8 @@ static bore_status check_stream(const bore_motion_stream *stream, const char *or
                                 bore_reason *reason) {
   size_t count;
   const int64_t *stamps_ns = bore_stream_stamps(stream, &count);
-  const bool has_values =
-      bore_stream_has_poses(stream) ? stream->trajectory.poses != NULL : stream->imu.gyro_rad_s != NULL;
+  const bool has_values = bore_stream_has_poses(stream) ? stream->trajectory.poses != NULL
+                                                        : stream->imu.gyro_rad_s != NULL;
   if (count < 2 || !has_values) {
     return bore_fail(reason, BORE_BAD_INPUT, "the %s stream has %zu samples; " MORE_MOTION, ordinal,
                      has_values ? count : 0);
@@ -92,7 +92,8 @@ static void fill_in(const reading *both, bore_offset_result *result) {
   result->alternative_s = start_offset_s(both) + both->match.rival_lag * seconds_per_lag(both);
 
   const double grid_error = 1e-3;  // In cells: what interpolation may leave in perfect data.
-  const double wander = fabs(fit->drift) > 3 * fit->drift_sigma ? fit->drift * fit->spread : 0;
+  const double wander =
+      fabs(fit->drift) > BORE_DRIFT_SIGMAS * fit->drift_sigma ? fit->drift * fit->spread : 0;
   result->sigma_s = step_s * hypot(hypot(fit->sigma, grid_error), wander);
   result->drift_ppm = 1e6 * sign * fit->drift;
   result->drift_sigma_ppm = 1e6 * fit->drift_sigma;

@@ -132,7 +132,8 @@ bool bore_rates_of(const bore_motion_stream *stream, bool inverted, double step_
   const int64_t *stamps_ns = bore_stream_stamps(stream, &samples);
   const int64_t given_gap_ns = bore_stream_has_poses(stream) ? stream->trajectory.max_gap_ns : 0;
   const int64_t gap_ns = given_gap_ns ? given_gap_ns : bore_usual_gap_ns(stamps_ns, samples);
-  const size_t cells = (size_t)(bore_seconds_between(stamps_ns[0], stamps_ns[samples - 1]) / step_s);
+  const size_t cells =
+      (size_t)(bore_seconds_between(stamps_ns[0], stamps_ns[samples - 1]) / step_s);
   integrator sum = {.means = BORE_NEW_ZEROS(arena, bore_vec3, cells + 1),
                     .count = cells,
                     .step_s = step_s,

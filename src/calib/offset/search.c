@@ -160,7 +160,8 @@ size_t bore_find_peaks(const bore_lag_curve *curve, double low_lag, double high_
     if (!stands_out(curve, k, -1) || !stands_out(curve, k, 1)) continue;
     count = bore_min_size(count + 1, BORE_MOST_PEAKS);
     size_t place = count - 1;
-    for (; place > 0 && peaks[place - 1].score < peak.score; place--) peaks[place] = peaks[place - 1];
+    for (; place > 0 && peaks[place - 1].score < peak.score; place--)
+      peaks[place] = peaks[place - 1];
     peaks[place] = peak;
   }
   return count;

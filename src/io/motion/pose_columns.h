@@ -10,10 +10,10 @@
   "qw rx ry rz roll pitch yaw roll_deg pitch_deg yaw_deg roll_rad pitch_rad yaw_rad"
 
 typedef struct {
-  size_t stamp;        // BORE_NO_COLUMN if there is none.
+  size_t stamp;              // BORE_NO_COLUMN if there is none.
   bore_column_set position;  // Its count is 0 if there is none.
-  size_t rotation[9];  // In the order of the convention. BORE_NO_COLUMN stands for zeros.
-  size_t last_row[4];  // Of a 4x4 matrix, if `has_last_row`.
+  size_t rotation[9];        // In the order of the convention. BORE_NO_COLUMN stands for zeros.
+  size_t last_row[4];        // Of a 4x4 matrix, if `has_last_row`.
   bool has_last_row;
   bool is_roll_pitch_yaw;
   bore_pose_convention convention;  // Its form is unnamed if the header shows no rotation.

@@ -50,7 +50,8 @@ static bool find_parts(const bore_table *table, const bore_quantity *quantity, b
   return true;
 }
 
-bool bore_table_find_axes(const bore_table *table, const bore_quantity *quantity, bore_column_set *axes) {
+bool bore_table_find_axes(const bore_table *table, const bore_quantity *quantity,
+                          bore_column_set *axes) {
   bore_span stems = bore_span_of(quantity->stems);
   for (bore_span stem; table->headings && bore_take_cell(&stems, ' ', &stem);) {
     if (find_parts(table, quantity, stem, axes)) return true;

@@ -24,7 +24,8 @@ typedef struct {
 } bore_column_set;
 
 // False unless the header has every part under one stem. Letter case and punctuation do not count.
-bool bore_table_find_axes(const bore_table *table, const bore_quantity *quantity, bore_column_set *axes);
+bool bore_table_find_axes(const bore_table *table, const bore_quantity *quantity,
+                          bore_column_set *axes);
 
 // Columns that were found by their place, with the units that their headings end in.
 void bore_table_units_of(const bore_table *table, const size_t *columns, size_t count,

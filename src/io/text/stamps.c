@@ -6,7 +6,8 @@
 #include "base/sizes.h"
 #include "io/text/number.h"
 
-static const char *const stamp_names[] = {"field.header.stamp", "t", "time", "stamp", "timestamp"};
+static const char *const stamp_names[] = {"field.header.stamp", "t", "time", "stamp",
+                                          "timestamp",          "ts"};
 
 static const struct {
   const char *names;
@@ -28,6 +29,7 @@ static int64_t ns_per_unit(const char *unit) {
 // The length of the unit that follows `word` in a name such as time_ms, or 0.
 static int64_t ns_per_suffix(const bore_heading *heading, const char *word) {
   const char *name = heading->name.text;
+  if (bore_span_is(bore_span_of(name), "ts")) return 0;  // Short for timestamp.
   return bore_span_starts_with(bore_span_of(name), word) ? ns_per_unit(name + strlen(word)) : 0;
 }
 

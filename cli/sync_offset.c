@@ -1,0 +1,59 @@
+#include <boresight/offset.h>
+
+#include "motion.h"
+#include "progress.h"
+
+static bore_offset_options options;
+static const char *conventions[2];
+
+static const cli_option option_table[] = {
+    {"max-offset", "the offset is smaller than this, in seconds (default: any)", "S",
+     .positive = &options.max_offset_s},
+    CLI_CONVENTION_OPTION("a-convention", "A", conventions[0]),
+    CLI_CONVENTION_OPTION("b-convention", "B", conventions[1]),
+    {0},
+};
+
+static bore_status find_offset(cli_call *call, const bore_motion_data files[2]) {
+  const bore_motion_stream first = {files[0].trajectory, files[0].imu};
+  const bore_motion_stream second = {files[1].trajectory, files[1].imu};
+  const bore_frame_names names = {.source = call->operands[1], .target = call->operands[0]};
+  bore_offset_result result;
+  options.compute = call->compute;
+  cli_progress("correlating");
+  cli_timer_start(call);
+  const bore_status status = bore_sync_offset(&first, &second, &options, &result);
+  cli_timer_stop(call);
+  cli_show_result(call, &bore_offset_description, &result, status, names);
+  call->reason = result.reason;
+  return status;
+}
+
+static bore_status run(cli_call *call) {
+  bore_motion_data files[2] = {0};
+  bore_status status = BORE_OK;
+  for (size_t f = 0; status == BORE_OK && f < 2; f++) {
+    status = cli_read_motion(call, call->operands[f], conventions[f], &files[f]);
+  }
+  if (status == BORE_OK) status = find_offset(call, files);
+  bore_storage_destroy(files[0].storage);
+  bore_storage_destroy(files[1].storage);
+  return status;
+}
+
+const cli_command cli_sync_offset = {
+    .name = "sync offset",
+    .purpose = "find the delay between two streams of motion",
+    .operands = "A B",
+    .description =
+        "Finds the offset in t_A = t_B + offset from how two sensors on one body turn.\n"
+        "Each file holds stamped poses, or a gyro's samples. It needs no guess: the\n"
+        "clocks may be hours apart, and the sensors mounted in any way.\n" CLI_CONVENTION_HELP,
+    .examples =
+        "  boresight sync offset imu.csv camera_poses.txt\n"
+        "  boresight sync offset robot.csv camera.csv --a-convention kuka --max-offset 1\n",
+    .min_operands = 2,
+    .max_operands = 2,
+    .options = option_table,
+    .run = run,
+};

@@ -1,0 +1,124 @@
+// Two sensors that record how one body turns.
+#include <boresight/sim.h>
+#include <stdlib.h>
+
+#include "base/nanoseconds.h"
+#include "base/random.h"
+#include "math/mat3.h"
+
+enum { WAVES = 12 };
+
+// The rotation vector of world_from_body is a sum of waves.
+typedef struct {
+  bore_vec3 amplitudes_rad[WAVES];
+  double hz[WAVES], phases[WAVES];
+} turning;
+
+static bore_vec3 random_vector(bore_random *random, double sigma) {
+  const double x = bore_random_normal(random), y = bore_random_normal(random);
+  return bore_scale(sigma, (bore_vec3){x, y, bore_random_normal(random)});
+}
+
+static turning random_turning(bore_turning_kind kind, bore_random *random) {
+  const double period_s = 4;
+  turning waves;
+  for (size_t w = 0; w < WAVES; w++) {
+    const double hz = bore_random_between(random, 0.1, 1.2);
+    waves.hz[w] = kind == BORE_TURNING_REPEATING ? ceil(hz * period_s) / period_s : hz;
+    waves.phases[w] = bore_random_between(random, 0, 2 * M_PI);
+    const bore_vec3 amplitude =
+        random_vector(random, kind == BORE_TURNING_NONE ? 0 : 0.05 / (0.2 + hz));
+    waves.amplitudes_rad[w] =
+        kind == BORE_TURNING_ONE_AXIS ? (bore_vec3){0, 0, amplitude.z} : amplitude;
+  }
+  return waves;
+}
+
+static bore_vec3 rotation_vector_at(const turning *waves, double time_s) {
+  bore_vec3 vector = {0, 0, 0};
+  for (size_t w = 0; w < WAVES; w++) {
+    const double swing = sin(2 * M_PI * waves->hz[w] * time_s + waves->phases[w]);
+    vector = bore_add(vector, bore_scale(swing, waves->amplitudes_rad[w]));
+  }
+  return vector;
+}
+
+static bore_mat3 attitude_at(const turning *waves, double time_s, bore_mat3 body_from_sensor) {
+  return bore_mat3_multiply(bore_rotation_from_vector(rotation_vector_at(waves, time_s)),
+                            body_from_sensor);
+}
+
+static bore_vec3 rate_at(const turning *waves, double time_s, bore_mat3 body_from_sensor) {
+  const double half_s = 1e-4;
+  const bore_mat3 before = attitude_at(waves, time_s - half_s, body_from_sensor);
+  const bore_mat3 after = attitude_at(waves, time_s + half_s, body_from_sensor);
+  const bore_mat3 turn = bore_mat3_multiply(bore_mat3_transpose(before), after);
+  return bore_scale(0.5 / half_s, bore_rotation_to_vector(turn));
+}
+
+typedef struct {
+  bore_stream_sensor sensor;
+  bore_mat3 body_from_sensor;
+  int64_t clock_at_zero_ns;
+} mounted_sensor;
+
+static bool record(const turning *waves, const mounted_sensor *mounted, double duration_s,
+                   bore_random *random, bore_motion_stream *stream) {
+  const bore_stream_sensor sensor = mounted->sensor;
+  const size_t count = (size_t)(duration_s * sensor.rate_hz) + 1;
+  const bool is_gyro = sensor.kind == BORE_STREAM_GYRO;
+  int64_t *stamps_ns = calloc(count, sizeof *stamps_ns);
+  bore_pose *poses = is_gyro ? NULL : calloc(count, sizeof *poses);
+  bore_vec3 *rates = is_gyro ? calloc(count, sizeof *rates) : NULL;
+  if (is_gyro) stream->imu = (bore_imu_samples){stamps_ns, rates, .count = count};
+  if (!is_gyro) stream->trajectory = (bore_trajectory){poses, stamps_ns, .count = count};
+  if (!stamps_ns || (!poses && !rates)) return false;
+
+  const double start_s = bore_random_between(random, 0, 1);
+  const bore_vec3 bias_rad_s = random_vector(random, 0.01);
+  bore_vec3 error = {0, 0, 0};
+  for (size_t i = 0; i < count; i++) {
+    const double time_s = start_s + (double)i / sensor.rate_hz;
+    const double kept = sensor.kind == BORE_STREAM_ODOMETRY;
+    stamps_ns[i] = bore_stamp_after(mounted->clock_at_zero_ns, time_s);
+    error = bore_add(bore_scale(kept, error), random_vector(random, sensor.noise));
+    if (rates) {
+      const bore_vec3 rate = rate_at(waves, time_s, mounted->body_from_sensor);
+      rates[i] = bore_add(rate, bore_add(bias_rad_s, error));
+    } else {
+      const bore_mat3 attitude = attitude_at(waves, time_s, mounted->body_from_sensor);
+      poses[i].rotation = bore_mat3_multiply(bore_rotation_from_vector(error), attitude);
+    }
+  }
+  return true;
+}
+
+bore_status bore_sim_streams(const bore_stream_setup *setup, uint64_t seed,
+                             bore_stream_pair *pair) {
+  const int64_t unix_time_ns = 1800000000000000000;
+  bore_random random = {seed};
+  const turning waves = random_turning(setup->turning, &random);
+  *pair = (bore_stream_pair){0};
+  pair->time_offset_ns = bore_stamp_after(0, bore_random_between(&random, -3, 3) * 3600);
+  pair->first_from_second = bore_rotation_from_vector(random_vector(&random, 2));
+  const mounted_sensor mounted[] = {
+      {setup->sensors[0], bore_mat3_identity(), unix_time_ns},
+      {setup->sensors[1], pair->first_from_second, unix_time_ns - pair->time_offset_ns},
+  };
+  for (size_t s = 0; s < 2; s++) {
+    if (record(&waves, &mounted[s], setup->duration_s, &random, &pair->streams[s])) continue;
+    bore_stream_pair_free(pair);
+    return BORE_NO_MEMORY;
+  }
+  return BORE_OK;
+}
+
+void bore_stream_pair_free(bore_stream_pair *pair) {
+  for (size_t s = 0; s < 2; s++) {
+    free((void *)pair->streams[s].trajectory.poses);
+    free((void *)pair->streams[s].trajectory.stamps_ns);
+    free((void *)pair->streams[s].imu.gyro_rad_s);
+    free((void *)pair->streams[s].imu.stamps_ns);
+  }
+  *pair = (bore_stream_pair){0};
+}
