@@ -18,6 +18,7 @@ typedef struct {
   bool *flag;
   double *positive;                       // Finite, and above zero.
   double *not_negative;                   // Finite.
+  double *number;                         // Finite, of either sign.
   uint64_t *whole;                        // Zero or more.
   int *choice;                            // An index into `choices`, or for `choice_name`.
   const char *const *choices;             // Ends with NULL.

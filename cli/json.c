@@ -74,6 +74,8 @@ static json_t *member_value(bore_member_kind kind, const void *value) {
       return cli_json_vector(*(const bore_vec3 *)value);
     case BORE_MEMBER_POSE:
       return cli_json_pose(*(const bore_pose *)value);
+    case BORE_MEMBER_MATRIX:
+      return square_matrix(value, 3);
     case BORE_MEMBER_COVARIANCE:
       return square_matrix(value, 6);
     case BORE_MEMBER_UNOBSERVABLE:

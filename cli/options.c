@@ -58,6 +58,12 @@ cli_spelling cli_option_spelling(const cli_option *option) {
 static bore_status store_number(const cli_option *option, const char *value, cli_call *call) {
   char *end = NULL;
   const double number = strtod(value, &end);
+  if (option->number) {
+    *option->number = number;
+    if (!*end && isfinite(number)) return BORE_OK;
+    return cli_wrong_usage(call, "--%s needs a number, such as -0.25, not \"%s\"", option->name,
+                           value);
+  }
   *(option->positive ? option->positive : option->not_negative) = number;
   if (!*end && isfinite(number) && (option->positive ? number > 0 : number >= 0)) return BORE_OK;
   return cli_wrong_usage(call, "--%s needs a number %s, such as 0.25, not \"%s\"", option->name,
@@ -89,7 +95,9 @@ static bore_status store(const cli_option *option, const char *value, cli_call *
   // Another option in the place of a forgotten value would otherwise become a file's name.
   const bool is_option = value[0] == '-' && (value[1] == '-' || isalpha((unsigned char)value[1]));
   if (!*value || is_option) return cli_wrong_usage(call, "--%s needs a value", option->name);
-  if (option->positive || option->not_negative) return store_number(option, value, call);
+  if (option->positive || option->not_negative || option->number) {
+    return store_number(option, value, call);
+  }
   if (option->whole) return store_whole(option, value, call);
   if (option->choice) return store_choice(option, value, call);
   if (option->text) *option->text = value;

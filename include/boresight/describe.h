@@ -17,6 +17,7 @@ typedef enum {
   BORE_MEMBER_UNOBSERVABLE,  ///< bore_pose_uncertainty, shown as its list of free directions.
   BORE_MEMBER_FLAG,          ///< bool
   BORE_MEMBER_STAMP,         ///< int64_t, with every digit.
+  BORE_MEMBER_MATRIX,        ///< bore_mat3
 } bore_member_kind;
 
 typedef struct {

@@ -132,6 +132,8 @@ cdef class _Member:
             return _copy_doubles(value, 3)
         if kind == BORE_MEMBER_POSE:
             return _pose_matrix((<const bore_pose *>value)[0])
+        if kind == BORE_MEMBER_MATRIX:
+            return _copy_doubles(value, 3, 3)
         if kind == BORE_MEMBER_COVARIANCE:
             return _copy_doubles(value, 6, 6)
         if kind == BORE_MEMBER_UNOBSERVABLE:

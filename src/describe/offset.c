@@ -14,19 +14,14 @@ static const bore_member members[] = {
     MEMBER(smoothing_s, BORE_MEMBER_NUMBER),     MEMBER(inverted, BORE_MEMBER_FLAG),
 };
 
-static void write_equation(FILE *text, const char *label, double offset_s) {
-  bore_summary_line(text, label, "t_first = t_second %c %.6f s", offset_s < 0 ? '-' : '+',
-                    fabs(offset_s));
-}
-
 // The first stream is the target: the offset takes the second's stamps to its clock.
 static void summarize(const void *untyped, bore_status status, bore_frame_names names, FILE *text) {
   const bore_offset_result *result = untyped;
   bore_summary_line(text, "first", "%s", names.target);
   bore_summary_line(text, "second", "%s", names.source);
   if (!isfinite(result->sigma_s)) return;
-  write_equation(text, status == BORE_OK ? "offset" : "best attempt", result->time_offset_s);
-  if (isfinite(result->alternative_s)) write_equation(text, "or", result->alternative_s);
+  bore_summary_offset(text, status == BORE_OK ? "offset" : "best attempt", result->time_offset_s);
+  if (isfinite(result->alternative_s)) bore_summary_offset(text, "or", result->alternative_s);
   bore_summary_line(text, "uncertainty", "%s (one sigma)", bore_phrase_time(result->sigma_s).text);
   bore_summary_line(text, "agreement", "a correlation of %.4f over %.4g s", result->correlation,
                     result->overlap_s);

@@ -45,7 +45,7 @@ static double tidy(double value, int digits) {
   return fabs(value) < 0.5 * pow(10, -digits) ? 0 : value;
 }
 
-static bore_phrase phrase_vector(bore_vec3 vector) {
+bore_phrase bore_phrase_vector(bore_vec3 vector) {
   return bore_phrase_from("(%.3f, %.3f, %.3f)", tidy(vector.x, 3), tidy(vector.y, 3),
                           tidy(vector.z, 3));
 }
@@ -75,24 +75,35 @@ static void write_motion(FILE *text, bore_pose pose) {
   const bore_vec3 rotation = bore_rotation_to_vector(pose.rotation);
   const double angle_rad = bore_norm(rotation);
   const bore_vec3 axis = angle_rad > 0 ? bore_unit(rotation) : (bore_vec3){0, 0, 1};
-  bore_summary_line(text, "translation", "%s m", phrase_vector(pose.translation).text);
+  bore_summary_line(text, "translation", "%s m", bore_phrase_vector(pose.translation).text);
   bore_summary_line(text, "rotation", "%.3f deg about %s", angle_rad * 180 / M_PI,
-                    phrase_vector(axis).text);
+                    bore_phrase_vector(axis).text);
 }
 
-static void write_uncertainty(FILE *text, const bore_pose_uncertainty *uncertainty) {
-  bore_summary_line(text, "uncertainty", "%s and %s (one sigma, worst %sdirection, at the data)",
+void bore_summary_offset(FILE *text, const char *label, double offset_s) {
+  bore_summary_line(text, label, "t_first = t_second %c %.6f s", offset_s < 0 ? '-' : '+',
+                    fabs(offset_s));
+}
+
+void bore_summary_transform(FILE *text, bore_pose pose, double reach_m) {
+  write_matrix(text, pose, reach_m);
+  write_motion(text, pose);
+}
+
+void bore_summary_uncertainty(FILE *text, const bore_pose_uncertainty *uncertainty,
+                              const char *place) {
+  bore_summary_line(text, "uncertainty", "%s and %s (one sigma, worst %sdirection, at %s)",
                     bore_phrase_length(uncertainty->position_sigma_m).text,
                     bore_phrase_angle(uncertainty->rotation_sigma_rad).text,
-                    uncertainty->unobservable_count ? "fixed " : "");
+                    uncertainty->unobservable_count ? "fixed " : "", place);
   for (size_t i = 0; i < uncertainty->unobservable_count; i++) {
     const bore_free_direction *direction = &uncertainty->unobservable[i];
-    const bore_phrase axis = phrase_vector(direction->axis);
+    const bore_phrase axis = bore_phrase_vector(direction->axis);
     if (direction->kind == BORE_FREE_TRANSLATION) {
       bore_summary_line(text, "free", "translation along %s", axis.text);
     } else {
       bore_summary_line(text, "free", "rotation about %s through %s m", axis.text,
-                        phrase_vector(direction->through_m).text);
+                        bore_phrase_vector(direction->through_m).text);
     }
   }
 }
@@ -105,7 +116,6 @@ void bore_summary_pose(FILE *text, bore_pose target_from_source,
           names.target);
   const double reach_m =
       bore_norm(target_from_source.translation) + bore_norm(uncertainty->centre_m);
-  write_matrix(text, target_from_source, reach_m);
-  write_motion(text, target_from_source);
-  if (status != BORE_INCONSISTENT) write_uncertainty(text, uncertainty);
+  bore_summary_transform(text, target_from_source, reach_m);
+  if (status != BORE_INCONSISTENT) bore_summary_uncertainty(text, uncertainty, "the data");
 }

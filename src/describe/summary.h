@@ -37,6 +37,20 @@ bore_phrase bore_phrase_time(double time_s);
 __attribute__((format(printf, 3, 4))) void bore_summary_line(FILE *text, const char *label,
                                                              const char *format, ...);
 
+// Three decimals: "(0.000, 0.707, 0.707)".
+bore_phrase bore_phrase_vector(bore_vec3 vector);
+
+// Writes the equation t_first = t_second + offset.
+void bore_summary_offset(FILE *text, const char *label, double offset_s);
+
+// Writes a transform's matrix, translation and rotation. It is used up to `reach_m` from the
+// origin.
+void bore_summary_transform(FILE *text, bore_pose pose, double reach_m);
+
+// Writes the sigmas, which hold at a `place` such as "the data", and each free direction.
+void bore_summary_uncertainty(FILE *text, const bore_pose_uncertainty *uncertainty,
+                              const char *place);
+
 // Writes the transform and, unless it is only a best attempt, how sure it is.
 void bore_summary_pose(FILE *text, bore_pose target_from_source,
                        const bore_pose_uncertainty *uncertainty, bore_status status,
