@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "describe/summary.h"
+#include "json.h"
 
 bore_status cli_read_rig(cli_call *call, const char *path, bore_rig *rig) {
   *rig = (bore_rig){0};
@@ -52,4 +53,23 @@ bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig)
   if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", cause.text);
   bore_summary_line(call->summary, "wrote", "%s: a rig of %zu", path, rig->count);
   return BORE_OK;
+}
+
+json_t *cli_json_lens(const bore_camera *camera) {
+  json_t *distortion = json_array();
+  for (size_t i = 0; i < camera->distortion_count; i++) {
+    json_array_append_new(distortion, json_real(camera->distortion[i]));
+  }
+  return json_pack("{ss sf sf sf sf sf so so? so? sf}", "model", bore_lens_name(camera->lens), "fx",
+                   camera->fx, "fy", camera->fy, "cx", camera->cx, "cy", camera->cy, "skew",
+                   camera->skew, "distortion", distortion, "width",
+                   camera->width ? cli_json_count(camera->width) : NULL, "height",
+                   camera->height ? cli_json_count(camera->height) : NULL, "valid_angle_rad",
+                   camera->valid.angle_rad);
+}
+
+void cli_summarize_matrix(FILE *text, const char *label, const bore_camera *camera) {
+  bore_summary_line(text, label, "fx %.3f, fy %.3f, cx %.3f, cy %.3f px%s", camera->fx, camera->fy,
+                    camera->cx, camera->cy,
+                    camera->skew != 0 ? bore_phrase_from(", skew %.3f", camera->skew).text : "");
 }

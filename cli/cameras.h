@@ -37,4 +37,9 @@ bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bor
 // Writes rig.yaml, and a line in the summary.
 bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig);
 
+// model, fx, fy, cx, cy, skew, distortion, width, height and valid_angle_rad, as a new reference.
+json_t *cli_json_lens(const bore_camera *camera);
+
+void cli_summarize_matrix(FILE *text, const char *label, const bore_camera *camera);
+
 #endif

@@ -14,6 +14,8 @@ static const cli_option option_table[] = {
     CLI_CONVENTION_OPTION("convention", "IN", options.convention),
     {"stamps", "a stamp for each pose, such as KITTI's times.txt", "FILE",
      .input = &options.stamps_path},
+    {"sensor", "the one camera to write, from a file with several", "NAME",
+     .text = &options.sensor},
     {0},
 };
 
@@ -35,11 +37,15 @@ const cli_command cli_convert = {
         "ring and time; whatever the new format cannot hold is listed. It is moved first,\n"
         "and then thinned. Formats: ply, ply-ascii, pcd, pcd-ascii, pcd-compressed, las,\n"
         "nuscenes, kitti, csv, pts, xyz.\n"
+        "Cameras and rigs are written as rig, ros, opencv, kalibr or colmap, and their\n"
+        "mounts as urdf or tf. A lens that the format lacks is refitted, and the error\n"
+        "is given in pixels.\n"
         "Poses are written as tum, csv, kitti or euroc; an IMU's samples as csv or "
         "euroc.\n" CLI_CONVENTION_HELP,
     .examples =
         "  boresight convert scan.bin scan.pcd\n"
         "  boresight convert survey.las small.ply --voxel 0.1 --transform pose.txt\n"
+        "  boresight convert rig.yaml left.yaml --to ros --sensor left\n"
         "  boresight convert robot.txt poses.csv --convention kuka\n",
     .min_operands = 2,
     .max_operands = 2,

@@ -21,6 +21,8 @@ const cli_command cli_info = {
         "Describes a point cloud: its size, its extent and its other fields. Reads PLY,\n"
         "PCD, LAS, KITTI and nuScenes .bin, PTS, and tables such as XYZ and CSV.\n"
         "Of an image, it gives the size and the kind of pixels.\n"
+        "Lists the lenses, mounts and clocks of a rig.yaml, or of a file of OpenCV, ROS,\n"
+        "Kalibr, EuRoC, KITTI, COLMAP, Basalt or mrcal.\n"
         "Describes motion: TUM, KITTI and EuRoC trajectories, robots' lists of poses, and\n"
         "an IMU's samples.\n" CLI_CONVENTION_HELP,
     .examples = "  boresight info scan.pcd\n",

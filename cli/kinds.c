@@ -5,11 +5,12 @@
 #include "base/status.h"
 #include "describe/summary.h"
 
-extern const cli_kind cli_image_kind, cli_motion_kind, cli_stamps_kind, cli_cloud_kind;
+extern const cli_kind cli_image_kind, cli_rig_kind, cli_motion_kind, cli_stamps_kind,
+    cli_cloud_kind;
 
 // The first that holds a file takes it. The last takes whatever is left.
-static const cli_kind *const kinds[] = {&cli_image_kind, &cli_motion_kind, &cli_stamps_kind,
-                                        &cli_cloud_kind};
+static const cli_kind *const kinds[] = {&cli_image_kind, &cli_rig_kind, &cli_motion_kind,
+                                        &cli_stamps_kind, &cli_cloud_kind};
 
 static bool is_given(const cli_option *option) {
   return (option->text && *option->text) || (option->input && *option->input) ||

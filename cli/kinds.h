@@ -6,7 +6,7 @@
 
 // The options of both commands. What was not given is NULL or 0.
 typedef struct {
-  const char *format, *transform_path, *convention, *stamps_path;
+  const char *format, *transform_path, *convention, *stamps_path, *sensor;
   double voxel_m;
 } cli_file_options;
 

@@ -12,7 +12,7 @@ FLOORS = [
     ["solve"],
     ["camera", "image", "clock", "frames", "board", "cloud"],
     ["rig", "align", "detect"],
-    ["pose"],
+    ["rectify", "pose"],
     ["armor", "calib"],
     ["sim", "io", "describe"],
     ["report"],

@@ -12,6 +12,7 @@
 #include <boresight/math.h>
 #include <boresight/offset.h>
 #include <boresight/pose.h>
+#include <boresight/rectify.h>
 #include <boresight/register.h>
 #include <boresight/rig.h>
 #include <boresight/solve.h>

@@ -48,6 +48,19 @@ bore_status bore_camera_prepare(bore_camera *camera, bore_reason *reason);
 /// Refuses a camera that is NULL or was never prepared. Quick enough for every frame.
 bore_status bore_camera_check(const bore_camera *camera, bore_reason *reason);
 
+/// Pixels per radian on the axis. That is fx and fy, but for the Mei and double sphere lenses.
+bore_vec2 bore_camera_central_focal_px(const bore_camera *camera);
+
+typedef struct {
+  bore_camera camera;
+  double rms_px, max_px;  ///< From the original's pixels, over the image.
+  double lost_share;      ///< Of the original's valid pixels, those that the new lens cannot show.
+} bore_refit;
+
+/// The camera with another lens, and no skew, that projects most nearly as this one does.
+bore_status bore_camera_refit(const bore_camera *camera, bore_lens lens, size_t distortion_count,
+                              bore_refit *result, bore_reason *reason);
+
 // The calls for one point allocate nothing. Outside the valid region they give NaN and false.
 
 /// `by_point`, unless NULL, gets the derivatives of the pixel's x and y by the point.

@@ -230,6 +230,25 @@ bore_status bore_read_camera(const char *path, const char *name, bore_camera *ca
 /// Writes a rig.yaml, which reads back bit for bit.
 bore_status bore_write_rig(const char *path, const bore_rig *rig, bore_reason *reason);
 
+/// Whether the name or the first lines are those of a camera or rig file.
+bool bore_is_rig_file(const char *path);
+
+/// "rig", "ros", "opencv", "kalibr", "colmap", "urdf" or "tf"; NULL past the last.
+const char *bore_rig_format_name(size_t index);
+
+typedef struct {
+  const char *format;
+  double refit_rms_px, refit_max_px, refit_lost_share;  ///< The worst of any camera's bore_refit.
+  bore_reason refitted, left_out;                       ///< For a person. Empty if nothing.
+  bore_reason reason;
+} bore_export_result;
+
+/// Writes a rig for another program. A NULL format is chosen by the extension, and is "rig" for
+/// YAML. A lens that the format lacks is refitted as the nearest that it has. `camera` names the
+/// one to write, or is NULL for all.
+bore_status bore_export_rig(const char *path, const char *format, const bore_rig *rig,
+                            const char *camera, bore_export_result *result);
+
 /// Reads one rigid transform: 3 or 4 rows of 4; one row of 12 or 16; x y z qx qy qz qw, perhaps
 /// after a stamp; or the JSON of a command.
 bore_status bore_read_transform(const char *path, bore_pose *pose, bore_reason *reason);

@@ -60,6 +60,20 @@ BORE_INLINE void bore_store_ints(int32_t *values, bore_ints lanes) {
   memcpy(values, &lanes, sizeof lanes);
 }
 
+// The 4 bytes at each offset from `base`, at any alignment.
+BORE_INLINE bore_ints bore_gather(const uint8_t *base, bore_ints offsets) {
+#if BORE_LANES == 16
+  return (bore_ints)_mm512_i32gather_epi32((__m512i)offsets, base, 1);
+#elif BORE_LANES == 8
+  return (bore_ints)_mm256_i32gather_epi32((const int *)base, (__m256i)offsets, 1);
+#else
+  int32_t words[BORE_LANES];
+#pragma GCC unroll 4
+  for (int lane = 0; lane < BORE_LANES; lane++) memcpy(words + lane, base + offsets[lane], 4);
+  return (bore_ints){words[0], words[1], words[2], words[3]};
+#endif
+}
+
 // 0, 1, 2, ...
 BORE_INLINE bore_ints bore_lane_numbers(void) {
   static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -91,6 +91,11 @@ bore_status bore_camera_prepare(bore_camera *camera, bore_reason *reason) {
                    "the distortion folds the image at its centre; calibrate again");
 }
 
+bore_vec2 bore_camera_central_focal_px(const bore_camera *camera) {
+  const double depth = lenses[camera->lens]->depth(camera->distortion, (real3){0, 0, 1}).value;
+  return (bore_vec2){camera->fx / depth, camera->fy / depth};
+}
+
 bore_status bore_camera_check(const bore_camera *camera, bore_reason *reason) {
   const bore_status status = check_matrix(camera, reason);
   if (status != BORE_OK || camera->valid.radius > 0) return status;

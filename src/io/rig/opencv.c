@@ -38,18 +38,6 @@ static const bore_node *find_marked(bore_rig_reader *reader, const bore_node *ma
   return own ? own : find_one(reader, map, names);
 }
 
-// A matrix with no distortion is fine, unless the distortion only goes by an unknown name.
-static void refuse_stray_distortion(bore_rig_reader *reader, const bore_node *map) {
-  for (const bore_node *node = map->first; node; node = node->next) {
-    const bool is_suspect = strcasestr(node->key, "dist") || strcasestr(node->key, "coef") ||
-                            strcasestr(node->key, "radial") || bore_name_among(node->key, "k1 kc");
-    if (!is_suspect) continue;
-    bore_document_refuse(reader->document, node,
-                         "there is '%s', but no distortion_coefficients; give them under that name",
-                         bore_span_excerpt(bore_span_of(node->key)).text);
-  }
-}
-
 static bool has_distortion(const bore_camera *camera) {
   for (size_t i = 0; i < camera->distortion_count; i++) {
     if (camera->distortion[i] != 0) return true;
@@ -64,7 +52,13 @@ static void read_lens(bore_rig_reader *reader, const bore_node *map, const char 
   const bore_node *model = find_marked(reader, map, "distortion_model", mark);
   const bore_node *fisheye = find_one(reader, map, "fisheye_model fisheye");
   const char *name = bore_node_text(reader->document, model);
-  if (!terms) refuse_stray_distortion(reader, map);
+  if (!terms) {
+    bore_document_refuse(
+        reader->document, map,
+        "the camera matrix has no distortion_coefficients%s beside it; add them, or "
+        "[] if there are none",
+        mark);
+  }
   bore_reader_distortion(reader, xi, camera);
   bore_reader_distortion(reader, terms, camera);
 
@@ -169,7 +163,6 @@ static void search(bore_rig_reader *reader, const bore_node *map, const char *ou
     char numbered[32];
     snprintf(numbered, sizeof numbered, "cam%zu", reader->rig->count);
     read_camera(reader, map, "", name[0] ? name : outer_name ? outer_name : numbered);
-    return;
   }
   read_marked_cameras(reader, map);
   for (const bore_node *node = map->first; node; node = node->next) {

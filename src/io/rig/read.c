@@ -5,8 +5,12 @@
 #include "base/status.h"
 #include "io/rig/reader.h"
 
-static void read_content(bore_rig_reader *reader) {
-  static bore_tree_format *const tree_formats[] = {bore_read_rig_yaml, bore_read_opencv};
+typedef void format_reader(bore_rig_reader *reader);
+
+static void read_tree(bore_rig_reader *reader) {
+  static bore_tree_format *const tree_formats[] = {bore_read_rig_yaml, bore_read_basalt,
+                                                   bore_read_mrcal,    bore_read_euroc,
+                                                   bore_read_kalibr,   bore_read_opencv};
   bore_document *document = reader->document;
   const bore_span text = bore_lines_of(document->input->bytes, document->input->size).rest;
   const bool is_xml = text.start[strspn(text.start, " \t\r\n")] == '<';
@@ -17,6 +21,28 @@ static void read_content(bore_rig_reader *reader) {
   bore_document_refuse(document, NULL,
                        "it has no camera_matrix, and no other sensor; give a rig.yaml or a file of "
                        "OpenCV, ROS, Kalibr, EuRoC, KITTI, COLMAP, Basalt or mrcal");
+}
+
+static format_reader *reader_for(const bore_input *input) {
+  const bore_lines lines = bore_lines_of(input->bytes, input->size);
+  if (bore_path_ends_with(input->path, ".bin")) return bore_read_colmap_binary;
+  if (bore_is_ros_ini(lines)) return bore_read_ros_ini;
+  if (bore_is_kitti(lines)) return bore_read_kitti;
+  return bore_is_colmap(lines) ? bore_read_colmap : read_tree;
+}
+
+bool bore_is_rig_file(const char *path) {
+  static const char *const endings[] = {".yaml", ".yml",         ".xml",       ".json",
+                                        ".ini",  ".cameramodel", "cameras.bin"};
+  for (size_t i = 0; i < BORE_COUNT_OF(endings); i++) {
+    if (bore_path_ends_with(path, endings[i])) return true;
+  }
+  if (bore_is_cloud_path(path)) return false;
+  bore_input input;
+  const bool found = bore_input_peek(&input, path) == BORE_OK &&
+                     (reader_for(&input) != read_tree || strstr(input.bytes, "camera_matrix"));
+  bore_input_finish(&input, BORE_OK, NULL);
+  return found;
 }
 
 bore_status bore_read_rig(const char *path, bore_rig *rig, bore_rig_source *source,
@@ -32,7 +58,8 @@ bore_status bore_read_rig(const char *path, bore_rig *rig, bore_rig_source *sour
   bore_rig_source found = {0};
   bore_document document = {&input, bore_input_load(&input, path, reason)};
   bore_rig_reader reader = {&document, rig, &found};
-  if (document.status == BORE_OK) read_content(&reader);
+  if (document.status == BORE_OK) reader_for (&input)(&reader);
+  if (rig->count == 0) bore_document_refuse(&document, NULL, "it lists no camera; export it again");
   bore_reason cause;
   if (document.status == BORE_OK) {
     bore_reader_pass(&reader, NULL, bore_rig_check(rig, &cause), &cause);

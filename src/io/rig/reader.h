@@ -12,7 +12,17 @@ typedef struct {
 
 // Each returns false, and does nothing, if the document is not in its format.
 typedef bool bore_tree_format(bore_rig_reader *reader, const bore_node *root);
-bore_tree_format bore_read_rig_yaml, bore_read_opencv;
+bore_tree_format bore_read_rig_yaml, bore_read_kalibr, bore_read_euroc, bore_read_basalt,
+    bore_read_mrcal, bore_read_opencv;
+
+// The formats with a syntax of their own.
+bool bore_is_ros_ini(bore_lines lines);
+bool bore_is_kitti(bore_lines lines);
+bool bore_is_colmap(bore_lines lines);
+void bore_read_ros_ini(bore_rig_reader *reader);
+void bore_read_kitti(bore_rig_reader *reader);
+void bore_read_colmap(bore_rig_reader *reader);
+void bore_read_colmap_binary(bore_rig_reader *reader);
 
 // Turns the failure of a call on the rig into a refusal at the node.
 void bore_reader_pass(bore_rig_reader *reader, const bore_node *node, bore_status status,
@@ -50,6 +60,13 @@ void bore_reader_matrix(bore_rig_reader *reader, const bore_node *node, const do
 void bore_reader_size(bore_rig_reader *reader, const bore_node *node, const double size[2],
                       bore_camera *camera);
 void bore_reader_size_from(bore_rig_reader *reader, const bore_node *node, bore_camera *camera);
+
+static inline void bore_camera_set_focal_and_centre(bore_camera *camera, const double values[4]) {
+  camera->fx = values[0];
+  camera->fy = values[1];
+  camera->cx = values[2];
+  camera->cy = values[3];
+}
 
 // Adds the node's numbers to the camera's distortion.
 void bore_reader_distortion(bore_rig_reader *reader, const bore_node *node, bore_camera *camera);

@@ -45,10 +45,6 @@ static const bore_node *expect_keys(bore_document *document, const bore_node *ma
   return map;
 }
 
-static double need_number(bore_document *document, const bore_node *map, const char *key) {
-  return bore_node_number(document, bore_node_need(document, map, key));
-}
-
 static bore_sensor *read_camera(bore_rig_reader *reader, const bore_node *entry) {
   bore_document *document = reader->document;
   const bore_node *lens =
@@ -61,10 +57,10 @@ static bore_sensor *read_camera(bore_rig_reader *reader, const bore_node *entry)
     camera.lens++;
   }
   if (!bore_lens_name(camera.lens)) bore_reader_refuse_lens(reader, model, name);
-  camera.fx = need_number(document, lens, "fx");
-  camera.fy = need_number(document, lens, "fy");
-  camera.cx = need_number(document, lens, "cx");
-  camera.cy = need_number(document, lens, "cy");
+  camera.fx = bore_node_need_number(document, lens, "fx");
+  camera.fy = bore_node_need_number(document, lens, "fy");
+  camera.cx = bore_node_need_number(document, lens, "cx");
+  camera.cy = bore_node_need_number(document, lens, "cy");
   camera.skew = bore_node_number(document, bore_node_find(lens, "skew"));
   camera.max_angle_rad = bore_node_number(document, bore_node_find(lens, "max_angle_rad"));
   bore_reader_size_from(reader, bore_node_find(lens, "image_size"), &camera);
@@ -98,7 +94,7 @@ static void read_links(bore_rig_reader *reader, const bore_node *entry, bore_sen
       expect_keys(document, bore_node_find(entry, "clock"), "reference time_offset_s sigma_s");
   if (clock) {
     bore_reader_name(reader, bore_node_need(document, clock, "reference"), sensor->clock);
-    sensor->time_offset_s = need_number(document, clock, "time_offset_s");
+    sensor->time_offset_s = bore_node_need_number(document, clock, "time_offset_s");
     sensor->time_offset_sigma_s = bore_node_number(document, bore_node_find(clock, "sigma_s"));
   }
   if ((mount && !sensor->parent[0]) || (clock && !sensor->clock[0])) {
@@ -142,7 +138,7 @@ bool bore_read_rig_yaml(bore_rig_reader *reader, const bore_node *root) {
   const bool is_numbered = format && bore_is_digit(format->text[0]);
   if (!is_numbered && !strstr(bytes, OPENING)) return false;
   reader->source->format = "rig";
-  const double version = need_number(document, root, "format");
+  const double version = bore_node_need_number(document, root, "format");
   if (version != FORMAT) {
     bore_document_refuse(document, format,
                          "the rig is in format %g, and this boresight reads format %d; update it",

@@ -108,6 +108,10 @@ double bore_node_number(bore_document *document, const bore_node *node) {
   return value;
 }
 
+double bore_node_need_number(bore_document *document, const bore_node *map, const char *names) {
+  return bore_node_number(document, bore_node_need(document, map, names));
+}
+
 const char *bore_node_text(bore_document *document, const bore_node *node) {
   if (node && node->kind != BORE_NODE_SCALAR) {
     bore_document_refuse(document, node, "%s must be one piece of text; correct it",

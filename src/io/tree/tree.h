@@ -54,6 +54,8 @@ void bore_node_exactly(bore_document *document, const bore_node *node, double *v
 // 0 for NULL.
 double bore_node_number(bore_document *document, const bore_node *node);
 
+double bore_node_need_number(bore_document *document, const bore_node *map, const char *names);
+
 // Empty for NULL.
 const char *bore_node_text(bore_document *document, const bore_node *node);
 
