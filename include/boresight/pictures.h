@@ -68,6 +68,43 @@ bore_status bore_read_views(const char *path, bore_view_list *views, bore_reason
 bore_status bore_write_views(const char *path, const bore_view *views, size_t count,
                              bore_reason *reason);
 
+/// What came of one image.
+typedef struct {
+  const char *path;
+  const char *name;  ///< The same for all cameras' images of one instant.
+  size_t camera, instant;
+  size_t width, height;
+  size_t corners;
+  bool is_unreadable;
+  const char *note;  ///< Why it has no corners or does not suit its camera, or else empty.
+} bore_searched_image;
+
+typedef struct {
+  bore_compute compute;
+  bool keeps_other_sizes;  ///< Also gives the views of images that differ from their camera's size.
+} bore_detect_files_options;
+
+typedef struct {
+  bore_view_list views;  ///< Its storage holds all of the result.
+  const bore_searched_image *images;
+  size_t image_count;
+  bool is_legacy;   ///< A ChArUco board turned out to have the older layout.
+  double search_s;  ///< The busiest thread's time, with reading left out.
+  bore_reason reason;
+} bore_detect_files_result;
+
+/// Runs bore_detect() on files and on the images in folders, holding one image for each thread.
+///
+/// Each folder is a camera, and files go by the folder that they lie in. Images with the same name,
+/// but for the extension, are one instant. If cameras share no name, what all of a camera's names
+/// start and end with is ignored, so that left01 goes with right01.
+///
+/// An unreadable image is skipped, with a note. If no image shows the board, the status is
+/// BORE_INCONSISTENT, the reason says what was seen, and the result must still be destroyed.
+bore_status bore_detect_files(const char *const *paths, size_t count, const bore_board *board,
+                              const bore_detect_files_options *options,
+                              bore_detect_files_result *result);
+
 BORE_END_API
 
 #endif

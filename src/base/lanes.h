@@ -52,6 +52,20 @@ BORE_INLINE bore_ints bore_load_ints(const int32_t *values) {
   return lanes;
 }
 
+BORE_INLINE bore_ints bore_load_shorts(const uint16_t *values) {
+#if BORE_LANES == 16
+  return (bore_ints)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)values));
+#elif BORE_LANES == 8
+  return (bore_ints)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)values));
+#elif defined(BORE_X86)
+  return (bore_ints)_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i *)values), (__m128i){0});
+#elif defined(__aarch64__)
+  return (bore_ints)vmovl_u16(vld1_u16(values));
+#else
+  return (bore_ints){values[0], values[1], values[2], values[3]};
+#endif
+}
+
 BORE_INLINE void bore_store(float *values, bore_floats lanes) {
   memcpy(values, &lanes, sizeof lanes);
 }

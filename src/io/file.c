@@ -22,7 +22,7 @@ void bore_storage_destroy(bore_storage *storage) {
   free(storage);
 }
 
-static bore_status system_failure(bore_reason *reason, const char *verb, const char *path) {
+bore_status bore_system_failure(bore_reason *reason, const char *verb, const char *path) {
   const int error = errno;
   bore_fail(reason, BORE_FILE_ERROR, "cannot %s %s: %s", verb, path, strerror(error));
   if (error == ENOENT) bore_reason_append(reason, "; check the path");
@@ -32,7 +32,7 @@ static bore_status system_failure(bore_reason *reason, const char *verb, const c
 
 static bore_status read_up_to(bore_input *input, int descriptor, size_t limit) {
   struct stat about;
-  if (fstat(descriptor, &about) != 0) return system_failure(input->reason, "read", input->path);
+  if (fstat(descriptor, &about) != 0) return bore_system_failure(input->reason, "read", input->path);
   const bool sized = S_ISREG(about.st_mode);
   const size_t capacity = sized ? bore_min_size((size_t)about.st_size, limit) : STREAM_LIMIT_BYTES;
   input->bytes = BORE_NEW(&input->storage->file, char, capacity + 1);
@@ -42,7 +42,7 @@ static bore_status read_up_to(bore_input *input, int descriptor, size_t limit) {
     const ssize_t got = read(descriptor, input->bytes + input->size, capacity - input->size);
     if (got == 0) break;
     if (got > 0) input->size += (size_t)got;
-    if (got < 0 && errno != EINTR) return system_failure(input->reason, "read", input->path);
+    if (got < 0 && errno != EINTR) return bore_system_failure(input->reason, "read", input->path);
   }
   input->bytes[input->size] = '\0';
   if (!sized && input->size == capacity) {
@@ -59,7 +59,7 @@ static bore_status load(bore_input *input, const char *path, size_t limit, bore_
   input->arena = &input->storage->arena;
 
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return system_failure(reason, "read", path);
+  if (descriptor < 0) return bore_system_failure(reason, "read", path);
   const bore_status status = read_up_to(input, descriptor, limit);
   close(descriptor);
   return status;
@@ -147,7 +147,7 @@ bore_status bore_output_open(bore_output *output, const char *path, bore_reason 
   *output = (bore_output){.path = path, .reason = reason};
   output->stream = open_stream(output);
   if (output->stream) return BORE_OK;
-  const bore_status status = system_failure(reason, "write", path);
+  const bore_status status = bore_system_failure(reason, "write", path);
   free(output->final_path);
   free(output->draft_path);
   return status;
@@ -159,7 +159,7 @@ bore_status bore_output_finish(bore_output *output, bore_status status) {
   whole = whole && (!draft || fsync(fileno(output->stream)) == 0);
   whole = fclose(output->stream) == 0 && whole;
   whole = whole && (!draft || rename(draft, output->final_path) == 0);
-  if (!whole && status == BORE_OK) status = system_failure(output->reason, "write", output->path);
+  if (!whole && status == BORE_OK) status = bore_system_failure(output->reason, "write", output->path);
   if (!whole && draft) unlink(draft);
   free(output->final_path);
   free(output->draft_path);

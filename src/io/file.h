@@ -36,6 +36,9 @@ bore_status bore_input_finish(bore_input *input, bore_status status, bore_storag
 __attribute__((format(printf, 3, 4))) bore_status bore_refuse(const bore_input *input, size_t line,
                                                               const char *format, ...);
 
+// BORE_FILE_ERROR, with `errno` in words. The verb is such as "read".
+bore_status bore_system_failure(bore_reason *reason, const char *verb, const char *path);
+
 // Refuses unless `count` records of `record_size` bytes follow byte `start`.
 bore_status bore_expect_records(const bore_input *input, size_t start, uint64_t count,
                                 size_t record_size, const char *what);

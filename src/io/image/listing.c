@@ -1,0 +1,163 @@
+#include "io/image/listing.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/sizes.h"
+#include "base/status.h"
+#include "io/board/views.h"
+#include "io/file.h"
+#include "io/text/span.h"
+
+typedef struct {
+  bore_listing *listing;
+  size_t capacity;
+  bore_arena *arena;
+} builder;
+
+static const char *file_name_of(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+// Does nothing once memory has run out.
+static void add_image(builder *to, const char *path, size_t camera) {
+  bore_listing *listing = to->listing;
+  if (listing->count == to->capacity) {
+    bore_searched_image *more = BORE_NEW(to->arena, bore_searched_image, 2 * to->capacity + 64);
+    if (!more) return;
+    if (listing->count > 0) memcpy(more, listing->images, listing->count * sizeof *more);
+    listing->images = more;
+    to->capacity = 2 * to->capacity + 64;
+  }
+  const char *copy = bore_span_copy(bore_span_of(path), to->arena);
+  if (!copy) return;
+  const char *file = file_name_of(copy), *dot = strrchr(file, '.');
+  const bore_span stem = dot && dot > file ? (bore_span){file, dot} : bore_span_of(file);
+  listing->images[listing->count++] = (bore_searched_image){
+      .path = copy, .name = bore_span_copy(stem, to->arena), .camera = camera, .note = ""};
+}
+
+// Formats that cannot be read count too, so that they are named and not passed over in silence.
+static bool looks_like_image(const char *name) {
+  static const char *const others[] = {".tif", ".tiff", ".webp", ".heic", ".gif"};
+  bool is_image = bore_is_image_path(name);
+  for (size_t i = 0; i < BORE_COUNT_OF(others); i++) is_image |= bore_path_ends_with(name, others[i]);
+  return is_image && name[0] != '.';
+}
+
+static bore_status add_folder(builder *to, const char *path, bore_reason *reason) {
+  DIR *folder = opendir(path);
+  if (!folder) return bore_system_failure(reason, "read", path);
+  const size_t camera = to->listing->camera_count++, before = to->listing->count;
+  to->listing->cameras[camera].name = bore_span_copy(bore_span_of(path), to->arena);
+  const char *joint = bore_path_ends_with(path, "/") ? "" : "/";
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    char joined[PATH_MAX + NAME_MAX + 2];
+    snprintf(joined, sizeof joined, "%s%s%s", path, joint, entry->d_name);
+    if (looks_like_image(entry->d_name)) add_image(to, joined, camera);
+  }
+  closedir(folder);
+  if (to->listing->count > before || to->arena->exhausted) return BORE_OK;
+  return bore_fail(reason, BORE_BAD_INPUT,
+                   "%s holds no PNG, JPEG, PGM, PPM or BMP images; give the folder of each camera's images", path);
+}
+
+static void add_file(builder *to, const char *path) {
+  bore_listing *listing = to->listing;
+  const char *file = file_name_of(path);
+  const bore_span folder = file > path + 1 ? (bore_span){path, file - 1} : bore_span_of(file > path ? "/" : ".");
+  const char *name = bore_span_copy(folder, to->arena);
+  if (!name) return;
+  size_t camera = 0;
+  while (camera < listing->camera_count && strcmp(listing->cameras[camera].name, name) != 0) camera++;
+  if (camera == listing->camera_count) listing->cameras[listing->camera_count++].name = name;
+  add_image(to, path, camera);
+}
+
+static int compare_images(const void *a, const void *b) {
+  const bore_searched_image *first = a, *second = b;
+  if (first->camera != second->camera) return first->camera < second->camera ? -1 : 1;
+  if (first->instant != second->instant) return first->instant < second->instant ? -1 : 1;
+  return strcmp(first->path, second->path);
+}
+
+static bool number_instants(bore_listing *listing, bore_arena *arena) {
+  const char **names = BORE_NEW(arena, const char *, listing->count);
+  if (!names) return false;
+  for (size_t i = 0; i < listing->count; i++) names[i] = listing->images[i].name;
+  const size_t *ranks = bore_rank_names(names, listing->count, arena, &listing->instant_count);
+  if (!ranks) return false;
+  for (size_t i = 0; i < listing->count; i++) listing->images[i].instant = ranks[i];
+  qsort(listing->images, listing->count, sizeof *listing->images, compare_images);
+  return true;
+}
+
+// Drops a file that was given twice. Of a.jpg and a.png, the second keeps its extension.
+static void separate_twins(bore_listing *listing) {
+  size_t kept = 0;
+  for (size_t i = 0; i < listing->count; i++) {
+    bore_searched_image image = listing->images[i];
+    const bore_searched_image *last = kept > 0 ? &listing->images[kept - 1] : NULL;
+    if (last && last->camera == image.camera && last->instant == image.instant) {
+      if (strcmp(file_name_of(last->path), file_name_of(image.path)) == 0) continue;
+      image.name = file_name_of(image.path);
+    }
+    listing->images[kept++] = image;
+  }
+  listing->count = kept;
+}
+
+// Removes what all of one camera's names start and end with, but never a part of a number.
+static void strip_affixes(bore_searched_image *images, size_t count, bore_arena *arena) {
+  const bore_span first = bore_span_of(images[0].name);
+  size_t head = bore_span_length(first), tail = head;
+  for (size_t i = 1; i < count; i++) {
+    const bore_span name = bore_span_of(images[i].name);
+    const size_t length = bore_span_length(name);
+    head = bore_min_size(head, length);
+    tail = bore_min_size(tail, length);
+    while (memcmp(name.start, first.start, head) != 0) head--;
+    while (memcmp(name.end - tail, first.end - tail, tail) != 0) tail--;
+  }
+  while (head > 0 && bore_is_digit(first.start[head - 1])) head--;
+  while (tail > 0 && bore_is_digit(*(first.end - tail))) tail--;
+  for (size_t i = 0; i < count; i++) {
+    const bore_span name = bore_span_of(images[i].name);
+    if (head + tail >= bore_span_length(name)) continue;
+    images[i].name = bore_span_copy((bore_span){name.start + head, name.end - tail}, arena);
+  }
+}
+
+static bool pair_names(bore_listing *listing, bore_arena *arena) {
+  if (!number_instants(listing, arena)) return false;
+  separate_twins(listing);
+  if (!number_instants(listing, arena)) return false;
+  if (listing->camera_count == 1 || listing->instant_count < listing->count) return true;
+  bore_searched_image *images = listing->images;
+  for (size_t first = 0, end = 0; first < listing->count; first = end) {
+    while (end < listing->count && images[end].camera == images[first].camera) end++;
+    strip_affixes(images + first, end - first, arena);
+  }
+  return number_instants(listing, arena);
+}
+
+bore_status bore_list_images(const char *const *paths, size_t count, bore_arena *arena,
+                             bore_listing *listing, bore_reason *reason) {
+  *listing = (bore_listing){.cameras = BORE_NEW_ZEROS(arena, bore_view_camera, count)};
+  if (count == 0) return bore_fail(reason, BORE_BAD_INPUT, "give some images, or their folder");
+  builder to = {listing, 0, arena};
+  for (size_t i = 0; i < count && !arena->exhausted; i++) {
+    struct stat about;
+    if (stat(paths[i], &about) != 0) return bore_system_failure(reason, "read", paths[i]);
+    if (!S_ISDIR(about.st_mode)) {
+      add_file(&to, paths[i]);
+      continue;
+    }
+    const bore_status status = add_folder(&to, paths[i], reason);
+    if (status != BORE_OK) return status;
+  }
+  return pair_names(listing, arena) ? BORE_OK : BORE_NO_MEMORY;
+}
