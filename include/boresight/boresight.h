@@ -7,8 +7,8 @@
 #include <boresight/board.h>
 #include <boresight/camera.h>
 #include <boresight/cloud.h>
-#include <boresight/frames.h>
 #include <boresight/detect.h>
+#include <boresight/frames.h>
 #include <boresight/image.h>
 #include <boresight/math.h>
 #include <boresight/offset.h>

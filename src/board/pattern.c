@@ -77,5 +77,6 @@ void bore_board_paint(const bore_board *board, bore_painter *paint, void *contex
                                       page_point(board, column + 1, row + 1)});
     }
   }
-  for (size_t i = 0; i < bore_board_marker_count(board); i++) paint_marker(board, i, paint, context);
+  for (size_t i = 0; i < bore_board_marker_count(board); i++)
+    paint_marker(board, i, paint, context);
 }

@@ -11,7 +11,8 @@ static float sample_near(const bore_sight *sight, const bore_perspective *perspe
                          bore_vec2 offset) {
   const double area = bore_vec2_cross(perspective->by_column, perspective->by_row);
   const bore_plane *plane = bore_sight_plane(sight, sqrt(area), 16);
-  return bore_plane_sample(plane, bore_plane_from_image(plane, bore_perspective_apply(perspective, offset)));
+  return bore_plane_sample(
+      plane, bore_plane_from_image(plane, bore_perspective_apply(perspective, offset)));
 }
 
 // The step in brightness across the grid's line that leaves a corner along `out`, so many units
@@ -28,7 +29,8 @@ static float step_at(const bore_sight *sight, const bore_perspective *perspectiv
 // Whether the pattern ends so many units beyond the last line of corners in the direction `out`:
 // its squares are seen almost that far, and just past them all is white. What hides a part of the
 // board would have to be white, and to lie along that very line.
-static bool ends_at(const bore_sight *sight, const bore_grid *grid, int last, bore_vec2 out, double units) {
+static bool ends_at(const bore_sight *sight, const bore_grid *grid, int last, bore_vec2 out,
+                    double units) {
   int for_it = 0;
   for (const bore_corner *corner = grid->corners; corner < grid->corners + grid->count; corner++) {
     const int line = out.x != 0 ? corner->place.column : corner->place.row;
@@ -69,7 +71,8 @@ static bore_extent true_extent(const bore_grid *grid) {
   for (size_t i = 0; i < grid->count; i++) sum += grid->corners[i].asymmetry;
   const float bar = fmaxf(0.2F, 2 * sum / (float)grid->count);
   const bore_extent all = bore_grid_extent(grid);
-  const bore_place top_right = {all.high.column, all.low.row}, bottom_left = {all.low.column, all.high.row};
+  const bore_place top_right = {all.high.column, all.low.row},
+                   bottom_left = {all.low.column, all.high.row};
   return (bore_extent){{all.low.column + !is_true_line(grid, all.low, bottom_left, bar),
                         all.low.row + !is_true_line(grid, all.low, top_right, bar)},
                        {all.high.column - !is_true_line(grid, top_right, all.high, bar),
@@ -108,10 +111,13 @@ static bore_placement choose_turn(const bore_grid *grid, bore_extent whole) {
   double most = -INFINITY;
   for (int turns = 0; turns < 4; turns++, along = bore_vec2_scale(-1, bore_vec2_turn(along))) {
     bore_placement turned = {.turns = turns};
-    const bore_place a = bore_place_corner(turned, whole.low), b = bore_place_corner(turned, whole.high);
+    const bore_place a = bore_place_corner(turned, whole.low),
+                     b = bore_place_corner(turned, whole.high);
     if (abs(a.column - b.column) + 1 != lattice.columns) continue;
-    turned.shift = (bore_place){-(a.column < b.column ? a.column : b.column), -(a.row < b.row ? a.row : b.row)};
-    const bool keeps_colours = bore_board_cell_is_black(grid->board, bore_place_cell(turned, (bore_place){0, 0}));
+    turned.shift = (bore_place){-(a.column < b.column ? a.column : b.column),
+                                -(a.row < b.row ? a.row : b.row)};
+    const bool keeps_colours =
+        bore_board_cell_is_black(grid->board, bore_place_cell(turned, (bore_place){0, 0}));
     const double merit = 3 * keeps_colours + along.x;
     if (merit > most) best = turned;
     most = fmax(most, merit);
@@ -123,18 +129,24 @@ static void explain(const bore_grid *grid, span across, span down, bool could_fi
                     bore_detect_result *result) {
   const int columns = (int)grid->board->columns, rows = (int)grid->board->rows;
   const bool is_turned = (lines_of(across) > lines_of(down)) != (columns > rows);
-  const int seen_columns = lines_of(is_turned ? down : across), seen_rows = lines_of(is_turned ? across : down);
+  const int seen_columns = lines_of(is_turned ? down : across),
+            seen_rows = lines_of(is_turned ? across : down);
   const bool is_full = grid->count >= (size_t)seen_columns * (size_t)seen_rows;
   const bool counts_squares = is_full && seen_columns == columns - 1 && seen_rows == rows - 1;
   result->is_other_board = counts_squares || !could_fit;
   bore_reason_append(&result->miss, "saw a grid of %dx%d inner corners, and the board has %dx%d; ",
                      seen_columns, seen_rows, columns, rows);
   if (counts_squares) {
-    bore_reason_append(&result->miss, "count the corners where four squares meet, and not the squares: chessboard:%dx%d", seen_columns, seen_rows);
+    bore_reason_append(
+        &result->miss,
+        "count the corners where four squares meet, and not the squares: chessboard:%dx%d",
+        seen_columns, seen_rows);
   } else if (could_fit) {
-    bore_reason_append(&result->miss, "show all of it, or two edges that meet with their white margin");
+    bore_reason_append(&result->miss,
+                       "show all of it, or two edges that meet with their white margin");
   } else {
-    bore_reason_append(&result->miss, "check its size, counting the corners where four squares meet");
+    bore_reason_append(&result->miss,
+                       "check its size, counting the corners where four squares meet");
   }
 }
 
@@ -157,8 +169,10 @@ bool bore_identify_chessboard(const bore_sight *sight, const bore_grid *grid,
   bore_extent whole = seen;
   for (int k = 0; k < (sides[0] == sides[1] ? 1 : 2); k++) {
     bore_place low;
-    const int ways = align_span(across, sides[k], &low.column) * align_span(down, sides[1 - k], &low.row);
-    if (ways == 1) whole = (bore_extent){low, {low.column + sides[k] - 1, low.row + sides[1 - k] - 1}};
+    const int ways =
+        align_span(across, sides[k], &low.column) * align_span(down, sides[1 - k], &low.row);
+    if (ways == 1)
+      whole = (bore_extent){low, {low.column + sides[k] - 1, low.row + sides[1 - k] - 1}};
     answers += ways;
   }
   if (answers == 1) {

@@ -60,7 +60,8 @@ static bool shape_window(const bore_sight *sight, const bore_perspective *perspe
   const bore_vec2 spacing = bore_vec2_scale(1 / choice.plane->scale, spacing_of(perspective));
   const double signs[] = {1, bore_grid_cell_is_black(corner->place) ? 1 : -1};
   for (int k = 0; k < 2; k++) {
-    window->normals[k] = bore_vec2_scale(signs[k] / bore_vec2_norm(along[k]), bore_vec2_turn(along[k]));
+    window->normals[k] =
+        bore_vec2_scale(signs[k] / bore_vec2_norm(along[k]), bore_vec2_turn(along[k]));
   }
   const double sine = fabs(bore_vec2_cross(window->normals[0], window->normals[1]));
   double reach[2];
@@ -71,7 +72,8 @@ static bool shape_window(const bore_sight *sight, const bore_perspective *perspe
   }
   const bore_vec2 *n = window->normals;
   const double radius = fmax(bore_vec2_norm((bore_vec2){reach[0] * n[1].x, reach[1] * n[0].x}),
-                             bore_vec2_norm((bore_vec2){reach[0] * n[1].y, reach[1] * n[0].y})) / sine;
+                             bore_vec2_norm((bore_vec2){reach[0] * n[1].y, reach[1] * n[0].y})) /
+                        sine;
   const double room = fmin(room_around(choice.plane, corner->pixel) - 0.5, BORE_MOST_WINDOW_RADIUS);
   const double share = fmin(1, room / radius);
   for (int k = 0; k < 2; k++) window->reach[k] = (float)(share * reach[k]);
@@ -86,14 +88,16 @@ static bool measure(const bore_sight *sight, const bore_perspective *perspective
   if (!shape_window(sight, perspective, corner, choice, &window)) return false;
   const bore_centre_search search = {bore_plane_from_image(choice.plane, corner->pixel),
                                      choice.leash, choice.tolerance, choice.light_damping};
-  if (!BORE_KERNEL(sight->simd, bore_find_centre)(choice.plane, &window, search, sight->patch, found)) {
+  if (!BORE_KERNEL(sight->simd, bore_find_centre)(choice.plane, &window, search, sight->patch,
+                                                  found)) {
     return false;
   }
   found->centre = bore_image_from_plane(choice.plane, found->centre);
   found->sigma *= (float)choice.plane->scale;
   const double sine = fabs(bore_vec2_cross(window.normals[0], window.normals[1]));
   for (int k = 0; k < 2; k++) {
-    found->edges[k] = bore_vec2_scale(window.reach[1 - k] * choice.plane->scale / sine, bore_vec2_turn(window.normals[k]));
+    found->edges[k] = bore_vec2_scale(window.reach[1 - k] * choice.plane->scale / sine,
+                                      bore_vec2_turn(window.normals[k]));
   }
   return true;
 }
@@ -127,7 +131,8 @@ bool bore_probe_corner(const bore_sight *sight, const bore_perspective *expected
   return true;
 }
 
-// A blurred corner fills more than any window of the full image, and is then placed in a coarser one.
+// A blurred corner fills more than any window of the full image, and is then placed in a coarser
+// one.
 bool bore_refine_corner(const bore_sight *sight, const bore_perspective *around,
                         bore_corner *corner) {
   const bore_plane *coarsest = bore_sight_working_plane(sight, around);
@@ -148,12 +153,14 @@ bool bore_refine_corner(const bore_sight *sight, const bore_perspective *around,
 static bore_vec2 bend_at(const bore_grid *grid, bore_place place, bore_place step) {
   static const int middles[] = {0, 1, -1};
   for (int i = 0; i < 3; i++) {
-    const int column = place.column + middles[i] * step.column, row = place.row + middles[i] * step.row;
+    const int column = place.column + middles[i] * step.column,
+              row = place.row + middles[i] * step.row;
     const bore_corner *before = bore_grid_at(grid, column - step.column, row - step.row);
     const bore_corner *middle = bore_grid_at(grid, column, row);
     const bore_corner *after = bore_grid_at(grid, column + step.column, row + step.row);
     if (!before || !middle || !after) continue;
-    const bore_vec2 in = bore_vec2_sub(middle->pixel, before->pixel), out = bore_vec2_sub(after->pixel, middle->pixel);
+    const bore_vec2 in = bore_vec2_sub(middle->pixel, before->pixel),
+                    out = bore_vec2_sub(after->pixel, middle->pixel);
     const double first = bore_vec2_norm(in), second = bore_vec2_norm(out);
     const bore_vec2 turn = bore_vec2_add(bore_vec2_scale(1 / second, out), -1 / first, in);
     return bore_vec2_scale(2 / (first + second), turn);

@@ -22,7 +22,8 @@ typedef struct {
 
 static bool is_on_board(const bore_board *board, bore_place place) {
   const bore_lattice lattice = bore_board_lattice(board);
-  return place.column >= 0 && place.column < lattice.columns && place.row >= 0 && place.row < lattice.rows;
+  return place.column >= 0 && place.column < lattice.columns && place.row >= 0 &&
+         place.row < lattice.rows;
 }
 
 static void judge_grid(search *in) {
@@ -30,9 +31,10 @@ static void judge_grid(search *in) {
   if (grid.count <= in->best_count) return;
   bore_placement placement = {0};
   bore_detect_result verdict = {0};
-  const bool is_placed = grid.board->kind == BORE_BOARD_CHESSBOARD
-                             ? bore_identify_chessboard(&in->sight, &grid, &placement, &verdict)
-                             : bore_identify_markers(&in->sight, &grid, in->work->arena, &placement, &verdict);
+  const bool is_placed =
+      grid.board->kind == BORE_BOARD_CHESSBOARD
+          ? bore_identify_chessboard(&in->sight, &grid, &placement, &verdict)
+          : bore_identify_markers(&in->sight, &grid, in->work->arena, &placement, &verdict);
   if (!is_placed) {
     if (grid.count > in->largest_miss && in->best_count == 0) *in->result = verdict;
     in->largest_miss = bore_max_size(in->largest_miss, grid.count);
@@ -57,7 +59,8 @@ static bool is_complete(const search *in) {
 // A saddle that is a grid's corner would only give the same grid again.
 static void retire_saddles(const bore_grid *grid, const bore_saddles *saddles, bool *is_retired) {
   for (const bore_corner *corner = grid->corners; corner < grid->corners + grid->count; corner++) {
-    const bore_saddle *saddle = bore_saddle_near(saddles, corner->pixel, 1.5 * saddles->plane->scale, (bore_vec2){0, 0});
+    const bore_saddle *saddle =
+        bore_saddle_near(saddles, corner->pixel, 1.5 * saddles->plane->scale, (bore_vec2){0, 0});
     if (saddle) is_retired[saddle - saddles->all] = true;
   }
 }
@@ -130,7 +133,8 @@ static void write_corners(const search *in, uint32_t *ids, bore_vec2 *pixels) {
   const size_t id_count = bore_board_corner_count(grid->board);
   for (size_t id = 0; id < id_count; id++) pixels[id].x = NAN;
   for (const bore_corner *corner = grid->corners; corner < grid->corners + grid->count; corner++) {
-    const size_t id = bore_board_id_at(grid->board, bore_place_corner(in->placement, corner->place));
+    const size_t id =
+        bore_board_id_at(grid->board, bore_place_corner(in->placement, corner->place));
     pixels[id] = bore_unbend_corner(grid, corner);
   }
   for (size_t id = 0; id < id_count; id++) {
@@ -147,8 +151,8 @@ static bool find_board(search *in, const bore_image *image, const bore_board *bo
     return false;
   }
   const bore_plane *planes = in->sight.pyramid.levels;
-  const bore_plane *coarsest =
-      bore_sight_plane(&in->sight, (double)bore_min_size(image->width, image->height), LEAST_SEARCHED_SIDE);
+  const bore_plane *coarsest = bore_sight_plane(
+      &in->sight, (double)bore_min_size(image->width, image->height), LEAST_SEARCHED_SIDE);
   const float least_strength = least_strength_in(coarsest);
   for (ptrdiff_t level = coarsest - planes; level >= 0 && !is_complete(in); level--) {
     if (!search_plane(in, &planes[level], least_strength)) return false;
@@ -177,6 +181,7 @@ bore_status bore_detect(const bore_image *image, const bore_board *board,
 
   search in = {.work = &work, .result = result};
   if (find_board(&in, image, board)) write_corners(&in, ids, pixels);
-  if (result->count == 0 && !result->miss.text[0]) bore_reason_append(&result->miss, "saw no board");
+  if (result->count == 0 && !result->miss.text[0])
+    bore_reason_append(&result->miss, "saw no board");
   return bore_work_end(&work, BORE_OK, &result->reason);
 }

@@ -20,7 +20,8 @@ bool bore_grid_create(bore_grid *grid, const bore_board *board, bore_arena *aren
   const double unit_m = board->kind == BORE_BOARD_APRILGRID ? fmin(board->square_m, board->marker_m)
                                                             : board->square_m;
   *grid = (bore_grid){board, reach, corners, 0, slots + side * side / 2, lines + last_line, unit_m};
-  for (int i = -last_line; i <= last_line; i++) grid->lines[i] = bore_board_line_m(board, i) / unit_m;
+  for (int i = -last_line; i <= last_line; i++)
+    grid->lines[i] = bore_board_line_m(board, i) / unit_m;
   return true;
 }
 
@@ -35,7 +36,8 @@ void bore_grid_add(bore_grid *grid, bore_corner corner) {
 
 int bore_grid_cell_corners(const bore_grid *grid, bore_place cell) {
   int count = 0;
-  for (int i = 0; i < 4; i++) count += bore_grid_at(grid, cell.column + i % 2, cell.row + i / 2) != NULL;
+  for (int i = 0; i < 4; i++)
+    count += bore_grid_at(grid, cell.column + i % 2, cell.row + i / 2) != NULL;
   return count;
 }
 
@@ -54,7 +56,8 @@ bore_extent bore_grid_extent(const bore_grid *grid) {
 
 bore_vec2 bore_perspective_apply(const bore_perspective *perspective, bore_vec2 offset) {
   const double depth = 1 + perspective->receding.x * offset.x + perspective->receding.y * offset.y;
-  const bore_vec2 across = bore_vec2_add(perspective->pixel, offset.x / depth, perspective->by_column);
+  const bore_vec2 across =
+      bore_vec2_add(perspective->pixel, offset.x / depth, perspective->by_column);
   return bore_vec2_add(across, offset.y / depth, perspective->by_row);
 }
 
@@ -123,13 +126,15 @@ static bool fit(const bore_grid *grid, bore_place low, bore_place high, bore_per
     for (int column = high.column - FITTED_LINES; column <= low.column + FITTED_LINES; column++) {
       const bore_corner *corner = bore_grid_at(grid, column, row);
       if (!corner) continue;
-      add_corner(&sums, bore_vec2_sub((bore_vec2){lines[column], lines[row]}, middle), corner->pixel);
+      add_corner(&sums, bore_vec2_sub((bore_vec2){lines[column], lines[row]}, middle),
+                 corner->pixel);
     }
   }
   return solve(&sums, found);
 }
 
-bool bore_grid_corner_perspective(const bore_grid *grid, bore_place corner, bore_perspective *found) {
+bool bore_grid_corner_perspective(const bore_grid *grid, bore_place corner,
+                                  bore_perspective *found) {
   return fit(grid, corner, corner, found);
 }
 

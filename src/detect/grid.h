@@ -76,7 +76,8 @@ typedef struct {
 bore_vec2 bore_perspective_apply(const bore_perspective *perspective, bore_vec2 offset);
 
 // These fit the corners nearby. False if those are too few, or in a line.
-bool bore_grid_corner_perspective(const bore_grid *grid, bore_place corner, bore_perspective *found);
+bool bore_grid_corner_perspective(const bore_grid *grid, bore_place corner,
+                                  bore_perspective *found);
 bool bore_grid_cell_perspective(const bore_grid *grid, bore_place cell, bore_perspective *found);
 
 // Turns a grid by quarter turns clockwise and then shifts it, to lay it on the board's page.

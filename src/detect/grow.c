@@ -38,7 +38,8 @@ static edges edges_from(const bore_sight *sight, const bore_saddles *saddles,
   for (size_t i = 0; i < count; i++) {
     const bore_vec2 d = bore_vec2_sub(point_of(others[i]), point_of(saddle));
     if (bore_vec2_norm(d) < SHORTEST_EDGE) continue;
-    const double past_bright = saddle->axis[0] * 2 * d.x * d.y - saddle->axis[1] * (d.x * d.x - d.y * d.y);
+    const double past_bright =
+        saddle->axis[0] * 2 * d.x * d.y - saddle->axis[1] * (d.x * d.x - d.y * d.y);
     const int side = past_bright < 0;
     const float contrast = (side ? -0.3F : 0.3F) * fminf(saddle->strength, others[i]->strength);
     if (found.counts[side] < MOST_EDGES &&
@@ -61,7 +62,8 @@ static double units_from(const bore_perspective *expected, bore_vec2 pixel) {
 static bool find_corner(const bore_sight *sight, const bore_saddles *saddles,
                         const bore_perspective *expected, bore_corner *corner) {
   const double tolerance = 0.8 * sight->reach;
-  const double column_px = bore_vec2_norm(expected->by_column), row_px = bore_vec2_norm(expected->by_row);
+  const double column_px = bore_vec2_norm(expected->by_column),
+               row_px = bore_vec2_norm(expected->by_row);
   const bore_vec2 bright =
       bore_vec2_add(bore_vec2_scale(1 / column_px, expected->by_column),
                     (bore_grid_cell_is_black(corner->place) ? -1 : 1) / row_px, expected->by_row);
@@ -69,7 +71,8 @@ static bool find_corner(const bore_sight *sight, const bore_saddles *saddles,
       bore_saddle_near(saddles, expected->pixel, tolerance * fmax(column_px, row_px), bright);
   for (int attempt = saddle ? 0 : 1; attempt < 2; attempt++) {
     corner->pixel = attempt == 0 ? bore_saddle_pixel(saddles, saddle) : expected->pixel;
-    if (bore_probe_corner(sight, expected, corner) && units_from(expected, corner->pixel) < tolerance) {
+    if (bore_probe_corner(sight, expected, corner) &&
+        units_from(expected, corner->pixel) < tolerance) {
       return true;
     }
   }
@@ -83,12 +86,14 @@ static bool complete_cell(const bore_sight *sight, const bore_saddles *saddles,
   const bore_vec2 origin = bore_saddle_pixel(saddles, known[0]);
   const bore_vec2 across = bore_vec2_sub(bore_saddle_pixel(saddles, known[1]), origin);
   const bore_vec2 down = bore_vec2_sub(bore_saddle_pixel(saddles, known[2]), origin);
-  if (bore_vec2_cross(across, down) < 0.3 * bore_vec2_norm(across) * bore_vec2_norm(down)) return false;
+  if (bore_vec2_cross(across, down) < 0.3 * bore_vec2_norm(across) * bore_vec2_norm(down))
+    return false;
 
   bore_perspective expected = {.pixel = bore_vec2_add(bore_vec2_add(origin, 1, across), 1, down),
                                .by_column = bore_vec2_scale(1 / side, across),
                                .by_row = bore_vec2_scale(1 / side, down)};
-  bore_corner corners[4] = {{.place = {0, 0}}, {.place = {1, 0}}, {.place = {0, 1}}, {.place = {1, 1}}};
+  bore_corner corners[4] = {
+      {.place = {0, 0}}, {.place = {1, 0}}, {.place = {0, 1}}, {.place = {1, 1}}};
   if (!find_corner(sight, saddles, &expected, &corners[3])) return false;
   const bore_vec2 last = bore_plane_from_image(saddles->plane, corners[3].pixel);
   const float contrast = 0.3F * known[0]->strength;
@@ -117,12 +122,14 @@ bool bore_seed_grid(const bore_sight *sight, const bore_saddles *saddles, const 
   return false;
 }
 
-static bool are_joined(const bore_sight *sight, const bore_perspective *near, const bore_corner *from,
-                       const bore_corner *to) {
+static bool are_joined(const bore_sight *sight, const bore_perspective *near,
+                       const bore_corner *from, const bore_corner *to) {
   const bore_plane *plane = bore_sight_working_plane(sight, near);
-  const bool is_black_clockwise = bore_grid_cell_is_black(from->place) == (from->place.row == to->place.row);
+  const bool is_black_clockwise =
+      bore_grid_cell_is_black(from->place) == (from->place.row == to->place.row);
   return to->contrast > 0.25F * from->contrast &&
-         has_edge(plane, bore_plane_from_image(plane, from->pixel), bore_plane_from_image(plane, to->pixel),
+         has_edge(plane, bore_plane_from_image(plane, from->pixel),
+                  bore_plane_from_image(plane, to->pixel),
                   (is_black_clockwise ? 0.3F : -0.3F) * fminf(from->contrast, to->contrast));
 }
 
@@ -131,11 +138,13 @@ void bore_grow_grid(const bore_sight *sight, const bore_saddles *saddles, bore_g
   for (size_t i = 0; i < grid->count; i++) {
     const bore_corner from = grid->corners[i];
     for (int k = 0; k < 4; k++) {
-      bore_corner next = {.place = {from.place.column + steps[k].column, from.place.row + steps[k].row}};
+      bore_corner next = {
+          .place = {from.place.column + steps[k].column, from.place.row + steps[k].row}};
       bore_perspective expected;
       if (bore_grid_has_room(grid, next.place) && !*bore_grid_slot(grid, next.place) &&
           bore_grid_corner_perspective(grid, next.place, &expected) &&
-          find_corner(sight, saddles, &expected, &next) && are_joined(sight, &expected, &from, &next)) {
+          find_corner(sight, saddles, &expected, &next) &&
+          are_joined(sight, &expected, &from, &next)) {
         bore_grid_add(grid, next);
       }
     }

@@ -104,16 +104,19 @@ static sightings read_markers(const bore_sight *sight, const bore_grid *grid,
   sightings found = {BORE_NEW(arena, sighting, 2 * grid->count), 0};
   if (!codes || !found.all) return found;
   const code_list list = {bore_board_marker_print(board), codes, count};
-  for (size_t i = 0; i < count; i++) codes[i] = bore_marker_code(list.print.family, board->first_marker + i);
+  for (size_t i = 0; i < count; i++)
+    codes[i] = bore_marker_code(list.print.family, board->first_marker + i);
 
   for (const bore_corner *corner = grid->corners; corner < grid->corners + grid->count; corner++) {
     for (int k = 0; k < 4; k++) {
       const bore_place cell = {corner->place.column - k % 2, corner->place.row - k / 2};
       bool is_first = holds_marker(grid, cell);  // Of the cell's corners.
-      for (int j = 0; j < k; j++) is_first &= !bore_grid_at(grid, cell.column + j % 2, cell.row + j / 2);
+      for (int j = 0; j < k; j++)
+        is_first &= !bore_grid_at(grid, cell.column + j % 2, cell.row + j / 2);
       uint64_t code = 0;
       sighting seen = {.cell = cell};
-      if (is_first && read_bits(sight, grid, list.print, cell, &code) && match(code, &list, &seen)) {
+      if (is_first && read_bits(sight, grid, list.print, cell, &code) &&
+          match(code, &list, &seen)) {
         found.all[found.count++] = seen;
       }
     }
@@ -176,29 +179,37 @@ static void explain(const bore_sight *sight, const bore_grid *grid, sightings se
                     bore_arena *arena, bore_detect_result *result) {
   const bore_extent extent = bore_grid_extent(grid);
   bore_reason *miss = &result->miss;
-  bore_reason_append(miss, "saw a grid of %dx%d corners", extent.high.column - extent.low.column + 1,
+  bore_reason_append(miss, "saw a grid of %dx%d corners",
+                     extent.high.column - extent.low.column + 1,
                      extent.high.row - extent.low.row + 1);
   bore_board other = *grid->board;
   other.columns = grid->board->rows;
   other.rows = grid->board->columns;
   if ((result->is_other_board = fits(&other, seen))) {
-    bore_reason_append(miss, ", whose markers fit a board of %zux%zu; give the columns first", other.columns, other.rows);
+    bore_reason_append(miss, ", whose markers fit a board of %zux%zu; give the columns first",
+                       other.columns, other.rows);
     return;
   }
   other = *grid->board;
-  for (other.markers = 0; other.kind == BORE_BOARD_CHARUCO && bore_markers_name(other.markers); other.markers++) {
-    if (other.markers == grid->board->markers || bore_board_check(&other, NULL) != BORE_OK) continue;
+  for (other.markers = 0; other.kind == BORE_BOARD_CHARUCO && bore_markers_name(other.markers);
+       other.markers++) {
+    if (other.markers == grid->board->markers || bore_board_check(&other, NULL) != BORE_OK)
+      continue;
     if ((result->is_other_board = fits(&other, read_markers(sight, grid, &other, arena)))) {
-      bore_reason_append(miss, ", whose markers are %s; name that dictionary", bore_markers_name(other.markers));
+      bore_reason_append(miss, ", whose markers are %s; name that dictionary",
+                         bore_markers_name(other.markers));
       return;
     }
   }
   result->is_other_board = seen.count >= 6;
   if (result->is_other_board) {
-    bore_reason_append(miss, ", whose markers lie elsewhere on a board of %zux%zu; count its %s, and check its first id",
-                       other.columns, other.rows, other.kind == BORE_BOARD_CHARUCO ? "squares" : "tags");
+    bore_reason_append(
+        miss,
+        ", whose markers lie elsewhere on a board of %zux%zu; count its %s, and check its first id",
+        other.columns, other.rows, other.kind == BORE_BOARD_CHARUCO ? "squares" : "tags");
   } else {
-    bore_reason_append(miss, ", but too few of the board's markers; check their size and ids, or come closer");
+    bore_reason_append(
+        miss, ", but too few of the board's markers; check their size and ids, or come closer");
   }
 }
 

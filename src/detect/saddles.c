@@ -7,7 +7,8 @@
 enum { FEWEST_KEPT = 1000, MOST_KEPT = 30000, PIXELS_PER_KEPT = 150, MOST_OPPOSITES = 32 };
 
 float bore_saddle_symmetry(const bore_plane *plane, const bore_saddle *saddle, double radius) {
-  static const bore_vec2 directions[] = {{1, 0}, {M_SQRT1_2, M_SQRT1_2}, {0, 1}, {-M_SQRT1_2, M_SQRT1_2}};
+  static const bore_vec2 directions[] = {
+      {1, 0}, {M_SQRT1_2, M_SQRT1_2}, {0, 1}, {-M_SQRT1_2, M_SQRT1_2}};
   float sum = 0, even = 0, odd = 0, first = 0;
   for (size_t i = 0; i < BORE_COUNT_OF(directions); i++) {
     const bore_vec2 to = bore_vec2_scale(radius, directions[i]);
@@ -104,7 +105,8 @@ const bore_saddle *bore_saddle_near(const bore_saddles *saddles, bore_vec2 pixel
   for (const bore_saddle *saddle = saddles->all + first_from(saddles, point.y - reach);
        saddle < end && saddle->y <= point.y + reach; saddle++) {
     const double dx = saddle->x - point.x, dy = saddle->y - point.y;
-    if (dx * dx + dy * dy >= least || saddle->axis[0] * cosine + saddle->axis[1] * sine < 0) continue;
+    if (dx * dx + dy * dy >= least || saddle->axis[0] * cosine + saddle->axis[1] * sine < 0)
+      continue;
     least = dx * dx + dy * dy;
     nearest = saddle;
   }

@@ -5,10 +5,10 @@
 #include "image/pyramid.h"
 
 typedef struct {
-  float x, y;       // In the plane's pixels.
-  float strength;   // About the contrast of a sharp corner that is curved as much.
-  float axis[2];    // The cosine and sine of twice the angle of the bright diagonal.
-  float merit;      // Greater for one that is more likely a corner.
+  float x, y;      // In the plane's pixels.
+  float strength;  // About the contrast of a sharp corner that is curved as much.
+  float axis[2];   // The cosine and sine of twice the angle of the bright diagonal.
+  float merit;     // Greater for one that is more likely a corner.
 } bore_saddle;
 
 typedef struct {

@@ -1,5 +1,5 @@
-#include "base/lanes.h"
 #include "detect/saddles.h"
+#include "base/lanes.h"
 
 // A corner of contrast 1, blurred by a Gaussian of variance v, has a curvature of 1 / (pi v).
 static const float contrast_per_curvature = 6;

@@ -38,8 +38,8 @@ typedef struct {
 
 typedef struct {
   bore_vec2 start;
-  double leash;      // How far it may move.
-  double tolerance;  // A step this short is the last.
+  double leash;          // How far it may move.
+  double tolerance;      // A step this short is the last.
   double light_damping;  // Holds the change of light across the window towards none.
 } bore_centre_search;
 

@@ -1,7 +1,7 @@
 // A patch is one flat run of rows, so that every lane works at any radius, and a half turn of the
 // patch is the same run backwards.
-#include "base/lanes.h"
 #include "detect/symmetry.h"
+#include "base/lanes.h"
 #include "math/cholesky.h"
 
 enum { MOST_STEPS = 12 };
@@ -40,7 +40,8 @@ static void weigh(const bore_window *window, layout shape, bore_patch *patch) {
     const bore_floats b = x * (float)normals[1].x + y * (float)normals[1].y;
     const bore_floats far_a = a * per_reach[0], far_b = b * per_reach[1];
     const bore_floats off_edge = bore_min(bore_abs(a) * per_band[0], bore_abs(b) * per_band[1]);
-    const bore_floats weights = falling(far_a * far_a + far_b * far_b) * falling(off_edge * off_edge);
+    const bore_floats weights =
+        falling(far_a * far_a + far_b * far_b) * falling(off_edge * off_edge);
     const bore_ints is_inside = (indices < shape.centre) & (bore_abs(x) < half);
     bore_store(patch->weights + k, bore_where(is_inside, weights));
     bore_store(patch->x + k, x);
@@ -146,8 +147,7 @@ static bool solve(layout shape, const bore_patch *patch, float base, double ligh
   return true;
 }
 
-static void judge(layout shape, const bore_patch *patch, solution last,
-                  bore_symmetry *found) {
+static void judge(layout shape, const bore_patch *patch, solution last, bore_symmetry *found) {
   enum { ONE, EVEN, IDEAL, EVEN_EVEN, IDEAL_IDEAL, EVEN_IDEAL, ODD_ODD, SUMS };
   bore_floats lanes[SUMS] = {{0}};
   for (int k = shape.stride; k < shape.centre; k += BORE_LANES) {

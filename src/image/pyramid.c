@@ -2,9 +2,11 @@
 
 #include <string.h>
 
-static bool create_plane(bore_arena *arena, int width, int height, double scale, bore_plane *plane) {
+static bool create_plane(bore_arena *arena, int width, int height, double scale,
+                         bore_plane *plane) {
   const size_t count = (size_t)width * (size_t)height;
-  *plane = (bore_plane){BORE_NEW(arena, uint16_t, count + 2 * BORE_MAX_LANES), width, height, scale};
+  *plane =
+      (bore_plane){BORE_NEW(arena, uint16_t, count + 2 * BORE_MAX_LANES), width, height, scale};
   if (plane->values) memset(plane->values + count, 0, sizeof(uint16_t[2 * BORE_MAX_LANES]));
   return plane->values;
 }

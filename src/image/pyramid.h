@@ -44,7 +44,8 @@ static inline bore_vec2 bore_image_from_plane(const bore_plane *plane, bore_vec2
 
 // Bilinear, at a point in the plane's own pixels. NaN outside.
 static inline float bore_plane_sample(const bore_plane *plane, bore_vec2 point) {
-  if (!(point.x >= 0 && point.y >= 0 && point.x < plane->width - 1 && point.y < plane->height - 1)) {
+  if (!(point.x >= 0 && point.y >= 0 && point.x < plane->width - 1 &&
+        point.y < plane->height - 1)) {
     return NAN;
   }
   const int x = (int)point.x, y = (int)point.y;

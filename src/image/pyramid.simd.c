@@ -1,7 +1,7 @@
 // Plain loops, which the compiler makes vectors of.
+#include "image/pyramid.h"
 #include "base/lanes.h"
 #include "image/image.h"
-#include "image/pyramid.h"
 
 // Red and blue weigh the same, so that their order does not matter.
 BORE_INLINE void grey_row(const uint8_t *restrict row, size_t bits, size_t channels, size_t width,
@@ -43,7 +43,8 @@ void BORE_DEFINE_KERNEL(bore_halve_plane)(const bore_plane *whole, const bore_pl
       uint32_t upper = 0, lower = 0;  // Two neighbours each.
       memcpy(&upper, above + 2 * x, sizeof upper);
       memcpy(&lower, below + 2 * x, sizeof lower);
-      out[x] = (uint16_t)(((upper >> 16) + (upper & 0xFFFF) + (lower >> 16) + (lower & 0xFFFF) + 2) / 4);
+      out[x] =
+          (uint16_t)(((upper >> 16) + (upper & 0xFFFF) + (lower >> 16) + (lower & 0xFFFF) + 2) / 4);
     }
   }
 }

@@ -32,7 +32,8 @@ bore_status bore_system_failure(bore_reason *reason, const char *verb, const cha
 
 static bore_status read_up_to(bore_input *input, int descriptor, size_t limit) {
   struct stat about;
-  if (fstat(descriptor, &about) != 0) return bore_system_failure(input->reason, "read", input->path);
+  if (fstat(descriptor, &about) != 0)
+    return bore_system_failure(input->reason, "read", input->path);
   const bool sized = S_ISREG(about.st_mode);
   const size_t capacity = sized ? bore_min_size((size_t)about.st_size, limit) : STREAM_LIMIT_BYTES;
   input->bytes = BORE_NEW(&input->storage->file, char, capacity + 1);
@@ -159,7 +160,8 @@ bore_status bore_output_finish(bore_output *output, bore_status status) {
   whole = whole && (!draft || fsync(fileno(output->stream)) == 0);
   whole = fclose(output->stream) == 0 && whole;
   whole = whole && (!draft || rename(draft, output->final_path) == 0);
-  if (!whole && status == BORE_OK) status = bore_system_failure(output->reason, "write", output->path);
+  if (!whole && status == BORE_OK)
+    status = bore_system_failure(output->reason, "write", output->path);
   if (!whole && draft) unlink(draft);
   free(output->final_path);
   free(output->draft_path);

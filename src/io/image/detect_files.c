@@ -1,4 +1,5 @@
-// Each thread reads an image, searches it and lets it go, so memory does not grow with their number.
+// Each thread reads an image, searches it and lets it go, so memory does not grow with their
+// number.
 #include <boresight/detect.h>
 #include <stdlib.h>
 #include <time.h>
@@ -61,7 +62,8 @@ static void search_image(void *context, bore_chunk chunk) {
   }
   const bore_compute compute = {.workspace = own->workspace, .simd = all->simd};
   const double start_s = now_s();
-  const bore_status status = bore_detect(&data.image, all->board, &compute, own->ids, own->pixels, &found);
+  const bore_status status =
+      bore_detect(&data.image, all->board, &compute, own->ids, own->pixels, &found);
   own->search_s += now_s() - start_s;
   own->arena.exhausted |= status != BORE_OK;  // All else was checked before.
   bore_storage_destroy(data.storage);
@@ -107,19 +109,28 @@ static void gather(const job *all, bool keeps_other_sizes, bore_detect_files_res
     const bool is_odd = image->corners > 0 && !have_same_size(image, camera);
     bore_reason odd;
     if (is_odd) {
-      bore_fail(&odd, BORE_OK, "it has %zux%zu pixels and its camera %zux%zu, so they do not share one calibration",
-                image->width, image->height, camera->width, camera->height);
+      bore_fail(
+          &odd, BORE_OK,
+          "it has %zux%zu pixels and its camera %zux%zu, so they do not share one calibration",
+          image->width, image->height, camera->width, camera->height);
     }
     image->note = copy_text(all->kept, is_odd ? odd.text : image->note);
     if (image->corners == 0 || (is_odd && !keeps_other_sizes)) continue;
     result->is_legacy |= found->is_legacy;
-    views[count++] = (bore_view){image->camera, image->instant, image->corners,
-                                 copy_to(all->kept, found->ids, image->corners, sizeof *found->ids),
-                                 copy_to(all->kept, found->pixels, image->corners, sizeof *found->pixels),
-                                 image->name};
+    views[count++] =
+        (bore_view){image->camera,
+                    image->instant,
+                    image->corners,
+                    copy_to(all->kept, found->ids, image->corners, sizeof *found->ids),
+                    copy_to(all->kept, found->pixels, image->corners, sizeof *found->pixels),
+                    image->name};
   }
-  result->views = (bore_view_list){views, count, listing->cameras, listing->camera_count,
-                                   listing->instant_count, result->views.storage};
+  result->views = (bore_view_list){views,
+                                   count,
+                                   listing->cameras,
+                                   listing->camera_count,
+                                   listing->instant_count,
+                                   result->views.storage};
   result->images = listing->images;
   result->image_count = listing->count;
 }
@@ -146,16 +157,19 @@ static bore_status judge(const job *all, bore_detect_files_result *result) {
     other_boards += all->findings[i].is_other_board;
     whole_boards += result->images[i].corners == bore_board_corner_count(all->board);
   }
-  if (result->views.count > 0 && (whole_boards > 0 || 2 * other_boards <= result->views.count)) return BORE_OK;
+  if (result->views.count > 0 && (whole_boards > 0 || 2 * other_boards <= result->views.count))
+    return BORE_OK;
   const bore_searched_image *image = most_telling(all);
   if (image->is_unreadable) return bore_fail(&result->reason, BORE_BAD_INPUT, "%s", image->note);
-  return bore_fail(&result->reason, BORE_INCONSISTENT, "%s; %s: %s",
-                   result->views.count ? "these images show another board" : "the board was found in no image",
-                   image->path, image->note);
+  return bore_fail(
+      &result->reason, BORE_INCONSISTENT, "%s; %s: %s",
+      result->views.count ? "these images show another board" : "the board was found in no image",
+      image->path, image->note);
 }
 
 static bool create_searchers(bore_work *work, job *all) {
-  const size_t threads = bore_pool_threads(work->pool), corners = bore_board_corner_count(all->board);
+  const size_t threads = bore_pool_threads(work->pool),
+               corners = bore_board_corner_count(all->board);
   all->findings = BORE_NEW_ZEROS(work->arena, finding, all->listing.count);
   all->searchers = BORE_NEW_ZEROS(work->arena, searcher, threads);
   for (size_t i = 0; all->searchers && i < threads; i++) {
@@ -169,11 +183,13 @@ static bool create_searchers(bore_work *work, job *all) {
 static bore_status search_all(bore_work *work, job *all, bool keeps_other_sizes,
                               bore_detect_files_result *result) {
   const size_t threads = bore_pool_threads(work->pool);
-  bool is_done = create_searchers(work, all) && bore_work_loop(work, all->listing.count, 1, search_image, all);
+  bool is_done =
+      create_searchers(work, all) && bore_work_loop(work, all->listing.count, 1, search_image, all);
   for (size_t i = 0; is_done && i < threads; i++) is_done = !all->searchers[i].arena.exhausted;
   if (is_done) gather(all, keeps_other_sizes, result);
   for (size_t i = 0; all->searchers && i < threads; i++) {
-    if (all->searchers[i].search_s > result->search_s) result->search_s = all->searchers[i].search_s;
+    if (all->searchers[i].search_s > result->search_s)
+      result->search_s = all->searchers[i].search_s;
     bore_workspace_destroy(all->searchers[i].workspace);
     bore_arena_free(&all->searchers[i].arena);
   }
@@ -192,10 +208,12 @@ bore_status bore_detect_files(const char *const *paths, size_t count, const bore
 
   bore_storage *storage = result->views.storage = calloc(1, sizeof *storage);
   job all = {.board = board, .simd = work.simd, .kept = storage ? &storage->arena : NULL};
-  status = storage ? bore_list_images(paths, count, all.kept, &all.listing, &result->reason) : BORE_NO_MEMORY;
+  status = storage ? bore_list_images(paths, count, all.kept, &all.listing, &result->reason)
+                   : BORE_NO_MEMORY;
   if (status == BORE_OK) status = search_all(&work, &all, chosen.keeps_other_sizes, result);
   status = bore_work_end(&work, status, &result->reason);
-  if (status == BORE_NO_MEMORY) bore_fail(&result->reason, status, "out of memory; use fewer threads");
+  if (status == BORE_NO_MEMORY)
+    bore_fail(&result->reason, status, "out of memory; use fewer threads");
   if (status == BORE_OK || status == BORE_INCONSISTENT) return status;
   bore_storage_destroy(storage);
   *result = (bore_detect_files_result){.reason = result->reason};

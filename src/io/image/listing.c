@@ -44,7 +44,8 @@ static void add_image(builder *to, const char *path, size_t camera) {
 static bool looks_like_image(const char *name) {
   static const char *const others[] = {".tif", ".tiff", ".webp", ".heic", ".gif"};
   bool is_image = bore_is_image_path(name);
-  for (size_t i = 0; i < BORE_COUNT_OF(others); i++) is_image |= bore_path_ends_with(name, others[i]);
+  for (size_t i = 0; i < BORE_COUNT_OF(others); i++)
+    is_image |= bore_path_ends_with(name, others[i]);
   return is_image && name[0] != '.';
 }
 
@@ -61,18 +62,22 @@ static bore_status add_folder(builder *to, const char *path, bore_reason *reason
   }
   closedir(folder);
   if (to->listing->count > before || to->arena->exhausted) return BORE_OK;
-  return bore_fail(reason, BORE_BAD_INPUT,
-                   "%s holds no PNG, JPEG, PGM, PPM or BMP images; give the folder of each camera's images", path);
+  return bore_fail(
+      reason, BORE_BAD_INPUT,
+      "%s holds no PNG, JPEG, PGM, PPM or BMP images; give the folder of each camera's images",
+      path);
 }
 
 static void add_file(builder *to, const char *path) {
   bore_listing *listing = to->listing;
   const char *file = file_name_of(path);
-  const bore_span folder = file > path + 1 ? (bore_span){path, file - 1} : bore_span_of(file > path ? "/" : ".");
+  const bore_span folder =
+      file > path + 1 ? (bore_span){path, file - 1} : bore_span_of(file > path ? "/" : ".");
   const char *name = bore_span_copy(folder, to->arena);
   if (!name) return;
   size_t camera = 0;
-  while (camera < listing->camera_count && strcmp(listing->cameras[camera].name, name) != 0) camera++;
+  while (camera < listing->camera_count && strcmp(listing->cameras[camera].name, name) != 0)
+    camera++;
   if (camera == listing->camera_count) listing->cameras[listing->camera_count++].name = name;
   add_image(to, path, camera);
 }
