@@ -1,9 +1,21 @@
 // The one table of commands, in the order of the help.
 #include "command.h"
 
-extern const cli_command cli_register, cli_align, cli_simulate, cli_info, cli_convert;
-extern const cli_command cli_sync_offset;
+// clang-format off
+#define COMMANDS(X) \
+  X(register) \
+  X(align) \
+  X(sync_offset) \
+  X(info) \
+  X(convert) \
+  X(simulate_register) \
+  X(simulate_align) \
+  // The end.
+// clang-format on
 
-const cli_command *const cli_commands[] = {
-    &cli_register, &cli_align, &cli_sync_offset, &cli_simulate, &cli_info, &cli_convert, NULL,
-};
+#define DECLARE(name) extern const cli_command cli_##name;
+#define LIST(name) &cli_##name,
+
+COMMANDS(DECLARE)
+
+const cli_command *const cli_commands[] = {COMMANDS(LIST) NULL};

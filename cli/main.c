@@ -50,7 +50,7 @@ static bool is_family(const char *word) {
 static bore_status refuse_command(const char *first, cli_call *call) {
   const bool in_family = is_family(first);
   if (in_family) {
-    cli_wrong_usage(call, "%s needs a second word; choose from", first);
+    cli_wrong_usage(call, "%s takes a second word; choose from", first);
   } else if (*first && *first != '-') {
     cli_wrong_usage(call, "there is no command \"%s\"; choose from", first);
   } else {

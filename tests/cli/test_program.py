@@ -24,7 +24,7 @@ def test_unknown_command_is_wrong_usage(boresight):
 def test_every_command_has_help_with_examples_that_parse(boresight):
     listing = boresight.run("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
     commands = [line.split("  ")[1] for line in listing.splitlines()]
-    assert {"align", "simulate"} <= set(commands)
+    assert {"align", "simulate align"} <= set(commands)
     for command in commands:
         text = boresight.run(*command.split(), "--help").stdout
         examples = re.findall(rf"^  boresight ({command} .*)", text, re.MULTILINE)

@@ -22,7 +22,7 @@ def test_truth_takes_the_source_to_the_target(simulate):
     ("arguments", "named"),
     [
         (["register"], "-o DIR"),
-        (["calibrate", "-o", "d"], "no scenario"),
+        (["calibrate", "-o", "d"], "simulate register, "),
         (["register", "-o", "d", "--points", 10**12], "--points"),
         (["align", "-o", "d", "--outliers", 30], "between 0 and 1"),
     ],
