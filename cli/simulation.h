@@ -3,6 +3,7 @@
 #ifndef CLI_SIMULATION_H
 #define CLI_SIMULATION_H
 
+#include <boresight/math.h>
 #include <limits.h>
 
 #include "command.h"
