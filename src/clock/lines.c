@@ -1,0 +1,136 @@
+#include "clock/lines.h"
+
+#include "base/sizes.h"
+#include "math/quantile.h"
+
+#define USUAL_SKEW 100e-6
+#define RESOLUTION_S 1e-9
+
+// Past this, a slope is a backlog that drains, or a wrong unit.
+#define LARGEST_SKEW 0.5
+
+// A skew that is beyond doubt widens the prior, as that of a clock without a crystal must.
+static double prior_variance(double count, double slope, double slope_sigma) {
+  const bool is_plain = count >= 32 && fabs(slope) < LARGEST_SKEW;
+  const double excess = slope * slope - 25 * slope_sigma * slope_sigma;
+  return USUAL_SKEW * USUAL_SKEW + (is_plain && excess > 0 ? excess : 0);
+}
+
+double bore_arrival_variance(const bore_arrival_sums *sums, double slope) {
+  const double squares = sums->yy - 2 * slope * sums->xy + slope * slope * sums->xx;
+  const double variance = sums->count > 2 ? squares / (sums->count - 2) : sums->yy;
+  return variance > RESOLUTION_S * RESOLUTION_S ? variance : RESOLUTION_S * RESOLUTION_S;
+}
+
+static double free_slope(const bore_arrival_sums *sums) {
+  return sums->xx > 0 ? sums->xy / sums->xx : 0;
+}
+
+double bore_lasting_variance(const bore_arrival_window *window) {
+  const bore_clock_line line = {window->all.mean, .slope = free_slope(&window->all)};
+  double squares = 0;
+  for (size_t b = 0; b < window->bucket_count; b++) {
+    const bore_arrival_sums *sums = &window->buckets[b].sums;
+    const double height = sums->mean.y - bore_line_at(&line, sums->mean.x);
+    squares += sums->count * height * height;
+  }
+  return window->bucket_count > 2 ? squares / (double)(window->bucket_count - 2) : 0;
+}
+
+bore_clock_line bore_least_squares_line(const bore_arrival_sums *sums, double lasting_variance) {
+  const double slope = free_slope(sums);
+  const double scatter = bore_arrival_variance(sums, sums->count < BORE_LEAST_ARRIVALS ? 0 : slope);
+  const double variance = scatter > lasting_variance ? scatter : lasting_variance;
+  const double prior = prior_variance(sums->count, slope, sqrt(variance / sums->xx));
+  const double information = sums->xx + variance / prior;
+  return (bore_clock_line){sums->mean, sums->xy / information, sqrt(variance / sums->count),
+                           sqrt(variance / information)};
+}
+
+typedef struct {
+  bore_arrival points[BORE_CLOCK_BUCKETS];
+  size_t count;
+} hull;
+
+static double slope_between(bore_arrival from, bore_arrival to) {
+  return (to.y - from.y) / (to.x - from.x);
+}
+
+// Andrew's chain. The device's time never falls from bucket to bucket, but it may stand still.
+static void find_lower_hull(const bore_arrival_window *window, hull *lower) {
+  bore_arrival *points = lower->points;
+  size_t count = 0;
+  for (size_t b = 0; b < window->bucket_count; b++) {
+    const bore_arrival next = window->buckets[b].lowest;
+    const bool is_above_last = count > 0 && next.x <= points[count - 1].x;
+    if (is_above_last && next.y >= points[count - 1].y) continue;
+    count -= is_above_last;
+    while (count >= 2 && slope_between(points[count - 2], points[count - 1]) >=
+                             slope_between(points[count - 1], next)) {
+      count--;
+    }
+    points[count++] = next;
+  }
+  lower->count = count;
+}
+
+// The line under the hull that is highest at `mean_x`, less a penalty of slope^2 / (2 `give`). With
+// no penalty this is the likeliest line under exponential delays (Moon, Skelly and Towsley 1999).
+static bore_clock_line support(const hull *lower, double mean_x, double give) {
+  const bore_arrival *points = lower->points;
+  double slope = -LARGEST_SKEW;
+  size_t v = 0;
+  for (; v < lower->count; v++) {
+    const double wanted = fmin(give * (mean_x - points[v].x), LARGEST_SKEW);
+    const double edge = v + 1 < lower->count ? slope_between(points[v], points[v + 1]) : INFINITY;
+    slope = fmax(slope, fmin(wanted, edge));
+    if (slope < edge) break;
+  }
+  return (bore_clock_line){{mean_x, points[v].y + slope * (mean_x - points[v].x)}, .slope = slope};
+}
+
+// How far apart the lowest arrivals lie above the line: the mean delay over their number, if delays
+// are exponential. Also how far above it the newest ones stay, which grows if the skew changes.
+static double floor_spacing(const bore_arrival_window *window, const bore_clock_line *line,
+                            double *recent_height) {
+  enum { RANK = 7, RECENT = 4 };
+  double heights[BORE_CLOCK_BUCKETS];
+  const size_t count = window->bucket_count;
+  *recent_height = INFINITY;
+  for (size_t b = 0; b < count; b++) {
+    const bore_arrival lowest = window->buckets[b].lowest;
+    heights[b] = fmax(lowest.y - bore_line_at(line, lowest.x), RESOLUTION_S);
+    if (b + RECENT >= count) *recent_height = fmin(*recent_height, heights[b]);
+  }
+  const size_t rank = bore_min_size(RANK, count - 1);
+  return bore_select_rank(heights, count, rank) / fmax(1, (double)rank - 1);
+}
+
+bore_clock_line bore_envelope_line(const bore_arrival_window *window) {
+  const bore_arrival_sums *all = &window->all;
+  const double spread_s = sqrt(all->xx / all->count) + RESOLUTION_S;
+  hull lower = {0};
+  find_lower_hull(window, &lower);
+  const bore_clock_line free = support(&lower, all->mean.x, all->count < 3 ? 0 : 1e9);
+  double recent_height;
+  double spacing = floor_spacing(window, &free, &recent_height);
+  const double prior = prior_variance(all->count, free.slope, 2 * spacing / spread_s);
+
+  bore_clock_line line = support(&lower, all->mean.x, all->count < 3 ? 0 : prior / spacing);
+  spacing = floor_spacing(window, &line, &recent_height);
+  line.sigma = fmax(2 * spacing, 0.3 * recent_height);
+  line.slope_sigma = 1 / hypot(spread_s / (1.5 * spacing), 1 / sqrt(prior));
+  return line;
+}
+
+// The mean of exponential delays lies one deviation above their envelope, and that of n normal ones
+// about sqrt(1.4 ln n) deviations. The border runs between the two, nearer to the side that was not
+// chosen last.
+bool bore_is_one_sided(const bore_arrival_sums *sums, const bore_clock_line *envelope,
+                       double variance, bool was_one_sided) {
+  const bool is_backlog = sums->count < 256 && sums->steps < 0.7 * sums->count * variance;
+  if (sums->count < BORE_LEAST_ARRIVALS || is_backlog) return true;
+  const double normal = sqrt(1.4 * log(sums->count));
+  const double border = 1 + (was_one_sided ? 0.55 : 0.35) * (normal - 1);
+  return sums->mean.y - bore_line_at(envelope, sums->mean.x) < border * sqrt(variance);
+}

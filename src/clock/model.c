@@ -1,0 +1,104 @@
+#include "clock/model.h"
+
+#define USUAL_WINDOW_S 60
+enum { USUAL_WINDOW_COUNT = 512, SETTLED_COUNT = 32 };
+
+void bore_clock_model_start(bore_clock_model *model, const bore_clock_options *options) {
+  const bool is_given = options->window_s > 0;
+  *model = (bore_clock_model){.method = options->method, .is_one_sided = true};
+  bore_window_start(&model->recent, is_given ? options->window_s : USUAL_WINDOW_S,
+                    is_given ? 0 : USUAL_WINDOW_COUNT);
+  bore_window_start(&model->whole, INFINITY, 0);
+}
+
+// The filter starts from a plain fit, once there are enough arrivals to tell their noise.
+static void start_filter(bore_clock_model *model) {
+  const bore_arrival_sums *sums = &model->recent.all;
+  if (sums->count < SETTLED_COUNT || !(sums->xx > 0)) return;
+  const double slope = sums->xy / sums->xx, slope_variance = model->variance / sums->xx;
+  const double lever = model->recent.newest.x - sums->mean.x;
+  bore_gaussian *filter = &model->filter;
+  filter->size = 2;
+  filter->mean[0] = sums->mean.y + slope * lever;
+  filter->mean[1] = slope;
+  filter->covariance[0][0] = model->variance / sums->count + lever * lever * slope_variance;
+  filter->covariance[0][1] = filter->covariance[1][0] = lever * slope_variance;
+  filter->covariance[1][1] = slope_variance;
+}
+
+// The skew walks at random, at the rate that gives the filter the window's memory.
+static void predict(bore_clock_model *model, double step_s) {
+  const bore_arrival_window *window = &model->recent;
+  const double interval_s = (window->newest.x - window->buckets[0].first_x) / window->all.count;
+  const double bandwidth = sqrt(8) / fmax(window->span_s, window->least_count * interval_s);
+  const double walk = model->variance * interval_s * pow(bandwidth, 4) * step_s;
+  double(*p)[BORE_KALMAN_STATES] = model->filter.covariance;
+  model->filter.mean[0] += step_s * model->filter.mean[1];
+  p[0][0] += step_s * (2 * p[0][1] + step_s * (p[1][1] + walk / 3));
+  p[0][1] = p[1][0] += step_s * (p[1][1] + walk / 2);
+  p[1][1] += walk;
+}
+
+static void filter_arrival(bore_clock_model *model, double step_s, double y) {
+  predict(model, step_s);
+  const bore_measurement measurement = {.rows = 1, .residual = {-y}, .jacobian = {{1}}};
+  bore_innovation innovation;
+  bore_innovation_from(&model->filter, &measurement, &innovation);
+  if (bore_innovation_weigh(&innovation, &model->variance)) {
+    bore_kalman_update(&model->filter, &innovation);
+  }
+}
+
+void bore_clock_model_add(bore_clock_model *model, bore_arrival arrival) {
+  const double step_s = arrival.x - model->recent.newest.x;
+  const bore_arrival_sums *sums = &model->recent.all;
+  bore_window_add(&model->whole, arrival, model->envelope.slope);
+  const bool floor_moved = bore_window_add(&model->recent, arrival, model->envelope.slope);
+  if (floor_moved) {
+    model->envelope = bore_envelope_line(&model->recent);
+    model->lasting_variance = bore_lasting_variance(&model->recent);
+  }
+  model->least_squares = bore_least_squares_line(sums, model->lasting_variance);
+  model->variance = bore_arrival_variance(sums, model->least_squares.slope);
+  if (floor_moved) {
+    model->is_one_sided =
+        bore_is_one_sided(sums, &model->envelope, model->variance, model->is_one_sided);
+  }
+  if (model->filter.size) {
+    filter_arrival(model, step_s, arrival.y);
+  } else if (model->method == BORE_CLOCK_KALMAN) {
+    start_filter(model);
+  }
+}
+
+bore_clock_method bore_clock_model_method(const bore_clock_model *model) {
+  if (model->method != BORE_CLOCK_AUTO) return model->method;
+  return model->is_one_sided ? BORE_CLOCK_ENVELOPE : BORE_CLOCK_LEAST_SQUARES;
+}
+
+bore_clock_line bore_clock_model_line(const bore_clock_model *model) {
+  if (bore_clock_model_method(model) == BORE_CLOCK_ENVELOPE) return model->envelope;
+  if (!model->filter.size) return model->least_squares;
+  const bore_gaussian *filter = &model->filter;
+  const double spells = fmax(1, model->lasting_variance / model->variance);
+  return (bore_clock_line){{model->recent.newest.x, filter->mean[0]},
+                           filter->mean[1],
+                           sqrt(spells * filter->covariance[0][0]),
+                           sqrt(spells * filter->covariance[1][1])};
+}
+
+bore_clock_line bore_clock_model_whole_line(const bore_clock_model *model) {
+  if (bore_clock_model_method(model) == BORE_CLOCK_ENVELOPE) {
+    return bore_envelope_line(&model->whole);
+  }
+  return bore_least_squares_line(&model->whole.all, bore_lasting_variance(&model->whole));
+}
+
+double bore_clock_model_tolerance_s(const bore_clock_model *model, double x) {
+  const double least_s = 2e-3;  // Above the tick of a clock that counts milliseconds.
+  const double unsettled_s = model->whole.all.count < SETTLED_COUNT ? 2 : 0;
+  const double wander = 20e-6;  // What warming may add to the skew during a pause.
+  const double pause_s = fabs(x - model->recent.newest.x);
+  return least_s + unsettled_s + wander * pause_s + 10 * sqrt(model->variance) +
+         5 * bore_line_sigma_at(&model->least_squares, x);
+}
