@@ -5,6 +5,7 @@
 #define COMMANDS(X) \
   X(register) \
   X(align) \
+  X(sync_stamps) \
   X(sync_offset) \
   X(info) \
   X(convert) \

@@ -70,6 +70,8 @@ static json_t *member_value(bore_member_kind kind, const void *value) {
       return json_boolean(*(const bool *)value);
     case BORE_MEMBER_STAMP:
       return json_integer(*(const int64_t *)value);
+    case BORE_MEMBER_TEXT:
+      return cli_json_text(*(const char *const *)value);
     case BORE_MEMBER_VECTOR:
       return cli_json_vector(*(const bore_vec3 *)value);
     case BORE_MEMBER_POSE:

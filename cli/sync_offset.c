@@ -1,16 +1,17 @@
-#include <boresight/offset.h>
+#include <boresight/report.h>
 
 #include "motion.h"
 #include "progress.h"
 
 static bore_offset_options options;
-static const char *conventions[2];
+static const char *conventions[2], *report;
 
 static const cli_option option_table[] = {
     {"max-offset", "the offset is smaller than this, in seconds (default: any)", "S",
      .positive = &options.max_offset_s},
     CLI_CONVENTION_OPTION("a-convention", "A", conventions[0]),
     CLI_CONVENTION_OPTION("b-convention", "B", conventions[1]),
+    {"report", "write a page with plots", "FILE.html", .output = &report},
     {0},
 };
 
@@ -25,6 +26,11 @@ static bore_status find_offset(cli_call *call, const bore_motion_data files[2]) 
   const bore_status status = bore_sync_offset(&first, &second, &options, &result);
   cli_timer_stop(call);
   cli_show_result(call, &bore_offset_description, &result, status, names);
+  if (report) {
+    const bore_offset_call about = {names, &first, &second, &result, status};
+    const bore_status written = bore_report_offset(report, &about, &call->reason);
+    if (written != BORE_OK) return written;
+  }
   call->reason = result.reason;
   return status;
 }

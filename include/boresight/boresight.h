@@ -6,6 +6,7 @@
 #include <boresight/base.h>
 #include <boresight/board.h>
 #include <boresight/camera.h>
+#include <boresight/clock.h>
 #include <boresight/cloud.h>
 #include <boresight/detect.h>
 #include <boresight/frames.h>

@@ -29,8 +29,8 @@ typedef struct {
   /// or 48 bits of ns, us or ms; a second, minute, hour, day or week. Any other counts as a reset.
   int64_t wrap_ns;
 
-  double latency_s;     ///< The least delay, which arrivals cannot show. It is subtracted.
-  bool stamps_at_end;   ///< The device stamps the end of an exposure, and not its start.
+  double latency_s;    ///< The least delay, which arrivals cannot show. It is subtracted.
+  bool stamps_at_end;  ///< The device stamps the end of an exposure, and not its start.
 } bore_clock_options;
 
 /// One message, as the two clocks saw it.
@@ -67,7 +67,7 @@ typedef struct {
   double sigma_s;        ///< Of the newest stamp.
   double jitter_s;       ///< The deviation of the arrivals about their line.
   bool one_sided;        ///< Whether they have a floor, as delays do.
-  bore_clock_method method;  ///< What corrects the stamps now.
+  const char *method;    ///< The name of what corrects the stamps now.
 
   size_t rows, resets, wraps, late, strays;
   double wrap_s;  ///< The counter's period. 0 if it is not known.

@@ -18,6 +18,7 @@ typedef enum {
   BORE_MEMBER_FLAG,          ///< bool
   BORE_MEMBER_STAMP,         ///< int64_t, with every digit.
   BORE_MEMBER_MATRIX,        ///< bore_mat3
+  BORE_MEMBER_TEXT,          ///< const char *, to a constant.
 } bore_member_kind;
 
 typedef struct {
@@ -48,6 +49,7 @@ const char *bore_status_meaning(bore_status status);
 
 extern const bore_description bore_align_description;     ///< Of bore_align_result.
 extern const bore_description bore_register_description;  ///< Of bore_register_result.
+extern const bore_description bore_clock_description;     ///< Of bore_clock_result.
 extern const bore_description bore_offset_description;    ///< Of bore_offset_result.
 
 BORE_END_API

@@ -6,6 +6,7 @@
 #ifndef BORESIGHT_IO_H
 #define BORESIGHT_IO_H
 
+#include <boresight/clock.h>
 #include <boresight/cloud.h>
 #include <boresight/frames.h>
 #include <boresight/rig.h>
@@ -197,6 +198,23 @@ bore_status bore_read_stamps(const char *path, bore_stamp_list *stamps, bore_rea
 
 /// Whether a file starts as a single column of rising numbers. False for a pipe.
 bool bore_is_stamps_file(const char *path);
+
+typedef struct {
+  bore_stamp_pair *pairs;
+  bore_corrected_stamp *corrected;  ///< Room for bore_sync_stamps() to write to.
+  size_t count;
+  bool has_exposures;
+  bore_storage *storage;
+} bore_stamp_pair_list;
+
+/// Reads a table with columns such as sensor_us and host_ns, and perhaps exposure_ms.
+bore_status bore_read_stamp_pairs(const char *path, bore_stamp_pair_list *list,
+                                  bore_reason *reason);
+
+/// Writes sensor_ns, host_ns, corrected_ns, estimate_ns, sigma_s and event.
+bore_status bore_write_corrected_stamps(const char *path, const bore_stamp_pair *pairs,
+                                        const bore_corrected_stamp *corrected, size_t count,
+                                        bore_reason *reason);
 
 /// A column to write. Exactly one of its sources is set.
 typedef struct {

@@ -37,8 +37,8 @@ typedef struct {
 
   /// The streams match only if the poses of one are inverted: the second's, unless that is a gyro.
   bool inverted;
-  bore_mat3
-      first_from_second;  ///< Turns the angular velocity. Arbitrary about a lone axis of turn.
+  /// Turns the second's angular velocity into the first's. Arbitrary about a lone axis of turn.
+  bore_mat3 rotation;
   bore_reason reason;
 } bore_offset_result;
 

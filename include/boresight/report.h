@@ -6,7 +6,9 @@
 #define BORESIGHT_REPORT_H
 
 #include <boresight/align.h>
+#include <boresight/clock.h>
 #include <boresight/describe.h>
+#include <boresight/offset.h>
 #include <boresight/register.h>
 
 BORE_BEGIN_API
@@ -22,6 +24,28 @@ typedef struct {
 
 bore_status bore_report_register(const char *path, const bore_register_call *call,
                                  bore_reason *reason);
+
+/// A call of bore_sync_stamps().
+typedef struct {
+  const char *name;
+  const bore_stamp_pair *pairs;
+  const bore_corrected_stamp *corrected;
+  size_t count;
+  const bore_clock_result *result;
+  bore_status status;
+} bore_stamps_call;
+
+bore_status bore_report_stamps(const char *path, const bore_stamps_call *call, bore_reason *reason);
+
+/// A call of bore_sync_offset().
+typedef struct {
+  bore_frame_names names;  ///< The target is the first stream.
+  const bore_motion_stream *first, *second;
+  const bore_offset_result *result;
+  bore_status status;
+} bore_offset_call;
+
+bore_status bore_report_offset(const char *path, const bore_offset_call *call, bore_reason *reason);
 
 /// A call of bore_align().
 typedef struct {

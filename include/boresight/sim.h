@@ -2,6 +2,7 @@
 #ifndef BORESIGHT_SIM_H
 #define BORESIGHT_SIM_H
 
+#include <boresight/clock.h>
 #include <boresight/cloud.h>
 #include <boresight/offset.h>
 
@@ -98,6 +99,18 @@ typedef struct {
 /// Fails only with BORE_NO_MEMORY.
 bore_status bore_sim_streams(const bore_stream_setup *setup, uint64_t seed, bore_stream_pair *pair);
 void bore_stream_pair_free(bore_stream_pair *pair);
+
+typedef struct {
+  double rate_hz;
+  double jitter_s;       ///< The mean of an exponential delay,
+  bool two_sided;        ///< or else the deviation of normal noise.
+  double warming_ppm_s;  ///< How fast the skew changes.
+} bore_arrival_setup;
+
+/// Writes `count` messages in the device's order, and when each was sent by the host's clock.
+/// Returns the skew at the start, in ppm, which the seed chooses.
+double bore_sim_arrivals(const bore_arrival_setup *setup, uint64_t seed, size_t count,
+                         bore_stamp_pair *pairs, int64_t *true_ns);
 
 BORE_END_API
 

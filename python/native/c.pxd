@@ -139,7 +139,7 @@ cdef extern from "<boresight/register.h>" nogil:
 
 cdef extern from "<boresight/describe.h>" nogil:
     ctypedef enum bore_member_kind:
-        BORE_MEMBER_NUMBER, BORE_MEMBER_COUNT, BORE_MEMBER_VECTOR, BORE_MEMBER_POSE,
+        BORE_MEMBER_TEXT, BORE_MEMBER_NUMBER, BORE_MEMBER_COUNT, BORE_MEMBER_VECTOR, BORE_MEMBER_POSE,
         BORE_MEMBER_COVARIANCE, BORE_MEMBER_UNOBSERVABLE, BORE_MEMBER_STAMP, BORE_MEMBER_FLAG
         BORE_MEMBER_MATRIX
     ctypedef struct bore_member:

@@ -128,6 +128,8 @@ cdef class _Member:
             return bool((<const c_bool *>value)[0])
         if kind == BORE_MEMBER_STAMP:
             return (<const cnp.int64_t *>value)[0]
+        if kind == BORE_MEMBER_TEXT:
+            return _text((<const char *const *>value)[0])
         if kind == BORE_MEMBER_VECTOR:
             return _copy_doubles(value, 3)
         if kind == BORE_MEMBER_POSE:

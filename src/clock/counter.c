@@ -10,7 +10,8 @@ double bore_usual_period_ns(double least_ns) {
   static const double calendar_s[] = {1, 60, 3600, 86400, 604800};
   double shortest_ns = INFINITY;
   for (size_t k = 0; k < BORE_COUNT_OF(ticks_ns) * BORE_COUNT_OF(bits); k++) {
-    const double period_ns = ldexp(ticks_ns[k / BORE_COUNT_OF(bits)], bits[k % BORE_COUNT_OF(bits)]);
+    const double period_ns =
+        ldexp(ticks_ns[k / BORE_COUNT_OF(bits)], bits[k % BORE_COUNT_OF(bits)]);
     if (period_ns > least_ns) shortest_ns = fmin(shortest_ns, period_ns);
   }
   for (size_t k = 0; k < BORE_COUNT_OF(calendar_s); k++) {

@@ -81,7 +81,10 @@ static placing place(const bore_clock_sync *sync, const bore_clock_line *line, b
   const double x = (bore_ns_between(sync->origin.sensor_ns, pair.sensor_ns) + wrapped_ns) / 1e9;
   const double host_s = bore_seconds_between(sync->origin.host_ns, pair.host_ns);
   const double y = host_s - x - time_to_end_s(sync, pair);
-  return (placing){sync->period_ns, wrapped_ns, {x, y}, y - bore_line_at(line, x),
+  return (placing){sync->period_ns,
+                   wrapped_ns,
+                   {x, y},
+                   y - bore_line_at(line, x),
                    bore_clock_model_tolerance_s(&sync->model, x)};
 }
 
@@ -206,10 +209,11 @@ bore_corrected_stamp bore_clock_sync_update(bore_clock_sync *sync, bore_stamp_pa
 
 static bore_status judge(const bore_clock_sync *sync, bore_clock_result *result) {
   if (sync->rows < BORE_LEAST_ARRIVALS || (result->resets == 0 && sync->model.whole.all.xx == 0)) {
-    return bore_fail(&result->reason, BORE_UNDERDETERMINED,
-                     "%zu stamps over %.3g s of the device's time do not show how the delay varies; "
-                     "give at least %d that differ",
-                     sync->rows, sync->model.whole.newest.x, BORE_LEAST_ARRIVALS);
+    return bore_fail(
+        &result->reason, BORE_UNDERDETERMINED,
+        "%zu stamps over %.3g s of the device's time do not show how the delay varies; "
+        "give at least %d that differ",
+        sync->rows, sync->model.whole.newest.x, BORE_LEAST_ARRIVALS);
   }
   if (sync->first_held_row) {
     return bore_fail(&result->reason, BORE_INCONSISTENT,
@@ -228,7 +232,8 @@ static bore_status judge(const bore_clock_sync *sync, bore_clock_result *result)
 }
 
 bore_status bore_clock_sync_result(const bore_clock_sync *sync, bore_clock_result *result) {
-  *result = (bore_clock_result){.rows = sync->rows,
+  *result = (bore_clock_result){.method = bore_clock_method_name(sync->options.method),
+                                .rows = sync->rows,
                                 .resets = sync->events[BORE_STAMP_RESET],
                                 .wraps = sync->events[BORE_STAMP_WRAPPED],
                                 .late = sync->events[BORE_STAMP_LATE],
@@ -250,6 +255,6 @@ bore_status bore_clock_sync_result(const bore_clock_sync *sync, bore_clock_resul
   }
   result->jitter_s = sqrt(model->variance);
   result->one_sided = model->is_one_sided;
-  result->method = bore_clock_model_method(model);
+  result->method = bore_clock_method_name(bore_clock_model_method(model));
   return judge(sync, result);
 }

@@ -12,6 +12,7 @@ static const bore_member members[] = {
     MEMBER(drift_sigma_ppm, BORE_MEMBER_NUMBER), MEMBER(alternative_s, BORE_MEMBER_NUMBER),
     MEMBER(correlation, BORE_MEMBER_NUMBER),     MEMBER(overlap_s, BORE_MEMBER_NUMBER),
     MEMBER(smoothing_s, BORE_MEMBER_NUMBER),     MEMBER(inverted, BORE_MEMBER_FLAG),
+    MEMBER(rotation, BORE_MEMBER_MATRIX),
 };
 
 // The first stream is the target: the offset takes the second's stamps to its clock.

@@ -65,7 +65,7 @@ static bool match(reading *both, double max_offset_s, bore_work *work) {
 // Poses may be a target's in a camera rather than a body's in the world. Inverting either stream
 // mends that, whichever is the odd one.
 static bool try_inverted(reading *both, double max_offset_s, bore_work *work, bool *inverted) {
-  const size_t which = bore_stream_has_poses(both->streams[1]);
+  const size_t which = bore_stream_to_invert(both->streams[1]);
   const bool is_beyond_doubt = both->match.is_real && both->match.likest.correlation > 0.995;
   if (is_beyond_doubt || !bore_stream_has_poses(both->streams[which])) return true;
   reading other = *both;
@@ -100,7 +100,7 @@ static void fill_in(const reading *both, bore_offset_result *result) {
   result->correlation = both->match.likest.correlation;
   result->overlap_s = ldexp((double)fit->samples * step_s, (int)fit->level);
   result->smoothing_s = bore_smoothing_s(&both->rates[0], fit->level);
-  result->first_from_second = sign > 0 ? fit->a_from_b : bore_mat3_transpose(fit->a_from_b);
+  result->rotation = sign > 0 ? fit->a_from_b : bore_mat3_transpose(fit->a_from_b);
 }
 
 static bore_status explain_no_match(const reading *both, double max_offset_s,
@@ -195,7 +195,7 @@ bore_status bore_sync_offset(const bore_motion_stream *first, const bore_motion_
                                  .sigma_s = INFINITY,
                                  .drift_sigma_ppm = INFINITY,
                                  .alternative_s = NAN,
-                                 .first_from_second = bore_mat3_identity()};
+                                 .rotation = bore_mat3_identity()};
   if (!(options->max_offset_s >= 0)) {
     return bore_fail(&result->reason, BORE_BAD_INPUT, "max_offset_s must be 0 or more");
   }

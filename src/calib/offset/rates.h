@@ -25,6 +25,11 @@ static inline bool bore_stream_has_poses(const bore_motion_stream *stream) {
   return stream->trajectory.count > 0;
 }
 
+// 0 for the first stream and 1 for the second: whose poses are inverted, if any must be.
+static inline size_t bore_stream_to_invert(const bore_motion_stream *second) {
+  return bore_stream_has_poses(second);
+}
+
 // A view of the stream's stamps, and their number.
 const int64_t *bore_stream_stamps(const bore_motion_stream *stream, size_t *count);
 
