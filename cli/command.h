@@ -6,6 +6,11 @@
 #include <boresight/describe.h>
 #include <jansson.h>
 
+typedef struct {
+  const char *paths[64];
+  size_t count;
+} cli_paths;
+
 // An option, for the parser and for the help. Exactly one place for its value is set: that chooses
 // how the value is checked, and where it goes. An option that is not given leaves its place as it
 // was.
@@ -26,6 +31,7 @@ typedef struct {
   const char **text;
   const char **input;   // A file that is read.
   const char **output;  // A file that is written. It is refused if it is also an input.
+  cli_paths *inputs;    // Files that are read, one for each time that the option is given.
 } cli_option;
 
 typedef struct {

@@ -60,8 +60,23 @@ static json_t *free_directions(const bore_pose_uncertainty *uncertainty) {
   return list;
 }
 
-static json_t *member_value(bore_member_kind kind, const void *value) {
-  switch (kind) {
+static json_t *derived(bore_value value) {
+  if (value.text) return cli_json_text(value.text);
+  if (value.numbers && value.columns == 0) return numbers(value.numbers, value.rows);
+  json_t *rows = json_array();
+  for (size_t i = 0; i < value.rows; i++) {
+    const void *first = value.numbers ? value.numbers : value.records;
+    const void *row = (const char *)first + i * value.row_bytes;
+    json_array_append_new(rows, value.numbers ? numbers(row, value.columns)
+                                              : cli_json_result(value.description, row));
+  }
+  return rows;
+}
+
+static json_t *member_value(const bore_member *member, const void *value) {
+  switch (member->kind) {
+    case BORE_MEMBER_DERIVED:
+      return derived(member->derive(value));
     case BORE_MEMBER_NUMBER:
       return cli_json_number(*(const double *)value);
     case BORE_MEMBER_COUNT:
@@ -91,7 +106,7 @@ json_t *cli_json_result(const bore_description *description, const void *result)
   for (size_t i = 0; i < description->member_count; i++) {
     const bore_member *member = &description->members[i];
     const void *value = (const char *)result + member->offset;
-    json_object_set_new(object, member->name, member_value(member->kind, value));
+    json_object_set_new(object, member->name, member_value(member, value));
   }
   return object;
 }

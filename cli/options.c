@@ -10,6 +10,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/sizes.h"
+
 enum {
   MAX_OPTIONS = 32,
   FIRST_LONG_CODE = 256,  // getopt's codes for options that have no letter lie above every letter.
@@ -100,6 +102,13 @@ static bore_status store(const cli_option *option, const char *value, cli_call *
   }
   if (option->whole) return store_whole(option, value, call);
   if (option->choice) return store_choice(option, value, call);
+  if (option->inputs) {
+    cli_paths *list = option->inputs;
+    if (list->count == BORE_COUNT_OF(list->paths)) {
+      return cli_wrong_usage(call, "give --%s at most %zu times", option->name, list->count);
+    }
+    list->paths[list->count++] = value;
+  }
   if (option->text) *option->text = value;
   if (option->input) *option->input = value;
   if (option->output) *option->output = value;
@@ -162,6 +171,9 @@ static bool named_twice(const cli_command *command, const cli_call *call, const 
   for (size_t i = 0; (option = cli_option_at(command, i)); i++) {
     const char **path = option->input ? option->input : option->output;
     if (path && *path && *path != output && same_file(*path, output)) return true;
+    for (size_t k = 0; option->inputs && k < option->inputs->count; k++) {
+      if (same_file(option->inputs->paths[k], output)) return true;
+    }
   }
   return false;
 }

@@ -19,12 +19,27 @@ typedef enum {
   BORE_MEMBER_STAMP,         ///< int64_t, with every digit.
   BORE_MEMBER_MATRIX,        ///< bore_mat3
   BORE_MEMBER_TEXT,          ///< const char *, to a constant.
+  BORE_MEMBER_DERIVED,       ///< What the member's `derive` gives.
 } bore_member_kind;
+
+typedef struct bore_description bore_description;
+
+/// A member whose size is not fixed, or that is shown otherwise than it is stored. Exactly one of
+/// `text`, `numbers` and `description` is set.
+typedef struct {
+  const char *text;
+  const double *numbers;                ///< `rows` of them, or a matrix if `columns` is not 0.
+  const bore_description *description;  ///< Of each of the `rows` of `records`.
+  const void *records;
+  size_t rows, columns;
+  size_t row_bytes;  ///< From one row of a matrix, or one record, to the next.
+} bore_value;
 
 typedef struct {
   const char *name;  ///< The JSON key.
   bore_member_kind kind;
   size_t offset;  ///< Bytes from the start of the result.
+  bore_value (*derive)(const void *result);
 } bore_member;
 
 /// What a summary calls the two frames of a `target_from_source`, such as their files' names.
@@ -33,13 +48,14 @@ typedef struct {
 } bore_frame_names;
 
 /// Constant data: a binding can keep the result's bytes and convert a member when it is asked for.
-typedef struct {
+struct bore_description {
   const bore_member *members;
   size_t member_count;
 
-  /// Writes a few lines for a person, without the reason. For a status that has a result.
+  /// Writes a few lines for a person, without the reason. For a status that has a result. NULL for
+  /// the records within a result.
   void (*summarize)(const void *result, bore_status status, bore_frame_names names, FILE *text);
-} bore_description;
+};
 
 /// Whether an estimator that ended so has filled in its result.
 bool bore_status_has_result(bore_status status);

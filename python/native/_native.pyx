@@ -6,6 +6,7 @@ import os
 import threading
 import warnings
 from collections.abc import Mapping
+from types import SimpleNamespace
 
 import numpy as np
 

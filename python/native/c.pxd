@@ -142,10 +142,19 @@ cdef extern from "<boresight/describe.h>" nogil:
         BORE_MEMBER_TEXT, BORE_MEMBER_NUMBER, BORE_MEMBER_COUNT, BORE_MEMBER_VECTOR, BORE_MEMBER_POSE,
         BORE_MEMBER_COVARIANCE, BORE_MEMBER_UNOBSERVABLE, BORE_MEMBER_STAMP, BORE_MEMBER_FLAG
         BORE_MEMBER_MATRIX
+        BORE_MEMBER_DERIVED
+    ctypedef struct bore_description
+    ctypedef struct bore_value:
+        const char *text
+        const double *numbers
+        const bore_description *description
+        const void *records
+        size_t rows, columns, row_bytes
     ctypedef struct bore_member:
         const char *name
         bore_member_kind kind
         size_t offset
+        bore_value (*derive)(const void *) noexcept nogil
     ctypedef struct bore_frame_names:
         const char *source
         const char *target

@@ -105,6 +105,57 @@ cdef list _free_directions(const bore_pose_uncertainty *uncertainty):
     return directions
 
 
+cdef object _record_from(const bore_description *description, const void *record):
+    values = {}
+    for i in range(description.member_count):
+        values[_text(description.members[i].name)] = _member_of(record, &description.members[i])
+    return SimpleNamespace(**values)
+
+
+cdef object _derived(bore_value value):
+    cdef size_t i
+    if value.text:
+        return _text(value.text)
+    if value.numbers and not value.columns:
+        return _copy_doubles(value.numbers, value.rows)
+    rows = []
+    for i in range(value.rows):
+        if value.numbers:
+            rows.append(_copy_doubles(<char *>value.numbers + i * value.row_bytes, value.columns))
+        else:
+            rows.append(
+                _record_from(value.description, <char *>value.records + i * value.row_bytes))
+    return np.array(rows) if value.numbers else rows
+
+
+cdef object _member_of(const void *record, const bore_member *member):
+    cdef const void *value = <const char *>record + member.offset
+    kind = member.kind
+    if kind == BORE_MEMBER_NUMBER:
+        return (<const double *>value)[0]
+    if kind == BORE_MEMBER_COUNT:
+        return (<const size_t *>value)[0]
+    if kind == BORE_MEMBER_FLAG:
+        return bool((<const c_bool *>value)[0])
+    if kind == BORE_MEMBER_STAMP:
+        return (<const cnp.int64_t *>value)[0]
+    if kind == BORE_MEMBER_TEXT:
+        return _text((<const char *const *>value)[0])
+    if kind == BORE_MEMBER_VECTOR:
+        return _copy_doubles(value, 3)
+    if kind == BORE_MEMBER_POSE:
+        return _pose_matrix((<const bore_pose *>value)[0])
+    if kind == BORE_MEMBER_MATRIX:
+        return _copy_doubles(value, 3, 3)
+    if kind == BORE_MEMBER_COVARIANCE:
+        return _copy_doubles(value, 6, 6)
+    if kind == BORE_MEMBER_UNOBSERVABLE:
+        return _free_directions(<const bore_pose_uncertainty *>value)
+    if kind == BORE_MEMBER_DERIVED:
+        return _derived(member.derive(record))
+    raise NotImplementedError(f"{_text(member.name)} is of a kind that has no conversion")
+
+
 @cython.internal
 cdef class _Member:
     """One attribute of a kind of result."""
@@ -118,29 +169,7 @@ cdef class _Member:
         raise AttributeError(f"{self.name} cannot be set")
 
     def __call__(self, Result result not None):
-        cdef const void *value = <const char *>result.data() + self.member.offset
-        kind = self.member.kind
-        if kind == BORE_MEMBER_NUMBER:
-            return (<const double *>value)[0]
-        if kind == BORE_MEMBER_COUNT:
-            return (<const size_t *>value)[0]
-        if kind == BORE_MEMBER_FLAG:
-            return bool((<const c_bool *>value)[0])
-        if kind == BORE_MEMBER_STAMP:
-            return (<const cnp.int64_t *>value)[0]
-        if kind == BORE_MEMBER_TEXT:
-            return _text((<const char *const *>value)[0])
-        if kind == BORE_MEMBER_VECTOR:
-            return _copy_doubles(value, 3)
-        if kind == BORE_MEMBER_POSE:
-            return _pose_matrix((<const bore_pose *>value)[0])
-        if kind == BORE_MEMBER_MATRIX:
-            return _copy_doubles(value, 3, 3)
-        if kind == BORE_MEMBER_COVARIANCE:
-            return _copy_doubles(value, 6, 6)
-        if kind == BORE_MEMBER_UNOBSERVABLE:
-            return _free_directions(<const bore_pose_uncertainty *>value)
-        raise NotImplementedError(f"{self.name} is of a kind that has no conversion")
+        return _member_of(result.data(), self.member)
 
 
 cdef int _add_members(result_class, const bore_description *description, tuple extra=()) except -1:

@@ -6,15 +6,16 @@
 #include <boresight/solve.h>
 
 // clang-format off
-#define BORE_MEMBER(type, name, kind) {#name, kind, offsetof(type, name)}
+#define BORE_MEMBER(type, name, kind) {#name, kind, offsetof(type, name), NULL}
+#define BORE_DERIVED_MEMBER(name, derive) {#name, BORE_MEMBER_DERIVED, 0, derive}
 
 // The members of a result type's `uncertainty`.
-#define BORE_UNCERTAINTY_MEMBERS(type)                                                        \
-  {"covariance", BORE_MEMBER_COVARIANCE, offsetof(type, uncertainty.covariance)},             \
-  {"centre_m", BORE_MEMBER_VECTOR, offsetof(type, uncertainty.centre_m)},                     \
-  {"position_sigma_m", BORE_MEMBER_NUMBER, offsetof(type, uncertainty.position_sigma_m)},     \
-  {"rotation_sigma_rad", BORE_MEMBER_NUMBER, offsetof(type, uncertainty.rotation_sigma_rad)}, \
-  {"unobservable", BORE_MEMBER_UNOBSERVABLE, offsetof(type, uncertainty)}
+#define BORE_UNCERTAINTY_MEMBERS(type)                                                           \
+  {"covariance", BORE_MEMBER_COVARIANCE, offsetof(type, uncertainty.covariance), NULL},          \
+  {"centre_m", BORE_MEMBER_VECTOR, offsetof(type, uncertainty.centre_m), NULL},                  \
+  {"position_sigma_m", BORE_MEMBER_NUMBER, offsetof(type, uncertainty.position_sigma_m), NULL},  \
+  {"rotation_sigma_rad", BORE_MEMBER_NUMBER, offsetof(type, uncertainty.rotation_sigma_rad), NULL},\
+  {"unobservable", BORE_MEMBER_UNOBSERVABLE, offsetof(type, uncertainty), NULL}
 // clang-format on
 
 // Short text, returned by value so that it can be an argument of printf.

@@ -23,6 +23,9 @@ static const char style[] =
     ".underdetermined{border-color:#b26a00;background:#fdf1dc}"
     "dl,.row{display:flex;flex-wrap:wrap;gap:12px;margin:12px 0}"
     "dl div{flex:1 1 130px;padding:10px 16px}"
+    "table{border-collapse:collapse;background:#fff;margin:12px 0;font-size:14px}"
+    "td{border:1px solid #dde1e6;padding:4px 14px}"
+    "tr:first-child{font-weight:600}"
     "dt{font-size:13px}"
     "dd{margin:0;font-size:22px;font-weight:600}"
     ".row svg{flex:1 1 300px;min-width:0}"
@@ -108,6 +111,20 @@ void bore_page_cards(bore_page *page, const bore_card *cards, size_t count) {
     fputs("</div>", page->html);
   }
   fputs("</dl>\n", page->html);
+}
+
+void bore_page_begin_table(bore_page *page) {
+  fputs("<table>\n", page->html);
+}
+
+void bore_page_table_row(bore_page *page, const char *const *cells, size_t count, bool marked) {
+  fputs(marked ? "<tr class=\"ok\">" : "<tr>", page->html);
+  for (size_t i = 0; i < count; i++) element(page, "td", cells[i]);
+  fputs("</tr>\n", page->html);
+}
+
+void bore_page_end_table(bore_page *page) {
+  fputs("</table>\n", page->html);
 }
 
 const char *bore_ink_colour(bore_ink ink) {

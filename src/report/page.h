@@ -35,6 +35,11 @@ typedef struct {
 
 void bore_page_cards(bore_page *page, const bore_card *cards, size_t count);
 
+// A table, whose first row is its heading. A row that is `marked` stands out.
+void bore_page_begin_table(bore_page *page);
+void bore_page_table_row(bore_page *page, const char *const *cells, size_t count, bool marked);
+void bore_page_end_table(bore_page *page);
+
 // The colours of plots and legends. The first two suit colour-blind readers, and darken where they
 // overlap. The grades run from small to large.
 typedef enum {

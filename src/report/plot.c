@@ -21,8 +21,9 @@ static double share_of(bore_plot_axis axis, double value) {
 
 // From the top left corner of the area inside the axes.
 static bore_xy to_pixels(const bore_plot *plot, bore_xy point) {
+  const double up = share_of(plot->axes.y, point.y);
   return (bore_xy){plot->width * share_of(plot->axes.x, point.x),
-                   plot->height * (1 - share_of(plot->axes.y, point.y))};
+                   plot->height * (plot->axes.y_down ? up : 1 - up)};
 }
 
 static void set_length(bore_plot_axis *axis, double length) {
@@ -151,7 +152,7 @@ void bore_plot_bar(const bore_plot *plot, bore_xy low, bore_xy high, bore_ink in
   const bore_xy b = to_pixels(plot, high);
   fprintf(plot->page->html,
           "<rect fill=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n",
-          bore_ink_colour(ink), a.x, b.y, b.x - a.x, a.y - b.y);
+          bore_ink_colour(ink), a.x, fmin(a.y, b.y), b.x - a.x, fabs(a.y - b.y));
 }
 
 void bore_plot_segment(const bore_plot *plot, bore_xy from, bore_xy to, bore_ink ink) {
@@ -162,4 +163,29 @@ void bore_plot_segment(const bore_plot *plot, bore_xy from, bore_xy to, bore_ink
           "<g stroke=\"%s\"><path stroke-width=\"2\" d=\"M%.1f %.1fL%.1f %.1f\"/>"
           "<path stroke-width=\"7\" d=\"M%.1f %.1fh0M%.1f %.1fh0\"/></g>\n",
           bore_ink_colour(ink), a.x, a.y, b.x, b.y, a.x, a.y, b.x, b.y);
+}
+
+static bool is_near(const bore_plot *plot, bore_xy pixel) {
+  return pixel.x >= -RIGHT && pixel.x <= plot->width + RIGHT && pixel.y >= -RIGHT &&
+         pixel.y <= plot->height + RIGHT;
+}
+
+void bore_plot_lines(const bore_plot *plot, const bore_xy *ends, size_t line_count, bore_ink ink) {
+  fprintf(plot->page->html, "<path stroke=\"%s\" stroke-width=\"1.2\" d=\"M0 0",
+          bore_ink_colour(ink));
+  for (size_t i = 0; i < line_count; i++) {
+    const bore_xy a = to_pixels(plot, ends[2 * i]);
+    const bore_xy b = to_pixels(plot, ends[2 * i + 1]);
+    if (!is_near(plot, a) || !is_near(plot, b)) continue;
+    fprintf(plot->page->html, "M%.1f %.1fL%.1f %.1f", a.x, a.y, b.x, b.y);
+  }
+  fputs("\"/>\n", plot->page->html);
+}
+
+void bore_plot_label(const bore_plot *plot, bore_xy at, const char *text) {
+  const bore_xy pixel = to_pixels(plot, at);
+  if (!is_inside(plot, pixel)) return;
+  fprintf(plot->page->html, "<text x=\"%.1f\" y=\"%.1f\">", pixel.x, pixel.y - 6);
+  bore_page_text(plot->page, text);
+  fputs("</text>\n", plot->page->html);
 }

@@ -19,7 +19,8 @@ typedef struct {
   bore_plot_axis x, y;
   // If not 0, one axis is widened until a unit of y is this many times as long as one of x.
   double y_stretch;
-  bool wide;  // A whole row, and not a third of one.
+  bool wide;    // A whole row, and not a third of one.
+  bool y_down;  // As in an image.
 } bore_axes;
 
 typedef struct {
@@ -40,5 +41,11 @@ void bore_plot_bar(const bore_plot *plot, bore_xy low, bore_xy high, bore_ink in
 
 // A line with a dot at each end, so that it also shows when it is seen end on.
 void bore_plot_segment(const bore_plot *plot, bore_xy from, bore_xy to, bore_ink ink);
+
+// Thin lines, each between two neighbours in `ends`. They may leave the axes a little.
+void bore_plot_lines(const bore_plot *plot, const bore_xy *ends, size_t line_count, bore_ink ink);
+
+// Text just above a point.
+void bore_plot_label(const bore_plot *plot, bore_xy at, const char *text);
 
 #endif
