@@ -5,12 +5,15 @@
 #define COMMANDS(X) \
   X(register) \
   X(align) \
+  X(board) \
+  X(detect) \
   X(sync_stamps) \
   X(sync_offset) \
   X(info) \
   X(convert) \
   X(simulate_register) \
   X(simulate_align) \
+  X(simulate_cameras) \
   // The end.
 // clang-format on
 

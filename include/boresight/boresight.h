@@ -24,5 +24,6 @@
 #include <boresight/pictures.h>
 #include <boresight/report.h>
 #include <boresight/sim.h>
+#include <boresight/sim_board.h>
 
 #endif

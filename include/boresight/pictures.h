@@ -45,6 +45,12 @@ typedef struct {
 /// `:first=36` may follow for the first marker's id, and `:legacy` for ChArUco's older layout.
 bore_status bore_read_board(const char *text, bore_board_data *data, bore_reason *reason);
 
+/// The description that reads back as this board, or else the number of its points.
+bore_reason bore_board_text(const bore_board *board);
+
+/// Draws a board as SVG, at its true size and with a white margin.
+bore_status bore_write_board(const char *path, const bore_board *board, bore_reason *reason);
+
 /// One camera of a list of views.
 typedef struct {
   const char *name;

@@ -14,6 +14,7 @@ from boresight._values import (
     ImuNoise, Projection, Sensor,
     DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
 )
+from boresight._views import Corners, Detections, SearchedImage, View
 
 cimport cython
 cimport numpy as cnp
@@ -44,6 +45,7 @@ include "result.pxi"
 include "math.pxi"
 include "camera.pxi"
 include "rig.pxi"
+include "board.pxi"
 include "cloud.pxi"
 include "geometry.pxi"
 include "image.pxi"

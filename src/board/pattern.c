@@ -1,5 +1,7 @@
 #include "board/pattern.h"
 
+#include "math/vec2.h"
+
 size_t bore_board_id_at(const bore_board *board, bore_place corner) {
   const bore_lattice lattice = bore_board_lattice(board);
   const int row = board->kind == BORE_BOARD_APRILGRID ? lattice.rows - 1 - corner.row : corner.row;
@@ -40,6 +42,19 @@ bore_rectangle bore_board_outline(const bore_board *board) {
   const bore_lattice lattice = bore_board_lattice(board);
   return (bore_rectangle){page_point(board, -1, -1),
                           page_point(board, lattice.columns, lattice.rows)};
+}
+
+bore_rectangle bore_board_paper(const bore_board *board) {
+  const bore_rectangle outline = bore_board_outline(board);
+  const bore_vec2 margin = {board->square_m / 2, board->square_m / 2};
+  return (bore_rectangle){bore_vec2_sub(outline.low_m, margin),
+                          bore_vec2_add(outline.high_m, 1, margin)};
+}
+
+bore_vec3 bore_board_from_page(const bore_board *board, bore_vec2 page_m) {
+  if (board->kind != BORE_BOARD_APRILGRID) return (bore_vec3){page_m.x, page_m.y, 0};
+  const double height_m = bore_board_line_m(board, bore_board_lattice(board).rows - 1);
+  return (bore_vec3){page_m.x, height_m - page_m.y, 0};
 }
 
 // Columns and rows count from the border's top left.

@@ -40,4 +40,9 @@ void bore_board_paint(const bore_board *board, bore_painter *paint, void *contex
 // The smallest rectangle that holds them all.
 bore_rectangle bore_board_outline(const bore_board *board);
 
+// The outline with a white margin.
+bore_rectangle bore_board_paper(const bore_board *board);
+
+bore_vec3 bore_board_from_page(const bore_board *board, bore_vec2 page_m);
+
 #endif

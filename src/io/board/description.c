@@ -158,3 +158,30 @@ bore_status bore_parse_board(const char *text, bore_board *board, bore_reason *r
   return bore_fail(reason, BORE_BAD_INPUT, "cannot use the board %s: %s; write it like %s",
                    excerpt.text, from.fault.text, kinds[board->kind].example);
 }
+
+static void append_number(bore_reason *text, double value, const char *unit) {
+  char digits[BORE_NUMBER_BYTES + 1];
+  *bore_print_float(digits, (float)value) = '\0';
+  bore_reason_append(text, ":%s%s", digits, unit);
+}
+
+bore_reason bore_board_text(const bore_board *board) {
+  bore_reason text = {{0}};
+  if (board->kind == BORE_BOARD_POINTS) {
+    bore_reason_append(&text, "a list of %zu points", board->point_count);
+    return text;
+  }
+  bore_reason_append(&text, "%s:%zux%zu", bore_board_kind_name(board->kind), board->columns,
+                     board->rows);
+  if (board->kind != BORE_BOARD_APRILGRID) append_number(&text, 1e3 * board->square_m, "mm");
+  if (board->kind == BORE_BOARD_CHESSBOARD) return text;
+  append_number(&text, 1e3 * board->marker_m, "mm");
+  if (board->kind == BORE_BOARD_APRILGRID) {
+    append_number(&text, board->square_m / board->marker_m, "");
+  } else {
+    bore_reason_append(&text, ":%s%s", bore_markers_name(board->markers),
+                       board->is_legacy ? ":legacy" : "");
+  }
+  if (board->first_marker > 0) bore_reason_append(&text, ":first=%zu", board->first_marker);
+  return text;
+}

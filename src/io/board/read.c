@@ -72,6 +72,11 @@ static bool is_path(const char *text) {
   return access(text, F_OK) == 0 || (!strchr(text, ':') && strpbrk(text, "./"));
 }
 
+static bool is_document(const bore_input *input) {
+  return bore_path_ends_with(input->path, ".yaml") || bore_path_ends_with(input->path, ".yml") ||
+         bore_path_ends_with(input->path, ".json") || strstr(input->bytes, "target_type");
+}
+
 bore_status bore_read_board(const char *text, bore_board_data *data, bore_reason *reason) {
   *data = (bore_board_data){0};
   if (reason) reason->text[0] = '\0';
@@ -79,7 +84,9 @@ bore_status bore_read_board(const char *text, bore_board_data *data, bore_reason
   bore_input input;
   bore_reason fault;
   bore_status status = bore_input_load(&input, text, reason);
-  if (status == BORE_OK) status = read_points(&input, &data->board);
+  if (status == BORE_OK)
+    status = is_document(&input) ? bore_read_kalibr_target(&input, &data->board)
+                                 : read_points(&input, &data->board);
   if (status == BORE_OK && bore_board_check(&data->board, &fault) != BORE_OK) {
     status = bore_refuse(&input, 0, "%s", fault.text);
   }
