@@ -14,6 +14,8 @@
   X(simulate_register) \
   X(simulate_align) \
   X(simulate_cameras) \
+  X(simulate_stamps) \
+  X(simulate_offset) \
   // The end.
 // clang-format on
 

@@ -9,6 +9,7 @@
 #include <boresight/clock.h>
 #include <boresight/cloud.h>
 #include <boresight/detect.h>
+#include <boresight/frame_tree.h>
 #include <boresight/frames.h>
 #include <boresight/image.h>
 #include <boresight/math.h>

@@ -52,16 +52,21 @@ typedef struct {
   size_t count;
 } hull;
 
+typedef struct {
+  const bore_arrival_bucket *buckets;
+  size_t count;
+} bucket_run;
+
 static double slope_between(bore_arrival from, bore_arrival to) {
   return (to.y - from.y) / (to.x - from.x);
 }
 
 // Andrew's chain. The device's time never falls from bucket to bucket, but it may stand still.
-static void find_lower_hull(const bore_arrival_window *window, hull *lower) {
+static void find_lower_hull(bucket_run run, hull *lower) {
   bore_arrival *points = lower->points;
   size_t count = 0;
-  for (size_t b = 0; b < window->bucket_count; b++) {
-    const bore_arrival next = window->buckets[b].lowest;
+  for (size_t b = 0; b < run.count; b++) {
+    const bore_arrival next = run.buckets[b].lowest;
     const bool is_above_last = count > 0 && next.x <= points[count - 1].x;
     if (is_above_last && next.y >= points[count - 1].y) continue;
     count -= is_above_last;
@@ -90,35 +95,45 @@ static bore_clock_line support(const hull *lower, double mean_x, double give) {
 }
 
 // How far apart the lowest arrivals lie above the line: the mean delay over their number, if delays
-// are exponential. Also how far above it the newest ones stay, which grows if the skew changes.
-static double floor_spacing(const bore_arrival_window *window, const bore_clock_line *line,
-                            double *recent_height) {
-  enum { RANK = 7, RECENT = 4 };
+// are exponential.
+static double floor_spacing(bucket_run run, const bore_clock_line *line) {
+  enum { RANK = 7 };
   double heights[BORE_CLOCK_BUCKETS];
-  const size_t count = window->bucket_count;
-  *recent_height = INFINITY;
-  for (size_t b = 0; b < count; b++) {
-    const bore_arrival lowest = window->buckets[b].lowest;
+  for (size_t b = 0; b < run.count; b++) {
+    const bore_arrival lowest = run.buckets[b].lowest;
     heights[b] = fmax(lowest.y - bore_line_at(line, lowest.x), RESOLUTION_S);
-    if (b + RECENT >= count) *recent_height = fmin(*recent_height, heights[b]);
   }
-  const size_t rank = bore_min_size(RANK, count - 1);
-  return bore_select_rank(heights, count, rank) / fmax(1, (double)rank - 1);
+  const size_t rank = bore_min_size(RANK, run.count - 1);
+  return bore_select_rank(heights, run.count, rank) / fmax(1, (double)rank - 1);
+}
+
+// A skew that changes bends the floor. Then the newest buckets alone put it elsewhere than the line
+// does, by more than their own scatter explains. Returns that excess.
+static double lag_of(const bore_arrival_window *window, const bore_clock_line *line) {
+  enum { NEWEST = 10 };
+  if (window->bucket_count < BORE_CLOCK_BUCKETS / 2) return 0;
+  const bucket_run run = {window->buckets + window->bucket_count - NEWEST, NEWEST};
+  hull lower = {0};
+  find_lower_hull(run, &lower);
+  const bore_clock_line own = support(&lower, 0.5 * (run.buckets->first_x + window->newest.x), 1e9);
+  const double apart = bore_line_at(&own, window->newest.x) - bore_line_at(line, window->newest.x);
+  const double scatter = 3 * floor_spacing(run, &own);
+  return sqrt(fmax(0, apart * apart - scatter * scatter));
 }
 
 bore_clock_line bore_envelope_line(const bore_arrival_window *window) {
   const bore_arrival_sums *all = &window->all;
+  const bucket_run run = {window->buckets, window->bucket_count};
   const double spread_s = sqrt(all->xx / all->count) + RESOLUTION_S;
   hull lower = {0};
-  find_lower_hull(window, &lower);
+  find_lower_hull(run, &lower);
   const bore_clock_line free = support(&lower, all->mean.x, all->count < 3 ? 0 : 1e9);
-  double recent_height;
-  double spacing = floor_spacing(window, &free, &recent_height);
+  double spacing = floor_spacing(run, &free);
   const double prior = prior_variance(all->count, free.slope, 2 * spacing / spread_s);
 
   bore_clock_line line = support(&lower, all->mean.x, all->count < 3 ? 0 : prior / spacing);
-  spacing = floor_spacing(window, &line, &recent_height);
-  line.sigma = fmax(2 * spacing, 0.3 * recent_height);
+  spacing = floor_spacing(run, &line);
+  line.sigma = hypot(2 * spacing, 0.7 * lag_of(window, &line));
   line.slope_sigma = 1 / hypot(spread_s / (1.5 * spacing), 1 / sqrt(prior));
   return line;
 }

@@ -4,17 +4,10 @@
 
 #include "base/status.h"
 #include "math/mat3.h"
-#include "math/mat6.h"
 #include "rig/sensors.h"
+#include "rig/tie.h"
 
 typedef enum { MOUNTS, CLOCKS } tree_kind;
-
-// From a frame b to a frame a. In the tree of clocks it is a shift along x, in seconds.
-typedef struct {
-  bore_pose a_from_b;
-  bore_mat6 covariance;
-  bool is_unmeasured;
-} tie;
 
 static char *parent_name(bore_sensor *sensor, tree_kind tree) {
   return tree == MOUNTS ? sensor->parent : sensor->clock;
@@ -24,24 +17,18 @@ static bore_sensor *parent_of(const bore_rig *rig, bore_sensor *sensor, tree_kin
   return bore_rig_find(rig, parent_name(sensor, tree));
 }
 
-static tie measured(bore_pose a_from_b, const bore_mat6 *covariance) {
-  tie link = {.a_from_b = a_from_b, .is_unmeasured = true};
-  if (covariance) link.covariance = *covariance;
-  for (int i = 0; i < 6; i++) link.is_unmeasured &= link.covariance.m[i][i] == 0;
-  return link;
+// In the tree of clocks a link is a shift along x, in seconds.
+static bore_tie shift(double offset_s, double sigma_s) {
+  return bore_tie_from((bore_pose){bore_mat3_identity(), {.x = offset_s}},
+                       &(bore_mat6){{{sigma_s * sigma_s}}});
 }
 
-static tie shift(double offset_s, double sigma_s) {
-  return measured((bore_pose){bore_mat3_identity(), {.x = offset_s}},
-                  &(bore_mat6){{{sigma_s * sigma_s}}});
-}
-
-static tie tie_to_parent(const bore_sensor *sensor, tree_kind tree) {
-  return tree == MOUNTS ? measured(sensor->parent_from_sensor, &sensor->mount_covariance)
+static bore_tie tie_to_parent(const bore_sensor *sensor, tree_kind tree) {
+  return tree == MOUNTS ? bore_tie_from(sensor->parent_from_sensor, &sensor->mount_covariance)
                         : shift(sensor->time_offset_s, sensor->time_offset_sigma_s);
 }
 
-static void attach(bore_sensor *sensor, tree_kind tree, const char *parent, const tie *link) {
+static void attach(bore_sensor *sensor, tree_kind tree, const char *parent, const bore_tie *link) {
   snprintf(parent_name(sensor, tree), BORE_NAME_BYTES, "%s", parent);
   if (tree == MOUNTS) {
     sensor->parent_from_sensor = link->a_from_b;
@@ -50,35 +37,6 @@ static void attach(bore_sensor *sensor, tree_kind tree, const char *parent, cons
     sensor->time_offset_s = link->a_from_b.translation.x;
     sensor->time_offset_sigma_s = sqrt(link->covariance.m[0][0]);
   }
-}
-
-// The covariance of (turn (e_t + lever x e_r), turn e_r).
-static bore_mat6 carried(const bore_mat6 *covariance, bore_mat3 turn, bore_vec3 lever) {
-  const bore_mat3 coupling = bore_mat3_multiply(turn, bore_mat3_cross(lever));
-  bore_mat6 jacobian = {0};
-  for (int i = 0; i < 3; i++) {
-    bore_vec3_to(bore_mat3_row(turn, i), jacobian.m[i]);
-    bore_vec3_to(bore_mat3_row(coupling, i), jacobian.m[i] + 3);
-    bore_vec3_to(bore_mat3_row(turn, i), jacobian.m[3 + i] + 3);
-  }
-  return bore_mat6_sandwich(&jacobian, covariance);
-}
-
-static tie reversed(tie link) {
-  const bore_pose b_from_a = bore_pose_inverse(link.a_from_b);
-  return (tie){b_from_a, carried(&link.covariance, b_from_a.rotation, link.a_from_b.translation),
-               link.is_unmeasured};
-}
-
-static tie chained(tie first, tie second) {
-  const bore_mat3 a_from_b = first.a_from_b.rotation;
-  const bore_vec3 arm_a = bore_mat3_apply(a_from_b, second.a_from_b.translation);
-  const bore_mat6 of_second = carried(&second.covariance, a_from_b, (bore_vec3){0});
-  tie chain = {bore_pose_compose(first.a_from_b, second.a_from_b),
-               carried(&first.covariance, bore_mat3_identity(), bore_scale(-1, arm_a)),
-               first.is_unmeasured || second.is_unmeasured};
-  bore_mat6_add(&chain.covariance, 1, &of_second);
-  return chain;
 }
 
 // The number of links up to the root. In a loop it stops at the rig's count.
@@ -109,7 +67,7 @@ static bool are_joined(const bore_rig *rig, bore_sensor *a, bore_sensor *b, tree
 }
 
 static bore_status follow(const bore_rig *rig, const char *a, const char *b, tree_kind tree,
-                          tie *chain, bore_reason *reason) {
+                          bore_tie *chain, bore_reason *reason) {
   bore_sensor *at, *goal;
   bore_status status = bore_rig_expect(rig, a, &at, reason);
   if (status == BORE_OK) status = bore_rig_expect(rig, b, &goal, reason);
@@ -121,28 +79,28 @@ static bore_status follow(const bore_rig *rig, const char *a, const char *b, tre
   }
 
   // Both ends climb until they meet.
-  tie top_from_a = {.a_from_b = bore_pose_identity()};
-  tie top_from_b = top_from_a;
+  bore_tie top_from_a = {.a_from_b = bore_pose_identity()};
+  bore_tie top_from_b = top_from_a;
   size_t depth_a = depth_of(rig, at, tree, NULL), depth_b = depth_of(rig, goal, tree, NULL);
   while (at != goal) {
     if (depth_a > depth_b) {
-      top_from_a = chained(tie_to_parent(at, tree), top_from_a);
+      top_from_a = bore_tie_chained(tie_to_parent(at, tree), top_from_a);
       at = parent_of(rig, at, tree);
       depth_a--;
     } else {
-      top_from_b = chained(tie_to_parent(goal, tree), top_from_b);
+      top_from_b = bore_tie_chained(tie_to_parent(goal, tree), top_from_b);
       goal = parent_of(rig, goal, tree);
       depth_b--;
     }
   }
-  *chain = chained(reversed(top_from_a), top_from_b);
+  *chain = bore_tie_chained(bore_tie_reversed(top_from_a), top_from_b);
   if (chain->is_unmeasured) chain->covariance = (bore_mat6){0};
   return BORE_OK;
 }
 
 bore_status bore_rig_transform(const bore_rig *rig, const char *a, const char *b,
                                bore_pose *a_from_b, bore_mat6 *covariance, bore_reason *reason) {
-  tie chain = {0};
+  bore_tie chain = {0};
   const bore_status status = follow(rig, a, b, MOUNTS, &chain, reason);
   if (status != BORE_OK) return status;
   *a_from_b = chain.a_from_b;
@@ -152,7 +110,7 @@ bore_status bore_rig_transform(const bore_rig *rig, const char *a, const char *b
 
 bore_status bore_rig_time_offset(const bore_rig *rig, const char *a, const char *b,
                                  double *offset_s, double *sigma_s, bore_reason *reason) {
-  tie chain = {0};
+  bore_tie chain = {0};
   const bore_status status = follow(rig, a, b, CLOCKS, &chain, reason);
   if (status != BORE_OK) return status;
   *offset_s = chain.a_from_b.translation.x;
@@ -166,25 +124,25 @@ static void cut_between(const bore_rig *rig, bore_sensor *a, bore_sensor *b, tre
     near = far;
     far = toward(rig, near, a, tree);
   }
-  const tie none = {.a_from_b = bore_pose_identity()};
+  const bore_tie none = {.a_from_b = bore_pose_identity()};
   attach(parent_of(rig, near, tree) == far ? near : far, tree, "", &none);
 }
 
 // Hangs a sensor from a new parent, and turns the links above it around to hang from it.
 static void hang(const bore_rig *rig, bore_sensor *parent, bore_sensor *sensor, tree_kind tree,
-                 tie link) {
+                 bore_tie link) {
   while (sensor) {
     bore_sensor *old_parent = parent_of(rig, sensor, tree);
-    const tie old_link = tie_to_parent(sensor, tree);
+    const bore_tie old_link = tie_to_parent(sensor, tree);
     attach(sensor, tree, parent->name, &link);
     parent = sensor;
     sensor = old_parent;
-    link = reversed(old_link);
+    link = bore_tie_reversed(old_link);
   }
 }
 
 static bore_status join(bore_rig *rig, const char *name_a, const char *name_b, tree_kind tree,
-                        const tie *link, bore_reason *reason) {
+                        const bore_tie *link, bore_reason *reason) {
   bore_status status = bore_check_sensor_name(name_a, reason);
   if (status == BORE_OK) status = bore_check_sensor_name(name_b, reason);
   if (status != BORE_OK) return status;
@@ -206,7 +164,7 @@ static bore_status join(bore_rig *rig, const char *name_a, const char *name_b, t
   depth_of(rig, a, tree, &root_a);
   depth_of(rig, b, tree, &root_b);
   if (root_b != b && root_b->kind == BORE_SENSOR_FRAME && root_a->kind != BORE_SENSOR_FRAME) {
-    hang(rig, b, a, tree, reversed(*link));
+    hang(rig, b, a, tree, bore_tie_reversed(*link));
   } else {
     hang(rig, a, b, tree, *link);
   }
@@ -214,7 +172,7 @@ static bore_status join(bore_rig *rig, const char *name_a, const char *name_b, t
 }
 
 // Also repairs the rounding of its rotation.
-static bore_status check_mount(tie *link, bore_reason *reason) {
+static bore_status check_mount(bore_tie *link, bore_reason *reason) {
   double rows[16];
   bore_pose_to_matrix(link->a_from_b, rows);
   const bore_status status = bore_pose_from_matrix(rows, &link->a_from_b, reason);
@@ -232,14 +190,14 @@ static bore_status check_offset(double offset_s, double sigma_s, bore_reason *re
 
 bore_status bore_rig_set_mount(bore_rig *rig, const char *a, const char *b, bore_pose a_from_b,
                                const bore_mat6 *covariance, bore_reason *reason) {
-  tie link = measured(a_from_b, covariance);
+  bore_tie link = bore_tie_from(a_from_b, covariance);
   const bore_status status = check_mount(&link, reason);
   return status == BORE_OK ? join(rig, a, b, MOUNTS, &link, reason) : status;
 }
 
 bore_status bore_rig_set_time_offset(bore_rig *rig, const char *a, const char *b, double offset_s,
                                      double sigma_s, bore_reason *reason) {
-  const tie link = shift(offset_s, sigma_s);
+  const bore_tie link = shift(offset_s, sigma_s);
   const bore_status status = check_offset(offset_s, sigma_s, reason);
   return status == BORE_OK ? join(rig, a, b, CLOCKS, &link, reason) : status;
 }
@@ -254,7 +212,7 @@ static bore_status check_links(const bore_rig *rig, bore_sensor *sensor, bore_re
     return bore_fail(reason, BORE_BAD_INPUT, "its %s lead round in a loop; remove one",
                      tree == MOUNTS ? "mounts" : "time offsets");
   }
-  tie mount = tie_to_parent(sensor, MOUNTS);
+  bore_tie mount = tie_to_parent(sensor, MOUNTS);
   const bore_status status = sensor->parent[0] ? check_mount(&mount, reason) : BORE_OK;
   if (status != BORE_OK) return status;
   return check_offset(sensor->time_offset_s, sensor->time_offset_sigma_s, reason);
