@@ -1,8 +1,10 @@
-# One timing program for each source: NAME.c is ours, pcl_NAME.cpp uses PCL, and any other NAME.cpp
-# uses Eigen. The target bench_NAME builds bench/NAME, and the target `benchmarks` builds them all.
+# One timing program for each source: NAME.c is ours, pcl_NAME.cpp uses PCL, opencv_NAME.cpp uses
+# OpenCV, and any other NAME.cpp uses Eigen. The target bench_NAME builds bench/NAME, and the target
+# `benchmarks` builds them all.
 enable_language(CXX)
 pkg_check_modules(eigen REQUIRED IMPORTED_TARGET eigen3)
 pkg_check_modules(pcl REQUIRED IMPORTED_TARGET pcl_features)
+pkg_check_modules(opencv REQUIRED opencv4)
 add_custom_target(benchmarks)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.cpp)
@@ -17,6 +19,9 @@ foreach(source IN LISTS sources)
   elseif(source MATCHES "^pcl_")
     # Wider vectors would change Eigen's alignment from that of the installed PCL.
     target_link_libraries(bench_${name} PRIVATE PkgConfig::pcl)
+  elseif(source MATCHES "^opencv_")
+    target_include_directories(bench_${name} SYSTEM PRIVATE ${opencv_INCLUDE_DIRS})
+    target_link_libraries(bench_${name} PRIVATE opencv_calib3d opencv_core)
   else()
     target_link_libraries(bench_${name} PRIVATE PkgConfig::eigen)
     target_compile_options(bench_${name} PRIVATE -march=native)

@@ -9,6 +9,7 @@
   X(detect) \
   X(sync_stamps) \
   X(sync_offset) \
+  X(undistort) \
   X(info) \
   X(convert) \
   X(simulate_register) \

@@ -215,6 +215,19 @@ bore_status bore_read_stamp_pairs(const char *path, bore_stamp_pair_list *list,
 bore_status bore_write_corrected_stamps(const char *path, const bore_stamp_pair *pairs,
                                         const bore_corrected_stamp *corrected, size_t count,
                                         bore_reason *reason);
+/// A table whose pixels can be changed, and which is then written with all its other columns.
+typedef struct {
+  bore_vec2 *pixels;  ///< Row by row. NaN where a cell is empty.
+  size_t count, per_row;
+  const char *const *cameras;  ///< The column named camera, as written, or NULL.
+  const struct bore_pixel_layout *layout;
+  bore_storage *storage;
+} bore_pixel_table;
+
+/// Reads a table with the columns u, v, or u0, v0 to u3, v3. With no header, it has two numbers.
+bore_status bore_read_pixel_table(const char *path, bore_pixel_table *table, bore_reason *reason);
+bore_status bore_write_pixel_table(const char *path, const bore_pixel_table *table,
+                                   bore_reason *reason);
 
 /// A column to write. Exactly one of its sources is set.
 typedef struct {

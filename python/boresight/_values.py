@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from boresight._native import Camera
+    from boresight._native import Camera, Rectification
 
 Doubles: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = NDArray[np.floating[Any]]
@@ -35,7 +35,7 @@ class NotTrustworthy(Exception):
 
 
 class DataLeftOut(UserWarning):
-    """A file was written in a format that cannot hold all of the cloud."""
+    """A file was written in a format that cannot hold all of the data."""
 
 
 class FreeDirection(NamedTuple):
@@ -93,6 +93,27 @@ class Projection(NamedTuple):
     pixels: Doubles
     by_point: Doubles
     by_intrinsics: Doubles
+
+
+class Refit(NamedTuple):
+    """A camera that stands in for another, and how far its pixels lie from that one's."""
+
+    camera: "Camera"
+    rms_px: float
+    max_px: float
+    lost_share: float  # Of the other's valid pixels, those that it cannot show.
+
+
+class Stereo(NamedTuple):
+    """A rectified pair. A point's depth is fx * baseline_m[0] / (u_first - u_second).
+
+    baseline_m: the second camera in the first's new frame. It lies along y if one is above the
+        other, and a point then keeps its column instead of its row.
+    """
+
+    first: "Rectification"
+    second: "Rectification"
+    baseline_m: Doubles
 
 
 class ImuNoise(NamedTuple):

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from boresight._values import (
-    ImuNoise, Projection, Sensor,
+    ImuNoise, Projection, Refit, Sensor, Stereo,
     DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
 )
 from boresight._views import Corners, Detections, SearchedImage, View
@@ -49,6 +49,7 @@ include "board.pxi"
 include "cloud.pxi"
 include "geometry.pxi"
 include "image.pxi"
+include "rectify.pxi"
 include "align.pxi"
 include "register.pxi"
 include "io.pxi"

@@ -1,5 +1,6 @@
 # Cameras, rigs and their files.
 from c cimport *
+from c_pictures cimport bore_image
 
 cdef extern from "<boresight/camera.h>" nogil:
     enum:
@@ -15,6 +16,11 @@ cdef extern from "<boresight/camera.h>" nogil:
         size_t distortion_count, width, height
         double max_angle_rad
         bore_valid_region valid
+    ctypedef struct bore_refit:
+        bore_camera camera
+        double rms_px, max_px, lost_share
+    bore_status bore_camera_refit(const bore_camera *, bore_lens, size_t, bore_refit *,
+                                  bore_reason *)
     const char *bore_lens_name(bore_lens)
     bore_status bore_camera_prepare(bore_camera *, bore_reason *)
     c_bool bore_camera_linearize(const bore_camera *, bore_vec3, bore_vec2 *, double (*)[3],
@@ -69,10 +75,34 @@ cdef extern from "<boresight/rig.h>" nogil:
     bore_status bore_rig_set_time_offset(bore_rig *, const char *, const char *, double, double,
                                          bore_reason *)
 
+cdef extern from "<boresight/rectify.h>" nogil:
+    ctypedef struct bore_rectification:
+        bore_camera source, ideal
+        bore_mat3 ideal_from_source
+    ctypedef struct bore_stereo:
+        bore_rectification views[2]
+        bore_vec3 baseline_m
+    ctypedef struct bore_remap
+    bore_status bore_rectify_camera(const bore_camera *, double zoom, bore_rectification *,
+                                    bore_reason *)
+    bore_status bore_rectify_rig(const bore_rig *, const char *, const char *, double zoom,
+                                 bore_stereo *, bore_reason *)
+    bore_status bore_rectify_points(const bore_rectification *, const bore_vec2 *, size_t,
+                                    const bore_compute *, bore_vec2 *, bore_reason *)
+    bore_status bore_remap_create(const bore_rectification *, size_t width, size_t height,
+                                  const bore_compute *, bore_remap **, bore_reason *)
+    void bore_remap_destroy(bore_remap *)
+    bore_image bore_remap_output(const bore_remap *, const bore_image *, const void *)
+    bore_status bore_remap_apply(const bore_remap *, const bore_image *, const bore_compute *,
+                                 void *, bore_reason *)
+
 cdef extern from "<boresight/io.h>" nogil:
     ctypedef struct bore_rig_source:
         const char *format
         bore_reason left_out
     bore_status bore_read_rig(const char *, bore_rig *, bore_rig_source *, bore_reason *)
     bore_status bore_read_camera(const char *, const char *, bore_camera *, bore_reason *)
-    bore_status bore_write_rig(const char *, const bore_rig *, bore_reason *)
+    ctypedef struct bore_export_result:
+        bore_reason refitted, left_out, reason
+    bore_status bore_export_rig(const char *, const char *format, const bore_rig *,
+                                const char *camera, bore_export_result *)

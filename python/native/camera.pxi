@@ -158,6 +158,15 @@ cdef class Camera:
                     <double (*)[17]>cnp.PyArray_DATA(by_intrinsics) + 2 * i)
         return Projection(pixels, by_point, by_intrinsics[..., :_intrinsics_count(&self.camera)])
 
+    def refit(self, model, coefficients):
+        """The nearest camera of another model, with so many coefficients, as a Refit."""
+        cdef bore_refit fit
+        cdef bore_reason reason
+        _check(bore_camera_refit(
+            &self.camera, <bore_lens>_choice(model, "model", LENSES),
+            _whole(coefficients, "coefficients", 0, BORE_MAX_DISTORTION), &fit, &reason), &reason)
+        return Refit(_camera_from(&fit.camera), fit.rms_px, fit.max_px, fit.lost_share)
+
     cdef tuple arguments(self):
         keywords = (("model", self.model), ("image_size", self.image_size),
                     ("max_angle_rad", self.camera.max_angle_rad or None))

@@ -190,8 +190,20 @@ def read_rig(path):
     return rig
 
 
-def write_rig(path, rig):
-    """Writes a rig.yaml, whole or not at all. It reads back bit for bit."""
+def write_rig(path, rig, *, format=None, sensor=None):
+    """Writes a Rig, whole or not at all. A rig.yaml reads back bit for bit.
+
+    The format is chosen by the extension, or is "rig", "ros", "opencv", "kalibr", "colmap", "urdf"
+    or "tf". `sensor` names the one camera to write. The warning DataLeftOut names what the format
+    cannot hold, and gives the error of a lens that had to be refitted.
+    """
     encoded = _c_string(path, "path")
-    cdef bore_reason reason
-    _check(bore_write_rig(encoded, _rig_in(rig, "rig"), &reason), &reason)
+    format_name = None if format is None else _c_string(format, "format")
+    name = None if sensor is None else _c_string(sensor, "sensor")
+    cdef bore_export_result written
+    _check(bore_export_rig(encoded, _or_null(format_name), _rig_in(rig, "rig"), _or_null(name),
+                           &written), &written.reason)
+    if written.refitted.text[0]:
+        warnings.warn(f"{os.fsdecode(encoded)} has {_text(written.refitted.text)}", DataLeftOut)
+    if written.left_out.text[0]:
+        warnings.warn(f"{os.fsdecode(encoded)} lacks {_text(written.left_out.text)}", DataLeftOut)

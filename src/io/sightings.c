@@ -1,10 +1,9 @@
 // Tables of what a camera saw: known points with their pixels, and rows of four corners.
 #include "frames/convention.h"
 #include "io/motion/pose_columns.h"
+#include "io/pixel_columns.h"
 #include "io/text/stamps.h"
 
-#define U_NAMES "u u_px px pixel_x pixel_u image_x img_x col column"
-#define V_NAMES "v v_px py pixel_y pixel_v image_y img_y row"
 #define CORNER_COLUMNS "u0, v0, u1, v1, u2, v2, u3, v3"
 
 // Each entry of `names` lists the spellings of one column. False unless all are there.
@@ -35,7 +34,7 @@ static double *gather(bore_table *table, const size_t *columns, size_t width, bo
 
 static bore_status find_sighting_columns(const bore_table *table, size_t columns[5]) {
   if (table->headings) {
-    const char *const names[] = {"x", "y", "z", U_NAMES, V_NAMES};
+    const char *const names[] = {"x", "y", "z", BORE_U_NAMES, BORE_V_NAMES};
     if (find_all(table, names, 5, columns)) return BORE_OK;
     return bore_table_refuse_header(table, "x, y, z, u, v; a flat target has 0 for each z");
   }
@@ -53,7 +52,7 @@ static bore_status read_sightings(const bore_input *input, bore_sighting_list *s
   bore_table table;
   size_t columns[5] = {0};
   const double *checked = NULL;
-  bore_status status = bore_read_table(input, "x y z " U_NAMES " " V_NAMES, &table);
+  bore_status status = bore_read_table(input, "x y z " BORE_U_NAMES " " BORE_V_NAMES, &table);
   if (status == BORE_OK) status = find_sighting_columns(&table, columns);
   if (status == BORE_OK) status = bore_table_points(&table, columns, &sightings->points);
   if (status == BORE_OK) status = bore_table_reals(&table, columns[3], &checked);
@@ -75,8 +74,7 @@ typedef struct {
   size_t pixels[8], stamp, id, type;
 } corner_columns;
 
-// Corners may be called u, v or x, y, and be counted from 0 or from 1.
-static bool find_pixel_columns(const bore_table *table, size_t columns[8]) {
+bool bore_find_corner_pixels(const bore_table *table, size_t columns[8]) {
   for (size_t first = 0; first < 2; first++) {
     bore_excerpt spellings[8];
     const char *names[8];
@@ -96,7 +94,7 @@ static bore_status find_corner_columns(const bore_table *table, corner_columns *
   columns->id = bore_table_find(table, "id tag_id marker_id vehicle_id tag vehicle", 0);
   columns->type = bore_table_find(table, "type", 0);
   if (table->headings) {
-    if (find_pixel_columns(table, columns->pixels)) return BORE_OK;
+    if (bore_find_corner_pixels(table, columns->pixels)) return BORE_OK;
     return bore_table_refuse_header(table, "t, " CORNER_COLUMNS);
   }
   const size_t count = table->numeric_count;

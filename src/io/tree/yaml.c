@@ -41,9 +41,8 @@ static bool awaits_key(const yaml_reader *reader) {
 static void add_node(yaml_reader *reader, bore_node node, bool opens, const yaml_char_t *anchor) {
   bore_builder *builder = &reader->builder;
   if (awaits_key(reader)) {
-    if (node.kind != BORE_NODE_SCALAR || strcmp(node.text, "<<") == 0) {
-      bore_document_refuse(builder->document, &node,
-                           "merged and compound keys are not supported; write the keys out");
+    if (node.kind != BORE_NODE_SCALAR) {
+      bore_document_refuse(builder->document, &node, "a key must be plain text; correct it");
     }
     reader->key = node.text;
     reader->key_line = node.line;
@@ -91,6 +90,10 @@ static void take_event(yaml_reader *reader, const yaml_event_t *event) {
     case YAML_SCALAR_EVENT:
       node.text =
           bore_builder_text(&reader->builder, bore_span_of((const char *)event->data.scalar.value));
+      if (event->data.scalar.plain_implicit && strcmp(node.text, "<<") == 0) {
+        bore_document_refuse(reader->builder.document, &node,
+                             "merging by << is not supported; write the keys out");
+      }
       add_node(reader, node, false, event->data.scalar.anchor);
       break;
     case YAML_SEQUENCE_START_EVENT:
