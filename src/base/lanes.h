@@ -88,6 +88,18 @@ BORE_INLINE bore_ints bore_gather(const uint8_t *base, bore_ints offsets) {
 #endif
 }
 
+// For each lane, the lane of `values` that it numbers. Quick only where BORE_LANES is above 4.
+BORE_INLINE bore_ints bore_permute(bore_ints values, bore_ints numbers) {
+#if BORE_LANES == 16
+  return (bore_ints)_mm512_permutexvar_epi32((__m512i)numbers, (__m512i)values);
+#elif BORE_LANES == 8
+  return (bore_ints)_mm256_permutevar8x32_epi32((__m256i)values, (__m256i)numbers);
+#else
+  return (bore_ints){values[numbers[0]], values[numbers[1]], values[numbers[2]],
+                     values[numbers[3]]};
+#endif
+}
+
 // 0, 1, 2, ...
 BORE_INLINE bore_ints bore_lane_numbers(void) {
   static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

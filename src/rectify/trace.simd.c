@@ -1,5 +1,6 @@
 #include "rectify/remap.h"
 
+#include "base/sizes.h"
 #include "camera/real_lanes.h"
 
 #include "camera/lenses.h"
@@ -12,15 +13,23 @@ BORE_INLINE void store_narrow(float *values, real lanes) {
 }
 
 // The outer half of a border pixel is that pixel.
-BORE_INLINE real clamped(real position, double last) {
-  return real_select(position > 0, real_select(position < last, position, real_of(last)),
-                     real_of(0));
+static void clamp_to_image(const bore_camera *camera, bore_remap_row positions) {
+  const bore_floats last_x = bore_splat((float)camera->width - 1),
+                    last_y = bore_splat((float)camera->height - 1);
+  const bore_floats zero = {0};
+  for (size_t first = 0; first < positions.count; first += BORE_LANES) {
+    const bore_floats x = bore_load(positions.x + first), y = bore_load(positions.y + first);
+    const bore_ints is_inside =
+        (bore_abs(2 * x - last_x) <= last_x + 1) & (bore_abs(2 * y - last_y) <= last_y + 1);
+    const bore_floats near_x = bore_min(bore_max(bore_where(is_inside, x), zero), last_x);
+    bore_store(positions.x + first, bore_select(is_inside, near_x, zero - 1));
+    bore_store(positions.y + first, bore_min(bore_max(bore_where(is_inside, y), zero), last_y));
+  }
 }
 
 BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
                        const bore_rectification *view, size_t row, bore_remap_row positions) {
   const double(*turn)[3] = view->ideal_from_source.m;
-  const double last_x = (double)camera->width - 1, last_y = (double)camera->height - 1;
   const double y = ((double)row - view->ideal.cy) / view->ideal.fy;
   const double per_px = 1 / view->ideal.fx;
   real column = {0};
@@ -31,11 +40,8 @@ BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
                        turn[0][1] * x + (turn[1][1] * y + turn[2][1]),
                        turn[0][2] * x + (turn[1][2] * y + turn[2][2])};
     const real2 at = trace_point(lens, camera, ray).pixel;
-    const real2 near = {clamped(at.x, last_x), clamped(at.y, last_y)};
-    const real x_if_inside = real_select(real_abs(at.x - near.x) <= 0.5, near.x, real_of(-1));
-    store_narrow(positions.x + first,
-                 real_select(real_abs(at.y - near.y) <= 0.5, x_if_inside, real_of(-1)));
-    store_narrow(positions.y + first, near.y);
+    store_narrow(positions.x + first, at.x);
+    store_narrow(positions.y + first, at.y);
     column += (double)REAL_LANES;
   }
 }
@@ -43,6 +49,7 @@ BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
 void BORE_DEFINE_KERNEL(bore_trace_row)(const bore_rectification *view, size_t row,
                                         bore_remap_row positions) {
   const bore_rectification own = *view;  // The compiler then knows that no store changes it.
-  positions.count = (positions.count + BORE_MAX_LANES - 1) / BORE_MAX_LANES * BORE_MAX_LANES;
+  positions.count = bore_round_up(positions.count, BORE_MAX_LANES);
   WITH_LENS(trace, &own.source, &own, row, positions);
+  clamp_to_image(&own.source, positions);
 }

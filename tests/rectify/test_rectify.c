@@ -4,7 +4,7 @@
 #include "math/pose.h"
 #include "support/check.h"
 
-enum { WIDTH = 53, HEIGHT = 37 };
+enum { WIDTH = 133, HEIGHT = 37 };
 
 static bore_camera prepared(bore_camera camera) {
   camera.width = WIDTH;
@@ -15,12 +15,12 @@ static bore_camera prepared(bore_camera camera) {
 
 static bore_camera barrel(void) {
   return prepared((bore_camera){
-      BORE_LENS_PINHOLE, 50, 51, 26, 18, 0.2, {-0.2, 0.05, 1e-3, 0}, .distortion_count = 4});
+      BORE_LENS_PINHOLE, 120, 121, 66, 18, 0.2, {-0.2, 0.05, 1e-3, 0}, .distortion_count = 4});
 }
 
 static bore_camera fisheye(void) {
   return prepared((bore_camera){
-      BORE_LENS_DOUBLE_SPHERE, 30, 30, 25, 19, 0, {-0.2, 0.6}, .distortion_count = 2});
+      BORE_LENS_DOUBLE_SPHERE, 70, 70, 65, 19, 0, {-0.2, 0.6}, .distortion_count = 2});
 }
 
 static bore_vec2 rectified(const bore_rectification *view, bore_vec3 point) {
@@ -112,22 +112,23 @@ static void check_remap(const bore_rectification *view, const bore_image *image,
   bore_remap_destroy(remap);
 }
 
-// The zoom shows all four borders. Buffers have no slack, so a sanitizer sees any stray access.
+// The wider zoom shows all four borders. Buffers have no slack, so a sanitizer sees any stray
+// access.
 static void every_kind_of_pixel_is_blended(void **state) {
   static const size_t channels[] = {1, 3, 4};
   bore_random random = {2};
-  for (size_t kind = 0; kind < 12; kind++) {
-    const bore_camera camera = kind % 4 < 2 ? barrel() : fisheye();
+  for (size_t kind = 0; kind < 24; kind++) {
+    const bore_camera camera = kind % 12 < 6 ? barrel() : fisheye();
     bore_rectification view;
-    assert_int_equal(bore_rectify_camera(&camera, 0.5, &view, NULL), BORE_OK);
-    view.ideal_from_source = bore_rotation_from_vector(random_vec3(&random, 0.03));
+    assert_int_equal(bore_rectify_camera(&camera, kind < 12 ? 0.6 : 1.1, &view, NULL), BORE_OK);
+    view.ideal_from_source = bore_rotation_from_vector(random_vec3(&random, 0.06));
     bore_image image =
         bore_image_packed(NULL, WIDTH, HEIGHT, channels[kind % 3], kind % 2 ? 16 : 8);
     const size_t size = HEIGHT * (size_t)image.row_stride;
     uint8_t *bytes = malloc(size);
     for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)bore_random_bits(&random);
-    image.data = kind < 6 ? bytes : bytes + size - image.row_stride;
-    if (kind >= 6) image.row_stride = -image.row_stride;
+    image.data = kind % 5 ? bytes : bytes + size - image.row_stride;
+    if (kind % 5 == 0) image.row_stride = -image.row_stride;
     FOR_EACH_SIMD(simd) check_remap(&view, &image, simd);
     free(bytes);
   }
@@ -140,7 +141,7 @@ static void another_size_is_refused(void **state) {
   bore_reason reason;
   bore_rectify_camera(&camera, 1, &view, NULL);
   assert_int_equal(bore_remap_create(&view, HEIGHT, WIDTH, NULL, &remap, &reason), BORE_BAD_INPUT);
-  assert_contains(reason.text, "37x53, but the lens is for 53x37");
+  assert_contains(reason.text, "37x133, but the lens is for 133x37");
 }
 
 int main(void) {
