@@ -6,7 +6,9 @@
 
 bore_status cli_read_cloud(cli_call *call, const char *path, bore_cloud_data *data) {
   cli_progress("reading %s", path);
-  return bore_read_cloud(path, data, &call->reason);
+  const bore_status status = bore_read_cloud(path, data, &call->reason);
+  if (status == BORE_OK) cli_warn(call, bore_storage_warning(data->storage));
+  return status;
 }
 
 bore_status cli_write_cloud(cli_call *call, const char *path, const char *format,

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 
+#include "describe/summary.h"
 #include "json.h"
 #include "progress.h"
 
@@ -27,4 +28,13 @@ void cli_show_result(cli_call *call, const bore_description *description, const 
   if (!bore_status_has_result(status)) return;
   description->summarize(result, status, names, call->summary);
   json_object_update_new(call->json, cli_json_result(description, result));
+}
+
+void cli_warn(cli_call *call, const char *text) {
+  if (!text[0]) return;
+  bore_summary_line(call->summary, "warning", "%s", text);
+  if (!json_object_get(call->json, "warnings")) {
+    json_object_set_new(call->json, "warnings", json_array());
+  }
+  json_array_append_new(json_object_get(call->json, "warnings"), cli_json_text(text));
 }

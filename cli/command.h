@@ -65,6 +65,9 @@ extern const cli_command *const cli_commands[];
 __attribute__((format(printf, 2, 3))) bore_status cli_wrong_usage(cli_call *call,
                                                                   const char *format, ...);
 
+// Adds to the summary and to the JSON's `warnings`, unless the text is empty.
+void cli_warn(cli_call *call, const char *text);
+
 // The time between these two adds to `compute_s`, which leaves files out.
 void cli_timer_start(cli_call *call);
 void cli_timer_stop(cli_call *call);

@@ -16,6 +16,8 @@ static const cli_option option_table[] = {
      .input = &options.stamps_path},
     {"sensor", "the one camera to write, from a file with several", "NAME",
      .text = &options.sensor},
+    {"topic", "the topic to take from a recording, as RECORDING:/topic does", "T",
+     .text = &options.topic},
     {0},
 };
 
@@ -40,12 +42,16 @@ const cli_command cli_convert = {
         "Cameras and rigs are written as rig, ros, opencv, kalibr or colmap, and their\n"
         "mounts as urdf or tf. A lens that the format lacks is refitted, and the error\n"
         "is given in pixels.\n"
+        "A recording's topic converts as a file of its content does. If OUT is a folder\n"
+        "or has no extension, it gets every image or cloud, named by its stamp.\n"
+        "Poses, an IMU's samples and rigs are also written as mcap, for ROS 2.\n"
         "Poses are written as tum, csv, kitti or euroc; an IMU's samples as csv or "
         "euroc.\n" CLI_CONVENTION_HELP,
     .examples =
         "  boresight convert scan.bin scan.pcd\n"
         "  boresight convert survey.las small.ply --voxel 0.1 --transform pose.txt\n"
         "  boresight convert rig.yaml left.yaml --to ros --sensor left\n"
+        "  boresight convert run.mcap images/ --topic /cam0/image_raw\n"
         "  boresight convert robot.txt poses.csv --convention kuka\n",
     .min_operands = 2,
     .max_operands = 2,

@@ -6,7 +6,7 @@
 
 // The options of both commands. What was not given is NULL or 0.
 typedef struct {
-  const char *format, *transform_path, *convention, *stamps_path, *sensor;
+  const char *format, *transform_path, *convention, *stamps_path, *sensor, *topic;
   double voxel_m;
 } cli_file_options;
 
@@ -22,7 +22,8 @@ typedef struct {
   bore_status (*convert)(cli_call *call, const cli_file_options *options);  // May be NULL.
 } cli_kind;
 
-// The kind of the first operand. NULL, and wrong usage, if an option does not suit that kind.
+// The kind of the first operand. NULL if that is a topic that cannot be found, and with wrong usage
+// if an option does not suit the kind.
 const cli_kind *cli_kind_of(cli_call *call, const cli_option *table,
                             const cli_file_options *options);
 

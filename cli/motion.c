@@ -13,6 +13,7 @@ static bore_status read_with(motion_reader *reader, cli_call *call, const char *
   if (call->wrong_usage) return BORE_BAD_INPUT;
   cli_progress("reading %s", path);
   const bore_status status = reader(path, convention, data, &call->reason);
+  if (status == BORE_OK) cli_warn(call, bore_storage_warning(data->storage));
   if (data->missing > 0) {
     bore_summary_line(call->summary, "missing", "values in %zu rows of %s", data->missing, path);
   }

@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #include "base/sizes.h"
+#include "io/recording/files.h"
 
 enum {
   MAX_OPTIONS = 32,
@@ -154,8 +155,9 @@ static bore_status read_options(const cli_command *command, int count, char **ar
   }
 }
 
-// Also under another spelling, or through a link.
+// Also under another spelling, or through a link, or as a part of the recording that `a` names.
 static bool same_file(const char *a, const char *b) {
+  if (bore_recording_includes(a, b)) return true;
   struct stat file_a;
   struct stat file_b;
   if (stat(a, &file_a) != 0 || stat(b, &file_b) != 0) return strcmp(a, b) == 0;

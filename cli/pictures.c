@@ -55,6 +55,7 @@ bore_status cli_detect_operands(cli_call *call, const bore_board *board, bool ke
   call->compute_s += result->search_s;
   call->reason = result->reason;
   if (result->image_count == 0) return status;
+  cli_warn(call, bore_storage_warning(result->views.storage));
 
   bore_board seen = *board;
   seen.is_legacy = result->views.count > 0 ? result->is_legacy : board->is_legacy;

@@ -74,6 +74,7 @@ static bore_status run(cli_call *call) {
   bore_stamp_pair_list list;
   cli_progress("reading %s", call->operands[0]);
   bore_status status = bore_read_stamp_pairs(call->operands[0], &list, &call->reason);
+  if (status == BORE_OK) cli_warn(call, bore_storage_warning(list.storage));
   if (status == BORE_OK) status = correct(call, &list);
   bore_storage_destroy(list.storage);
   return status;

@@ -20,7 +20,14 @@ FLOORS = [
 ]
 FLOOR_OF = {module: floor for floor, modules in enumerate(FLOORS) for module in modules}
 # Public headers that are not named for their module.
-OWNER_OF_HEADER = {"frame_tree": "rig", "offset": "calib", "register": "align", "pictures": "io", "sim_board": "sim"}
+OWNER_OF_HEADER = {
+    "frame_tree": "rig",
+    "offset": "calib",
+    "register": "align",
+    "pictures": "io",
+    "recording": "io",
+    "sim_board": "sim",
+}
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:[<"]boresight/(?P<public>\w+)\.h|"(?P<path>[^"]+)")')
 
 

@@ -23,6 +23,7 @@
 #include <boresight/describe.h>
 #include <boresight/io.h>
 #include <boresight/pictures.h>
+#include <boresight/recording.h>
 #include <boresight/report.h>
 #include <boresight/sim.h>
 #include <boresight/sim_board.h>

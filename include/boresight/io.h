@@ -21,6 +21,10 @@ typedef struct bore_storage bore_storage;
 /// NULL is allowed.
 void bore_storage_destroy(bore_storage *storage);
 
+/// What the reader has to tell although it succeeded, such as that a recording is cut off. Empty if
+/// nothing, and for NULL.
+const char *bore_storage_warning(const bore_storage *storage);
+
 typedef enum {
   BORE_TYPE_UINT8,
   BORE_TYPE_INT8,
@@ -178,7 +182,7 @@ bool bore_is_motion_file(const char *path);
 bore_status bore_motion_data_move(bore_motion_data *data, bore_pose new_from_old,
                                   bore_reason *reason);
 
-/// The formats that can be written: "tum", "csv", "kitti" and "euroc". NULL past the last.
+/// The formats that can be written: "tum", "csv", "kitti", "euroc" and "mcap". NULL past the last.
 const char *bore_motion_format_name(size_t index);
 
 /// Writes the trajectory or, if that is empty, the IMU's samples. A NULL format is "csv" for a path
@@ -264,7 +268,7 @@ bore_status bore_write_rig(const char *path, const bore_rig *rig, bore_reason *r
 /// Whether the name or the first lines are those of a camera or rig file.
 bool bore_is_rig_file(const char *path);
 
-/// "rig", "ros", "opencv", "kalibr", "colmap", "urdf" or "tf"; NULL past the last.
+/// "rig", "ros", "opencv", "kalibr", "colmap", "urdf", "tf" or "mcap"; NULL past the last.
 const char *bore_rig_format_name(size_t index);
 
 typedef struct {

@@ -22,6 +22,19 @@ void bore_storage_destroy(bore_storage *storage) {
   free(storage);
 }
 
+const char *bore_storage_warning(const bore_storage *storage) {
+  return storage ? storage->warning.text : "";
+}
+
+void bore_add_warning(bore_reason *warning, const char *format, ...) {
+  bore_reason entry;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(entry.text, sizeof entry.text, format, arguments);
+  va_end(arguments);
+  bore_reason_append(warning, "%s%s", warning->text[0] ? "; " : "", entry.text);
+}
+
 bore_status bore_system_failure(bore_reason *reason, const char *verb, const char *path) {
   const int error = errno;
   bore_fail(reason, BORE_FILE_ERROR, "cannot %s %s: %s", verb, path, strerror(error));
@@ -53,12 +66,16 @@ static bore_status read_up_to(bore_input *input, int descriptor, size_t limit) {
   return BORE_OK;
 }
 
-static bore_status load(bore_input *input, const char *path, size_t limit, bore_reason *reason) {
+bore_status bore_input_start(bore_input *input, const char *path, bore_reason *reason) {
   if (reason) reason->text[0] = '\0';
   *input = (bore_input){.path = path, .storage = calloc(1, sizeof(bore_storage)), .reason = reason};
   if (!input->storage) return BORE_NO_MEMORY;
   input->arena = &input->storage->arena;
+  return BORE_OK;
+}
 
+static bore_status load(bore_input *input, const char *path, size_t limit, bore_reason *reason) {
+  if (bore_input_start(input, path, reason) != BORE_OK) return BORE_NO_MEMORY;
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return bore_system_failure(reason, "read", path);
   const bore_status status = read_up_to(input, descriptor, limit);

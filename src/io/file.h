@@ -11,6 +11,7 @@ struct bore_storage {
   bore_arena arena;
   bore_arena file;  // The file's bytes, apart so that they can go once text is parsed.
   const struct bore_las_source *las;  // What a LAS file hands on to the next one, or NULL.
+  bore_reason warning;
 };
 
 typedef struct {
@@ -25,6 +26,9 @@ typedef struct {
 // Loads a file, and refuses an empty one. Whatever the status, end with bore_input_finish().
 bore_status bore_input_load(bore_input *input, const char *path, bore_reason *reason);
 
+// Starts an input that has storage but no bytes yet. End it likewise.
+bore_status bore_input_start(bore_input *input, const char *path, bore_reason *reason);
+
 // Loads only the first lines of a regular file, to see what it holds. It gives no reasons.
 bore_status bore_input_peek(bore_input *input, const char *path);
 
@@ -38,6 +42,10 @@ __attribute__((format(printf, 3, 4))) bore_status bore_refuse(const bore_input *
 
 // BORE_FILE_ERROR, with `errno` in words. The verb is such as "read".
 bore_status bore_system_failure(bore_reason *reason, const char *verb, const char *path);
+
+// Adds to a warning, with a semicolon between the entries.
+__attribute__((format(printf, 2, 3))) void bore_add_warning(bore_reason *warning,
+                                                            const char *format, ...);
 
 // Refuses unless `count` records of `record_size` bytes follow byte `start`.
 bore_status bore_expect_records(const bore_input *input, size_t start, uint64_t count,

@@ -3,6 +3,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/cloud/las.h"
+#include "io/recording/topic/readers.h"
 
 typedef struct {
   const char *name;
@@ -38,6 +39,11 @@ static const cloud_format *format_named(const char *name) {
   return NULL;
 }
 
+const char *bore_cloud_format_extension(const char *name) {
+  const cloud_format *format = format_named(name);
+  return format ? format->extension : NULL;
+}
+
 static const cloud_format *format_of_path(const char *path) {
   for (size_t i = 0; i < BORE_COUNT_OF(formats); i++) {
     if (bore_path_ends_with(path, formats[i].extension)) return &formats[i];
@@ -69,6 +75,7 @@ static bore_status read_any(const bore_input *input, bore_cloud_data *data) {
 
 bore_status bore_read_cloud(const char *path, bore_cloud_data *data, bore_reason *reason) {
   *data = (bore_cloud_data){0};
+  if (bore_is_recording(path)) return bore_read_topic_cloud(path, data, reason);
   bore_input input;
   bore_status status = bore_input_load(&input, path, reason);
   if (status == BORE_OK) status = read_any(&input, data);

@@ -6,6 +6,9 @@
 #include "io/cloud/viewpoint.h"
 #include "io/cloud/writer.h"
 
+// Such as ".pcd", or NULL if no format has this name.
+const char *bore_cloud_format_extension(const char *name);
+
 // A reader is given zeroed data, and sets its `format`.
 
 bool bore_is_ply(const bore_input *input);

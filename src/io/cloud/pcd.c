@@ -16,9 +16,6 @@ static const char type_letters[] = {
     [BORE_TYPE_FLOAT64] = 'F',
 };
 
-// Packed colour holds these bytes, in this order.
-static const char *const channel_names[] = {"blue", "green", "red", "alpha"};
-
 typedef enum {
   FIELDS,
   SIZE,
@@ -135,11 +132,6 @@ static bore_status read_shape(pcd_file *file, bore_cloud_data *data) {
                      "VIEWPOINT must be x y z qw qx qy qz; correct or remove it");
 }
 
-static bool is_packed_colour(const bore_field *field) {
-  return bore_name_among(field->name, "rgb rgba") && field->width == 1 &&
-         bore_type_size(field->type) == 4;
-}
-
 // As text, packed colour is either an integer or the float that has the same bits.
 static void prepare_colour_column(bore_field *field, bore_column *column, size_t count) {
   if (!column->is_real && field->type == BORE_TYPE_FLOAT32) field->type = BORE_TYPE_UINT32;
@@ -155,7 +147,8 @@ static bore_status read_ascii(pcd_file *file) {
   if (status == BORE_OK) status = bore_expect_no_more_rows(file->lines, file->input);
   for (size_t f = 0, column = 0; status == BORE_OK && f < file->fields.count; f++) {
     bore_field *field = &file->fields.items[f];
-    if (is_packed_colour(field)) prepare_colour_column(field, &rows.columns[column], rows.count);
+    if (bore_is_packed_colour(field))
+      prepare_colour_column(field, &rows.columns[column], rows.count);
     column += field->width;
   }
   if (status == BORE_OK) bore_fields_from_rows(file->fields, &rows);
@@ -222,25 +215,6 @@ static bore_status read_body(pcd_file *file, bore_cloud_data *data) {
                      bore_span_excerpt(word).text);
 }
 
-// Drops padding, and views packed colour as bytes.
-static void tidy_fields(bore_field_list *fields, size_t count) {
-  for (size_t f = fields->count; f-- > 0;) {
-    if (strcmp(fields->items[f].name, "_") == 0) bore_remove_field(fields, &fields->items[f]);
-  }
-  bore_field *packed = bore_find_named(*fields, "rgba rgb");
-  if (!packed || !is_packed_colour(packed) || bore_find_role(*fields, BORE_ROLE_RED)) return;
-  bore_field bytes = *packed;
-  bytes.type = BORE_TYPE_UINT8;
-  bytes.value_stride = count > 0;
-  const size_t channels = bore_name_among(packed->name, "rgba") ? 4 : 3;
-  bore_open_fields(fields, packed, channels - 1);
-  for (size_t k = 0; k < channels; k++) {
-    const size_t byte = k < 3 ? 2 - k : k;
-    packed[k] = bore_field_part(&bytes, byte);
-    packed[k].name = channel_names[byte];
-  }
-}
-
 bore_status bore_read_pcd(const bore_input *input, bore_cloud_data *data) {
   pcd_file file = {.input = input, .lines = bore_lines_of(input->bytes, input->size)};
   bore_status status = read_keys(&file);
@@ -248,7 +222,7 @@ bore_status bore_read_pcd(const bore_input *input, bore_cloud_data *data) {
   if (status == BORE_OK) status = read_shape(&file, data);
   if (status == BORE_OK) status = read_body(&file, data);
   if (status != BORE_OK) return status;
-  tidy_fields(&file.fields, file.point_count);
+  bore_tidy_pcl_fields(&file.fields, file.point_count);
   return bore_cloud_assemble(data, file.fields, file.point_count, input);
 }
 

@@ -13,6 +13,32 @@ void bore_list_add(bore_reason *list, const char *format, ...) {
   bore_reason_append(list, "%s%s", list->text[0] ? ", " : "", entry.text);
 }
 
+// Packed colour holds these bytes, in this order.
+static const char *const channel_names[] = {"blue", "green", "red", "alpha"};
+
+bool bore_is_packed_colour(const bore_field *field) {
+  return bore_name_among(field->name, "rgb rgba") && field->width == 1 &&
+         bore_type_size(field->type) == 4;
+}
+
+void bore_tidy_pcl_fields(bore_field_list *fields, size_t count) {
+  for (size_t f = fields->count; f-- > 0;) {
+    if (strcmp(fields->items[f].name, "_") == 0) bore_remove_field(fields, &fields->items[f]);
+  }
+  bore_field *packed = bore_find_named(*fields, "rgba rgb");
+  if (!packed || !bore_is_packed_colour(packed) || bore_find_role(*fields, BORE_ROLE_RED)) return;
+  bore_field bytes = *packed;
+  bytes.type = BORE_TYPE_UINT8;
+  bytes.value_stride = count > 0;
+  const size_t channels = bore_name_among(packed->name, "rgba") ? 4 : 3;
+  bore_open_fields(fields, packed, channels - 1);
+  for (size_t k = 0; k < channels; k++) {
+    const size_t byte = k < 3 ? 2 - k : k;
+    packed[k] = bore_field_part(&bytes, byte);
+    packed[k].name = channel_names[byte];
+  }
+}
+
 static bool view_axes(const bore_field axes[3], size_t count, bore_points *points) {
   const uintptr_t step = (uintptr_t)axes[1].data - (uintptr_t)axes[0].data;
   bool even = (uintptr_t)axes[2].data - (uintptr_t)axes[1].data == step;

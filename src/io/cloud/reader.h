@@ -10,6 +10,11 @@
 bore_status bore_cloud_assemble(bore_cloud_data *data, bore_field_list fields, size_t count,
                                 const bore_input *input);
 
+bool bore_is_packed_colour(const bore_field *field);
+
+// Drops PCL's padding, and views its packed colour as bytes. The list needs room for three more.
+void bore_tidy_pcl_fields(bore_field_list *fields, size_t count);
+
 // Points a field at its columns, from `first` on, and narrows these in place to the field's type.
 // If that would lose digits, the field gets the columns' type instead.
 void bore_field_from_columns(bore_field *field, bore_rows *rows, size_t first);

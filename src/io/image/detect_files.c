@@ -8,6 +8,7 @@
 #include "base/work.h"
 #include "io/file.h"
 #include "io/image/listing.h"
+#include "io/recording/topic/readers.h"
 #include "io/text/span.h"
 
 // What one thread keeps.
@@ -32,6 +33,11 @@ typedef struct {
   finding *findings;
   searcher *searchers;
   bore_arena *kept;  // The result's.
+
+  // While a topic is searched.
+  bore_work *work;
+  const bore_message *batch;
+  size_t *image_of_message;
 } job;
 
 static double now_s(void) {
@@ -49,13 +55,14 @@ static const char *copy_text(bore_arena *arena, const char *text) {
   return bore_span_copy(bore_span_of(text), arena);
 }
 
-static void search_image(void *context, bore_chunk chunk) {
-  const job *all = context;
-  searcher *own = &all->searchers[chunk.thread];
-  bore_searched_image *image = &all->listing.images[chunk.index];
+// A NULL message stands for the image's file.
+static void search_image(const job *all, searcher *own, size_t index, const bore_message *message) {
+  bore_searched_image *image = &all->listing.images[index];
   bore_image_data data;
   bore_detect_result found;
-  if (bore_read_image(image->path, BORE_READ_FOR_GREY, &data, &found.reason) != BORE_OK) {
+  if ((message
+           ? bore_decode_image(message, BORE_READ_FOR_GREY, &data, &found.reason)
+           : bore_read_image(image->path, BORE_READ_FOR_GREY, &data, &found.reason)) != BORE_OK) {
     image->is_unreadable = true;
     image->note = copy_text(&own->arena, found.reason.text);
     return;
@@ -72,10 +79,44 @@ static void search_image(void *context, bore_chunk chunk) {
   image->height = data.image.height;
   image->corners = found.count;
   image->note = copy_text(&own->arena, found.miss.text);
-  all->findings[chunk.index] =
+  all->findings[index] =
       (finding){copy_to(&own->arena, own->ids, found.count, sizeof *own->ids),
                 copy_to(&own->arena, own->pixels, found.count, sizeof *own->pixels),
                 found.is_legacy, found.is_other_board};
+}
+
+static void search_file(void *context, bore_chunk chunk) {
+  const job *all = context;
+  if (all->listing.is_topic[all->listing.images[chunk.index].camera]) return;
+  search_image(all, &all->searchers[chunk.thread], chunk.index, NULL);
+}
+
+static void search_message(void *context, bore_chunk chunk) {
+  const job *all = context;
+  const bore_message *message = &all->batch[chunk.index];
+  const size_t index =
+      message->index < all->listing.count ? all->image_of_message[message->index] : SIZE_MAX;
+  if (index != SIZE_MAX) search_image(all, &all->searchers[chunk.thread], index, message);
+}
+
+static bore_status search_batch(void *context, const bore_message *messages, size_t count) {
+  job *all = context;
+  all->batch = messages;
+  return bore_work_loop(all->work, count, 1, search_message, all) ? BORE_OK : BORE_CANCELLED;
+}
+
+// The images are listed by stamp, but come in the order of their recording.
+static bore_status search_topic(job *all, size_t camera, bore_reason *reason) {
+  const bore_listing *listing = &all->listing;
+  all->image_of_message = BORE_NEW(all->work->arena, size_t, listing->count);
+  if (!all->image_of_message) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < listing->count; i++) all->image_of_message[i] = SIZE_MAX;
+  for (size_t i = 0; i < listing->count; i++) {
+    if (listing->images[i].camera != camera) continue;
+    all->image_of_message[strtoull(strrchr(listing->images[i].path, '@') + 1, NULL, 10)] = i;
+  }
+  return bore_visit_topic(listing->cameras[camera].name, BORE_MESSAGE_IMAGE, search_batch, all,
+                          reason);
 }
 
 static bool have_same_size(const bore_searched_image *image, const bore_view_camera *camera) {
@@ -184,7 +225,12 @@ static bore_status search_all(bore_work *work, job *all, bool keeps_other_sizes,
                               bore_detect_files_result *result) {
   const size_t threads = bore_pool_threads(work->pool);
   bool is_done =
-      create_searchers(work, all) && bore_work_loop(work, all->listing.count, 1, search_image, all);
+      create_searchers(work, all) && bore_work_loop(work, all->listing.count, 1, search_file, all);
+  bore_status status = BORE_OK;
+  for (size_t i = 0; is_done && i < all->listing.camera_count; i++) {
+    if (all->listing.is_topic[i]) status = search_topic(all, i, &result->reason);
+    is_done = status == BORE_OK;
+  }
   for (size_t i = 0; is_done && i < threads; i++) is_done = !all->searchers[i].arena.exhausted;
   if (is_done) gather(all, keeps_other_sizes, result);
   for (size_t i = 0; all->searchers && i < threads; i++) {
@@ -193,6 +239,8 @@ static bore_status search_all(bore_work *work, job *all, bool keeps_other_sizes,
     bore_workspace_destroy(all->searchers[i].workspace);
     bore_arena_free(&all->searchers[i].arena);
   }
+  if (status != BORE_OK) return status;
+  result->views.storage->warning = all->listing.warning;
   return is_done && !all->kept->exhausted ? judge(all, result) : BORE_NO_MEMORY;
 }
 
@@ -207,7 +255,8 @@ bore_status bore_detect_files(const char *const *paths, size_t count, const bore
   if (status != BORE_OK) return status;
 
   bore_storage *storage = result->views.storage = calloc(1, sizeof *storage);
-  job all = {.board = board, .simd = work.simd, .kept = storage ? &storage->arena : NULL};
+  job all = {
+      .board = board, .simd = work.simd, .work = &work, .kept = storage ? &storage->arena : NULL};
   status = storage ? bore_list_images(paths, count, all.kept, &all.listing, &result->reason)
                    : BORE_NO_MEMORY;
   if (status == BORE_OK) status = search_all(&work, &all, chosen.keeps_other_sizes, result);

@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/recording/topic/readers.h"
 
 static const bore_image_format *const formats[] = {&bore_png, &bore_jpeg, &bore_pgm, &bore_ppm,
                                                    &bore_bmp};
@@ -44,8 +45,12 @@ bool bore_is_image_path(const char *path) {
   return format_of_path(path);
 }
 
-static bore_status read_image(const bore_input *input, bore_image_reading reading,
-                              bore_image_data *data) {
+bool bore_is_image(const bore_input *input) {
+  return format_of_content(input);
+}
+
+bore_status bore_read_image_bytes(const bore_input *input, bore_image_reading reading,
+                                  bore_image_data *data) {
   const bore_image_format *format = format_of_content(input);
   if (!format) {
     return bore_refuse(input, 0, "it is no PNG, JPEG, PGM, PPM or BMP image; convert it to PNG");
@@ -59,9 +64,10 @@ static bore_status read_image(const bore_input *input, bore_image_reading readin
 bore_status bore_read_image(const char *path, bore_image_reading reading, bore_image_data *data,
                             bore_reason *reason) {
   *data = (bore_image_data){0};
+  if (bore_is_recording(path)) return bore_read_topic_image(path, reading, data, reason);
   bore_input input;
   bore_status status = bore_input_load(&input, path, reason);
-  if (status == BORE_OK) status = read_image(&input, reading, data);
+  if (status == BORE_OK) status = bore_read_image_bytes(&input, reading, data);
   return bore_input_finish(&input, status, &data->storage);
 }
 

@@ -18,6 +18,13 @@ typedef struct {
 
 extern const bore_image_format bore_png, bore_jpeg, bore_pgm, bore_ppm, bore_bmp;
 
+// Whether the input's bytes start as one of these formats does.
+bool bore_is_image(const bore_input *input);
+
+// Decodes the input's bytes, and frees them.
+bore_status bore_read_image_bytes(const bore_input *input, bore_image_reading reading,
+                                  bore_image_data *data);
+
 // Gives packed pixels to an image whose shape is set. Refuses a shape beyond the limits, or one
 // that the file is too short for, as each of its bytes holds at most `most_pixels_per_byte`.
 bore_status bore_image_allocate(const bore_input *input, size_t most_pixels_per_byte,

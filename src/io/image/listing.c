@@ -3,18 +3,23 @@
 #include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "base/nanoseconds.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/board/views.h"
 #include "io/file.h"
+#include "io/folder.h"
+#include "io/recording/files.h"
+#include "io/recording/topic/readers.h"
+#include "io/recording/topic/source.h"
 #include "io/text/span.h"
 
 typedef struct {
   bore_listing *listing;
   size_t capacity;
   bore_arena *arena;
+  bore_stamp_pair_list first_topic;
 } builder;
 
 static const char *file_name_of(const char *path) {
@@ -76,10 +81,64 @@ static void add_file(builder *to, const char *path) {
   const char *name = bore_span_copy(folder, to->arena);
   if (!name) return;
   size_t camera = 0;
-  while (camera < listing->camera_count && strcmp(listing->cameras[camera].name, name) != 0)
+  while (camera < listing->camera_count &&
+         (listing->is_topic[camera] || strcmp(listing->cameras[camera].name, name) != 0))
     camera++;
   if (camera == listing->camera_count) listing->cameras[listing->camera_count++].name = name;
   add_image(to, path, camera);
+}
+
+// Cameras on one trigger may be stamped a little apart. `near` follows the first topic's stamps.
+static int64_t shared_stamp(const bore_stamp_pair_list *first, int64_t stamp_ns, size_t *near) {
+  const double same_instant_s = 1e-3;
+  for (; *near < first->count; ++*near) {
+    const double ahead_s = bore_seconds_between(stamp_ns, first->pairs[*near].sensor_ns);
+    if (ahead_s > same_instant_s) break;
+    if (ahead_s >= -same_instant_s) return first->pairs[(*near)++].sensor_ns;
+  }
+  return stamp_ns;
+}
+
+// Its images are named by their stamps.
+static bore_status add_topic(builder *to, const char *path, bore_reason *reason) {
+  bore_listing *listing = to->listing;
+  bore_stamp_pair_list stamps;
+  const bore_status status = bore_read_topic_stamps(path, BORE_MESSAGE_IMAGE, &stamps, reason);
+  if (status != BORE_OK) return status;
+  const size_t camera = listing->camera_count++;
+  listing->cameras[camera].name = bore_span_copy(bore_span_of(path), to->arena);
+  listing->is_topic[camera] = true;
+  const char *warning = bore_storage_warning(stamps.storage);
+  if (!strstr(listing->warning.text, warning)) bore_add_warning(&listing->warning, "%s", warning);
+
+  const char *colon = path[bore_recording_path_length(path)] ? "" : ":";
+  for (size_t i = 0, near = 0; i < stamps.count && !to->arena->exhausted; i++) {
+    const bore_stamp_pair pair = stamps.pairs[i];
+    const int64_t stamp_ns =
+        pair.sensor_ns != 0 || pair.host_ns == 0 ? pair.sensor_ns : pair.host_ns;
+    char text[PATH_MAX];
+    snprintf(text, sizeof text, "%s%s@%zu", path, colon, i);
+    add_image(to, text, camera);
+    snprintf(text, sizeof text, "%lld", (long long)shared_stamp(&to->first_topic, stamp_ns, &near));
+    const char *name = bore_span_copy(bore_span_of(text), to->arena);
+    if (name) listing->images[listing->count - 1].name = name;
+  }
+  if (to->first_topic.storage) {
+    bore_storage_destroy(stamps.storage);
+  } else {
+    to->first_topic = stamps;
+  }
+  return BORE_OK;
+}
+
+static bore_status add_path(builder *to, const char *path, bore_reason *reason) {
+  if (bore_is_whole_topic(path)) return add_topic(to, path, reason);
+  if (bore_is_folder(path)) return add_folder(to, path, reason);
+  if (!bore_is_recording(path) && !bore_path_exists(path)) {
+    return bore_system_failure(reason, "read", path);
+  }
+  add_file(to, path);
+  return BORE_OK;
 }
 
 static int compare_images(const void *a, const void *b) {
@@ -153,16 +212,13 @@ bore_status bore_list_images(const char *const *paths, size_t count, bore_arena 
                              bore_listing *listing, bore_reason *reason) {
   *listing = (bore_listing){.cameras = BORE_NEW_ZEROS(arena, bore_view_camera, count)};
   if (count == 0) return bore_fail(reason, BORE_BAD_INPUT, "give some images, or their folder");
-  builder to = {listing, 0, arena};
-  for (size_t i = 0; i < count && !arena->exhausted; i++) {
-    struct stat about;
-    if (stat(paths[i], &about) != 0) return bore_system_failure(reason, "read", paths[i]);
-    if (!S_ISDIR(about.st_mode)) {
-      add_file(&to, paths[i]);
-      continue;
-    }
-    const bore_status status = add_folder(&to, paths[i], reason);
-    if (status != BORE_OK) return status;
+  listing->is_topic = BORE_NEW_ZEROS(arena, bool, count);
+  builder to = {.listing = listing, .arena = arena};
+  bore_status status = BORE_OK;
+  for (size_t i = 0; status == BORE_OK && i < count && !arena->exhausted; i++) {
+    status = add_path(&to, paths[i], reason);
   }
+  bore_storage_destroy(to.first_topic.storage);
+  if (status != BORE_OK) return status;
   return pair_names(listing, arena) ? BORE_OK : BORE_NO_MEMORY;
 }

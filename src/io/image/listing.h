@@ -11,6 +11,8 @@ typedef struct {
   size_t count;
   bore_view_camera *cameras;
   size_t camera_count, instant_count;
+  bool *is_topic;  // For each camera. Then its name is a path, and its images' paths end in @index.
+  bore_reason warning;
 } bore_listing;
 
 // As bore_detect_files() describes it.

@@ -21,23 +21,32 @@ static bool insert(bore_row_order *order, size_t row, int64_t stamp_ns) {
   return true;
 }
 
+bore_status bore_order_stamps(const int64_t *stamps_ns, const bool *missing, size_t count,
+                              bore_arena *arena, bore_row_order *order, size_t *jump) {
+  *order = (bore_row_order){.rows = BORE_NEW(arena, size_t, count),
+                            .stamps_ns = BORE_NEW(arena, int64_t, count)};
+  if (!order->rows || !order->stamps_ns) return BORE_NO_MEMORY;
+  for (*jump = 0; *jump < count; ++*jump) {
+    if (!missing[*jump] && !insert(order, *jump, stamps_ns[*jump])) return BORE_BAD_INPUT;
+  }
+  return BORE_OK;
+}
+
 bore_status bore_order_rows(const bore_table *table, size_t stamp_column, const bool *missing,
                             bore_row_order *order) {
-  const size_t count = table->rows.count;
+  *order = (bore_row_order){0};
   const int64_t *stamps_ns = NULL;
-  *order = (bore_row_order){.rows = BORE_NEW(table->input->arena, size_t, count),
-                            .stamps_ns = BORE_NEW(table->input->arena, int64_t, count)};
-  if (!order->rows || !order->stamps_ns) return BORE_NO_MEMORY;
-  const bore_status status = bore_table_stamps(table, stamp_column, &stamps_ns);
-  for (size_t i = 0; status == BORE_OK && i < count; i++) {
-    if (missing[i] || insert(order, i, stamps_ns[i])) continue;
-    const size_t *lines = bore_table_lines(table);
-    return bore_refuse(table->input, lines ? lines[i] : 0,
-                       "the stamps jump back by %.6g s, as when a counter wraps or a device "
-                       "restarts; split the file there, or correct them with sync stamps",
-                       bore_seconds_between(stamps_ns[i], order->stamps_ns[order->count]));
-  }
-  return status;
+  bore_status status = bore_table_stamps(table, stamp_column, &stamps_ns);
+  if (status != BORE_OK) return status;
+  size_t jump = 0;
+  status =
+      bore_order_stamps(stamps_ns, missing, table->rows.count, table->input->arena, order, &jump);
+  if (status != BORE_BAD_INPUT) return status;
+  const size_t *lines = bore_table_lines(table);
+  return bore_refuse(table->input, lines ? lines[jump] : 0,
+                     "the stamps jump back by %.6g s, as when a counter wraps or a device "
+                     "restarts; split the file there, or correct them with sync stamps",
+                     bore_seconds_between(stamps_ns[jump], order->stamps_ns[order->count]));
 }
 
 bool bore_table_ascends(const bore_table *table) {

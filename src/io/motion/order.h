@@ -16,6 +16,11 @@ typedef struct {
 bore_status bore_order_rows(const bore_table *table, size_t stamp_column, const bool *missing,
                             bore_row_order *order);
 
+// The same for plain stamps. BORE_BAD_INPUT comes with no reason: the stamp at `jump` lies far
+// before that at order->stamps_ns[order->count].
+bore_status bore_order_stamps(const int64_t *stamps_ns, const bool *missing, size_t count,
+                              bore_arena *arena, bore_row_order *order, size_t *jump);
+
 // Whether the first number of most rows is larger than that of the row before.
 bool bore_table_ascends(const bore_table *table);
 

@@ -2,6 +2,7 @@
 #include "io/motion/order.h"
 #include "io/motion/pose_columns.h"
 #include "io/motion/tables.h"
+#include "io/recording/topic/readers.h"
 #include "io/text/stamps.h"
 
 #define MOTION_NAMES BORE_POSE_NAMES " wx wy wz gx gy gz gyro_x gyro_y gyro_z ax ay az"
@@ -12,6 +13,7 @@ static bore_status read_file(const char *path, const char *convention, bool take
   bore_pose_convention named;
   bore_status status = bore_convention_from_name(convention, &named, reason);
   if (status != BORE_OK) return status;
+  if (bore_is_recording(path)) return bore_read_topic_motion(path, named, takes_imu, data, reason);
   bore_input input;
   bore_table table;
   status = bore_input_load(&input, path, reason);

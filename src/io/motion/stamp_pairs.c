@@ -1,6 +1,7 @@
 // Tables of a device's stamps beside the host's.
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/recording/topic/readers.h"
 #include "io/text/stamps.h"
 
 #define SENSOR_NAMES "sensor device dev hardware hw camera cam imu lidar remote boot"
@@ -78,6 +79,8 @@ static bore_status read_pairs(const bore_input *input, bore_stamp_pair_list *lis
 bore_status bore_read_stamp_pairs(const char *path, bore_stamp_pair_list *list,
                                   bore_reason *reason) {
   *list = (bore_stamp_pair_list){0};
+  if (bore_is_recording(path))
+    return bore_read_topic_stamps(path, BORE_MESSAGE_DECODED, list, reason);
   bore_input input;
   bore_status status = bore_input_load(&input, path, reason);
   if (status == BORE_OK) status = read_pairs(&input, list);

@@ -1,4 +1,5 @@
 // Trajectories and an IMU's samples, as other programs read them.
+#include <boresight/recording.h>
 #include <stdlib.h>
 
 #include "base/sizes.h"
@@ -69,7 +70,8 @@ static const motion_format formats[] = {
 };
 
 const char *bore_motion_format_name(size_t index) {
-  return index < BORE_COUNT_OF(formats) ? formats[index].name : NULL;
+  if (index < BORE_COUNT_OF(formats)) return formats[index].name;
+  return index == BORE_COUNT_OF(formats) ? "mcap" : NULL;
 }
 
 // KITTI has no place for stamps, so only its own extension drops them.
@@ -77,7 +79,10 @@ static const char *format_for_path(const char *path, const bore_motion_data *dat
   if (bore_path_ends_with(path, ".csv")) return "csv";
   if (bore_path_ends_with(path, ".kitti")) return "kitti";
   if (bore_path_ends_with(path, ".tum")) return "tum";
-  if (bore_is_cloud_path(path)) return "";
+  if (bore_path_ends_with(path, ".mcap")) return "mcap";
+  if (bore_is_cloud_path(path) || bore_path_ends_with(path, ".bag") ||
+      bore_path_ends_with(path, ".db3"))
+    return "";
   if (data->trajectory.count == 0) return "csv";
   return data->trajectory.stamps_ns ? "tum" : "kitti";
 }
@@ -124,9 +129,26 @@ static bore_status write_rows(const char *path, const motion_format *format,
   return status;
 }
 
+static bore_status record(const char *path, const bore_motion_data *data, bore_reason *reason) {
+  bore_recorder *recorder = NULL;
+  const bore_status status = bore_recorder_open(path, &recorder, reason);
+  if (status != BORE_OK) return status;
+  bore_record_trajectory(recorder, "world", "body", &data->trajectory);
+  const bore_imu_samples *imu = &data->imu;
+  for (size_t i = 0; data->trajectory.count == 0 && i < imu->count; i++) {
+    bore_record_imu(recorder, (bore_address){"/imu", "imu", imu->stamps_ns[i]}, imu->gyro_rad_s[i],
+                    imu->accel_m_s2 ? &imu->accel_m_s2[i] : NULL);
+  }
+  return bore_recorder_finish(recorder, BORE_OK, reason);
+}
+
 bore_status bore_write_motion(const char *path, const char *format, const bore_motion_data *data,
                               const char **written, bore_reason *reason) {
   const char *name = format ? format : format_for_path(path, data);
+  if (bore_span_is(bore_span_of(name), "mcap")) {
+    if (written) *written = "mcap";
+    return record(path, data, reason);
+  }
   for (size_t i = 0; i < BORE_COUNT_OF(formats); i++) {
     if (!bore_span_is(bore_span_of(name), formats[i].name)) continue;
     const char *fault = fault_of(&formats[i], data);
@@ -134,8 +156,9 @@ bore_status bore_write_motion(const char *path, const char *format, const bore_m
     if (fault) return bore_fail(reason, BORE_BAD_INPUT, "%s: %s", path, fault);
     return write_rows(path, &formats[i], data, reason);
   }
-  return bore_fail(reason, BORE_BAD_INPUT,
-                   "%s: motion is written as tum, csv, kitti or euroc; choose one, or end the name "
-                   "in .txt or .csv",
-                   path);
+  return bore_fail(
+      reason, BORE_BAD_INPUT,
+      "%s: motion is written as tum, csv, kitti, euroc or mcap; choose one, or end the "
+      "name in .txt, .csv or .mcap",
+      path);
 }

@@ -1,4 +1,5 @@
 // Chooses a format for a rig, gives it lenses that it has, and says what it cannot hold.
+#include <boresight/recording.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
   const char *name;
   const char *extensions[2];
-  bore_exporter *write;  // NULL for rig.yaml.
+  bore_exporter *write;  // NULL for rig.yaml and for MCAP.
   size_t most_cameras;   // 0 if it holds mounts only.
   bool needs_size, holds_pairs, holds_imu;
   size_t lens_count;
@@ -40,6 +41,7 @@ static const rig_format formats[] = {
      .lens_count = 4, {PINHOLE(0), PINHOLE(4), PINHOLE(8), FISHEYE}},
     {"urdf", {".urdf", ".xacro"}, .write = bore_export_urdf},
     {"tf", {".sh"}, .write = bore_export_tf},
+    {.name = "mcap", .extensions = {".mcap"}},
 };
 // clang-format on
 
@@ -153,6 +155,14 @@ static void note(bore_reason *left_out, bool is_lost, const char *what) {
   bore_reason_append(left_out, "%s%s", left_out->text[0] ? ", " : "", what);
 }
 
+// Those that only a rig.yaml holds.
+static void note_figures(const bore_sensor *sensor, bore_reason *left_out) {
+  note(left_out, sensor->imu_noise.gyroscope_noise_density > 0, "IMU noise");
+  note(left_out, sensor->line_delay_s != 0, "line delays");
+  note(left_out, sensor->intrinsics_covariance.m[0][0] + sensor->mount_covariance.m[0][0] > 0,
+       "uncertainty");
+}
+
 static void note_losses(const rig_format *format, const bore_export *job, bore_reason *left_out) {
   const bore_rig *rig = job->rig;
   const bore_sensor *imu = format->holds_imu ? bore_first_imu(rig) : NULL;
@@ -168,11 +178,8 @@ static void note_losses(const rig_format *format, const bore_export *job, bore_r
     note(left_out, is_camera && !holds_lenses, "lenses");
     note(left_out, holds_lenses && parent && !keeps_mount, "mounts");
     note(left_out, clock && !keeps_clock, "time offsets");
-    note(left_out, sensor->imu_noise.gyroscope_noise_density > 0, "IMU noise");
-    note(left_out, sensor->line_delay_s != 0, "line delays");
+    note_figures(sensor, left_out);
     note(left_out, holds_lenses && sensor->camera.max_angle_rad > 0, "the valid region");
-    note(left_out, sensor->intrinsics_covariance.m[0][0] + sensor->mount_covariance.m[0][0] > 0,
-         "uncertainty");
   }
   note(left_out, holds_lenses && bore_rig_camera_at(rig, job->camera_count), "the other cameras");
 }
@@ -205,6 +212,18 @@ static bore_status export_as(const rig_format *format, const char *camera, bore_
   return status;
 }
 
+static bore_status record(const char *path, const bore_rig *rig, bore_export_result *result) {
+  bore_recorder *recorder = NULL;
+  const bore_status status = bore_recorder_open(path, &recorder, &result->reason);
+  if (status != BORE_OK) return status;
+  bore_record_rig(recorder, rig, 0, &result->left_out);
+  for (size_t i = 0; i < rig->count; i++) {
+    note(&result->left_out, rig->sensors[i].clock[0], "time offsets");
+    note_figures(&rig->sensors[i], &result->left_out);
+  }
+  return bore_recorder_finish(recorder, BORE_OK, &result->reason);
+}
+
 bore_status bore_export_rig(const char *path, const char *format_name, const bore_rig *rig,
                             const char *camera, bore_export_result *result) {
   *result = (bore_export_result){0};
@@ -222,6 +241,7 @@ bore_status bore_export_rig(const char *path, const char *format_name, const bor
                      "the format %s holds the whole rig; name no sensor, or another format",
                      format->name);
   }
+  if (strcmp(format->name, "mcap") == 0) return record(path, rig, result);
   if (!format->write) return bore_write_rig(path, rig, &result->reason);
   const bore_status status = bore_check_writable(rig, &result->reason);
   if (status != BORE_OK) return status;

@@ -3,6 +3,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/recording/topic/readers.h"
 #include "io/rig/reader.h"
 
 typedef void format_reader(bore_rig_reader *reader);
@@ -48,6 +49,7 @@ bool bore_is_rig_file(const char *path) {
 bore_status bore_read_rig(const char *path, bore_rig *rig, bore_rig_source *source,
                           bore_reason *reason) {
   *rig = (bore_rig){0};
+  if (bore_is_recording(path)) return bore_read_topic_rig(path, rig, source, reason);
   struct stat about;
   if (stat(path, &about) == 0 && about.st_size > BORE_MAX_DOCUMENT_BYTES) {
     return bore_fail(reason, BORE_BAD_INPUT,

@@ -1,0 +1,159 @@
+#include "io/recording/container/compression.h"
+
+#include <bzlib.h>
+#include <fcntl.h>
+#include <lz4frame.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/sizes.h"
+#include "base/status.h"
+#include "io/folder.h"
+#include "io/text/span.h"
+
+static bool expand_zstd(bore_bytes packed, char *to, size_t size) {
+  return ZSTD_decompress(to, size, packed.at, packed.size) == size;
+}
+
+static bool expand_lz4(bore_bytes packed, char *to, size_t size) {
+  LZ4F_dctx *context = NULL;
+  if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION))) return false;
+  const LZ4F_decompressOptions_t options = {.stableDst = 1};
+  size_t awaited = 0;
+  size_t done = 0;
+  for (bool moves = true; moves && packed.size > 0;) {
+    size_t taken = packed.size;
+    size_t made = size - done;
+    awaited = LZ4F_decompress(context, to + done, &made, packed.at, &taken, &options);
+    moves = !LZ4F_isError(awaited) && taken + made > 0;
+    bore_take_bytes(&packed, taken);
+    done += made;
+  }
+  LZ4F_freeDecompressionContext(context);
+  return awaited == 0 && done == size;
+}
+
+static bool expand_bz2(bore_bytes packed, char *to, size_t size) {
+  unsigned made = (unsigned)size;
+  const int outcome =
+      BZ2_bzBuffToBuffDecompress(to, &made, (char *)packed.at, (unsigned)packed.size, 0, 0);
+  return outcome == BZ_OK && made == size;
+}
+
+typedef struct {
+  const char *name;
+  uint64_t best_ratio;  // That the format can reach, on a run of one byte.
+  bool (*expand)(bore_bytes packed, char *to, size_t size);
+} codec;
+
+static const codec codecs[] = {
+    {"zstd", 1 << 15, expand_zstd}, {"lz4", 256, expand_lz4}, {"bz2", 1 << 21, expand_bz2}};
+
+bore_status bore_refuse_large(const bore_part *part, uint64_t byte) {
+  return bore_refuse(&part->input, 0,
+                     "the chunk at byte %llu claims over 1 GiB; copy the file again, or rewrite it "
+                     "with smaller chunks",
+                     (unsigned long long)byte);
+}
+
+// BORE_BAD_INPUT comes without a reason.
+static bore_status expand(const codec *with, bore_bytes packed, uint64_t size, bore_buffer *to) {
+  if (size > BORE_MOST_BLOCK_BYTES || size / with->best_ratio > packed.size) return BORE_BAD_INPUT;
+  to->size = 0;
+  char *bytes = bore_buffer_extend(to, size);
+  if (!bytes) return BORE_NO_MEMORY;
+  return with->expand(packed, bytes, size) ? BORE_OK : BORE_BAD_INPUT;
+}
+
+bore_status bore_expand_chunk(bore_part *part, const bore_chunk *chunk, bore_batch *batch,
+                              bore_bytes *records) {
+  *records = chunk->packed;
+  if (chunk->compression.size == 0 || bore_bytes_are(chunk->compression, "none")) return BORE_OK;
+  if (chunk->size > BORE_MOST_BLOCK_BYTES) return bore_refuse_large(part, chunk->start);
+  for (const codec *with = codecs; with < codecs + BORE_COUNT_OF(codecs); with++) {
+    if (!bore_bytes_are(chunk->compression, with->name)) continue;
+    bore_buffer *scratch = &part->commons->scratch;
+    const bore_status status = expand(with, chunk->packed, chunk->size, scratch);
+    if (status == BORE_BAD_INPUT) {
+      return bore_refuse_damaged(part, chunk->start, "a chunk does not expand to its stated size");
+    }
+    const bore_buffer expanded = *scratch;
+    *scratch = batch->bytes;
+    batch->bytes = expanded;
+    *records = bore_buffer_bytes(&expanded);
+    return status;
+  }
+  const bore_span name = {chunk->compression.at, chunk->compression.at + chunk->compression.size};
+  return bore_refuse(&part->input, 0,
+                     "its chunks are compressed with \"%s\"; rewrite it with zstd, lz4 or bz2",
+                     bore_span_excerpt(name).text);
+}
+
+bool bore_is_zstd(bore_bytes start) {
+  return bore_take_whole(&start, 4) == ZSTD_MAGICNUMBER;
+}
+
+bore_status bore_expand_message(const bore_part *part, bore_bytes packed, bore_buffer *to) {
+  const uint64_t size = ZSTD_getFrameContentSize(packed.at, packed.size);
+  const bore_status status = expand(&codecs[0], packed, size, to);
+  if (status != BORE_BAD_INPUT) return status;
+  return bore_refuse(&part->input, 0, "a compressed message is damaged; copy the file again");
+}
+
+static bool write_all(int descriptor, bore_bytes bytes) {
+  while (bytes.size > 0) {
+    const ssize_t written = write(descriptor, bytes.at, bytes.size);
+    if (written < 0) return false;
+    bore_take_bytes(&bytes, (size_t)written);
+  }
+  return true;
+}
+
+// A stream that is cut short gives what it has, and the container then finds that cut short.
+static bore_status unpack(bore_part *part, ZSTD_DCtx *context, int to) {
+  bore_buffer *scratch = &part->commons->scratch;
+  scratch->size = 0;
+  char *room = bore_buffer_extend(scratch, BORE_USUAL_BLOCK_BYTES);
+  if (!room || !context) return BORE_NO_MEMORY;
+  for (uint64_t start = 0;;) {
+    const bore_bytes piece = bore_part_peek(part, start, BORE_USUAL_BLOCK_BYTES);
+    ZSTD_inBuffer in = {piece.at, piece.size, 0};
+    ZSTD_outBuffer out = {room, scratch->size, 0};
+    do {
+      out.pos = 0;
+      const size_t outcome = ZSTD_decompressStream(context, &out, &in);
+      if (ZSTD_isError(outcome)) {
+        return bore_refuse_damaged(part, start + in.pos, ZSTD_getErrorName(outcome));
+      }
+      if (!write_all(to, (bore_bytes){.at = room, .size = out.pos})) {
+        return bore_system_failure(part->input.reason, "write", part->unpacked_path);
+      }
+    } while (in.pos < in.size || out.pos == out.size);
+    if (piece.size == 0) return BORE_OK;
+    start += piece.size;
+  }
+}
+
+bore_status bore_unpack_part(bore_part *part) {
+  const char *chosen = getenv("TMPDIR");
+  const char *folder = chosen && chosen[0] ? chosen : "/var/tmp";  // /tmp may lie in memory.
+  char *path = bore_join_path(&part->commons->arena, folder, "boresight-XXXXXX");
+  if (!path) return BORE_NO_MEMORY;
+  const int copy = mkostemp(path, O_CLOEXEC);
+  bore_status status = copy < 0 ? bore_system_failure(part->input.reason, "write", path) : BORE_OK;
+  if (status == BORE_OK) {
+    part->unpacked_path = path;
+    part->is_unpacked = true;
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    status = unpack(part, context, copy);
+    ZSTD_freeDCtx(context);
+    close(part->descriptor);
+    part->descriptor = copy;
+  }
+  if (status == BORE_FILE_ERROR) {
+    bore_reason_append(part->input.reason, "; set TMPDIR to a folder with room to expand %s",
+                       part->input.path);
+  }
+  return status;
+}
