@@ -8,12 +8,12 @@
 #include "io/folder.h"
 #include "io/recording/files.h"
 
-extern const cli_kind cli_image_kind, cli_rig_kind, cli_motion_kind, cli_stamps_kind,
-    cli_cloud_kind, cli_recording_kind, cli_image_topic_kind, cli_cloud_topic_kind;
+extern const cli_kind cli_image_kind, cli_board_kind, cli_rig_kind, cli_motion_kind,
+    cli_stamps_kind, cli_cloud_kind, cli_recording_kind, cli_image_topic_kind, cli_cloud_topic_kind;
 
 // The first that holds a file takes it. The last takes whatever is left.
-static const cli_kind *const kinds[] = {&cli_image_kind, &cli_rig_kind, &cli_motion_kind,
-                                        &cli_stamps_kind, &cli_cloud_kind};
+static const cli_kind *const kinds[] = {&cli_image_kind,  &cli_board_kind,  &cli_rig_kind,
+                                        &cli_motion_kind, &cli_stamps_kind, &cli_cloud_kind};
 
 static bool is_given(const cli_option *option) {
   return (option->text && *option->text) || (option->input && *option->input) ||

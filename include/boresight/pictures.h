@@ -51,6 +51,9 @@ bore_reason bore_board_text(const bore_board *board);
 /// Draws a board as SVG, at its true size and with a white margin.
 bore_status bore_write_board(const char *path, const bore_board *board, bore_reason *reason);
 
+/// Whether a file starts as one of Kalibr's targets.
+bool bore_is_target_file(const char *path);
+
 /// One camera of a list of views.
 typedef struct {
   const char *name;

@@ -55,18 +55,19 @@ def check_camera(camera, expected):
 
 def test_real_files_read_as_their_reference_says(boresight, data):
     reference = json.loads((data / "formats/reference.json").read_text())
-    files = {
-        name: entry for name, entry in reference.items() if name.startswith("cameras/")
-    }
+    files = {name: entry for name, entry in reference.items() if name.startswith("cameras/")}
     assert len(files) >= 19
     for name, expected in files.items():
         if "splined" in name:
             refusal = boresight.json("info", data / "formats" / name, status="bad_input")
             assert "LENSMODEL_SPLINED" in refusal["reason"]
             continue
-        if "target_type" in expected:
-            continue
         found = boresight.json("info", data / "formats" / name)
+        if "target_type" in expected:
+            assert found["board"] == "aprilgrid:{tagCols}x{tagRows}:25mm:{tagSpacing}".format(
+                **expected
+            )
+            continue
         for pair in zip(found["cameras"], expected.get("cameras", []), strict=True):
             check_camera(*pair)
         if "gyroscope_random_walk" in expected:
@@ -169,6 +170,10 @@ REFUSALS = {
     "DOCTYPE": ("a.xml", "<!DOCTYPE a [<!ENTITY b 'c'>]><a>&b;</a>"),
     "line 2: this is not valid XML": ("a.xml", "<opencv_storage>\n<camera_matrix>"),
     "'fov' is not supported": ("a.yaml", KALIBR.format(0, "pinhole", "", "fov", "0.9")),
+    "'camera_model' is missing": (
+        "a.yaml",
+        KALIBR.format(0, "pinhole", "", "none", "") + "cam1: {}",
+    ),
     "'FOV' is not supported": ("a.txt", "1 FOV 640 480 500 501 320 240 0.9"),
     "has 5 numbers, but needs 6": ("a.txt", "1 PINHOLE 640 480 500 501 320"),
     "cut short at byte 12": ("cameras.bin", struct.pack("<QI", 10**9, 1)),

@@ -50,3 +50,11 @@ bore_status bore_read_kalibr_target(const bore_input *input, bore_board *board) 
   }
   return document.status;
 }
+
+bool bore_is_target_file(const char *path) {
+  if (!bore_path_ends_with(path, ".yaml") && !bore_path_ends_with(path, ".yml")) return false;
+  bore_input input;
+  const bool found = bore_input_peek(&input, path) == BORE_OK && strstr(input.bytes, "target_type");
+  bore_input_finish(&input, BORE_OK, NULL);
+  return found;
+}

@@ -135,29 +135,35 @@ static void read_imu_links(bore_rig_reader *reader, const bore_node *map) {
   }
 }
 
+static bool is_numbered_camera(const bore_node *map) {
+  return strncmp(map->key, "cam", 3) == 0 && bore_is_digit(map->key[3]);
+}
+
 // The camera that T_cn_cnm1 starts from is the one numbered before, wherever it stands in the file.
 static const char *previous_camera(const bore_node *root, const bore_node *camera) {
   char name[32];
-  if (strncmp(camera->key, "cam", 3) != 0) return NULL;
+  if (!is_numbered_camera(camera)) return NULL;
   snprintf(name, sizeof name, "cam%lu", strtoul(camera->key + 3, NULL, 10) - 1);
   const bore_node *previous = bore_node_find(root, name);
   return previous ? previous->key : NULL;
 }
 
 bool bore_read_kalibr(bore_rig_reader *reader, const bore_node *root) {
-  bool found = false;
+  const bore_node *sensor = root->first;
+  while (sensor && !is_camera(sensor) && !is_imu(sensor)) sensor = sensor->next;
+  if (!sensor) return false;
+  reader->source->format = "kalibr";
   for (const bore_node *map = root->first; map; map = map->next) {
-    if (!is_camera(map) && !is_imu(map)) continue;
-    found = true;
-    read_sensor(reader, map, map->key);
+    // A camera that lacks a key must be refused, and not passed over.
+    if (is_camera(map) || is_imu(map) || is_numbered_camera(map))
+      read_sensor(reader, map, map->key);
   }
   for (const bore_node *map = root->first; map; map = map->next) {
     if (reader->document->status != BORE_OK) break;
     if (is_camera(map)) read_camera_links(reader, map, previous_camera(root, map));
     if (is_imu(map)) read_imu_links(reader, map);
   }
-  if (found) reader->source->format = "kalibr";
-  return found;
+  return true;
 }
 
 // EuRoC names a sensor by the folder that its sensor.yaml lies in.
