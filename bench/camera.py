@@ -70,12 +70,12 @@ def fastest_remap(image: Array) -> Callable[[], object]:
 def image_rows() -> Iterator[list[str]]:
     random = np.random.default_rng(2)
     view = boresight.Rectification(PINHOLE)
-    for name, channels, dtype in [
-        ("grey, 8 bits", (), np.uint8),
-        ("colour, 8 bits", (3,), np.uint8),
-        ("grey, 16 bits", (), np.uint16),
+    for name, channels, bits in [
+        ("grey, 8 bits", (), 8),
+        ("colour, 8 bits", (3,), 8),
+        ("grey, 16 bits", (), 16),
     ]:
-        image = random.integers(0, np.iinfo(dtype).max, SIZE[::-1] + channels, dtype)
+        image = random.integers(0, 2**bits, SIZE[::-1] + channels).astype(f"uint{bits}")
         once = compare(
             partial(boresight.undistort, image, PINHOLE, threads=1),
             partial(cv2.undistort, image, MATRIX, PINHOLE.distortion),

@@ -15,7 +15,7 @@ SIZE = (640, 480)
 TERMS = np.array([-0.2, 0.06, 1e-3, -2e-3, 0.01, 0.05, 0.01, 2e-3, 1e-3, -2e-4, 5e-4, 1e-4])
 STILL = np.zeros(3)
 POINTS = np.random.default_rng(1).uniform((-1, -0.8, 1), (1, 0.8, 2), (200, 1, 3))
-WIDE = np.random.default_rng(2).uniform((-1, -1, -0.1), (1, 1, 1), (200, 1, 3)) + (0.05, 0, 0.1)
+WIDE = np.random.default_rng(2).uniform((-0.95, -1, 0), (1.05, 1, 1.1), (200, 1, 3))
 
 
 def omnidir(points, matrix, xi, terms=(0, 0, 0, 0)):
@@ -41,7 +41,7 @@ def test_pinhole_and_its_derivatives_are_opencvs(count):
 
 
 def test_kannala_brandt_with_skew_is_opencvs_fisheye():
-    terms, skewed = np.array([0.02, -0.01, 0.004, -0.0005]), K + [[0, 4.1, 0], STILL, STILL]
+    terms, skewed = np.array([0.02, -0.01, 0.004, -0.0005]), K + np.diag([4.1, 0], 1)
     pixels = cv2.fisheye.projectPoints(WIDE, STILL, STILL, K, terms, alpha=0.01)[0]
     assert_lens(Camera(skewed, terms, model="kannala-brandt"), WIDE, pixels)
 

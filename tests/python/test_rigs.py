@@ -24,7 +24,7 @@ LENSES = {
     "plain": Camera(K, image_size=SIZE),
     "five": Camera(K, TERMS[:5], image_size=SIZE),
     "twelve": Camera(K, TERMS, image_size=SIZE),
-    "skewed": Camera(K + [[0, 0.3, 0], [0, 0, 0], [0, 0, 0]], TERMS[:4], image_size=SIZE),
+    "skewed": Camera(K + np.diag([0.3, 0], 1), TERMS[:4], image_size=SIZE),
     "fisheye": Camera(K, [0.02, -0.01, 0.004, -5e-4], model="kannala-brandt", image_size=SIZE),
     "mei": Camera(K * [2, 2, 1], [1.1, *TERMS[:4]], model="mei", image_size=SIZE),
     "eucm": Camera(K, [0.6, 1.1], model="eucm", image_size=SIZE),
