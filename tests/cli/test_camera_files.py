@@ -156,6 +156,7 @@ REFUSALS = {
     "'camera_matrix' and 'K' mean the same": ("a.yaml", ROS + f"K: {K}"),
     "no distortion_coefficients": ("a.yaml", f"camera_matrix: {K}\nbend: [0.1, 0, 0, 0, 0]"),
     "a fisheye's or a pinhole's": ("a.yaml", f"K: {K}\nD: [0.1, 0.1, 0.1, 0.1]"),
+    "D has no value": ("a.yaml", f"K: {K}\nD:"),
     "tilted sensor": ("a.yaml", f"K: {K}\nD: {[0.01] * 14}"),
     "transposed": ("a.yaml", "K: [500, 0, 0, 0, 501, 0, 320, 240, 1]\nD: []"),
     "rows and cols make 5": (

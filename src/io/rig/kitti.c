@@ -60,9 +60,9 @@ static void read_raw_camera(bore_rig_reader *reader, const bore_node *root, int 
   if (bore_node_find(root, numbered("P_rect_0", index).text)) {
     bore_reader_leave_out(reader, "P_rect; these lenses are those of the unrectified images");
   }
-  if (index == 0) return;
   const bore_node *rotation = bore_node_need(document, root, numbered("R_0", index).text);
   const bore_node *translation = bore_node_need(document, root, numbered("T_0", index).text);
+  if (index == 0) return;
   bore_reader_mount(reader, rotation, "cam0", numbered("cam", index).text,
                     bore_pose_inverse(bore_reader_pose_of_parts(reader, rotation, translation)));
 }

@@ -83,6 +83,7 @@ static void read_size(bore_rig_reader *reader, const bore_node *map, const char 
   const bore_node *width = bore_node_find(map, "image_width width resolution_width img_width");
   const bore_node *height = bore_node_find(map, "image_height height resolution_height img_height");
   const bore_node *both = find_marked(reader, map, "image_size resolution camera_resolution", mark);
+  if (both && bore_is_letter(both->text[0])) both = NULL;  // A driver's mode, such as HD720.
   if (both && both->kind == BORE_NODE_MAP && !bore_node_find(both, "data")) {
     width = bore_node_find(both, "width");
     height = bore_node_find(both, "height");

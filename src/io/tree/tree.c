@@ -51,6 +51,11 @@ typedef struct {
 
 static void collect_words(number_list *list, const bore_node *scalar) {
   static const char space[] = " \t\r\n";
+  if (!scalar->text[0]) {
+    bore_document_refuse(list->document, scalar,
+                         "%s has no value; fill it in, or copy the file again if it is cut short",
+                         key_of(list->whole).text);
+  }
   for (const char *at = scalar->text; *(at += strspn(at, space));) {
     const bore_span word = {at, at + strcspn(at, space)};
     bore_number number;
