@@ -4,7 +4,7 @@
 enable_language(CXX)
 pkg_check_modules(eigen REQUIRED IMPORTED_TARGET eigen3)
 pkg_check_modules(pcl REQUIRED IMPORTED_TARGET pcl_features)
-pkg_check_modules(opencv REQUIRED opencv4)
+find_path(opencv_INCLUDE_DIRS opencv2/calib3d.hpp PATH_SUFFIXES opencv4 REQUIRED)
 add_custom_target(benchmarks)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.cpp)
