@@ -58,6 +58,9 @@ typedef enum {
   BORE_ROTATION_EULER,
 } bore_rotation_form;
 
+/// How many numbers a rotation takes. 0 if the form is unnamed.
+size_t bore_rotation_width(bore_rotation_form form);
+
 /// What the numbers of a pose mean. All zeros names nothing.
 typedef struct {
   bore_rotation_form form;

@@ -171,7 +171,10 @@ typedef struct {
 bore_status bore_read_trajectory(const char *path, const char *convention, bore_motion_data *data,
                                  bore_reason *reason);
 
-/// Like bore_read_trajectory(), but also reads the samples of an IMU or a gyro.
+/// Reads the samples of an IMU or of a gyro, in rad/s and m/s^2.
+bore_status bore_read_imu(const char *path, bore_motion_data *data, bore_reason *reason);
+
+/// Either of the two, as the file has it.
 bore_status bore_read_motion(const char *path, const char *convention, bore_motion_data *data,
                              bore_reason *reason);
 

@@ -6,6 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import disjoint_base
 
+from boresight._motion import (
+    CorrectedStamp,
+    ImuSamples,
+    SimulatedStamps,
+    SimulatedStreams,
+    StampPairs,
+    Stamps,
+)
 from boresight._values import (
     Doubles,
     Fit,
@@ -320,3 +328,133 @@ def undistort(
 def rectify_stereo(
     rig: Rig, first: str | None = None, second: str | None = None, *, zoom: float = 1.0
 ) -> Stereo: ...
+
+_ClockMethod: TypeAlias = Literal["auto", "envelope", "least-squares", "kalman"]
+
+@final
+class Trajectory:
+    def __init__(
+        self,
+        poses: ArrayLike,
+        stamps_ns: ArrayLike | None = None,
+        *,
+        max_gap_s: float | None = None,
+    ) -> None: ...
+    @property
+    def poses(self) -> Doubles: ...
+    @property
+    def stamps_ns(self) -> Stamps | None: ...
+    @property
+    def max_gap_s(self) -> float: ...
+    def at(self, stamp_ns: int) -> Doubles: ...
+    def resampled(self, stamps_ns: ArrayLike) -> Doubles: ...
+    def __len__(self) -> int: ...
+
+@final
+class FrameTree:
+    def __init__(self, rig: Rig | None = None, *, clock: str | None = None) -> None: ...
+    @property
+    def rig(self) -> Rig: ...
+    def set_link(
+        self,
+        parent: str,
+        child: str,
+        parent_from_child: Trajectory,
+        covariance: ArrayLike | None = None,
+        *,
+        clock: str | None = None,
+    ) -> None: ...
+    def transform(self, a: str, b: str, stamp_ns: int) -> Doubles: ...
+    def covariance(self, a: str, b: str, stamp_ns: int) -> Doubles | None: ...
+
+class ClockResult(Result):
+    skew_ppm: float
+    skew_sigma_ppm: float
+    time_offset_s: float
+    sigma_s: float
+    jitter_s: float
+    one_sided: bool
+    method: _ClockMethod
+    rows: int
+    resets: int
+    wraps: int
+    late: int
+    strays: int
+    wrap_s: float
+
+class StampsResult(ClockResult):
+    @property
+    def corrected_ns(self) -> Stamps: ...
+    @property
+    def estimate_ns(self) -> Stamps: ...
+    @property
+    def sigmas_s(self) -> Doubles: ...
+    @property
+    def events(self) -> NDArray[np.str_]: ...
+
+class OffsetResult(Result):
+    time_offset_s: float
+    time_offset_ns: int
+    sigma_s: float
+    drift_ppm: float
+    drift_sigma_ppm: float
+    alternative_s: float
+    correlation: float
+    overlap_s: float
+    smoothing_s: float
+    inverted: bool
+    rotation: Doubles
+
+@final
+class ClockSync:
+    def __init__(
+        self,
+        method: _ClockMethod = "auto",
+        *,
+        window_s: float | None = None,
+        wrap_s: float | None = None,
+        latency_s: float = 0.0,
+        stamps_at_end: bool = False,
+    ) -> None: ...
+    def update(self, sensor_ns: int, host_ns: int, exposure_s: float = 0.0) -> CorrectedStamp: ...
+    def result(self) -> ClockResult: ...
+
+def poses_from_rows(rows: ArrayLike, convention: str = "xyzw") -> Doubles: ...
+def read_trajectory(path: _Path, convention: str | None = None) -> Trajectory: ...
+def read_imu(path: _Path) -> ImuSamples: ...
+def read_stamps(path: _Path) -> Stamps: ...
+def read_stamp_pairs(path: _Path) -> StampPairs: ...
+def write_motion(
+    path: _Path,
+    motion: Trajectory | ImuSamples,
+    format: Literal["tum", "csv", "kitti", "euroc"] | None = None,
+) -> None: ...
+def sync_stamps(
+    sensor_ns: ArrayLike,
+    host_ns: ArrayLike,
+    exposure_s: ArrayLike | None = None,
+    *,
+    method: _ClockMethod = "auto",
+    window_s: float | None = None,
+    wrap_s: float | None = None,
+    latency_s: float = 0.0,
+    stamps_at_end: bool = False,
+    report: _Path | None = None,
+) -> StampsResult: ...
+def sync_offset(
+    first: Trajectory | ImuSamples,
+    second: Trajectory | ImuSamples,
+    *,
+    max_offset_s: float | None = None,
+    report: _Path | None = None,
+) -> OffsetResult: ...
+def simulate_stamps(
+    *, duration_s: float = 60.0, jitter_s: float = 0.001, two_sided: bool = False, seed: int = 1
+) -> SimulatedStamps: ...
+def simulate_streams(
+    motion: Literal["free", "one-axis", "repeating", "none"] = "free",
+    *,
+    duration_s: float = 60.0,
+    noise_rad: float = 0.002,
+    seed: int = 1,
+) -> SimulatedStreams: ...

@@ -10,6 +10,9 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from boresight._motion import (
+    CorrectedStamp, ImuSamples, SimulatedStamps, SimulatedStreams, StampPairs,
+)
 from boresight._values import (
     ImuNoise, Projection, Refit, Sensor, Stereo,
     DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
@@ -30,6 +33,7 @@ from posix.stdio cimport open_memstream
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from c cimport *
+from c_motion cimport *
 from c_pictures cimport *
 from c_rig cimport *
 
@@ -47,6 +51,8 @@ include "camera.pxi"
 include "rig.pxi"
 include "board.pxi"
 include "cloud.pxi"
+include "frames.pxi"
+include "sync.pxi"
 include "geometry.pxi"
 include "image.pxi"
 include "rectify.pxi"

@@ -117,7 +117,7 @@ static double lag_of(const bore_arrival_window *window, const bore_clock_line *l
   find_lower_hull(run, &lower);
   const bore_clock_line own = support(&lower, 0.5 * (run.buckets->first_x + window->newest.x), 1e9);
   const double apart = bore_line_at(&own, window->newest.x) - bore_line_at(line, window->newest.x);
-  const double scatter = 3 * floor_spacing(run, &own);
+  const double scatter = 1.5 * floor_spacing(run, &own);
   return sqrt(fmax(0, apart * apart - scatter * scatter));
 }
 
@@ -133,19 +133,17 @@ bore_clock_line bore_envelope_line(const bore_arrival_window *window) {
 
   bore_clock_line line = support(&lower, all->mean.x, all->count < 3 ? 0 : prior / spacing);
   spacing = floor_spacing(run, &line);
-  line.sigma = hypot(2 * spacing, 0.7 * lag_of(window, &line));
+  line.sigma = hypot(2.5 * spacing, lag_of(window, &line));
   line.slope_sigma = 1 / hypot(spread_s / (1.5 * spacing), 1 / sqrt(prior));
   return line;
 }
 
 // The mean of exponential delays lies one deviation above their envelope, and that of n normal ones
-// about sqrt(1.4 ln n) deviations. The border runs between the two, nearer to the side that was not
-// chosen last.
-bool bore_is_one_sided(const bore_arrival_sums *sums, const bore_clock_line *envelope,
-                       double variance, bool was_one_sided) {
+// about sqrt(1.4 ln n) deviations.
+double bore_two_sidedness(const bore_arrival_sums *sums, const bore_clock_line *envelope,
+                          double variance) {
   const bool is_backlog = sums->count < 256 && sums->steps < 0.7 * sums->count * variance;
-  if (sums->count < BORE_LEAST_ARRIVALS || is_backlog) return true;
-  const double normal = sqrt(1.4 * log(sums->count));
-  const double border = 1 + (was_one_sided ? 0.55 : 0.35) * (normal - 1);
-  return sums->mean.y - bore_line_at(envelope, sums->mean.x) < border * sqrt(variance);
+  if (sums->count < BORE_LEAST_ARRIVALS || is_backlog) return 0;
+  const double height = (sums->mean.y - bore_line_at(envelope, sums->mean.x)) / sqrt(variance);
+  return (height - 1) / (sqrt(1.4 * log(sums->count)) - 1);
 }

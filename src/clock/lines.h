@@ -35,8 +35,8 @@ double bore_lasting_variance(const bore_arrival_window *window);
 bore_clock_line bore_least_squares_line(const bore_arrival_sums *sums, double lasting_variance);
 bore_clock_line bore_envelope_line(const bore_arrival_window *window);
 
-// Whether the arrivals crowd against their envelope, as delays do and two-sided noise does not.
-bool bore_is_one_sided(const bore_arrival_sums *sums, const bore_clock_line *envelope,
-                       double variance, bool was_one_sided);
+// About 0 if the arrivals crowd against their envelope, as delays do, and 1 for normal noise.
+double bore_two_sidedness(const bore_arrival_sums *sums, const bore_clock_line *envelope,
+                          double variance);
 
 #endif

@@ -49,6 +49,18 @@ static void filter_arrival(bore_clock_model *model, double step_s, double y) {
   }
 }
 
+// The border lies nearer to the side that was not chosen last, so that the choice does not flicker.
+// While few arrivals leave it in doubt, the envelope's sigma reaches towards the other line.
+static void judge_sides(bore_clock_model *model) {
+  const bore_arrival_sums *sums = &model->recent.all;
+  const double doubt = bore_two_sidedness(sums, &model->envelope, model->variance);
+  model->is_one_sided = doubt < (model->is_one_sided ? 0.55 : 0.35);
+  if (model->method == BORE_CLOCK_AUTO && sums->count < 2 * SETTLED_COUNT && doubt > 0) {
+    const double gap_s = sums->mean.y - bore_line_at(&model->envelope, sums->mean.x);
+    model->envelope.sigma = hypot(model->envelope.sigma, fmin(0.5, 2 * doubt) * gap_s);
+  }
+}
+
 void bore_clock_model_add(bore_clock_model *model, bore_arrival arrival) {
   const double step_s = arrival.x - model->recent.newest.x;
   const bore_arrival_sums *sums = &model->recent.all;
@@ -60,10 +72,7 @@ void bore_clock_model_add(bore_clock_model *model, bore_arrival arrival) {
   }
   model->least_squares = bore_least_squares_line(sums, model->lasting_variance);
   model->variance = bore_arrival_variance(sums, model->least_squares.slope);
-  if (floor_moved) {
-    model->is_one_sided =
-        bore_is_one_sided(sums, &model->envelope, model->variance, model->is_one_sided);
-  }
+  if (floor_moved) judge_sides(model);
   if (model->filter.size) {
     filter_arrival(model, step_s, arrival.y);
   } else if (model->method == BORE_CLOCK_KALMAN) {

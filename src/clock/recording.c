@@ -33,7 +33,7 @@ static bore_status check_units(const bore_stamp_pair *pairs, size_t count, bore_
   const double factor = fmax(ratio, 1 / ratio);
   if (factor < (status == BORE_OK && fabs(result->skew_ppm) < 4e5 ? 8 : 1.4)) return status;
   return bore_fail(&result->reason, BORE_INCONSISTENT,
-                   "the %s stamps run %.3g times as fast as the %s; name their units in a header, "
+                   "the %s stamps run %.4g times as fast as the %s; name their units in a header, "
                    "as in sensor_us,host_ns, and turn ticks into one of s, ms, us or ns",
                    ratio > 1 ? "host's" : "device's", factor, ratio > 1 ? "device's" : "host's");
 }

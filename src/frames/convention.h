@@ -4,9 +4,6 @@
 
 #include <boresight/frames.h>
 
-// How many numbers a rotation takes. 0 if the form is unnamed.
-size_t bore_rotation_width(bore_rotation_form form);
-
 // The row's first four numbers, as they are.
 bore_quat bore_quat_of_row(const bore_pose_row *row, bore_rotation_form form);
 

@@ -36,13 +36,27 @@ static double size_at(const bore_table *table, size_t row, const size_t *columns
                                bore_table_cell(table, row, columns[2])});
 }
 
-// Whether three columns are mostly about as long as gravity, in m/s^2.
-static bool shows_gravity(const bore_table *table, const size_t *columns) {
+// Whether three columns are mostly about this long.
+static bool is_about(const bore_table *table, const size_t *columns, double size) {
   size_t count = 0;
   for (size_t i = 0; i < table->rows.count; i++) {
-    count += fabs(size_at(table, i, columns) / GRAVITY_M_S2 - 1) < 0.3;
+    count += fabs(size_at(table, i, columns) / size - 1) < 0.3;
   }
   return 2 * count > table->rows.count;
+}
+
+static bool shows_gravity(const bore_table *table, const size_t *columns) {
+  return is_about(table, columns, GRAVITY_M_S2);
+}
+
+// With the gyro's last column they look like a quaternion, but their length wavers as none does.
+static bool shows_gravity_in_g(const bore_table *table) {
+  size_t wavering = 0;
+  for (size_t i = 0; i < table->rows.count; i++) {
+    const double first = bore_table_cell(table, i, table->numeric[3]);
+    wavering += fabs(hypot(first, size_at(table, i, table->numeric + 4)) - 1) > 0.02;
+  }
+  return 10 * wavering > table->rows.count && is_about(table, table->numeric + 4, 1);
 }
 
 // An IMU's own estimate of its attitude may stand beside its samples. A position may not.
@@ -56,7 +70,8 @@ bool bore_table_holds_imu(const bore_table *table, bool expects_motion) {
   const size_t count = table->numeric_count;
   if ((count != 4 && count != 7) || !bore_table_ascends(table)) return false;
   if (count == 4) return expects_motion;
-  return shows_gravity(table, table->numeric + 4) || shows_gravity(table, table->numeric + 1);
+  return shows_gravity(table, table->numeric + 4) || shows_gravity(table, table->numeric + 1) ||
+         (expects_motion && shows_gravity_in_g(table));
 }
 
 static bore_column_set three_from(const size_t *columns) {
@@ -66,6 +81,12 @@ static bore_column_set three_from(const size_t *columns) {
 static bore_status find_columns(const bore_table *table, imu_columns *columns) {
   *columns = (imu_columns){.stamp = bore_table_find_stamps(table)};
   if (!table->headings) {
+    if (table->numeric_count != 4 && table->numeric_count != 7) {
+      return bore_refuse(table->input, 0,
+                         "its rows have %zu numbers, but a sample is t, wx, wy, wz and perhaps ax, "
+                         "ay, az; add a header that names them",
+                         table->numeric_count);
+    }
     const size_t *numeric = table->numeric;
     const bool has_accel = table->numeric_count == 7;
     const bool accel_is_first =
@@ -85,12 +106,7 @@ static bore_status find_columns(const bore_table *table, imu_columns *columns) {
 
 // With no unit, an accelerometer whose readings are about 1 long is in g.
 static bore_status expect_not_in_g(const bore_table *table, const bore_column_set *axes) {
-  if (axes->count == 0 || axes->si[0] > 0) return BORE_OK;
-  size_t count = 0;
-  for (size_t i = 0; i < table->rows.count; i++) {
-    count += fabs(size_at(table, i, axes->columns) - 1) < 0.3;
-  }
-  if (2 * count <= table->rows.count) return BORE_OK;
+  if (axes->count == 0 || axes->si[0] > 0 || !is_about(table, axes->columns, 1)) return BORE_OK;
   return bore_refuse(table->input, table->header_line,
                      "the accelerations are about 1 long, so they may be in g; name the unit in a "
                      "header, as in ax [g] or ax [m/s^2]");

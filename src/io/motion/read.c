@@ -7,21 +7,22 @@
 
 #define MOTION_NAMES BORE_POSE_NAMES " wx wy wz gx gy gz gyro_x gyro_y gyro_z ax ay az"
 
-static bore_status read_file(const char *path, const char *convention, bool takes_imu,
+static bore_status read_file(const char *path, const char *convention, bore_motion_wanted wanted,
                              bore_motion_data *data, bore_reason *reason) {
   *data = (bore_motion_data){0};
   bore_pose_convention named;
   bore_status status = bore_convention_from_name(convention, &named, reason);
   if (status != BORE_OK) return status;
-  if (bore_is_recording(path)) return bore_read_topic_motion(path, named, takes_imu, data, reason);
+  if (bore_is_recording(path)) return bore_read_topic_motion(path, named, wanted, data, reason);
   bore_input input;
   bore_table table;
   status = bore_input_load(&input, path, reason);
   if (status == BORE_OK) status = bore_read_table(&input, MOTION_NAMES, &table);
   if (status == BORE_OK) {
-    status = takes_imu && !named.form && bore_table_holds_imu(&table, true)
-                 ? bore_imu_from_table(&table, data)
-                 : bore_poses_from_table(&table, named, data);
+    const bool is_imu = wanted == BORE_WANT_IMU || (wanted == BORE_WANT_EITHER && !named.form &&
+                                                    bore_table_holds_imu(&table, true));
+    status =
+        is_imu ? bore_imu_from_table(&table, data) : bore_poses_from_table(&table, named, data);
   }
   if (status != BORE_OK) *data = (bore_motion_data){0};
   return bore_input_finish(&input, status, &data->storage);
@@ -29,12 +30,16 @@ static bore_status read_file(const char *path, const char *convention, bool take
 
 bore_status bore_read_trajectory(const char *path, const char *convention, bore_motion_data *data,
                                  bore_reason *reason) {
-  return read_file(path, convention, false, data, reason);
+  return read_file(path, convention, BORE_WANT_POSES, data, reason);
+}
+
+bore_status bore_read_imu(const char *path, bore_motion_data *data, bore_reason *reason) {
+  return read_file(path, NULL, BORE_WANT_IMU, data, reason);
 }
 
 bore_status bore_read_motion(const char *path, const char *convention, bore_motion_data *data,
                              bore_reason *reason) {
-  return read_file(path, convention, true, data, reason);
+  return read_file(path, convention, BORE_WANT_EITHER, data, reason);
 }
 
 static bool starts_as(const char *path, bool (*is_kind)(bore_table *table)) {

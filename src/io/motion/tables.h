@@ -4,6 +4,8 @@
 
 #include "io/text/table.h"
 
+typedef enum { BORE_WANT_POSES = 1, BORE_WANT_IMU = 2, BORE_WANT_EITHER = 3 } bore_motion_wanted;
+
 // Each judges by the header, or else by most of the rows.
 bool bore_table_holds_poses(bore_table *table);
 

@@ -118,13 +118,15 @@ static bore_status read_motion(bore_source *source, bore_pose_convention named,
   return status;
 }
 
-bore_status bore_read_topic_motion(const char *path, bore_pose_convention named, bool takes_imu,
-                                   bore_motion_data *data, bore_reason *reason) {
+bore_status bore_read_topic_motion(const char *path, bore_pose_convention named,
+                                   bore_motion_wanted wanted, bore_motion_data *data,
+                                   bore_reason *reason) {
   bore_source source;
   bore_status status = bore_source_open(&source, path, reason);
   if (status == BORE_OK) status = bore_source_expect_whole(&source);
   if (status == BORE_OK) {
-    status = bore_source_find(&source, BORE_POSE_KINDS | (takes_imu ? BORE_MESSAGE_IMU : 0));
+    status = bore_source_find(&source, (wanted & BORE_WANT_POSES ? BORE_POSE_KINDS : 0) |
+                                           (wanted & BORE_WANT_IMU ? BORE_MESSAGE_IMU : 0));
   }
   if (status == BORE_OK) status = read_motion(&source, named, data);
   if (status != BORE_OK) *data = (bore_motion_data){0};

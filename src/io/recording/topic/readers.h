@@ -3,14 +3,16 @@
 #define BORE_IO_RECORDING_TOPIC_READERS_H
 
 #include <boresight/recording.h>
+#include "io/motion/tables.h"
 
 bore_status bore_read_topic_image(const char *path, bore_image_reading reading,
                                   bore_image_data *data, bore_reason *reason);
 
 bore_status bore_read_topic_cloud(const char *path, bore_cloud_data *data, bore_reason *reason);
 
-bore_status bore_read_topic_motion(const char *path, bore_pose_convention named, bool takes_imu,
-                                   bore_motion_data *data, bore_reason *reason);
+bore_status bore_read_topic_motion(const char *path, bore_pose_convention named,
+                                   bore_motion_wanted wanted, bore_motion_data *data,
+                                   bore_reason *reason);
 
 // Each message's stamp and log time, for a topic of one of these kinds.
 bore_status bore_read_topic_stamps(const char *path, unsigned kinds, bore_stamp_pair_list *list,
