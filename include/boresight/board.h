@@ -42,7 +42,8 @@ typedef struct {
   double marker_m;       ///< The side of a marker or a tag, with its black border.
   bore_markers markers;  ///< ChArUco's dictionary. An AprilGrid always has 36h11.
   size_t first_marker;   ///< The id of the first marker or tag.
-  bool is_legacy;        ///< Draws ChArUco as OpenCV did before 4.6. Detection takes either layout.
+  bool is_legacy;  ///< ChArUco as OpenCV laid it out before 4.6. Detection takes either layout,
+  bool is_layout_sure;  ///< and believes this one if it is sure and the view would fit both.
 
   const bore_vec3 *points_m;  ///< For BORE_BOARD_POINTS, by id. NaN for an id that is not used.
   size_t point_count;

@@ -14,6 +14,7 @@ typedef struct {
   /// If nothing was found: what was seen instead and what to do about it, for a person.
   bore_reason miss;
   bool is_other_board;  ///< What was seen is clearly a board, but not the one described.
+  bool needs_layout;    ///< What was seen fits both of ChArUco's layouts, with different ids.
 
   bore_reason reason;
 } bore_detect_result;
@@ -21,9 +22,10 @@ typedef struct {
 /// Writes the corners in the order of their ids. `ids` and `pixels` need room for
 /// bore_board_corner_count(). An image without the board is BORE_OK, with a count of 0.
 ///
-/// Part of a board is enough if that tells its ids: two markers, or for a chessboard an edge in
-/// each direction. A chessboard is numbered as seen from its front, from a corner beside a black
-/// outer square if there is one. Where that leaves a choice, its rows run most nearly to the right.
+/// Part of a board is enough if that tells its ids. That takes two markers; a chessboard must show
+/// each row and column, or an edge opposite each side where it leaves the image. It is numbered as
+/// seen from its front, from a corner beside a black outer square if there is one. Where that
+/// leaves a choice, its rows run most nearly to the right.
 ///
 /// It runs on the calling thread. With a workspace, calls after the first allocate nothing.
 bore_status bore_detect(const bore_image *image, const bore_board *board,

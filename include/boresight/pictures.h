@@ -42,7 +42,8 @@ typedef struct {
 ///     charuco:8x8:25.4mm:19mm:4x4_1000   squares, the square, the marker and the dictionary
 ///     aprilgrid:6x6:88mm:0.3             tags, the tag, and the gap as a share of the tag
 ///
-/// `:first=36` may follow for the first marker's id, and `:legacy` for ChArUco's older layout.
+/// `:first=36` may follow for the first marker's id, and `:legacy` or `:current` for ChArUco's
+/// layout.
 bore_status bore_read_board(const char *text, bore_board_data *data, bore_reason *reason);
 
 /// The description that reads back as this board, or else the number of its points.

@@ -34,6 +34,13 @@ bore_marker_print bore_board_marker_print(const bore_board *board) {
                              is_tag ? 0 : (board->square_m - board->marker_m) / 2};
 }
 
+uint64_t bore_board_marker_code(const bore_board *board, size_t index) {
+  const bore_marker_family *family = bore_board_marker_print(board).family;
+  const uint64_t code = bore_marker_code(family, board->first_marker + index);
+  if (board->kind != BORE_BOARD_CHARUCO || board->markers != BORE_MARKERS_36H11) return code;
+  return bore_marker_turn(bore_marker_turn(code, family->side), family->side);  // As OpenCV has it.
+}
+
 static bore_vec2 page_point(const bore_board *board, int column, int row) {
   return (bore_vec2){bore_board_line_m(board, column), bore_board_line_m(board, row)};
 }
@@ -46,7 +53,8 @@ bore_rectangle bore_board_outline(const bore_board *board) {
 
 bore_rectangle bore_board_paper(const bore_board *board) {
   const bore_rectangle outline = bore_board_outline(board);
-  const bore_vec2 margin = {board->square_m / 2, board->square_m / 2};
+  const double margin_m = fmax(board->square_m / 2, (outline.high_m.x - outline.low_m.x) / 25);
+  const bore_vec2 margin = {margin_m, margin_m};
   return (bore_rectangle){bore_vec2_sub(outline.low_m, margin),
                           bore_vec2_add(outline.high_m, 1, margin)};
 }
@@ -70,7 +78,7 @@ static void paint_marker(const bore_board *board, size_t index, bore_painter *pa
   const bore_place cell = bore_board_marker_cell(board, index);
   const bore_vec2 corner = page_point(board, cell.column, cell.row);
   const double left = corner.x + print.inset_m, top = corner.y + print.inset_m;
-  const uint64_t code = bore_marker_code(print.family, board->first_marker + index);
+  const uint64_t code = bore_board_marker_code(board, index);
   const int width = print.family->side + 2 * print.border;
   for (int row = 0; row < width; row++) {
     for (int start = 0, end = 0; start < width; start = ++end) {

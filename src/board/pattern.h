@@ -28,6 +28,9 @@ typedef struct {
 
 bore_marker_print bore_board_marker_print(const bore_board *board);
 
+// The bits of the board's marker number `index`, upright on the page.
+uint64_t bore_board_marker_code(const bore_board *board, size_t index);
+
 // A board is drawn as black rectangles that do not overlap.
 typedef struct {
   bore_vec2 low_m, high_m;

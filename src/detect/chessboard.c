@@ -47,9 +47,29 @@ static bool ends_at(const bore_sight *sight, const bore_grid *grid, int last, bo
   return for_it >= 3;
 }
 
+// Whether most of the next line of corners would lie beyond the image, or at its very rim.
+static bool runs_out(const bore_sight *sight, const bore_grid *grid, int last, bore_vec2 out) {
+  const bore_plane *image = sight->pyramid.levels;
+  int balance = 0;
+  for (const bore_corner *corner = grid->corners; corner < grid->corners + grid->count; corner++) {
+    bore_perspective around;
+    if ((out.x != 0 ? corner->place.column : corner->place.row) != last ||
+        !bore_grid_corner_perspective(grid, corner->place, &around)) {
+      continue;
+    }
+    const bore_vec2 beyond = bore_perspective_apply(&around, bore_vec2_scale(1.3, out));
+    balance += isnan(bore_plane_sample(image, beyond)) ? 1 : -1;
+  }
+  return balance >= 0;
+}
+
+// What lies beyond one side of a grid.
+typedef enum { UNKNOWN, BOARD_ENDS, IMAGE_ENDS } side;
+
 // Outer squares are printed whole, or cut to half.
-static bool ends_beyond(const bore_sight *sight, const bore_grid *grid, int last, bore_vec2 out) {
-  return ends_at(sight, grid, last, out, 1) || ends_at(sight, grid, last, out, 0.5);
+static side side_beyond(const bore_sight *sight, const bore_grid *grid, int last, bore_vec2 out) {
+  if (ends_at(sight, grid, last, out, 1) || ends_at(sight, grid, last, out, 0.5)) return BOARD_ENDS;
+  return runs_out(sight, grid, last, out) ? IMAGE_ENDS : UNKNOWN;
 }
 
 // Where a thin margin meets a dark background, the outer squares' own corners look much like inner
@@ -82,7 +102,7 @@ static bore_extent true_extent(const bore_grid *grid) {
 // One direction of the grid.
 typedef struct {
   int low, high;
-  bool ends_low, ends_high;
+  side before, after;
 } span;
 
 static int lines_of(span of) {
@@ -91,11 +111,15 @@ static int lines_of(span of) {
 
 // The first of the board's lines as the grid counts them, if the board has so many. Returns how
 // many answers there are: 0, 1, or 2 for more.
+//
+// A sheet of paper on the board can pass for its end. So lines may be missing only where the image
+// ends, which explains them.
 static int align_span(span seen, int lines, int *first) {
-  *first = seen.ends_high ? seen.high - lines + 1 : seen.low;
+  *first = seen.after == BOARD_ENDS ? seen.high - lines + 1 : seen.low;
   if (lines_of(seen) >= lines) return lines_of(seen) == lines;
-  if (seen.ends_low && seen.ends_high) return 0;
-  return seen.ends_low || seen.ends_high ? 1 : 2;
+  if (seen.before == BOARD_ENDS && seen.after == BOARD_ENDS) return 0;
+  const bool is_anchored = seen.before == BOARD_ENDS || seen.after == BOARD_ENDS;
+  return is_anchored && (seen.before == IMAGE_ENDS || seen.after == IMAGE_ENDS) ? 1 : 2;
 }
 
 // Of the turns that lay the extent on the board, the one that follows the rule in detect.h.
@@ -143,7 +167,7 @@ static void explain(const bore_grid *grid, span across, span down, bool could_fi
         seen_columns, seen_rows);
   } else if (could_fit) {
     bore_reason_append(&result->miss,
-                       "show all of it, or two edges that meet with their white margin");
+                       "uncover it, and keep two edges that meet in view with their white margin");
   } else {
     bore_reason_append(&result->miss,
                        "check its size, counting the corners where four squares meet");
@@ -160,10 +184,10 @@ bool bore_identify_chessboard(const bore_sight *sight, const bore_grid *grid,
   const bool is_whole = lines_of(across) + lines_of(down) == sides[0] + sides[1] &&
                         (lines_of(across) == sides[0] || lines_of(across) == sides[1]);
   if (!is_whole) {
-    across.ends_low = ends_beyond(sight, grid, across.low, (bore_vec2){-1, 0});
-    across.ends_high = ends_beyond(sight, grid, across.high, (bore_vec2){1, 0});
-    down.ends_low = ends_beyond(sight, grid, down.low, (bore_vec2){0, -1});
-    down.ends_high = ends_beyond(sight, grid, down.high, (bore_vec2){0, 1});
+    across.before = side_beyond(sight, grid, across.low, (bore_vec2){-1, 0});
+    across.after = side_beyond(sight, grid, across.high, (bore_vec2){1, 0});
+    down.before = side_beyond(sight, grid, down.low, (bore_vec2){0, -1});
+    down.after = side_beyond(sight, grid, down.high, (bore_vec2){0, 1});
   }
   int answers = 0;
   bore_extent whole = seen;

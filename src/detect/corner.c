@@ -117,27 +117,32 @@ bool bore_probe_corner(const bore_sight *sight, const bore_perspective *expected
   while (look.plane->scale > 1 && room_around(look.plane, corner->pixel) < 4) look.plane--;
   bore_symmetry found;
   if (!measure(sight, expected, corner, look, &found)) return false;
-  if (!(found.asymmetry < 0.4F && found.likeness > 0.8F)) return false;
-  take(&found, corner);
-  if (found.asymmetry < 0.15F) return true;
+  if (!(found.asymmetry < 0.55F && found.likeness > 0.7F)) return false;
+  corner->pixel = found.centre;
 
-  // Bent edges and narrow outer squares upset only a wide window.
+  // Bent edges, narrow outer squares and shadows upset a wide window most.
   window_choice closer = closer_look;
   closer.plane = look.plane->scale > 1 ? look.plane - 1 : look.plane;
   if (closer.plane == look.plane) closer.most_reach = 3.5;
-  if (measure(sight, expected, corner, closer, &found) && found.asymmetry < corner->asymmetry) {
-    take(&found, corner);
+  bore_symmetry second;
+  if (found.asymmetry > 0.15F && measure(sight, expected, corner, closer, &second) &&
+      second.asymmetry < found.asymmetry && second.likeness > 0.8F) {
+    found = second;
   }
-  return true;
+  take(&found, corner);
+  return found.asymmetry < 0.4F && found.likeness > 0.8F;
 }
 
 // A blurred corner fills more than any window of the full image, and is then placed in a coarser
 // one.
-bool bore_refine_corner(const bore_sight *sight, const bore_perspective *around,
+bool bore_refine_corner(const bore_sight *sight, const bore_perspective *around, double share,
                         bore_corner *corner) {
   const bore_plane *coarsest = bore_sight_working_plane(sight, around);
   bore_symmetry best = {.sigma = INFINITY}, found;
   window_choice look = last_look;
+  const bore_vec2 spacing = spacing_of(around);
+  if (share < 1)
+    look.most_reach = share * fmin(look.most_reach, sight->reach * fmax(spacing.x, spacing.y));
   for (look.plane = sight->pyramid.levels; look.plane <= coarsest; look.plane++) {
     look.leash = last_look.leash + 0.5 * coarsest->scale / look.plane->scale;
     if (!measure(sight, around, corner, look, &found)) continue;
@@ -147,38 +152,4 @@ bool bore_refine_corner(const bore_sight *sight, const bore_perspective *around,
   if (isinf(best.sigma)) return false;
   take(&best, corner);
   return true;
-}
-
-// The second derivative by length of the line of corners along `step`, near the corner.
-static bore_vec2 bend_at(const bore_grid *grid, bore_place place, bore_place step) {
-  static const int middles[] = {0, 1, -1};
-  for (int i = 0; i < 3; i++) {
-    const int column = place.column + middles[i] * step.column,
-              row = place.row + middles[i] * step.row;
-    const bore_corner *before = bore_grid_at(grid, column - step.column, row - step.row);
-    const bore_corner *middle = bore_grid_at(grid, column, row);
-    const bore_corner *after = bore_grid_at(grid, column + step.column, row + step.row);
-    if (!before || !middle || !after) continue;
-    const bore_vec2 in = bore_vec2_sub(middle->pixel, before->pixel),
-                    out = bore_vec2_sub(after->pixel, middle->pixel);
-    const double first = bore_vec2_norm(in), second = bore_vec2_norm(out);
-    const bore_vec2 turn = bore_vec2_add(bore_vec2_scale(1 / second, out), -1 / first, in);
-    return bore_vec2_scale(2 / (first + second), turn);
-  }
-  return (bore_vec2){0, 0};
-}
-
-bore_vec2 bore_unbend_corner(const bore_grid *grid, const bore_corner *corner) {
-  bore_vec2 pixel = corner->pixel;
-  const bore_vec2 bends[] = {bend_at(grid, corner->place, (bore_place){1, 0}),
-                             bend_at(grid, corner->place, (bore_place){0, 1})};
-  const bore_vec2 *along = corner->edges;
-  for (int k = 0; k < 2; k++) {
-    // At a distance s an edge is bend s^2 / 2 aside, and the window's mean of s^2 is a fifth of its
-    // reach squared. Moving one edge back slides the corner along the other.
-    const double mean_square = 0.2 * (along[k].x * along[k].x + along[k].y * along[k].y);
-    const double aside = bore_vec2_cross(along[k], bends[k]) * mean_square / 2;
-    pixel = bore_vec2_add(pixel, -aside / bore_vec2_cross(along[k], along[1 - k]), along[1 - k]);
-  }
-  return pixel;
 }

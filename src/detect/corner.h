@@ -30,12 +30,8 @@ const bore_plane *bore_sight_working_plane(const bore_sight *sight, const bore_p
 bool bore_probe_corner(const bore_sight *sight, const bore_perspective *expected,
                        bore_corner *corner);
 
-// Places such a corner as finely as the image allows.
-bool bore_refine_corner(const bore_sight *sight, const bore_perspective *around,
+// Places such a corner as finely as the image allows, in a window of this share of the full size.
+bool bore_refine_corner(const bore_sight *sight, const bore_perspective *around, double share,
                         bore_corner *corner);
-
-// A lens bends the edges, and a window sees their mean, which lies inside the bend. This is the
-// corner itself, by the bends that its neighbours show.
-bore_vec2 bore_unbend_corner(const bore_grid *grid, const bore_corner *corner);
 
 #endif

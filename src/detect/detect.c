@@ -1,13 +1,14 @@
 // Searches from a coarse copy of the image to the full one, and stops at a whole board.
 #include <boresight/detect.h>
-#include <stdlib.h>
 
 #include "base/sizes.h"
 #include "base/status.h"
 #include "detect/grow.h"
 #include "detect/identify.h"
+#include "detect/refine.h"
+#include "math/vec2.h"
 
-enum { LEAST_SEARCHED_SIDE = 100, MOST_SEEDS = 1500 };
+enum { LEAST_SEARCHED_SIDE = 100, MOST_SEEDS = 1500, SPARE_CORNERS = 10000 };
 
 typedef struct {
   bore_work *work;
@@ -17,33 +18,41 @@ typedef struct {
   bore_grid best;  // The one with the most corners on the board.
   bore_placement placement;
   size_t best_count, largest_miss;
+  size_t grown;         // Corners in all the grids so far.
+  double largest_cell;  // The area of a unit square, in any grid that may be the board.
   bore_detect_result *result;
 } search;
 
-static bool is_on_board(const bore_board *board, bore_place place) {
-  const bore_lattice lattice = bore_board_lattice(board);
-  return place.column >= 0 && place.column < lattice.columns && place.row >= 0 &&
-         place.row < lattice.rows;
+static double cell_area(const bore_grid *grid) {
+  bore_perspective first;
+  if (!bore_grid_cell_perspective(grid, (bore_place){0, 0}, &first)) return 0;
+  return bore_vec2_cross(first.by_column, first.by_row);
 }
 
 static void judge_grid(search *in) {
   const bore_grid grid = in->grid;
   if (grid.count <= in->best_count) return;
+
+  // A screen that shows the camera's picture holds a small copy of the board, perhaps more of it.
+  const double cell = cell_area(&grid);
+  if (12 * cell < in->largest_cell) return;
   bore_placement placement = {0};
   bore_detect_result verdict = {0};
   const bool is_placed =
       grid.board->kind == BORE_BOARD_CHESSBOARD
           ? bore_identify_chessboard(&in->sight, &grid, &placement, &verdict)
           : bore_identify_markers(&in->sight, &grid, in->work->arena, &placement, &verdict);
+  const bool may_be_board =
+      is_placed || (grid.board->kind == BORE_BOARD_CHESSBOARD && !verdict.is_other_board);
+  if (may_be_board && grid.count >= 8 && 4 * grid.count >= bore_board_corner_count(grid.board)) {
+    in->largest_cell = fmax(in->largest_cell, cell);
+  }
   if (!is_placed) {
     if (grid.count > in->largest_miss && in->best_count == 0) *in->result = verdict;
     in->largest_miss = bore_max_size(in->largest_miss, grid.count);
     return;
   }
-  size_t count = 0;
-  for (size_t i = 0; i < grid.count; i++) {
-    count += is_on_board(grid.board, bore_place_corner(placement, grid.corners[i].place));
-  }
+  const size_t count = bore_grid_count_on_board(&grid, placement);
   if (count <= in->best_count) return;
   in->grid = in->best;
   in->best = grid;
@@ -52,8 +61,10 @@ static void judge_grid(search *in) {
   *in->result = verdict;
 }
 
-static bool is_complete(const search *in) {
-  return in->best_count == bore_board_corner_count(in->grid.board);
+// A patterned floor or wall would offer grid after grid.
+static bool is_over(const search *in) {
+  const size_t whole = bore_board_corner_count(in->grid.board);
+  return in->best_count == whole || in->grown > 8 * whole + SPARE_CORNERS;
 }
 
 // A saddle that is a grid's corner would only give the same grid again.
@@ -81,10 +92,11 @@ static void try_saddles(search *in, const bore_saddles *saddles, bool *is_retire
     for (size_t i = 0; i < saddles->count; i++) {
       if (is_retired[i] || saddles->all[i].merit < bar / 2) continue;
       is_retired[i] = true;
-      if (!(bore_saddle_symmetry(saddles->plane, &saddles->all[i], 4.5) > 0.9F)) continue;
-      if (is_complete(in) || seeds++ == MOST_SEEDS) return;
+      if (!(bore_saddle_symmetry(saddles->plane, &saddles->all[i], 5) > 0.9F)) continue;
+      if (is_over(in) || seeds++ == MOST_SEEDS) return;
       if (!seed(in, saddles, &saddles->all[i])) continue;
       bore_grow_grid(&in->sight, saddles, &in->grid);
+      in->grown += in->grid.count;
       retire_saddles(&in->grid, saddles, is_retired);
       judge_grid(in);
       if (!bore_work_continues(in->work)) return;
@@ -113,21 +125,6 @@ static float least_strength_in(const bore_plane *plane) {
   return 1 + 0.02F * (float)(high - low);
 }
 
-// Fills the spare grid with the best one's corners that are on the board, placed finely.
-static void refine_corners(search *in) {
-  const bore_grid *rough = &in->best;
-  bore_grid_clear(&in->grid);
-  for (size_t i = 0; i < rough->count; i++) {
-    bore_corner corner = rough->corners[i];
-    bore_perspective around;
-    if (is_on_board(rough->board, bore_place_corner(in->placement, corner.place)) &&
-        bore_grid_corner_perspective(rough, corner.place, &around) &&
-        bore_refine_corner(&in->sight, &around, &corner)) {
-      bore_grid_add(&in->grid, corner);
-    }
-  }
-}
-
 static void write_corners(const search *in, uint32_t *ids, bore_vec2 *pixels) {
   const bore_grid *grid = &in->grid;
   const size_t id_count = bore_board_corner_count(grid->board);
@@ -154,11 +151,10 @@ static bool find_board(search *in, const bore_image *image, const bore_board *bo
   const bore_plane *coarsest = bore_sight_plane(
       &in->sight, (double)bore_min_size(image->width, image->height), LEAST_SEARCHED_SIDE);
   const float least_strength = least_strength_in(coarsest);
-  for (ptrdiff_t level = coarsest - planes; level >= 0 && !is_complete(in); level--) {
+  for (ptrdiff_t level = coarsest - planes; level >= 0 && !is_over(in); level--) {
     if (!search_plane(in, &planes[level], least_strength)) return false;
   }
-  refine_corners(in);
-  return true;
+  return bore_refine_grid(in->work, &in->sight, &in->best, in->placement, &in->grid);
 }
 
 bore_status bore_detect_check_board(const bore_board *board, bore_reason *reason) {

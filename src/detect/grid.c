@@ -151,3 +151,18 @@ bore_place bore_place_cell(bore_placement placement, bore_place cell) {
   for (int i = 0; i < placement.turns; i++) cell = (bore_place){-cell.row - 1, cell.column};
   return (bore_place){cell.column + placement.shift.column, cell.row + placement.shift.row};
 }
+
+bool bore_board_has_corner(const bore_board *board, bore_place corner) {
+  const bore_lattice lattice = bore_board_lattice(board);
+  return corner.column >= 0 && corner.column < lattice.columns && corner.row >= 0 &&
+         corner.row < lattice.rows;
+}
+
+size_t bore_grid_count_on_board(const bore_grid *grid, bore_placement placement) {
+  size_t count = 0;
+  for (size_t i = 0; i < grid->count; i++) {
+    count +=
+        bore_board_has_corner(grid->board, bore_place_corner(placement, grid->corners[i].place));
+  }
+  return count;
+}

@@ -89,4 +89,9 @@ typedef struct {
 bore_place bore_place_corner(bore_placement placement, bore_place corner);
 bore_place bore_place_cell(bore_placement placement, bore_place cell);
 
+bool bore_board_has_corner(const bore_board *board, bore_place corner);
+
+// How many corners the placement lays on the board.
+size_t bore_grid_count_on_board(const bore_grid *grid, bore_placement placement);
+
 #endif

@@ -2,7 +2,7 @@
 
 #include "math/vec2.h"
 
-enum { TRIED_NEIGHBOURS = 12, MOST_EDGES = 4, SHORTEST_EDGE = 6 };
+enum { MOST_EDGES = 4, SHORTEST_EDGE = 6 };
 
 // Whether an edge runs from one point of a plane to another, with at least this contrast. It is
 // positive if the black side lies clockwise.
@@ -31,9 +31,9 @@ typedef struct {
 
 static edges edges_from(const bore_sight *sight, const bore_saddles *saddles,
                         const bore_saddle *saddle, double longest_cell) {
-  const bore_saddle *others[TRIED_NEIGHBOURS];
-  const float reach = (float)fmin(10 * longest_cell / sight->band, 150);
-  const size_t count = bore_saddle_opposites(saddles, saddle, reach, TRIED_NEIGHBOURS, others);
+  const bore_saddle *others[BORE_MOST_OPPOSITES];
+  const float reach = (float)fmin(8 * longest_cell / sight->band, 150);
+  const size_t count = bore_saddle_opposites(saddles, saddle, reach, others);
   edges found = {0};
   for (size_t i = 0; i < count; i++) {
     const bore_vec2 d = bore_vec2_sub(point_of(others[i]), point_of(saddle));
@@ -60,8 +60,7 @@ static double units_from(const bore_perspective *expected, bore_vec2 pixel) {
 
 // Starts from a saddle if one is near, as a prediction can be further off than a probe reaches.
 static bool find_corner(const bore_sight *sight, const bore_saddles *saddles,
-                        const bore_perspective *expected, bore_corner *corner) {
-  const double tolerance = 0.8 * sight->reach;
+                        const bore_perspective *expected, double tolerance, bore_corner *corner) {
   const double column_px = bore_vec2_norm(expected->by_column),
                row_px = bore_vec2_norm(expected->by_row);
   const bore_vec2 bright =
@@ -94,7 +93,7 @@ static bool complete_cell(const bore_sight *sight, const bore_saddles *saddles,
                                .by_row = bore_vec2_scale(1 / side, down)};
   bore_corner corners[4] = {
       {.place = {0, 0}}, {.place = {1, 0}}, {.place = {0, 1}}, {.place = {1, 1}}};
-  if (!find_corner(sight, saddles, &expected, &corners[3])) return false;
+  if (!find_corner(sight, saddles, &expected, 0.45 * side, &corners[3])) return false;
   const bore_vec2 last = bore_plane_from_image(saddles->plane, corners[3].pixel);
   const float contrast = 0.3F * known[0]->strength;
   if (!has_edge(saddles->plane, point_of(known[1]), last, contrast) ||
@@ -143,7 +142,7 @@ void bore_grow_grid(const bore_sight *sight, const bore_saddles *saddles, bore_g
       bore_perspective expected;
       if (bore_grid_has_room(grid, next.place) && !*bore_grid_slot(grid, next.place) &&
           bore_grid_corner_perspective(grid, next.place, &expected) &&
-          find_corner(sight, saddles, &expected, &next) &&
+          find_corner(sight, saddles, &expected, 0.8 * sight->reach, &next) &&
           are_joined(sight, &expected, &from, &next)) {
         bore_grid_add(grid, next);
       }

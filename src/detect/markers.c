@@ -1,45 +1,8 @@
 // Reads the markers in a grid's cells. Each says where the grid lies, and they must agree.
 #include "base/sizes.h"
 #include "base/status.h"
+#include "detect/bits.h"
 #include "detect/identify.h"
-#include "math/vec2.h"
-
-enum { MOST_CELLS_A_SIDE = 9 };  // Of bits and one ring of border.
-
-// A cell's bits, as the grid's axes see them. False if it has no black border, or is out of view.
-static bool read_bits(const bore_sight *sight, const bore_grid *grid, bore_marker_print print,
-                      bore_place cell, uint64_t *code) {
-  bore_perspective around;
-  if (!bore_grid_cell_perspective(grid, cell, &around)) return false;
-  const double bit = print.bit_m / grid->unit_m;
-  const double area = bore_vec2_cross(around.by_column, around.by_row);
-  const double longer = fmax(bore_vec2_norm(around.by_column), bore_vec2_norm(around.by_row));
-  const bore_plane *plane = bore_sight_plane(sight, bit * area / longer, 2.5);
-  const int side = print.family->side + 2;
-  float bits[MOST_CELLS_A_SIDE * MOST_CELLS_A_SIDE], border[4 * MOST_CELLS_A_SIDE];
-  int bit_count = 0, border_count = 0;
-  float black = 0, white = 0;
-  for (int row = 0; row < side; row++) {
-    for (int column = 0; column < side; column++) {
-      const bore_vec2 offset = {bit * (column - (side - 1) / 2.0), bit * (row - (side - 1) / 2.0)};
-      const bore_vec2 pixel = bore_perspective_apply(&around, offset);
-      const float value = bore_plane_sample(plane, bore_plane_from_image(plane, pixel));
-      if (isnan(value)) return false;
-      if (row == 0 || column == 0 || row == side - 1 || column == side - 1) {
-        black += border[border_count++] = value;
-      } else {
-        white = fmaxf(white, bits[bit_count++] = value);
-      }
-    }
-  }
-  black /= (float)border_count;
-  const float threshold = black + 0.42F * (white - black);
-  int gaps = 0;
-  for (int i = 0; i < border_count; i++) gaps += border[i] >= threshold;
-  *code = 0;
-  for (int i = 0; i < bit_count; i++) *code = *code << 1 | (bits[i] > threshold);
-  return white > black && gaps <= border_count / 6;
-}
 
 typedef struct {
   bore_place cell;
@@ -74,7 +37,10 @@ static bool match(uint64_t code, const code_list *list, sighting *found) {
 
 bool bore_grid_starts_on_tag(const bore_sight *sight, const bore_grid *grid) {
   uint64_t code = 0;
-  if (!read_bits(sight, grid, bore_board_marker_print(grid->board), (bore_place){0, 0}, &code)) {
+  bore_marker_frame frame;
+  if (!bore_frame_marker(sight, grid, bore_board_marker_print(grid->board), (bore_place){0, 0},
+                         &frame) ||
+      !bore_read_marker(&frame, &code)) {
     return false;
   }
   const bore_marker_family *family = bore_marker_family_of(BORE_MARKERS_36H11);
@@ -96,6 +62,16 @@ static bool holds_marker(const bore_grid *grid, bore_place cell) {
   return cell.column % 2 == 0 && cell.row % 2 == 0;
 }
 
+static bool sight_marker(const bore_sight *sight, const bore_grid *grid, const code_list *list,
+                         sighting *seen) {
+  bore_marker_frame frame;
+  uint64_t code = 0;
+  if (!bore_frame_marker(sight, grid, list->print, seen->cell, &frame)) return false;
+  if (bore_read_marker(&frame, &code) && match(code, list, seen)) return true;
+  return bore_fit_marker_frame(&frame) && bore_read_marker(&frame, &code) &&
+         match(code, list, seen);
+}
+
 // Looks for the markers of `board` in each cell that touches a corner.
 static sightings read_markers(const bore_sight *sight, const bore_grid *grid,
                               const bore_board *board, bore_arena *arena) {
@@ -104,8 +80,7 @@ static sightings read_markers(const bore_sight *sight, const bore_grid *grid,
   sightings found = {BORE_NEW(arena, sighting, 2 * grid->count), 0};
   if (!codes || !found.all) return found;
   const code_list list = {bore_board_marker_print(board), codes, count};
-  for (size_t i = 0; i < count; i++)
-    codes[i] = bore_marker_code(list.print.family, board->first_marker + i);
+  for (size_t i = 0; i < count; i++) codes[i] = bore_board_marker_code(board, i);
 
   for (const bore_corner *corner = grid->corners; corner < grid->corners + grid->count; corner++) {
     for (int k = 0; k < 4; k++) {
@@ -113,12 +88,8 @@ static sightings read_markers(const bore_sight *sight, const bore_grid *grid,
       bool is_first = holds_marker(grid, cell);  // Of the cell's corners.
       for (int j = 0; j < k; j++)
         is_first &= !bore_grid_at(grid, cell.column + j % 2, cell.row + j / 2);
-      uint64_t code = 0;
       sighting seen = {.cell = cell};
-      if (is_first && read_bits(sight, grid, list.print, cell, &code) &&
-          match(code, &list, &seen)) {
-        found.all[found.count++] = seen;
-      }
+      if (is_first && sight_marker(sight, grid, &list, &seen)) found.all[found.count++] = seen;
     }
   }
   return found;
@@ -147,31 +118,42 @@ static size_t vote(const bore_board *board, sightings seen, bore_placement *winn
   return most;
 }
 
-// Markers in one row, or in every second row, can fit both of ChArUco's layouts. They then give no
-// answer, as the two would number the corners differently.
-static bool agree(const bore_board *described, sightings seen, bore_placement *placement,
-                  bool *is_legacy) {
-  bore_board board = *described;
-  board.is_legacy = false;
-  size_t votes = vote(&board, seen, placement), rival_votes = 0;
-  *is_legacy = false;
-  if (board.kind == BORE_BOARD_CHARUCO && board.rows % 2 == 0) {
-    bore_placement other = {0};
-    board.is_legacy = true;
-    const size_t legacy_votes = vote(&board, seen, &other);
-    *is_legacy = legacy_votes > votes;
-    if (*is_legacy) *placement = other;
-    rival_votes = bore_min_size(votes, legacy_votes);
-    votes = bore_max_size(votes, legacy_votes);
-  }
-  const size_t needed = bore_min_size(2, bore_board_marker_count(&board));
-  return votes >= needed && votes > rival_votes && 5 * votes >= 4 * seen.count;
+typedef struct {
+  bore_placement placement;
+  size_t votes;
+  bool is_legacy, is_tied;
+} tally;
+
+static tally tally_layout(bore_board board, bool is_legacy, sightings seen) {
+  tally counted = {.is_legacy = is_legacy};
+  board.is_legacy = is_legacy;
+  counted.votes = vote(&board, seen, &counted.placement);
+  return counted;
 }
 
-static bool fits(const bore_board *board, sightings seen) {
-  bore_placement placement;
-  bool is_legacy = false;
-  return seen.count >= 4 && agree(board, seen, &placement, &is_legacy);
+// With an even number of rows ChArUco has two layouts, which number the corners differently. The
+// markers of one row fit both, and so do most markers if the number of columns is odd.
+static tally tally_markers(const bore_grid *grid, const bore_board *board, sightings seen) {
+  const tally current = tally_layout(*board, false, seen);
+  if (board->kind != BORE_BOARD_CHARUCO || board->rows % 2 == 1) return current;
+  const tally legacy = tally_layout(*board, true, seen);
+  if (legacy.votes != current.votes) return legacy.votes > current.votes ? legacy : current;
+  const size_t on_current = bore_grid_count_on_board(grid, current.placement);
+  const size_t on_legacy = bore_grid_count_on_board(grid, legacy.placement);
+  if (on_current > on_legacy + 1) return current;
+  if (on_legacy > on_current + 1) return legacy;
+  tally stated = board->is_legacy ? legacy : current;
+  stated.is_tied = !board->is_layout_sure;
+  return stated;
+}
+
+static bool is_convincing(const bore_board *board, sightings seen, tally counted) {
+  const size_t needed = bore_min_size(2, bore_board_marker_count(board));
+  return counted.votes >= needed && 5 * counted.votes >= 4 * seen.count;
+}
+
+static bool fits(const bore_grid *grid, const bore_board *board, sightings seen) {
+  return seen.count >= 4 && is_convincing(board, seen, tally_markers(grid, board, seen));
 }
 
 // Tries the usual slips: columns for rows, and another dictionary.
@@ -185,7 +167,7 @@ static void explain(const bore_sight *sight, const bore_grid *grid, sightings se
   bore_board other = *grid->board;
   other.columns = grid->board->rows;
   other.rows = grid->board->columns;
-  if ((result->is_other_board = fits(&other, seen))) {
+  if ((result->is_other_board = fits(grid, &other, seen))) {
     bore_reason_append(miss, ", whose markers fit a board of %zux%zu; give the columns first",
                        other.columns, other.rows);
     return;
@@ -195,7 +177,7 @@ static void explain(const bore_sight *sight, const bore_grid *grid, sightings se
        other.markers++) {
     if (other.markers == grid->board->markers || bore_board_check(&other, NULL) != BORE_OK)
       continue;
-    if ((result->is_other_board = fits(&other, read_markers(sight, grid, &other, arena)))) {
+    if ((result->is_other_board = fits(grid, &other, read_markers(sight, grid, &other, arena)))) {
       bore_reason_append(miss, ", whose markers are %s; name that dictionary",
                          bore_markers_name(other.markers));
       return;
@@ -217,8 +199,18 @@ bool bore_identify_markers(const bore_sight *sight, const bore_grid *grid, bore_
                            bore_placement *placement, bore_detect_result *result) {
   const bore_arena_mark scratch = arena->top;
   const sightings seen = read_markers(sight, grid, grid->board, arena);
-  const bool is_placed = agree(grid->board, seen, placement, &result->is_legacy);
-  if (!is_placed && grid->count >= 9) explain(sight, grid, seen, arena, result);
+  const tally counted = tally_markers(grid, grid->board, seen);
+  const bool is_agreed = is_convincing(grid->board, seen, counted);
+  *placement = counted.placement;
+  result->is_legacy = is_agreed && !counted.is_tied && counted.is_legacy;
+  result->needs_layout = is_agreed && counted.is_tied;
+  if (result->needs_layout) {
+    bore_reason_append(&result->miss,
+                       "the part in view fits both of ChArUco's layouts; show more of the board, "
+                       "or end its description in :current or :legacy");
+  } else if (!is_agreed && grid->count >= 9) {
+    explain(sight, grid, seen, arena, result);
+  }
   bore_arena_rewind(arena, scratch);
-  return is_placed;
+  return is_agreed && !counted.is_tied;
 }

@@ -2,24 +2,36 @@
 
 #include "base/sizes.h"
 #include "math/quantile.h"
-#include "math/vec2.h"
 
-enum { FEWEST_KEPT = 1000, MOST_KEPT = 30000, PIXELS_PER_KEPT = 150, MOST_OPPOSITES = 32 };
+enum { FEWEST_KEPT = 1000, MOST_KEPT = 30000, PIXELS_PER_KEPT = 150 };
 
-float bore_saddle_symmetry(const bore_plane *plane, const bore_saddle *saddle, double radius) {
-  static const bore_vec2 directions[] = {
-      {1, 0}, {M_SQRT1_2, M_SQRT1_2}, {0, 1}, {-M_SQRT1_2, M_SQRT1_2}};
-  float sum = 0, even = 0, odd = 0, first = 0;
-  for (size_t i = 0; i < BORE_COUNT_OF(directions); i++) {
-    const bore_vec2 to = bore_vec2_scale(radius, directions[i]);
-    const float ahead = bore_plane_sample(plane, (bore_vec2){saddle->x + to.x, saddle->y + to.y});
-    const float behind = bore_plane_sample(plane, (bore_vec2){saddle->x - to.x, saddle->y - to.y});
-    if (i == 0) first = ahead + behind;
-    sum += ahead + behind - first;
-    even += (ahead + behind - first) * (ahead + behind - first);
-    odd += (ahead - behind) * (ahead - behind);
+static int blend(const uint16_t *at, int width, const int weights[4]) {
+  return weights[0] * at[0] + weights[1] * at[1] + weights[2] * at[width] +
+         weights[3] * at[width + 1];
+}
+
+float bore_saddle_symmetry(const bore_plane *plane, const bore_saddle *saddle, int radius) {
+  const int x = (int)saddle->x, y = (int)saddle->y, width = plane->width;
+  if (x < radius || y < radius || x + radius + 1 >= width || y + radius + 1 >= plane->height)
+    return NAN;
+
+  // At whole offsets, all samples share their bilinear weights.
+  const int slant = (7 * radius + 4) / 10, right = (int)(64 * (saddle->x - (float)x)),
+            down = (int)(64 * (saddle->y - (float)y));
+  const int offsets[] = {radius, slant * (width + 1), radius * width, slant * (width - 1)};
+  const int weights[] = {(64 - right) * (64 - down), right * (64 - down), (64 - right) * down,
+                         right * down};
+  const uint16_t *centre = bore_plane_row(plane, y) + x;
+  int sums[4];
+  float odd = 0, even = 0;
+  for (int i = 0; i < 4; i++) {
+    const int ahead = blend(centre + offsets[i], width, weights),
+              behind = blend(centre - offsets[i], width, weights);
+    sums[i] = (ahead + behind) / 4;
+    odd += (float)(ahead - behind) * (float)(ahead - behind);
   }
-  even -= sum * sum / 4;
+  const int mean = (sums[0] + sums[1] + sums[2] + sums[3]) / 4;
+  for (int i = 0; i < 4; i++) even += 16 * (float)(sums[i] - mean) * (float)(sums[i] - mean);
   return even / (even + odd);
 }
 
@@ -51,12 +63,31 @@ static float keep_best(bore_saddles *saddles, size_t kept, double *merits) {
   return bar;
 }
 
+static bool make_columns(bore_arena *arena, bore_saddles *saddles) {
+  const size_t room = saddles->count + BORE_MAX_LANES;
+  float *floats = BORE_NEW_ZEROS(arena, float, 5 * room);
+  if (!floats) return false;
+  saddles->columns = (bore_saddle_columns){floats, floats + room, floats + 2 * room,
+                                           floats + 3 * room, floats + 4 * room};
+  const bore_saddle_columns *to = &saddles->columns;
+  for (size_t i = 0; i < saddles->count; i++) {
+    const bore_saddle *saddle = &saddles->all[i];
+    to->x[i] = saddle->x;
+    to->y[i] = saddle->y;
+    to->strength[i] = saddle->strength;
+    to->cosine[i] = saddle->axis[0];
+    to->sine[i] = saddle->axis[1];
+  }
+  return true;
+}
+
 bool bore_find_saddles(bore_work *work, const bore_plane *plane, float least_strength,
                        bore_saddles *saddles) {
   const size_t width = (size_t)plane->width, area = width * (size_t)plane->height;
   const size_t kept = bore_min_size(FEWEST_KEPT + area / PIXELS_PER_KEPT, MOST_KEPT);
   const size_t room = bore_round_up(width + 2 * BORE_MAX_LANES, BORE_MAX_LANES);
-  *saddles = (bore_saddles){plane, BORE_NEW(work->arena, bore_saddle, 2 * kept), 0};
+  *saddles = (bore_saddles){
+      .plane = plane, .simd = work->simd, .all = BORE_NEW(work->arena, bore_saddle, 2 * kept)};
   double *merits = BORE_NEW(work->arena, double, 2 * kept);
   bore_saddle *in_row = BORE_NEW(work->arena, bore_saddle, width);
   float *floats = BORE_NEW_ZEROS(work->arena, float, 4 * room);
@@ -72,14 +103,14 @@ bool bore_find_saddles(bore_work *work, const bore_plane *plane, float least_str
         BORE_KERNEL(work->simd, bore_saddles_in_row)(&rows, plane->width, bar, in_row);
     for (bore_saddle *saddle = in_row; saddle < in_row + count; saddle++) {
       saddle->y += (float)(y - 1);
-      const float symmetry = bore_saddle_symmetry(plane, saddle, 2.5);
+      const float symmetry = bore_saddle_symmetry(plane, saddle, 3);
       saddle->merit = saddle->strength * (8 * symmetry - 7);  // None below 7/8.
       if (saddle->merit > bar) insert(saddles, *saddle);
       if (saddles->count == 2 * kept) bar = keep_best(saddles, kept, merits);
     }
   }
   if (saddles->count > kept) keep_best(saddles, kept, merits);
-  return true;
+  return make_columns(work->arena, saddles);
 }
 
 static size_t first_from(const bore_saddles *saddles, double y) {
@@ -113,32 +144,10 @@ const bore_saddle *bore_saddle_near(const bore_saddles *saddles, bore_vec2 pixel
   return nearest;
 }
 
-static bool are_opposites(const bore_saddle *a, const bore_saddle *b) {
-  return a->axis[0] * b->axis[0] + a->axis[1] * b->axis[1] < -0.6F &&
-         a->strength < 2 * b->strength && b->strength < 2 * a->strength;
-}
-
 size_t bore_saddle_opposites(const bore_saddles *saddles, const bore_saddle *centre, float reach,
-                             size_t most, const bore_saddle **opposites) {
-  float squares[MOST_OPPOSITES + 1];
-  const bore_saddle *found[MOST_OPPOSITES + 1], *end = saddles->all + saddles->count;
-  float limit = reach * reach;
-  size_t count = 0;
-  most = bore_min_size(most, MOST_OPPOSITES);
-  for (const bore_saddle *other = saddles->all + first_from(saddles, centre->y - reach);
-       other < end && other->y <= centre->y + reach; other++) {
-    const float dx = other->x - centre->x, dy = other->y - centre->y, square = dx * dx + dy * dy;
-    if (square >= limit || !are_opposites(centre, other)) continue;
-    size_t place = count;
-    for (; place > 0 && squares[place - 1] > square; place--) {
-      squares[place] = squares[place - 1];
-      found[place] = found[place - 1];
-    }
-    squares[place] = square;
-    found[place] = other;
-    count += count < most;
-    if (count == most) limit = squares[most - 1];
-  }
-  for (size_t i = 0; i < count; i++) opposites[i] = found[i];
-  return count;
+                             const bore_saddle *opposites[BORE_MOST_OPPOSITES]) {
+  const bore_saddle_range range = {first_from(saddles, centre->y - reach),
+                                   first_from(saddles, centre->y + reach)};
+  return BORE_KERNEL(saddles->simd, bore_nearest_opposites)(saddles, range, centre, reach,
+                                                            opposites);
 }

@@ -11,9 +11,16 @@ typedef struct {
   float merit;     // Greater for one that is more likely a corner.
 } bore_saddle;
 
+// The same by member, for vectors.
+typedef struct {
+  float *x, *y, *strength, *cosine, *sine;
+} bore_saddle_columns;
+
 typedef struct {
   const bore_plane *plane;
+  bore_simd simd;
   bore_saddle *all;  // By y.
+  bore_saddle_columns columns;
   size_t count;
 } bore_saddles;
 
@@ -23,16 +30,18 @@ bool bore_find_saddles(bore_work *work, const bore_plane *plane, float least_str
 
 // The share of the variance, on a ring, that is the same on opposite sides. Around a corner that is
 // all of it; the saddles of texture and of noise have less. NaN at the plane's rim.
-float bore_saddle_symmetry(const bore_plane *plane, const bore_saddle *saddle, double radius);
+float bore_saddle_symmetry(const bore_plane *plane, const bore_saddle *saddle, int radius);
 
 // The saddle nearest to a pixel of the full image, within `reach_px`, that is brighter along
 // `bright` than across it, unless that is zero. NULL if there is none.
 const bore_saddle *bore_saddle_near(const bore_saddles *saddles, bore_vec2 pixel, double reach_px,
                                     bore_vec2 bright);
 
-// Writes up to `most` saddles of a like strength and the opposite colours, the nearest first.
+enum { BORE_MOST_OPPOSITES = 12 };
+
+// Writes saddles of a like strength and the opposite colours, the nearest first. Returns how many.
 size_t bore_saddle_opposites(const bore_saddles *saddles, const bore_saddle *centre, float reach,
-                             size_t most, const bore_saddle **opposites);
+                             const bore_saddle *opposites[BORE_MOST_OPPOSITES]);
 
 static inline bore_vec2 bore_saddle_pixel(const bore_saddles *saddles, const bore_saddle *saddle) {
   return bore_image_from_plane(saddles->plane, (bore_vec2){saddle->x, saddle->y});
@@ -52,5 +61,13 @@ BORE_DECLARE_KERNEL(void, bore_smooth_row,
 BORE_DECLARE_KERNEL(size_t, bore_saddles_in_row,
                     (const bore_smooth_rows *rows, int width, float least_strength,
                      bore_saddle *saddles));
+
+typedef struct {
+  size_t first, end;
+} bore_saddle_range;
+
+BORE_DECLARE_KERNEL(size_t, bore_nearest_opposites,
+                    (const bore_saddles *saddles, bore_saddle_range range,
+                     const bore_saddle *centre, float reach, const bore_saddle **opposites));
 
 #endif

@@ -79,9 +79,11 @@ bore_pose bore_sim_board_pose(const bore_stereo_pair *pair, const bore_board *bo
   const bore_vec3 arm = bore_mat3_apply(pose.rotation, bore_board_from_page(board, middle));
   const bore_vec3 between = bore_scale(0.5, bore_pose_inverse(pair->second_from_first).translation);
   const int column = (int)(view % 3) - 1, row = (int)(view / 3 % 3) - 1;
-  const bore_vec3 ray = {0.33 * column, 0.25 * row, 1};
-  for (int step = 0; step < 100; step++) {  // Backs away until it fits.
-    const bore_vec3 centre = bore_add(between, bore_scale(width_m(board) * (1 + 0.05 * step), ray));
+  const double distance_m = width_m(board) * bore_random_between(&random, 1.3, 1.9);
+  for (int step = 0; step < 100; step++) {  // Comes in from the image's rim, and backs away.
+    const double outward = pow(0.96, step);
+    const bore_vec3 ray = {0.5 * outward * column, 0.4 * outward * row, 1};
+    const bore_vec3 centre = bore_add(between, bore_scale(distance_m * (1 + 0.012 * step), ray));
     pose.translation = bore_subtract(centre, arm);
     if (is_in_view(&pair->cameras[0], board, pose) &&
         is_in_view(&pair->cameras[1], board, bore_pose_compose(pair->second_from_first, pose))) {

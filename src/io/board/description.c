@@ -105,8 +105,10 @@ static void take_extras(fields *from, bore_board *board) {
     const bore_span field = take_field(from);
     bore_span rest = field;
     if (field.start == field.end) return;
-    if (board->kind == BORE_BOARD_CHARUCO && bore_span_is(field, "legacy")) {
-      board->is_legacy = true;
+    if (board->kind == BORE_BOARD_CHARUCO &&
+        (bore_span_is(field, "legacy") || bore_span_is(field, "current"))) {
+      board->is_legacy = bore_span_is(field, "legacy");
+      board->is_layout_sure = true;
     } else if (board->kind == BORE_BOARD_CHESSBOARD || !skip_any(&rest, "first=") ||
                !bore_cell_count(rest, &board->first_marker)) {
       note_fault(from, field, "a part of such a board");
@@ -179,8 +181,9 @@ bore_reason bore_board_text(const bore_board *board) {
   if (board->kind == BORE_BOARD_APRILGRID) {
     append_number(&text, board->square_m / board->marker_m, "");
   } else {
-    bore_reason_append(&text, ":%s%s", bore_markers_name(board->markers),
-                       board->is_legacy ? ":legacy" : "");
+    bore_reason_append(&text, ":%s", bore_markers_name(board->markers));
+    if (board->is_legacy || board->is_layout_sure)
+      bore_reason_append(&text, board->is_legacy ? ":legacy" : ":current");
   }
   if (board->first_marker > 0) bore_reason_append(&text, ":first=%zu", board->first_marker);
   return text;

@@ -1,0 +1,179 @@
+#include "io/image/search.h"
+
+#include <boresight/detect.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "io/recording/topic/readers.h"
+#include "io/text/span.h"
+
+// What one thread keeps.
+typedef struct {
+  bore_workspace *workspace;
+  bore_arena arena;
+  uint32_t *ids;  // With room for the whole board.
+  bore_vec2 *pixels;
+  double search_s;
+} searcher;
+
+typedef struct {
+  bore_work *work;
+  bore_search *search;
+  searcher *searchers;
+  const bore_board *board;
+  bool is_second_pass;
+
+  // While a topic is searched.
+  const bore_message *batch;
+  size_t *image_of_message;
+} job;
+
+static double now_s(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void *copy_to(bore_arena *arena, const void *values, size_t count, size_t size) {
+  void *copy = bore_arena_take(arena, count, size);
+  return copy ? memcpy(copy, values, count * size) : NULL;
+}
+
+static const char *copy_text(bore_arena *arena, const char *text) {
+  return bore_span_copy(bore_span_of(text), arena);
+}
+
+// A NULL message stands for the image's file.
+static void search_image(const job *all, searcher *own, size_t index, const bore_message *message) {
+  bore_searched_image *image = &all->search->listing.images[index];
+  if (all->is_second_pass && !all->search->findings[index].needs_layout) return;
+  bore_image_data data;
+  bore_detect_result found;
+  if ((message
+           ? bore_decode_image(message, BORE_READ_FOR_GREY, &data, &found.reason)
+           : bore_read_image(image->path, BORE_READ_FOR_GREY, &data, &found.reason)) != BORE_OK) {
+    image->is_unreadable = true;
+    image->note = copy_text(&own->arena, found.reason.text);
+    return;
+  }
+  const bore_compute compute = {.workspace = own->workspace, .simd = all->work->simd};
+  const double start_s = now_s();
+  const bore_status status =
+      bore_detect(&data.image, all->board, &compute, own->ids, own->pixels, &found);
+  own->search_s += now_s() - start_s;
+  own->arena.exhausted |= status != BORE_OK;  // All else was checked before.
+  bore_storage_destroy(data.storage);
+
+  image->width = data.image.width;
+  image->height = data.image.height;
+  image->corners = found.count;
+  image->note = copy_text(&own->arena, found.miss.text);
+  all->search->findings[index] =
+      (bore_finding){copy_to(&own->arena, own->ids, found.count, sizeof *own->ids),
+                     copy_to(&own->arena, own->pixels, found.count, sizeof *own->pixels),
+                     found.is_legacy, found.is_other_board, found.needs_layout};
+}
+
+static void search_file(void *context, bore_chunk chunk) {
+  const job *all = context;
+  if (all->search->listing.is_topic[all->search->listing.images[chunk.index].camera]) return;
+  search_image(all, &all->searchers[chunk.thread], chunk.index, NULL);
+}
+
+static void search_message(void *context, bore_chunk chunk) {
+  const job *all = context;
+  const bore_message *message = &all->batch[chunk.index];
+  const size_t index = message->index < all->search->listing.count
+                           ? all->image_of_message[message->index]
+                           : SIZE_MAX;
+  if (index != SIZE_MAX) search_image(all, &all->searchers[chunk.thread], index, message);
+}
+
+static bore_status search_batch(void *context, const bore_message *messages, size_t count) {
+  job *all = context;
+  all->batch = messages;
+  return bore_work_loop(all->work, count, 1, search_message, all) ? BORE_OK : BORE_CANCELLED;
+}
+
+// The images are listed by stamp, but come in the order of their recording.
+static bore_status search_topic(job *all, size_t camera, bore_reason *reason) {
+  const bore_listing *listing = &all->search->listing;
+  all->image_of_message = BORE_NEW(all->work->arena, size_t, listing->count);
+  if (!all->image_of_message) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < listing->count; i++) all->image_of_message[i] = SIZE_MAX;
+  for (size_t i = 0; i < listing->count; i++) {
+    if (listing->images[i].camera != camera) continue;
+    all->image_of_message[strtoull(strrchr(listing->images[i].path, '@') + 1, NULL, 10)] = i;
+  }
+  return bore_visit_topic(listing->cameras[camera].name, BORE_MESSAGE_IMAGE, search_batch, all,
+                          reason);
+}
+
+static bore_status run_pass(job *all, bore_reason *reason) {
+  const bore_listing *listing = &all->search->listing;
+  bore_status status =
+      bore_work_loop(all->work, listing->count, 1, search_file, all) ? BORE_OK : BORE_CANCELLED;
+  for (size_t i = 0; status == BORE_OK && i < listing->camera_count; i++) {
+    if (listing->is_topic[i]) status = search_topic(all, i, reason);
+  }
+  return status;
+}
+
+// Images that show too little of a ChArUco board to tell its layout learn it from the others.
+static bore_status share_layout(job all, bore_reason *reason) {
+  size_t counts[2] = {0, 0}, unsure = 0;
+  for (size_t i = 0; i < all.search->listing.count; i++) {
+    counts[all.search->findings[i].is_legacy] += all.search->listing.images[i].corners > 0;
+    unsure += all.search->findings[i].needs_layout;
+  }
+  if (unsure == 0 || (counts[0] > 0) == (counts[1] > 0)) return BORE_OK;
+  bore_board sure = *all.board;
+  sure.is_legacy = counts[1] > 0;
+  sure.is_layout_sure = true;
+  all.board = &sure;
+  all.is_second_pass = true;
+  return run_pass(&all, reason);
+}
+
+// Moves what the threads found into memory that outlives them.
+static bore_status keep(const job *all) {
+  bore_search *search = all->search;
+  for (size_t i = 0; i < bore_pool_threads(all->work->pool); i++) {
+    if (all->searchers[i].arena.exhausted) return BORE_NO_MEMORY;
+    if (all->searchers[i].search_s > search->search_s)
+      search->search_s = all->searchers[i].search_s;
+  }
+  for (size_t i = 0; i < search->listing.count; i++) {
+    bore_searched_image *image = &search->listing.images[i];
+    bore_finding *found = &search->findings[i];
+    image->note = copy_text(search->kept, image->note);
+    if (image->corners == 0) continue;
+    found->ids = copy_to(search->kept, found->ids, image->corners, sizeof *found->ids);
+    found->pixels = copy_to(search->kept, found->pixels, image->corners, sizeof *found->pixels);
+  }
+  return search->kept->exhausted ? BORE_NO_MEMORY : BORE_OK;
+}
+
+bore_status bore_search_images(bore_work *work, bore_search *search, bore_reason *reason) {
+  const size_t threads = bore_pool_threads(work->pool);
+  const size_t corners = bore_board_corner_count(search->board);
+  search->findings = BORE_NEW_ZEROS(work->arena, bore_finding, search->listing.count);
+  job all = {.work = work,
+             .search = search,
+             .searchers = BORE_NEW(work->arena, searcher, threads),
+             .board = search->board};
+  if (!all.searchers) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < threads; i++) {
+    all.searchers[i] = (searcher){.workspace = bore_workspace_create(),
+                                  .ids = BORE_NEW(work->arena, uint32_t, corners),
+                                  .pixels = BORE_NEW(work->arena, bore_vec2, corners)};
+  }
+  bore_status status = work->arena->exhausted ? BORE_NO_MEMORY : run_pass(&all, reason);
+  if (status == BORE_OK) status = share_layout(all, reason);
+  if (status == BORE_OK) status = keep(&all);
+  for (size_t i = 0; i < threads; i++) {
+    bore_workspace_destroy(all.searchers[i].workspace);
+    bore_arena_free(&all.searchers[i].arena);
+  }
+  return status;
+}
