@@ -6,9 +6,64 @@
 #ifndef BORESIGHT_POSE_H
 #define BORESIGHT_POSE_H
 
+#include <boresight/camera.h>
+#include <boresight/cloud.h>
 #include <boresight/solve.h>
 
 BORE_BEGIN_API
+
+/// Start from bore_pose_defaults(), which is all zeros.
+typedef struct {
+  /// A pixel further than this from its point's image is wrong. 0 finds it from the data, and
+  /// INFINITY makes every row count.
+  double threshold_px;
+  /// The deviation of a pixel's coordinates. 0 learns it from the residuals, which say little when
+  /// the points are few: the covariance is then wide. Residuals that refute a value overrule it.
+  double noise_px;
+  bool *inlier_mask;  ///< NULL, or room for one flag for each row: whether the fit used it.
+  bore_compute compute;
+} bore_pose_options;
+
+typedef struct {
+  bore_pose camera_from_object;
+  bore_pose_uncertainty uncertainty;  ///< Spans the alternative too, if that may be right.
+  double rmse_px;                     ///< Of the inliers' distances from their points' images.
+
+  /// The second best pose: for a flat target, its tilt mirrored about the line of sight. If there
+  /// is no other minimum, it is the same pose again.
+  bore_pose alternative;
+  double alternative_rmse_px;
+  double ambiguity;  ///< The odds that the alternative is right: 0 is a clear choice, 1 is none.
+
+  double noise_px;      ///< As given or learnt.
+  double threshold_px;  ///< As given or found.
+  size_t inliers;
+  size_t dropped;  ///< Rows that are not finite, or that repeat another.
+  bore_reason reason;
+} bore_pose_result;
+
+bore_pose_options bore_pose_defaults(void);
+
+/// Finds camera_from_object from four or more points, flat or not, and a pixel for each. Sets wrong
+/// rows aside, minimizes the distances in pixels, and judges the answer. NULL options mean the
+/// defaults. With a workspace it allocates nothing.
+bore_status bore_solve_pose(bore_points points_m, const bore_vec2 *pixels,
+                            const bore_camera *camera, const bore_pose_options *options,
+                            bore_pose_result *result);
+
+/// A tag, a plate or a board.
+typedef struct {
+  double width_m, height_m;
+} bore_rectangle;
+
+/// The same for a rectangle's corners, all four of which count, after bore_check_corners().
+/// `noise_px` is as in the options above. Allocates nothing.
+bore_status bore_solve_tag(const bore_vec2 corners[4], const bore_camera *camera,
+                           bore_rectangle tag, double noise_px, bore_pose_result *result);
+
+/// Writes each camera_from_object that puts three points on their rays, and returns how many there
+/// are: at most four, and none for points on a line. Allocates nothing.
+size_t bore_p3p(const bore_vec3 points_m[3], const bore_vec3 rays[3], bore_pose poses[4]);
 
 /// A flat target looks much the same when its tilt is mirrored about the line of sight.
 typedef struct {
@@ -27,6 +82,10 @@ bore_status bore_check_corners(const bore_vec3 rays[4], bore_reason *reason);
 /// bore_check_corners(). Allocates nothing.
 bore_status bore_ippe_rectangle(const bore_vec3 rays[4], double width_m, double height_m,
                                 bore_ippe_result *result);
+
+/// The same from pixels: the quickest pose of a tag, with no refinement and no covariance.
+bore_status bore_ippe_tag(const bore_vec2 corners[4], const bore_camera *camera, bore_rectangle tag,
+                          bore_ippe_result *result);
 
 /// The same for four or more points in any one plane. Every point counts, and there is no verdict
 /// on the fit. Allocates nothing.

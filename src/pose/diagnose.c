@@ -1,0 +1,226 @@
+#include "pose/diagnose.h"
+
+#include "base/sizes.h"
+#include "base/status.h"
+#include "math/cholesky.h"
+#include "math/pose.h"
+#include "pose/certainty.h"
+
+enum { MAX_LUCKY = 3, LINE_ROWS = 64, MIRROR_DRAWS = 3000, MAX_RIVAL_DRAWS = 20000 };
+
+static const double DECISIVE_LOG_ODDS = 9;
+static const double RIVAL_SHARE = 0.8;
+static const double SUSPECT_NOISE_PX = 1.5;  // Below it, a wrong lens does little harm.
+static const double PLAIN_NOISE_PX = 3;      // Below it, a fit to every row needs no other proof.
+
+// The row that has weight and lies furthest from a point, or from a line if `along` is not NULL.
+static uint32_t furthest_from(const bore_pixel_rows *rows, bore_vec3 point, const bore_vec3 *along) {
+  uint32_t furthest = 0;
+  double most = -1;
+  for (uint32_t i = 0; i < rows->count; i++) {
+    bore_vec3 offset = bore_subtract(bore_row_point(rows, i), point);
+    if (along) offset = bore_cross(*along, offset);
+    const double square = rows->weights[i] > 0 ? bore_dot(offset, offset) : -1;
+    furthest = square > most ? i : furthest;
+    most = square > most ? square : most;
+  }
+  return furthest;
+}
+
+void bore_widest_triple(const bore_pixel_rows *rows, uint32_t triple[3]) {
+  triple[0] = furthest_from(rows, bore_row_point(rows, 0), NULL);
+  const bore_vec3 first = bore_row_point(rows, triple[0]);
+  triple[1] = furthest_from(rows, first, NULL);
+  const bore_vec3 along = bore_subtract(bore_row_point(rows, triple[1]), first);
+  triple[2] = furthest_from(rows, first, &along);
+}
+
+static double distance_from_line(const bore_shape *line, bore_vec3 point) {
+  return bore_norm(bore_cross(line->along, bore_subtract(point, line->centre_m)));
+}
+
+// A line through two of the rows that all but a few of the others lie on.
+static bool find_line(const bore_pixel_rows *core, double tolerance_m, bore_shape *line) {
+  const size_t count = core->count, pairs = bore_min_size(count / 2, MAX_LUCKY + 1);
+  const size_t spare = bore_max_size(bore_min_size(count - 3, MAX_LUCKY), count / 8);
+  for (size_t pair = 0; pair < pairs; pair++) {
+    const bore_vec3 from = bore_row_point(core, pair);
+    const bore_vec3 to = bore_row_point(core, count - 1 - pair);
+    const bore_shape trial = {.centre_m = from, .along = bore_unit(bore_subtract(to, from))};
+    bore_vec3 on_line[LINE_ROWS];
+    size_t on = 0, off = 0;
+    for (size_t i = 0; i < count && on < LINE_ROWS && off <= spare; i++) {
+      on_line[on] = bore_row_point(core, i);
+      const bool is_on = distance_from_line(&trial, on_line[on]) < tolerance_m;
+      on += is_on;
+      off += !is_on;
+    }
+    if (off > spare) continue;
+    *line = bore_shape_of(on_line, on);
+    return true;
+  }
+  return false;
+}
+
+bool bore_find_lucky_line(const bore_pose_fit *fit, const bore_pixel_rows *core,
+                          const bore_pose_sample *sample, bore_shape *line) {
+  const bore_pixel_rows *rows = fit->rows;
+  const double range_m = bore_norm(bore_transform(&fit->pose, fit->pivot_m));
+  const double tolerance_m = 1.5 * fit->threshold_px * range_m / rows->camera->fx;
+  if (!isfinite(tolerance_m) || !find_line(core, tolerance_m, line)) return false;
+  double caught = 0, missed = 0;
+  for (size_t i = 0; i < rows->count; i++) {
+    if (isnan(rows->u[i]) || distance_from_line(line, bore_row_point(rows, i)) < tolerance_m) continue;
+    caught += rows->weights[i] > 0;
+    missed += rows->weights[i] == 0;
+  }
+  if (caught == 0 || missed == 0) return false;
+  const double reach = fit->threshold_px / sample->spread_px;
+  const double expected = (caught + missed) * reach * reach, turns = M_PI / reach;
+  return turns * pow(M_E * expected / caught, caught) > 0.01 || expected > caught;  // Chernoff.
+}
+
+// Rows beyond the threshold count as if they lay on it. Also weighs the rows.
+static double capped_misfit(const bore_pixel_rows *rows, const bore_pose *pose, double cap_px) {
+  bore_pixel_rows_measure(rows, pose, 0);
+  const bore_pixel_tally tally = bore_pixel_rows_weigh(rows, cap_px, INFINITY);
+  const double least_px = 0.1 * bore_usual_pixel(rows->camera);
+  const double outliers = (double)rows->count - tally.count;
+  return tally.squares + (outliers > 0 ? outliers * cap_px * cap_px : 0) + least_px * least_px;
+}
+
+static void mirror(const bore_pixel_rows *rows) {
+  for (size_t i = 0; i < rows->count; i++) rows->x[i] = -rows->x[i];
+}
+
+// A wrong pose fits a slice of mirrored points, or all of them loosely. Either way its inliers are
+// rightly paired, so three of them give the pose of the mirror image.
+static bool fits_mirrored(const bore_pose_fit *fit, const bore_pose_sample *sample,
+                          const bore_pose_guess *own, bool is_convincing) {
+  const bore_pixel_rows *rows = &sample->rows;
+  if (bore_shape_is_flat(&fit->shape) && fit->tally.count > 0.8 * (double)fit->rows->count) {
+    return false;
+  }
+  uint32_t triple[3];
+  capped_misfit(rows, &fit->pose, fit->threshold_px);
+  bore_widest_triple(rows, triple);
+  mirror(rows);
+  bore_pose_guess other =
+      is_convincing ? bore_pose_try(sample, triple) : bore_pose_search(sample, MIRROR_DRAWS);
+  if (other.merit > own->merit / 2) bore_pose_polish(sample, &other);
+  const bool is_candidate = other.merit > own->merit && bore_pose_is_convincing(sample, &other);
+  const double cap_px = fmin(fit->threshold_px, 2 * other.radius_px);
+  const double others = is_candidate ? capped_misfit(rows, &other.pose, cap_px) : 0;
+  mirror(rows);
+  if (!is_candidate || !is_convincing) return is_candidate;
+
+  // Rows that neither pose fits say nothing.
+  const double neither = (double)(rows->count - bore_max_size(other.inliers, own->inliers));
+  const double gain = capped_misfit(rows, &fit->pose, cap_px) - others;
+  const double ratio = 1 + gain / fmax(others - neither * cap_px * cap_px, cap_px * cap_px / 8);
+  return ratio > 1.5 && ((double)other.inliers - 3) * log(ratio) > DECISIVE_LOG_ODDS;
+}
+
+enum { LENS_TERMS = 10 };
+
+// The slopes of one coordinate by the pose, the image's scale and centre, and a radial distortion.
+static void lens_slopes(const double by_point[3], bore_vec3 lever, bore_vec2 offset, int axis,
+                        double slopes[LENS_TERMS]) {
+  const double outward = axis == 0 ? offset.x : offset.y;
+  bore_vec3_to(bore_vec3_from(by_point), slopes);
+  bore_vec3_to(bore_cross(lever, bore_vec3_from(by_point)), slopes + 3);
+  slopes[6] = outward;
+  slopes[7] = axis == 0;
+  slopes[8] = axis == 1;
+  slopes[9] = outward * (offset.x * offset.x + offset.y * offset.y);
+}
+
+// The share of the inliers' misfit that would be left with a freed lens; 1 if that may be luck.
+static double misfit_left_by_other_lens(const bore_pose_fit *fit, const bore_pixel_rows *rows) {
+  const bore_camera *camera = rows->camera;
+  const bore_vec3 pivot = bore_transform(&fit->pose, fit->pivot_m);
+  double information[LENS_TERMS * LENS_TERMS] = {0}, gradient[LENS_TERMS] = {0};
+  double misfit = 0, freedom = -LENS_TERMS;
+  capped_misfit(rows, &fit->pose, fit->threshold_px);
+  for (size_t i = 0; i < rows->count; i++) {
+    const bore_vec3 point = bore_transform(&fit->pose, bore_row_point(rows, i));
+    bore_vec2 pixel;
+    double by_point[2][3], slopes[LENS_TERMS];
+    if (rows->weights[i] == 0 || !bore_camera_project(camera, point, &pixel, by_point)) continue;
+    const bore_vec2 offset = {pixel.x - camera->cx, pixel.y - camera->cy};
+    for (int axis = 0; axis < 2; axis++) {
+      const double residual = axis == 0 ? pixel.x - rows->u[i] : pixel.y - rows->v[i];
+      lens_slopes(by_point[axis], bore_subtract(point, pivot), offset, axis, slopes);
+      for (int j = 0; j < LENS_TERMS; j++) {
+        gradient[j] += slopes[j] * residual;
+        for (int k = 0; k <= j; k++) information[j * LENS_TERMS + k] += slopes[j] * slopes[k];
+      }
+      misfit += residual * residual;
+      freedom++;
+    }
+  }
+  for (int j = 0; j < LENS_TERMS; j++) information[j * LENS_TERMS + j] *= 1 + 1e-9;
+  if (freedom < 2 || !bore_cholesky_factor(LENS_TERMS, information)) return 1;
+  bore_cholesky_forward(LENS_TERMS, information, gradient);
+  double left = 1;
+  for (int j = 0; j < LENS_TERMS; j++) left -= gradient[j] * gradient[j] / misfit;
+  left = fmax(left, 1e-12);
+  return -freedom / 2 * log(left) > DECISIVE_LOG_ODDS + 2 ? left : 1;
+}
+
+// Whether another pose fits about as many of the other rows.
+static bool has_rival(const bore_pose_fit *fit, const bore_pose_sample *sample) {
+  const bore_pixel_rows *rows = &sample->rows;
+  const double own = (double)bore_pixel_rows_measure(rows, &fit->pose, fit->threshold_px);
+  const double needed = fmax(RIVAL_SHARE * own, 4);
+  if ((double)rows->count - own < needed) return false;
+  bore_pixel_rows others;
+  bore_pose_sample among_others;
+  if (!bore_pixel_rows_pick(rows, SIZE_MAX, 2 * fit->threshold_px, &others) ||
+      (double)others.count < needed ||
+      !bore_pose_sample_init(others, fit->threshold_px, &among_others)) {
+    return false;
+  }
+  const double draws = 4 * pow((double)others.count / own, 3) + 4;
+  const bore_pose_guess rival = bore_pose_search(&among_others, (size_t)fmin(draws, MAX_RIVAL_DRAWS));
+  return bore_pose_is_convincing(&among_others, &rival) &&
+         (double)bore_pixel_rows_measure(&others, &rival.pose, fit->threshold_px) >= needed;
+}
+
+bore_status bore_pose_diagnose(const bore_pose_fit *fit, const bore_pose_sample *sample,
+                               size_t usable_rows, bore_reason *reason) {
+  const double pixel = bore_usual_pixel(fit->rows->camera);
+  const double noise_px = bore_pose_fit_seen_noise_px(fit);
+  const bore_pose_guess own = bore_pose_rate(sample, &fit->pose);
+  const bool is_plain = (size_t)fit->tally.count == usable_rows &&
+                        noise_px < fmax(PLAIN_NOISE_PX * pixel, 3 * fit->noise_px);
+  const bool is_convincing =
+      is_plain || (noise_px < 0.1 * sample->spread_px && bore_pose_is_convincing(sample, &own));
+  if (fits_mirrored(fit, sample, &own, is_convincing)) {
+    return bore_fail(reason, BORE_INCONSISTENT,
+                     "the points fit their pixels only when mirrored; check that their axes are "
+                     "right-handed, that u comes before v, and that v runs down the image");
+  }
+  if (!is_convincing) {
+    return bore_fail(reason, BORE_INCONSISTENT,
+                     "no pose fits the rows better than chance; check that each point is paired "
+                     "with its own pixel, and that this camera took the image");
+  }
+  const double left = noise_px > SUSPECT_NOISE_PX * pixel ? misfit_left_by_other_lens(fit, &sample->rows) : 1;
+  if (left < 0.25) {
+    const double rmse_px = sqrt(fit->tally.squares / fit->tally.count);
+    return bore_fail(reason, BORE_INCONSISTENT,
+                     "the pixels miss by %.3g px, but would miss by about %.2g px with another "
+                     "lens; check that this camera took the image, at this size, and that the "
+                     "pixels are not undistorted already",
+                     rmse_px, rmse_px * sqrt(left));
+  }
+  if (has_rival(fit, sample)) {
+    return bore_fail(reason, BORE_INCONSISTENT,
+                     "one pose fits %.0f of the %zu rows, and another fits about as many of the "
+                     "rest; check the pairing, such as a board's rows against its columns, and "
+                     "give one object at a time",
+                     fit->tally.count, usable_rows);
+  }
+  return BORE_OK;
+}
