@@ -27,5 +27,6 @@
 #include <boresight/report.h>
 #include <boresight/sim.h>
 #include <boresight/sim_board.h>
+#include <boresight/sim_pose.h>
 
 #endif

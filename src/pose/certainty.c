@@ -73,8 +73,8 @@ bool bore_pose_fit_compare(bore_pose_fit *fit, const bore_pose *other) {
   const noise_model noise = noise_of(fit, own);
   const double gap = fit->alternative_squares - own;
   const double freedom = bore_pose_fit_freedom(fit) + noise.prior_freedom;
-  const double log_odds = noise.is_given ? gap / noise.variance
-                                         : freedom * log1p(gap / (own + noise.prior_misfit));
+  const double log_odds =
+      noise.is_given ? gap / noise.variance : freedom * log1p(gap / (own + noise.prior_misfit));
   fit->ambiguity = exp(-log_odds / 2);
   return is_better;
 }
@@ -103,7 +103,8 @@ static view view_of(const bore_pose_fit *fit, double variance) {
   const bore_reprojection reprojection = {fit->rows, fit->pivot_m};
   const bore_vec3 pivot_m = bore_transform(&fit->pose, fit->pivot_m);
   view seen = {
-      .information = bore_mat6_mirrored(bore_reprojection_sums(&reprojection, &fit->pose).information),
+      .information =
+          bore_mat6_mirrored(bore_reprojection_sums(&reprojection, &fit->pose).information),
       .variance = variance,
       .pivot_m = pivot_m,
       .sight = bore_norm(pivot_m) > 0 ? bore_unit(pivot_m) : (bore_vec3){0, 0, 1},
@@ -120,7 +121,7 @@ static view view_of(const bore_pose_fit *fit, double variance) {
 // A plane that faces the camera has no slope by its tilt, and yet cannot tilt far: it would look
 // shorter, by half the tilt's square. This adds that bound.
 static bore_mat6 information_with_foreshortening(const bore_pose_fit *fit, const view *seen) {
-  const double per_metre = 0.5 * sqrt(seen->variance * fit->tally.weight) / seen->metres_per_px;
+  const double per_metre = 0.3 * sqrt(seen->variance * fit->tally.weight) / seen->metres_per_px;
   bore_mat6 information = seen->information;
   add_turn(&information, per_metre * fit->shape.width_m, seen->along);
   add_turn(&information, per_metre * fit->shape.length_m, seen->across);
@@ -135,7 +136,7 @@ static void add_curvature(const view *seen, bore_mat6 *covariance) {
   bore_mat6_apply(covariance, sight, spun);
   const double turns = covariance->m[3][3] + covariance->m[4][4] + covariance->m[5][5];
   const double tilts = turns - bore_dot(seen->sight, bore_vec3_from(spun + 3));
-  const double stray = 0.25 * tilts;
+  const double stray = 0.5 * tilts;
   add_shift(covariance, stray * stray * seen->range_m * seen->range_m, seen->sight);
   add_turn(covariance, stray * stray, seen->sight);
 }
@@ -145,7 +146,8 @@ static void add_curvature(const view *seen, bore_mat6 *covariance) {
 static bore_directions find_directions(const bore_pose_fit *fit, const view *seen,
                                        const bore_mat6 *information, const bore_shape *line) {
   const double least = seen->variance / (MAX_SIGMA * MAX_SIGMA);
-  const double beyond_doubt = 1e4 * (information->m[3][3] + information->m[4][4] + information->m[5][5]);
+  const double beyond_doubt =
+      1e4 * (information->m[3][3] + information->m[4][4] + information->m[5][5]);
   const double noise_m = sqrt(seen->variance) * seen->metres_per_px;
   const bool is_a_dot = fit->shape.length_m < noise_m;
   bore_mat6 threshold = {0};

@@ -6,7 +6,7 @@
 #include "math/pose.h"
 #include "pose/certainty.h"
 
-enum { MAX_LUCKY = 3, LINE_ROWS = 64, MIRROR_DRAWS = 3000, MAX_RIVAL_DRAWS = 20000 };
+enum { FEW_ROWS = 8, MAX_LUCKY = 3, LINE_ROWS = 64, MIRROR_DRAWS = 3000, MAX_RIVAL_DRAWS = 20000 };
 
 static const double DECISIVE_LOG_ODDS = 9;
 static const double RIVAL_SHARE = 0.8;
@@ -14,7 +14,8 @@ static const double SUSPECT_NOISE_PX = 1.5;  // Below it, a wrong lens does litt
 static const double PLAIN_NOISE_PX = 3;      // Below it, a fit to every row needs no other proof.
 
 // The row that has weight and lies furthest from a point, or from a line if `along` is not NULL.
-static uint32_t furthest_from(const bore_pixel_rows *rows, bore_vec3 point, const bore_vec3 *along) {
+static uint32_t furthest_from(const bore_pixel_rows *rows, bore_vec3 point,
+                              const bore_vec3 *along) {
   uint32_t furthest = 0;
   double most = -1;
   for (uint32_t i = 0; i < rows->count; i++) {
@@ -70,7 +71,8 @@ bool bore_find_lucky_line(const bore_pose_fit *fit, const bore_pixel_rows *core,
   if (!isfinite(tolerance_m) || !find_line(core, tolerance_m, line)) return false;
   double caught = 0, missed = 0;
   for (size_t i = 0; i < rows->count; i++) {
-    if (isnan(rows->u[i]) || distance_from_line(line, bore_row_point(rows, i)) < tolerance_m) continue;
+    if (isnan(rows->u[i]) || distance_from_line(line, bore_row_point(rows, i)) < tolerance_m)
+      continue;
     caught += rows->weights[i] > 0;
     missed += rows->weights[i] == 0;
   }
@@ -105,8 +107,11 @@ static bool fits_mirrored(const bore_pose_fit *fit, const bore_pose_sample *samp
   capped_misfit(rows, &fit->pose, fit->threshold_px);
   bore_widest_triple(rows, triple);
   mirror(rows);
-  bore_pose_guess other =
-      is_convincing ? bore_pose_try(sample, triple) : bore_pose_search(sample, MIRROR_DRAWS);
+  const bool is_doubtful =
+      rows->count <= FEW_ROWS && (own->inliers < rows->count ||
+                                  own->radius_px > PLAIN_NOISE_PX * bore_usual_pixel(rows->camera));
+  bore_pose_guess other = is_convincing && !is_doubtful ? bore_pose_try(sample, triple)
+                                                        : bore_pose_search(sample, MIRROR_DRAWS);
   if (other.merit > own->merit / 2) bore_pose_polish(sample, &other);
   const bool is_candidate = other.merit > own->merit && bore_pose_is_convincing(sample, &other);
   const double cap_px = fmin(fit->threshold_px, 2 * other.radius_px);
@@ -114,7 +119,10 @@ static bool fits_mirrored(const bore_pose_fit *fit, const bore_pose_sample *samp
   mirror(rows);
   if (!is_candidate || !is_convincing) return is_candidate;
 
-  // Rows that neither pose fits say nothing.
+  if (other.merit - own->merit > 5 + M_LN2 / 2 * (double)other.inliers) return true;
+
+  // A smaller lead may come from the coarse radii, so compare the misfits. Rows that neither pose
+  // fits say nothing.
   const double neither = (double)(rows->count - bore_max_size(other.inliers, own->inliers));
   const double gain = capped_misfit(rows, &fit->pose, cap_px) - others;
   const double ratio = 1 + gain / fmax(others - neither * cap_px * cap_px, cap_px * cap_px / 8);
@@ -182,7 +190,8 @@ static bool has_rival(const bore_pose_fit *fit, const bore_pose_sample *sample) 
     return false;
   }
   const double draws = 4 * pow((double)others.count / own, 3) + 4;
-  const bore_pose_guess rival = bore_pose_search(&among_others, (size_t)fmin(draws, MAX_RIVAL_DRAWS));
+  const bore_pose_guess rival =
+      bore_pose_search(&among_others, (size_t)fmin(draws, MAX_RIVAL_DRAWS));
   return bore_pose_is_convincing(&among_others, &rival) &&
          (double)bore_pixel_rows_measure(&others, &rival.pose, fit->threshold_px) >= needed;
 }
@@ -206,7 +215,8 @@ bore_status bore_pose_diagnose(const bore_pose_fit *fit, const bore_pose_sample 
                      "no pose fits the rows better than chance; check that each point is paired "
                      "with its own pixel, and that this camera took the image");
   }
-  const double left = noise_px > SUSPECT_NOISE_PX * pixel ? misfit_left_by_other_lens(fit, &sample->rows) : 1;
+  const double left =
+      noise_px > SUSPECT_NOISE_PX * pixel ? misfit_left_by_other_lens(fit, &sample->rows) : 1;
   if (left < 0.25) {
     const double rmse_px = sqrt(fit->tally.squares / fit->tally.count);
     return bore_fail(reason, BORE_INCONSISTENT,

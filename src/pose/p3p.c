@@ -92,7 +92,8 @@ static bool meet_cone(const bore_mat3 *cone, bore_vec3 a, bore_vec3 b, bore_vec3
 static inline void place(const bore_vec3 rays[3], const double depths[3], bore_vec3 sides[3]) {
   for (int i = 0; i < 3; i++) {
     const int from = (i + 1) % 3, to = (i + 2) % 3;
-    sides[i] = bore_subtract(bore_scale(depths[to], rays[to]), bore_scale(depths[from], rays[from]));
+    sides[i] =
+        bore_subtract(bore_scale(depths[to], rays[to]), bore_scale(depths[from], rays[from]));
   }
 }
 

@@ -54,7 +54,8 @@ bool bore_pixel_rows_pick(const bore_pixel_rows *rows, size_t limit, double frin
   bore_random random = {0};
   for (size_t i = 0, begin = 0; i < count; i++) {
     const size_t end = count < total ? (i + 1) * total / count : i + 1;
-    const size_t row = wanted[begin + (count < total ? bore_random_index(&random, end - begin) : 0)];
+    const size_t row =
+        wanted[begin + (count < total ? bore_random_index(&random, end - begin) : 0)];
     bore_row_set(picked, i, bore_row_point(rows, row), bore_row_pixel(rows, row));
     begin = end;
   }

@@ -154,8 +154,9 @@ static bool find_other_minimum(const bore_pose_fit *fit, const bore_pixel_rows *
   for (size_t i = 0; i < count; i++) {
     bore_pose *pose = &starts[i];
     if (bore_poses_coincide(pose, &fit->pose)) continue;
-    const bool is_promising = (i == 0 && bore_shape_is_flat(&fit->shape)) ||
-                              bore_pixel_rows_measure(core, pose, hopeless_px) > 0.8 * (double)core->count;
+    const bool is_promising =
+        (i == 0 && bore_shape_is_flat(&fit->shape)) ||
+        bore_pixel_rows_measure(core, pose, hopeless_px) > 0.8 * (double)core->count;
     if (!is_promising) continue;
     if (!bore_reprojection_refine(reprojection, pose)) return false;
     const double misfit = bore_reprojection_sums(&reprojection, pose).misfit;
@@ -199,7 +200,8 @@ static bore_status judge(bore_pose_fit *fit, const bore_pixel_rows *core,
     return status == BORE_OK ? refuse_repeats(result) : status;
   }
   bore_shape line;
-  const bool is_lucky = (size_t)fit->tally.count < usable_rows && bore_find_lucky_line(fit, core, sample, &line);
+  const bool is_lucky =
+      (size_t)fit->tally.count < usable_rows && bore_find_lucky_line(fit, core, sample, &line);
   const bore_status status = bore_pose_fit_conclude(fit, is_lucky ? &line : NULL, result);
   const bore_status doubt = bore_pose_diagnose(fit, sample, usable_rows, &result->reason);
   return doubt == BORE_OK ? status : doubt;

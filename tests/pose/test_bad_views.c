@@ -1,0 +1,148 @@
+#include "math/pose.h"
+#include "support/views.h"
+
+static void assert_refused(const view *seen, bore_status status, const char *cause) {
+  bore_pose_result result;
+  assert_int_equal(solve_view(seen, NULL, &result), status);
+  assert_contains(result.reason.text, cause);
+}
+
+static void collinear_points_leave_the_turn_about_their_line_free(void **state) {
+  const size_t counts[] = {4, 12, 60, 1000};
+  for (uint64_t seed = 0; seed < 48; seed++) {
+    const size_t count = counts[seed % 4];
+    const double scatter_m = seed % 3 == 1 ? 0.004 : 0;
+    const bore_view_setup line = {{2, 0, 0}, 4, 0.5, 0, seed % 3 == 2 && count > 4 ? 0.3 : 0};
+    view *seen = view_of_setup(line, count, 0.5, seed);
+    bore_random random = {seed};
+    for (size_t i = 0; i < count; i++) {
+      seen->points_m[i] = bore_add(seen->points_m[i], random_vec3(&random, scatter_m));
+    }
+    bore_pose_result result;
+    assert_int_equal(solve_view(seen, NULL, &result), BORE_UNDERDETERMINED);
+    assert_contains(result.reason.text, "collinear");
+    if (count == 4) continue;
+    const bore_vec3 along = bore_mat3_column(seen->truth.rotation, 0);
+    assert_int_equal(result.uncertainty.unobservable_count, 1);
+    assert_between(fabs(bore_dot(result.uncertainty.unobservable[0].axis, along)), 0.99, 1.001);
+    assert_between(translation_error_m(result.camera_from_object, seen->truth), 0, 0.1);
+  }
+}
+
+static void wrong_rows_do_not_fix_the_turn_about_a_line(void **state) {
+  for (uint64_t seed = 0; seed < trials(40); seed++) {
+    view *seen = view_of_setup((bore_view_setup){{2, 0, 0}, 4, 0.5, 0, 0}, 60, 0.5, seed);
+    bore_random random = {seed};
+    for (size_t i = 0; i < seen->count; i += 2) {
+      seen->points_m[i] = random_vec3(&random, 0.6);
+      seen->pixels[i].x = bore_random_between(&random, 400, 900);
+      seen->pixels[i].y = bore_random_between(&random, 250, 750);
+    }
+    assert_refused(seen, BORE_UNDERDETERMINED, "collinear");
+  }
+}
+
+static void repeated_points_confirm_nothing(void **state) {
+  view *seen = view_of_setup(BOX, 30, 0.5, 1);
+  bore_pose_result once, twice;
+  seen->count = 15;
+  assert_int_equal(solve_view(seen, NULL, &once), BORE_OK);
+  for (; seen->count < 30; seen->count++) {
+    seen->points_m[seen->count] = seen->points_m[seen->count - 15];
+    seen->pixels[seen->count] = seen->pixels[seen->count - 15];
+  }
+  assert_int_equal(solve_view(seen, NULL, &twice), BORE_OK);
+  assert_int_equal(twice.dropped, 15);
+  assert_near(twice.uncertainty.rotation_sigma_rad, once.uncertainty.rotation_sigma_rad, 1e-6);
+  for (size_t i = 3; i < 30; i++) {
+    seen->points_m[i] = seen->points_m[i % 3];
+    seen->pixels[i] = (bore_vec2){seen->pixels[i % 3].x + 0.01 * (double)i, seen->pixels[i % 3].y};
+  }
+  assert_refused(seen, BORE_UNDERDETERMINED, "repeated");
+}
+
+static void mirrored_points_are_named(void **state) {
+  const size_t counts[] = {6, 12, 50, 500};
+  for (uint64_t seed = 0; seed < 24; seed++) {
+    view *seen = view_of_setup(BOX, counts[seed % 4], 0.5, seed);
+    for (size_t i = 0; i < seen->count; i++) seen->points_m[i].z *= -1;
+    assert_refused(seen, BORE_INCONSISTENT, "mirrored");
+  }
+}
+
+static void pixels_in_another_order_fit_nothing(void **state) {
+  bore_view_setup setup = BOX;
+  setup.wrong_share = 1;
+  for (uint64_t seed = 0; seed < 6; seed++) {
+    assert_refused(view_of_setup(setup, 12 + seed, 0.5, seed), BORE_INCONSISTENT, "paired");
+  }
+}
+
+static void a_board_with_rows_and_columns_exchanged_is_refused(void **state) {
+  for (uint64_t seed = 0; seed < trials(20); seed++) {
+    view *seen = view_of_setup(BOARD, 54, 0, seed);
+    bore_random random = {seed};
+    for (size_t i = 0; i < 54; i++) {
+      const bore_vec3 corner_m = {0.1 * (double)(i % 9), 0.1 * floor((double)i / 9), 0};
+      const bore_vec3 at =
+          bore_add(bore_pose_apply(seen->truth, corner_m), random_vec3(&random, 1e-3));
+      assert_true(bore_camera_project(&seen->camera, at, &seen->pixels[i], NULL));
+      seen->points_m[i] = (bore_vec3){0.1 * (double)(i % 6), 0.1 * floor((double)i / 6), 0};
+    }
+    bore_pose_result result;
+    assert_true(solve_view(seen, NULL, &result) != BORE_OK);
+  }
+}
+
+static void an_image_of_another_size_is_blamed_on_the_lens(void **state) {
+  view *seen = view_of_setup(BOX, 50, 0.5, 2);
+  for (size_t i = 0; i < seen->count; i++) {
+    seen->pixels[i] = (bore_vec2){1.5 * seen->pixels[i].x, 1.5 * seen->pixels[i].y};
+  }
+  assert_refused(seen, BORE_INCONSISTENT, "another lens");
+}
+
+static void rows_that_are_not_finite_are_dropped_and_counted(void **state) {
+  view *seen = view_of_setup(BOX, 8, 0.5, 3);
+  seen->points_m[0].y = NAN;
+  seen->pixels[2].x = INFINITY;
+  seen->points_m[5].z = 1e38;
+  bool mask[8];
+  bore_pose_result result;
+  assert_int_equal(solve_view(seen, &(bore_pose_options){.inlier_mask = mask}, &result), BORE_OK);
+  assert_int_equal(result.dropped, 3);
+  assert_true(!mask[0] && mask[1] && !mask[2] && !mask[5] && mask[7]);
+  assert_pose_near(result.camera_from_object, seen->truth, 0.05, 1 * DEGREE);
+  seen->count = 6;
+  assert_refused(seen, BORE_BAD_INPUT, "only 3 of the 6 rows");
+  seen->count = 3;
+  assert_refused(seen, BORE_BAD_INPUT, "four points");
+}
+
+static void pixels_that_are_all_alike_give_no_answer(void **state) {
+  for (int spread = 0; spread < 2; spread++) {
+    view *seen = view_of_setup(BOX, 12, 0.5, 4);
+    for (size_t i = 0; i < seen->count; i++) {
+      seen->pixels[i] =
+          (bore_vec2){spread * seen->pixels[i].x / 1280, spread * seen->pixels[i].y / 960};
+    }
+    bore_pose_result result;
+    const bore_status status = solve_view(seen, NULL, &result);
+    assert_true(status == BORE_UNDERDETERMINED || status == BORE_INCONSISTENT);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(collinear_points_leave_the_turn_about_their_line_free),
+      cmocka_unit_test(wrong_rows_do_not_fix_the_turn_about_a_line),
+      cmocka_unit_test(repeated_points_confirm_nothing),
+      cmocka_unit_test(mirrored_points_are_named),
+      cmocka_unit_test(pixels_in_another_order_fit_nothing),
+      cmocka_unit_test(a_board_with_rows_and_columns_exchanged_is_refused),
+      cmocka_unit_test(an_image_of_another_size_is_blamed_on_the_lens),
+      cmocka_unit_test(rows_that_are_not_finite_are_dropped_and_counted),
+      cmocka_unit_test(pixels_that_are_all_alike_give_no_answer),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,121 @@
+#include "math/pose.h"
+#include "pose/corners.h"
+#include "support/allocations.h"
+#include "support/views.h"
+
+static const bore_rectangle TAG = {0.16, 0.16};
+
+static bore_pose look(double range_m, double tilt_rad, uint64_t seed, bore_vec2 corners[4]) {
+  const bore_camera camera = camera_with(BORE_LENS_PINHOLE);
+  const bore_view_setup setup = {{TAG.width_m, TAG.height_m, 0}, range_m, tilt_rad, 0.3, 0};
+  return bore_sim_tag(&camera, &setup, seed, corners);
+}
+
+static bore_status solve(const bore_vec2 corners[4], double noise_px, bore_pose_result *result) {
+  const bore_camera camera = camera_with(BORE_LENS_PINHOLE);
+  return bore_solve_tag(corners, &camera, TAG, noise_px, result);
+}
+
+static void regions_hold_the_truth_near_and_far_facing_and_tilted(void **state) {
+  const double ranges_m[] = {1, 2.5, 6}, tilts_rad[] = {0, 0.15, 0.6};
+  for (size_t c = 0; c < 18; c++) {
+    const bool is_given = c >= 9;
+    size_t held = 0;
+    for (uint64_t seed = 0; seed < trials(300); seed++) {
+      bore_vec2 corners[4];
+      const bore_pose truth = look(ranges_m[c % 3], tilts_rad[c / 3 % 3], seed, corners);
+      bore_pose_result result;
+      solve(corners, is_given ? 0.3 : 0, &result);
+      held += holds_truth(&result, truth);
+    }
+    assert_share(held, trials(300), 0.9, is_given ? 0.998 : 1);
+  }
+}
+
+static void a_tag_that_faces_the_camera_is_right_either_way_up(void **state) {
+  const bore_camera camera = camera_with(BORE_LENS_PINHOLE);
+  bore_random random = {1};
+  for (int trial = 0; trial < 200; trial++) {
+    const bore_mat3 roll = bore_rotation_from_vector((bore_vec3){0, 0, (trial % 4) * M_PI / 2});
+    const bore_mat3 upright = {{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
+    const bore_pose truth = {bore_mat3_multiply(roll, upright), {0, 0, 0.6}};
+    const bool is_exact = trial < 4;
+    bore_vec3 corners_m[4];
+    bore_vec2 corners[4];
+    bore_rectangle_corners(TAG.width_m, TAG.height_m, corners_m);
+    for (int i = 0; i < 4; i++) {
+      const bore_vec3 noise = random_vec3(&random, is_exact ? 0 : 1e-4);
+      bore_camera_project(&camera, bore_add(bore_pose_apply(truth, corners_m[i]), noise),
+                          &corners[i], NULL);
+    }
+    bore_pose_result results[2];
+    assert_int_equal(solve(corners, 0, &results[0]), BORE_OK);
+    assert_int_equal(bore_solve_pose(view_of(corners_m, 4), corners, &camera, NULL, &results[1]),
+                     BORE_OK);
+    for (int k = 0; k < 2; k++) {
+      assert_pose_near(results[k].camera_from_object, truth, is_exact ? 1e-7 : 2e-3,
+                       is_exact ? 1e-5 : 2 * DEGREE);
+    }
+  }
+}
+
+static void the_ambiguity_gives_the_odds_of_a_flip(void **state) {
+  double flips = 0, expected = 0;
+  for (uint64_t seed = 0; seed < trials(2000); seed++) {
+    bore_vec2 corners[4];
+    const bore_pose truth = look(5, 0.7, seed, corners);
+    bore_pose_result result;
+    assert_int_equal(solve(corners, 0.3, &result), BORE_OK);
+    const double own_rad = rotation_error_rad(result.camera_from_object, truth);
+    const double other_rad = rotation_error_rad(result.alternative, truth);
+    assert_between(fmin(own_rad, other_rad), 0, 10 * DEGREE);
+    assert_between(result.alternative_rmse_px, result.rmse_px, INFINITY);
+    flips += other_rad < own_rad;
+    expected += result.ambiguity / (1 + result.ambiguity);
+  }
+  assert_between(expected / (double)trials(2000), 0.1, 0.4);
+  assert_near(flips, expected, 3 * sqrt(expected));
+}
+
+static void bad_corners_are_named(void **state) {
+  bore_vec2 c[4];
+  look(1, 0.4, 1, c);
+  const bore_vec2 middle = {(c[0].x + c[2].x) / 2 + 0.2, (c[0].y + c[2].y) / 2};
+  const bore_vec2 astray = {1.3 * c[3].x - 0.3 * c[0].x, 1.3 * c[3].y - 0.3 * c[0].y};
+  const struct {
+    bore_vec2 corners[4];
+    bore_status status;
+    const char *cause;
+  } cases[] = {
+      {{c[0], c[1], c[3], c[2]}, BORE_BAD_INPUT, "corners 2 and 3 are crossed"},
+      {{c[3], c[2], c[1], c[0]}, BORE_BAD_INPUT, "from behind"},
+      {{c[0], middle, c[2], c[3]}, BORE_BAD_INPUT, "collinear"},
+      {{c[0], c[1], {NAN, 5}, c[3]}, BORE_BAD_INPUT, "corner 2 is not a number"},
+      {{c[0], c[1], c[2], astray}, BORE_INCONSISTENT, "miss the nearest view"},
+  };
+  for (size_t i = 0; i < BORE_COUNT_OF(cases); i++) {
+    bore_pose_result result;
+    assert_int_equal(solve(cases[i].corners, 0, &result), cases[i].status);
+    assert_contains(result.reason.text, cases[i].cause);
+  }
+}
+
+static void a_frame_allocates_nothing(void **state) {
+  bore_vec2 corners[4];
+  look(1, 0.4, 1, corners);
+  const size_t before = allocations_made(ALLOCATION_HEAP);
+  bore_pose_result result;
+  assert_int_equal(solve(corners, 0, &result), BORE_OK);
+  assert_int_equal(allocations_made(ALLOCATION_HEAP), before);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(regions_hold_the_truth_near_and_far_facing_and_tilted),
+      cmocka_unit_test(a_tag_that_faces_the_camera_is_right_either_way_up),
+      cmocka_unit_test(the_ambiguity_gives_the_odds_of_a_flip),
+      cmocka_unit_test(bad_corners_are_named),
+      cmocka_unit_test(a_frame_allocates_nothing),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
