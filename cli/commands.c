@@ -5,6 +5,7 @@
 #define COMMANDS(X) \
   X(register) \
   X(align) \
+  X(pose) \
   X(board) \
   X(detect) \
   X(sync_stamps) \
@@ -14,6 +15,7 @@
   X(convert) \
   X(simulate_register) \
   X(simulate_align) \
+  X(simulate_pose) \
   X(simulate_cameras) \
   X(simulate_stamps) \
   X(simulate_offset) \

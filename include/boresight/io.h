@@ -8,6 +8,7 @@
 
 #include <boresight/clock.h>
 #include <boresight/cloud.h>
+#include <boresight/pose.h>
 #include <boresight/frames.h>
 #include <boresight/rig.h>
 
@@ -235,6 +236,10 @@ typedef struct {
 bore_status bore_read_pixel_table(const char *path, bore_pixel_table *table, bore_reason *reason);
 bore_status bore_write_pixel_table(const char *path, const bore_pixel_table *table,
                                    bore_reason *reason);
+
+/// Writes a row for each of the corners' rows that has a pose, with its stamp, id and line.
+bore_status bore_write_tag_poses(const char *path, const bore_corner_list *corners,
+                                 const bore_tag_pose *poses, bore_reason *reason);
 
 /// A column to write. Exactly one of its sources is set.
 typedef struct {

@@ -61,6 +61,31 @@ typedef struct {
 bore_status bore_solve_tag(const bore_vec2 corners[4], const bore_camera *camera,
                            bore_rectangle tag, double noise_px, bore_pose_result *result);
 
+/// Above these odds for its alternative, a pose counts as ambiguous.
+#define BORE_NOTABLE_AMBIGUITY 0.05
+
+/// One row of bore_solve_tags(), with the members of bore_pose_result.
+typedef struct {
+  bore_status status;  ///< Unless it is BORE_OK, the numbers are NaN. bore_solve_tag() says why.
+  bore_pose camera_from_object, alternative;
+  bore_mat6 covariance;
+  double position_sigma_m, rotation_sigma_rad;
+  double rmse_px, alternative_rmse_px, ambiguity;
+} bore_tag_pose;
+
+typedef struct {
+  size_t rows, skipped;
+  size_t ambiguous;
+  double rmse_px;    ///< Over all rows that have a pose.
+  bore_reason reason;
+} bore_tags_result;
+
+/// bore_solve_tag() for `count` rows of four corners, with the `noise_px` and `compute` of the
+/// options. A bad row is skipped, so the status is BORE_OK if any row has a pose.
+bore_status bore_solve_tags(const bore_vec2 *corners, size_t count, const bore_camera *camera,
+                            bore_rectangle tag, const bore_pose_options *options,
+                            bore_tag_pose *poses, bore_tags_result *result);
+
 /// Writes each camera_from_object that puts three points on their rays, and returns how many there
 /// are: at most four, and none for points on a line. Allocates nothing.
 size_t bore_p3p(const bore_vec3 points_m[3], const bore_vec3 rays[3], bore_pose poses[4]);

@@ -9,6 +9,7 @@
 #include <boresight/clock.h>
 #include <boresight/describe.h>
 #include <boresight/offset.h>
+#include <boresight/pose.h>
 #include <boresight/register.h>
 
 BORE_BEGIN_API
@@ -46,6 +47,29 @@ typedef struct {
 } bore_offset_call;
 
 bore_status bore_report_offset(const char *path, const bore_offset_call *call, bore_reason *reason);
+
+/// A call of bore_solve_pose(). The source is the points' name, and the target the camera's.
+typedef struct {
+  bore_frame_names names;
+  bore_points points_m;
+  const bore_vec2 *pixels;
+  const bore_camera *camera;
+  const bore_pose_result *result;
+  bore_status status;
+} bore_pose_call;
+
+bore_status bore_report_pose(const char *path, const bore_pose_call *call, bore_reason *reason);
+
+/// A call of bore_solve_tags().
+typedef struct {
+  bore_frame_names names;
+  const bore_vec2 *corners;
+  const bore_tag_pose *poses;
+  const bore_tags_result *result;
+  bore_status status;
+} bore_tags_call;
+
+bore_status bore_report_tags(const char *path, const bore_tags_call *call, bore_reason *reason);
 
 /// A call of bore_align().
 typedef struct {

@@ -136,9 +136,29 @@ static void add_curvature(const view *seen, bore_mat6 *covariance) {
   bore_mat6_apply(covariance, sight, spun);
   const double turns = covariance->m[3][3] + covariance->m[4][4] + covariance->m[5][5];
   const double tilts = turns - bore_dot(seen->sight, bore_vec3_from(spun + 3));
-  const double stray = 0.5 * tilts;
+  const double stray = 0.3 * tilts;
   add_shift(covariance, stray * stray * seen->range_m * seen->range_m, seen->sight);
   add_turn(covariance, stray * stray, seen->sight);
+}
+
+// A small tilt that rests on foreshortening is less sure towards facing than its slope says: by
+// half, where noise alone could have made it.
+static void add_doubt_of_tilt(const bore_pose_fit *fit, const view *seen, bore_mat6 *covariance) {
+  const bore_vec3 turn = bore_cross(seen->sight, bore_cross(seen->along, seen->across));
+  const double tilt = bore_norm(turn);
+  if (!(tilt > 0)) return;
+  const bore_vec3 axis = bore_unit(turn);
+  double with_tilt[6];
+  bore_mat6_apply(covariance, (double[6]){0, 0, 0, axis.x, axis.y, axis.z}, with_tilt);
+  const double variance = bore_dot(axis, bore_vec3_from(with_tilt + 3));
+  if (!(variance > 0)) return;
+
+  const double length_m = fit->shape.length_m * bore_dot(axis, seen->across);
+  const double width_m = fit->shape.width_m * bore_dot(axis, seen->along);
+  const double slope_px = tilt * sqrt(length_m * length_m + width_m * width_m) / seen->metres_per_px;
+  const double share = fmin(1, variance * fit->tally.weight * slope_px * slope_px / seen->variance);
+  const double clearness = tilt * tilt / (64 * variance);  // 1 at eight sigmas.
+  bore_mat6_add_outer(covariance, 3 * share / (1 + clearness * clearness) / variance, with_tilt);
 }
 
 // Noise in the points gives information even about the turn around a line, so that turn is judged
@@ -149,7 +169,7 @@ static bore_directions find_directions(const bore_pose_fit *fit, const view *see
   const double beyond_doubt =
       1e4 * (information->m[3][3] + information->m[4][4] + information->m[5][5]);
   const double noise_m = sqrt(seen->variance) * seen->metres_per_px;
-  const bool is_a_dot = fit->shape.length_m < noise_m;
+  const bool is_a_dot = fit->shape.length_m < fmax(noise_m, bore_usual_pixel(fit->rows->camera) * seen->metres_per_px);
   bore_mat6 threshold = {0};
   for (int i = 0; i < 3; i++) {
     threshold.m[i][i] = least / (seen->range_m * seen->range_m);
@@ -235,6 +255,7 @@ bore_status bore_pose_fit_conclude(const bore_pose_fit *fit, const bore_shape *l
   bore_mat6 inverse = {0};
   if (!bore_directions_invert(&directions, &information, &inverse)) directions.free_count = 6;
   bore_mat6 covariance = covariance_of(fit, &seen, &inverse, noise.is_given);
+  add_doubt_of_tilt(fit, &seen, &covariance);
   add_curvature(&seen, &covariance);
 
   const bool has_alternative = !isnan(fit->alternative_squares);

@@ -1,0 +1,173 @@
+#include <boresight/report.h>
+#include <stdlib.h>
+
+#include "base/status.h"
+#include "cameras.h"
+#include "describe/summary.h"
+#include "json.h"
+#include "outputs.h"
+#include "progress.h"
+
+enum { MOST_NAMED_IN_TEXT = 5, MOST_NAMED_IN_JSON = 1000 };
+
+static bore_pose_options options;
+static bore_rectangle tag;
+static cli_camera_choice choice;
+static cli_outputs outputs;
+
+static const cli_option option_table[] = {
+    CLI_CAMERA_OPTIONS(choice),
+    {"tag-size", "the rows are corners of a tag with this side, in metres", "M",
+     .positive = &tag.width_m},
+    {"tag-height", "its height, if it is not square", "M", .positive = &tag.height_m},
+    {"threshold", "pixels further off are wrong (default: from the data)", "PX",
+     .positive = &options.threshold_px},
+    {"noise", "the deviation of a pixel's coordinates (default: from the data)", "PX",
+     .positive = &options.noise_px},
+    {"output", "write the transform or, for tags, a table of poses", "FILE", 'o',
+     .output = &outputs.output},
+    {"report", "write a page with plots", "FILE.html", .output = &outputs.report},
+    {"truth", "show the error against this camera_from_object", "FILE", .input = &outputs.truth},
+    {0},
+};
+
+static bore_frame_names names_of(const cli_call *call) {
+  return (bore_frame_names){call->operands[0], choice.sensor ? choice.sensor : choice.camera};
+}
+
+// The library's reasons do not know the file.
+static bore_status conclude(cli_call *call, bore_status status, const bore_reason *reason) {
+  if (status == BORE_BAD_INPUT) {
+    return bore_fail(&call->reason, status, "%s: %s", call->operands[0], reason->text);
+  }
+  bore_summary_line(call->summary, "verdict", "%s: %s", bore_status_name(status),
+                    bore_status_meaning(status));
+  if (outputs.report) {
+    bore_summary_line(call->summary, "next", "open %s in a browser", outputs.report);
+  } else if (status == BORE_OK && !outputs.output) {
+    bore_summary_line(call->summary, "next", "save it with -o %s; see it with --report report.html",
+                      tag.width_m > 0 ? "poses.csv" : "pose.txt");
+  }
+  call->reason = *reason;
+  return status;
+}
+
+static bore_status write_pose(cli_call *call, const bore_pose_call *about) {
+  const bore_pose_result *result = about->result;
+  const bore_status status =
+      outputs.report ? bore_report_pose(outputs.report, about, &call->reason) : BORE_OK;
+  if (status != BORE_OK || about->status == BORE_INCONSISTENT || !result->inliers) return status;
+  if (outputs.truth) cli_show_error(call, &outputs, result->camera_from_object, &result->uncertainty);
+  if (!outputs.output) return BORE_OK;
+  bore_summary_line(call->summary, "wrote", "%s: camera_from_object", outputs.output);
+  return bore_write_transform(outputs.output, "camera_from_object", result->camera_from_object,
+                              &call->reason);
+}
+
+static bore_status solve_points(cli_call *call, const bore_sighting_list *list,
+                                const bore_camera *camera) {
+  bore_pose_result result;
+  bore_pose_call about = {names_of(call), list->points, (const bore_vec2 *)list->pixels, camera, &result, BORE_OK};
+  cli_timer_start(call);
+  about.status = bore_solve_pose(about.points_m, about.pixels, camera, &options, &result);
+  cli_timer_stop(call);
+  cli_show_result(call, &bore_pose_description, &result, about.status, about.names);
+  const bore_status written = write_pose(call, &about);
+  return written == BORE_OK ? conclude(call, about.status, &result.reason) : written;
+}
+
+static bore_status run_on_points(cli_call *call, const bore_camera *camera) {
+  bore_sighting_list list;
+  bore_status status = bore_read_sightings(call->operands[0], &list, &call->reason);
+  if (status == BORE_BAD_INPUT) {
+    bore_reason_append(&call->reason, ". For rows of four corners, give --tag-size");
+  }
+  if (status == BORE_OK) status = solve_points(call, &list, camera);
+  bore_storage_destroy(list.storage);
+  return status;
+}
+
+static void name_skipped_rows(cli_call *call, const bore_corner_list *list,
+                              const bore_camera *camera, const bore_tags_call *about) {
+  json_t *named = json_array();
+  for (size_t row = 0; row < list->count && json_array_size(named) < MOST_NAMED_IN_JSON; row++) {
+    if (about->poses[row].status == BORE_OK) continue;
+    bore_pose_result why;
+    bore_solve_tag(about->corners + 4 * row, camera, tag, options.noise_px, &why);
+    if (json_array_size(named) < MOST_NAMED_IN_TEXT) {
+      bore_summary_line(call->summary, "skipped", "line %zu: %s", list->lines[row], why.reason.text);
+    }
+    json_array_append_new(named, json_pack("{soso}", "line", cli_json_count(list->lines[row]),
+                                           "reason", cli_json_text(why.reason.text)));
+  }
+  if (about->result->skipped > MOST_NAMED_IN_TEXT) {
+    bore_summary_line(call->summary, "skipped", "%zu more, which --json lists",
+                      about->result->skipped - MOST_NAMED_IN_TEXT);
+  }
+  json_object_set_new(call->json, "skipped_rows", named);
+}
+
+static bore_status solve_tags(cli_call *call, const bore_corner_list *list,
+                              const bore_camera *camera, bore_tag_pose *poses) {
+  bore_tags_result result;
+  bore_tags_call about = {names_of(call), (const bore_vec2 *)list->pixels, poses, &result, BORE_OK};
+  cli_timer_start(call);
+  about.status = bore_solve_tags(about.corners, list->count, camera, tag, &options, poses, &result);
+  cli_timer_stop(call);
+  cli_show_result(call, &bore_tags_description, &result, about.status, about.names);
+  if (result.skipped > 0 || about.status == BORE_OK) name_skipped_rows(call, list, camera, &about);
+
+  bore_status written =
+      outputs.report ? bore_report_tags(outputs.report, &about, &call->reason) : BORE_OK;
+  if (written == BORE_OK && about.status == BORE_OK && outputs.output) {
+    written = bore_write_tag_poses(outputs.output, list, poses, &call->reason);
+    bore_summary_line(call->summary, "wrote", "%s: camera_from_tag for each pose", outputs.output);
+  }
+  return written == BORE_OK ? conclude(call, about.status, &result.reason) : written;
+}
+
+static bore_status run_on_tags(cli_call *call, const bore_camera *camera) {
+  if (tag.height_m == 0) tag.height_m = tag.width_m;
+  bore_corner_list list;
+  bore_status status = bore_read_corners(call->operands[0], &list, &call->reason);
+  if (status != BORE_OK) return status;
+  bore_tag_pose *poses = calloc(list.count + 1, sizeof *poses);
+  status = poses ? solve_tags(call, &list, camera, poses)
+                 : bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+  free(poses);
+  bore_storage_destroy(list.storage);
+  return status;
+}
+
+static bore_status run(cli_call *call) {
+  const bool has_tags = tag.width_m > 0;
+  if (!has_tags && tag.height_m > 0) return cli_wrong_usage(call, "--tag-height needs --tag-size");
+  if (has_tags && (options.threshold_px > 0 || outputs.truth)) {
+    return cli_wrong_usage(call, "--threshold and --truth are for points, and not for tags");
+  }
+  bore_camera camera;
+  bore_status status = cli_read_camera(call, &choice, &camera);
+  if (status == BORE_OK) status = cli_outputs_prepare(call, &outputs);
+  if (status != BORE_OK) return status;
+  options.compute = call->compute;
+  cli_progress("reading %s", call->operands[0]);
+  return has_tags ? run_on_tags(call, &camera) : run_on_points(call, &camera);
+}
+
+const cli_command cli_pose = {
+    .name = "pose",
+    .purpose = "find where a camera is against known points, or against tags",
+    .operands = "POINTS.csv | CORNERS.csv",
+    .description =
+        "POINTS.csv has rows of x,y,z,u,v: a point in metres and its pixel. They give one\n"
+        "camera_from_object, and wrong rows are found and left out.\n"
+        "With --tag-size, each row of CORNERS.csv gives a pose. It has u0,v0 to u3,v3 for\n"
+        "the bottom left, top left, top right and bottom right, and perhaps t and id.\n",
+    .examples =
+        "  boresight pose points.csv --camera camera.yaml\n"
+        "  boresight pose corners.csv --camera camera.yaml --tag-size 0.16 -o poses.csv\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = option_table,
+    .run = run,
+};
