@@ -13,11 +13,10 @@ bore_status cli_outputs_prepare(cli_call *call, cli_outputs *outputs) {
   return bore_read_transform(outputs->truth, &outputs->true_pose, &call->reason);
 }
 
-// Measured at the data, like the uncertainty that it is to be compared with.
-static void show_error(cli_call *call, const cli_outputs *outputs, const cli_estimate *estimate) {
+void cli_show_error(cli_call *call, const cli_outputs *outputs, bore_pose found,
+                    const bore_pose_uncertainty *uncertainty) {
   double error[6];
-  bore_pose_motion(estimate->target_from_source, outputs->true_pose,
-                   estimate->uncertainty->centre_m, error);
+  bore_pose_motion(found, outputs->true_pose, uncertainty->centre_m, error);
   const double position_m = bore_norm(bore_vec3_from(error));
   const double rotation_rad = bore_norm(bore_vec3_from(error + 3));
   bore_summary_line(call->summary, "true error", "%s and %s, against %s",
@@ -96,7 +95,9 @@ static void advise(cli_call *call, const cli_outputs *outputs, bore_status statu
 bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
                                const cli_estimate *estimate) {
   if (bore_status_has_result(estimate->status)) {
-    if (outputs->truth) show_error(call, outputs, estimate);
+    if (outputs->truth) {
+      cli_show_error(call, outputs, estimate->target_from_source, estimate->uncertainty);
+    }
     const bore_status written =
         outputs->output ? write_output(call, outputs->output, estimate) : BORE_OK;
     if (written != BORE_OK) return written;

@@ -23,6 +23,10 @@ typedef struct {
 // Reads what the outputs need, so that a bad file is refused before the work.
 bore_status cli_outputs_prepare(cli_call *call, cli_outputs *outputs);
 
+// Shows the error against the truth: at the data, like the uncertainty that it is compared with.
+void cli_show_error(cli_call *call, const cli_outputs *outputs, bore_pose found,
+                    const bore_pose_uncertainty *uncertainty);
+
 typedef struct {
   bore_status status;
   const bore_reason *reason;

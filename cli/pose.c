@@ -11,7 +11,7 @@
 enum { MOST_NAMED_IN_TEXT = 5, MOST_NAMED_IN_JSON = 1000 };
 
 static bore_pose_options options;
-static bore_rectangle tag;
+static bore_tag_size tag;
 static cli_camera_choice choice;
 static cli_outputs outputs;
 
@@ -57,7 +57,8 @@ static bore_status write_pose(cli_call *call, const bore_pose_call *about) {
   const bore_status status =
       outputs.report ? bore_report_pose(outputs.report, about, &call->reason) : BORE_OK;
   if (status != BORE_OK || about->status == BORE_INCONSISTENT || !result->inliers) return status;
-  if (outputs.truth) cli_show_error(call, &outputs, result->camera_from_object, &result->uncertainty);
+  if (outputs.truth)
+    cli_show_error(call, &outputs, result->camera_from_object, &result->uncertainty);
   if (!outputs.output) return BORE_OK;
   bore_summary_line(call->summary, "wrote", "%s: camera_from_object", outputs.output);
   return bore_write_transform(outputs.output, "camera_from_object", result->camera_from_object,
@@ -67,7 +68,8 @@ static bore_status write_pose(cli_call *call, const bore_pose_call *about) {
 static bore_status solve_points(cli_call *call, const bore_sighting_list *list,
                                 const bore_camera *camera) {
   bore_pose_result result;
-  bore_pose_call about = {names_of(call), list->points, (const bore_vec2 *)list->pixels, camera, &result, BORE_OK};
+  bore_pose_call about = {names_of(call), list->points, (const bore_vec2 *)list->pixels,
+                          camera,         &result,      BORE_OK};
   cli_timer_start(call);
   about.status = bore_solve_pose(about.points_m, about.pixels, camera, &options, &result);
   cli_timer_stop(call);
@@ -95,7 +97,8 @@ static void name_skipped_rows(cli_call *call, const bore_corner_list *list,
     bore_pose_result why;
     bore_solve_tag(about->corners + 4 * row, camera, tag, options.noise_px, &why);
     if (json_array_size(named) < MOST_NAMED_IN_TEXT) {
-      bore_summary_line(call->summary, "skipped", "line %zu: %s", list->lines[row], why.reason.text);
+      bore_summary_line(call->summary, "skipped", "line %zu: %s", list->lines[row],
+                        why.reason.text);
     }
     json_array_append_new(named, json_pack("{soso}", "line", cli_json_count(list->lines[row]),
                                            "reason", cli_json_text(why.reason.text)));

@@ -17,8 +17,14 @@ static const cli_option option_table[] = {
 };
 
 static bore_status write_camera(cli_call *call, const char *path, bore_camera *camera) {
-  *camera = (bore_camera){.fx = 1200, .fy = 1200, .cx = 639.5, .cy = 511.5,
-                          .distortion = {-0.12, 0.06}, .distortion_count = 4, .width = 1280, .height = 1024};
+  *camera = (bore_camera){.fx = 1200,
+                          .fy = 1200,
+                          .cx = 639.5,
+                          .cy = 511.5,
+                          .distortion = {-0.12, 0.06},
+                          .distortion_count = 4,
+                          .width = 1280,
+                          .height = 1024};
   bore_rig rig = {0};
   bore_status status = bore_camera_prepare(camera, &call->reason);
   if (status == BORE_OK) status = bore_rig_set_camera(&rig, "camera", camera, NULL, &call->reason);
@@ -27,11 +33,13 @@ static bore_status write_camera(cli_call *call, const char *path, bore_camera *c
   return status;
 }
 
-static bore_status write_points(cli_call *call, const bore_camera *camera, const char *camera_path) {
+static bore_status write_points(cli_call *call, const bore_camera *camera,
+                                const char *camera_path) {
   const bore_view_setup setup = {{1.2, 1.2, 1.2}, 4, 0.5, 0.5, wrong_share};
   bore_vec3 points_m[POINTS];
   bore_vec2 pixels[POINTS];
-  const bore_pose truth = bore_sim_view(camera, &setup, cli_simulation.seed, POINTS, points_m, pixels);
+  const bore_pose truth =
+      bore_sim_view(camera, &setup, cli_simulation.seed, POINTS, points_m, pixels);
   const bore_table_column columns[] = {{"x", &points_m->x, .stride = sizeof *points_m},
                                        {"y", &points_m->y, .stride = sizeof *points_m},
                                        {"z", &points_m->z, .stride = sizeof *points_m},
@@ -40,7 +48,8 @@ static bore_status write_points(cli_call *call, const bore_camera *camera, const
   const cli_path path = cli_simulation_path(call, "points", "csv");
   cli_path truth_path;
   bore_status status = bore_write_table(path.text, columns, 5, POINTS, &call->reason);
-  if (status == BORE_OK) status = cli_simulation_truth(call, "camera_from_object", truth, &truth_path);
+  if (status == BORE_OK)
+    status = cli_simulation_truth(call, "camera_from_object", truth, &truth_path);
   if (status != BORE_OK) return status;
   bore_summary_line(call->summary, "next", "boresight pose %s --camera %s --truth %s", path.text,
                     camera_path, truth_path.text);
@@ -68,8 +77,10 @@ static bore_status write_tags(cli_call *call, const bore_camera *camera, const c
     bore_quat rotation;
   } truth[TAGS];
   for (size_t i = 0; i < TAGS; i++) {
-    const bore_view_setup setup = {{TAG_SIZE_M, TAG_SIZE_M, 0}, 0.8 + 0.05 * (double)i, 0.6, 0.2, 0};
-    const bore_pose pose = bore_sim_tag(camera, &setup, cli_simulation.seed * TAGS + i, seen[i].corners);
+    const bore_view_setup setup = {
+        {TAG_SIZE_M, TAG_SIZE_M, 0}, 0.8 + 0.05 * (double)i, 0.6, 0.2, 0};
+    const bore_pose pose =
+        bore_sim_tag(camera, &setup, cli_simulation.seed * TAGS + i, seen[i].corners);
     seen[i].time_s = truth[i].time_s = (double)i / 10;
     truth[i].position_m = pose.translation;
     truth[i].rotation = bore_rotation_to_quat(pose.rotation);
@@ -81,7 +92,8 @@ static bore_status write_tags(cli_call *call, const bore_camera *camera, const c
   bore_summary_line(call->summary, "or", "boresight pose %s --camera %s --tag-size %g -o poses.csv",
                     path.text, camera_path, TAG_SIZE_M);
   const bore_status status = write_rows(call, path.text, corner_names, 9, (const double *)seen);
-  return status == BORE_OK ? write_rows(call, truth_path.text, pose_names, 8, (const double *)truth) : status;
+  return status == BORE_OK ? write_rows(call, truth_path.text, pose_names, 8, (const double *)truth)
+                           : status;
 }
 
 static bore_status run(cli_call *call) {

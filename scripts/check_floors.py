@@ -27,6 +27,7 @@ OWNER_OF_HEADER = {
     "pictures": "io",
     "recording": "io",
     "sim_board": "sim",
+    "sim_pose": "sim",
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:[<"]boresight/(?P<public>\w+)\.h|"(?P<path>[^"]+)")')
 

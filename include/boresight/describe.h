@@ -64,8 +64,8 @@ bool bore_status_has_result(bore_status status);
 const char *bore_status_meaning(bore_status status);
 
 extern const bore_description bore_align_description;     ///< Of bore_align_result.
-extern const bore_description bore_pose_description; ///< Of bore_pose_result.
-extern const bore_description bore_tags_description; ///< Of bore_tags_result.
+extern const bore_description bore_pose_description;      ///< Of bore_pose_result.
+extern const bore_description bore_tags_description;      ///< Of bore_tags_result.
 extern const bore_description bore_register_description;  ///< Of bore_register_result.
 extern const bore_description bore_clock_description;     ///< Of bore_clock_result.
 extern const bore_description bore_offset_description;    ///< Of bore_offset_result.

@@ -8,8 +8,8 @@
 
 #include <boresight/clock.h>
 #include <boresight/cloud.h>
-#include <boresight/pose.h>
 #include <boresight/frames.h>
+#include <boresight/pose.h>
 #include <boresight/rig.h>
 
 BORE_BEGIN_API

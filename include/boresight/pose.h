@@ -54,12 +54,12 @@ bore_status bore_solve_pose(bore_points points_m, const bore_vec2 *pixels,
 /// A tag, a plate or a board.
 typedef struct {
   double width_m, height_m;
-} bore_rectangle;
+} bore_tag_size;
 
 /// The same for a rectangle's corners, all four of which count, after bore_check_corners().
 /// `noise_px` is as in the options above. Allocates nothing.
 bore_status bore_solve_tag(const bore_vec2 corners[4], const bore_camera *camera,
-                           bore_rectangle tag, double noise_px, bore_pose_result *result);
+                           bore_tag_size tag, double noise_px, bore_pose_result *result);
 
 /// Above these odds for its alternative, a pose counts as ambiguous.
 #define BORE_NOTABLE_AMBIGUITY 0.05
@@ -76,14 +76,14 @@ typedef struct {
 typedef struct {
   size_t rows, skipped;
   size_t ambiguous;
-  double rmse_px;    ///< Over all rows that have a pose.
+  double rmse_px;  ///< Over all rows that have a pose.
   bore_reason reason;
 } bore_tags_result;
 
 /// bore_solve_tag() for `count` rows of four corners, with the `noise_px` and `compute` of the
 /// options. A bad row is skipped, so the status is BORE_OK if any row has a pose.
 bore_status bore_solve_tags(const bore_vec2 *corners, size_t count, const bore_camera *camera,
-                            bore_rectangle tag, const bore_pose_options *options,
+                            bore_tag_size tag, const bore_pose_options *options,
                             bore_tag_pose *poses, bore_tags_result *result);
 
 /// Writes each camera_from_object that puts three points on their rays, and returns how many there
@@ -109,7 +109,7 @@ bore_status bore_ippe_rectangle(const bore_vec3 rays[4], double width_m, double 
                                 bore_ippe_result *result);
 
 /// The same from pixels: the quickest pose of a tag, with no refinement and no covariance.
-bore_status bore_ippe_tag(const bore_vec2 corners[4], const bore_camera *camera, bore_rectangle tag,
+bore_status bore_ippe_tag(const bore_vec2 corners[4], const bore_camera *camera, bore_tag_size tag,
                           bore_ippe_result *result);
 
 /// The same for four or more points in any one plane. Every point counts, and there is no verdict

@@ -14,6 +14,7 @@ from boresight._motion import (
     StampPairs,
     Stamps,
 )
+from boresight._poses import Ippe, TagPoses
 from boresight._values import (
     Doubles,
     Fit,
@@ -99,6 +100,24 @@ class AlignResult(Result):
     rotation_sigma_rad: float
     unobservable: list[FreeDirection]
     threshold_m: float
+    dropped: int
+    @property
+    def inlier_mask(self) -> NDArray[np.bool_]: ...
+
+class PoseResult(Result):
+    camera_from_object: Doubles
+    rmse_px: float
+    inliers: int
+    covariance: Doubles
+    centre_m: Doubles
+    position_sigma_m: float
+    rotation_sigma_rad: float
+    unobservable: list[FreeDirection]
+    alternative: Doubles
+    alternative_rmse_px: float
+    ambiguity: float
+    noise_px: float
+    threshold_px: float
     dropped: int
     @property
     def inlier_mask(self) -> NDArray[np.bool_]: ...
@@ -190,6 +209,32 @@ def rotation_from_vector(vector: ArrayLike) -> Doubles: ...
 def rotation_to_vector(rotation: ArrayLike) -> Doubles: ...
 def rotation_from_quat(quat: ArrayLike) -> Doubles: ...
 def rotation_to_quat(rotation: ArrayLike) -> Doubles: ...
+def rotation_from_euler(angles: ArrayLike, order: str) -> Doubles: ...
+def rotation_to_euler(rotation: ArrayLike, order: str) -> Doubles: ...
+def solve_pose(
+    object_points: ArrayLike,
+    pixels: ArrayLike,
+    camera: Camera,
+    *,
+    threshold_px: float | None = None,
+    noise_px: float | None = None,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> PoseResult: ...
+def solve_tag(
+    corners: ArrayLike, camera: Camera, size_m: ArrayLike, *, noise_px: float | None = None
+) -> PoseResult: ...
+def solve_tags(
+    corners: ArrayLike,
+    camera: Camera,
+    size_m: ArrayLike,
+    *,
+    noise_px: float | None = None,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> TagPoses: ...
+def ippe(corners: ArrayLike, camera: Camera, size_m: ArrayLike) -> Ippe: ...
+def p3p(object_points: ArrayLike, rays: ArrayLike) -> Doubles: ...
 def invert(a_from_b: ArrayLike) -> Doubles: ...
 def read_cloud(path: _Path) -> Cloud: ...
 def write_cloud(path: _Path, cloud: ArrayLike, *, format: str | None = None) -> None: ...

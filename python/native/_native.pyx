@@ -17,6 +17,7 @@ from boresight._values import (
     ImuNoise, Projection, Refit, Sensor, Stereo,
     DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
 )
+from boresight._poses import Ippe, TagPoses
 from boresight._views import Corners, Detections, SearchedImage, View
 
 cimport cython
@@ -25,7 +26,7 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport PyThread_get_thread_ident
 from libc.errno cimport errno
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, NAN
 from libc.stdio cimport fclose
 from libc.stdlib cimport free, getenv
 from libc.string cimport memcpy, memset
@@ -35,6 +36,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from c cimport *
 from c_motion cimport *
 from c_pictures cimport *
+from c_pose cimport *
 from c_rig cimport *
 
 cnp.import_array()
@@ -57,6 +59,7 @@ include "geometry.pxi"
 include "image.pxi"
 include "rectify.pxi"
 include "align.pxi"
+include "pose.pxi"
 include "register.pxi"
 include "io.pxi"
 include "sim.pxi"

@@ -53,6 +53,29 @@ def rotation_to_quat(rotation):
     return _copy_doubles(&quat, 4)
 
 
+cdef bore_euler_order _euler_order(name) except *:
+    cdef bore_euler_order order
+    cdef bore_reason reason
+    _check(bore_euler_order_from_name(_c_string(name, "order"), &order, &reason), &reason)
+    return order
+
+
+def rotation_from_euler(angles, order):
+    """The 3x3 rotation of three turns in radians. As in SciPy, an order in lower case has fixed
+    axes, and one in upper case turning ones. ROS's roll, pitch and yaw are "xyz".
+    """
+    cdef double[3] given
+    _read_finite(angles, "angles", (3,), given)
+    return _rotation_matrix(bore_rotation_from_euler(given, _euler_order(order)))
+
+
+def rotation_to_euler(rotation, order):
+    """A 3x3 rotation's three angles, in radians. At gimbal lock the last one is zero."""
+    cdef double[3] angles
+    bore_rotation_to_euler(_rotation(rotation), _euler_order(order), angles)
+    return _copy_doubles(angles, 3)
+
+
 def invert(a_from_b):
     """b_from_a, for a rigid 4x4 transform. To chain two: a_from_b @ b_from_c."""
     cdef bore_pose pose

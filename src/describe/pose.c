@@ -7,16 +7,11 @@
 #define MEMBER(name, kind) BORE_MEMBER(bore_pose_result, name, kind)
 
 static const bore_member pose_members[] = {
-    MEMBER(camera_from_object, BORE_MEMBER_POSE),
-    MEMBER(rmse_px, BORE_MEMBER_NUMBER),
-    MEMBER(inliers, BORE_MEMBER_COUNT),
-    BORE_UNCERTAINTY_MEMBERS(bore_pose_result),
-    MEMBER(alternative, BORE_MEMBER_POSE),
-    MEMBER(alternative_rmse_px, BORE_MEMBER_NUMBER),
-    MEMBER(ambiguity, BORE_MEMBER_NUMBER),
-    MEMBER(noise_px, BORE_MEMBER_NUMBER),
-    MEMBER(threshold_px, BORE_MEMBER_NUMBER),
-    MEMBER(dropped, BORE_MEMBER_COUNT),
+    MEMBER(camera_from_object, BORE_MEMBER_POSE), MEMBER(rmse_px, BORE_MEMBER_NUMBER),
+    MEMBER(inliers, BORE_MEMBER_COUNT),           BORE_UNCERTAINTY_MEMBERS(bore_pose_result),
+    MEMBER(alternative, BORE_MEMBER_POSE),        MEMBER(alternative_rmse_px, BORE_MEMBER_NUMBER),
+    MEMBER(ambiguity, BORE_MEMBER_NUMBER),        MEMBER(noise_px, BORE_MEMBER_NUMBER),
+    MEMBER(threshold_px, BORE_MEMBER_NUMBER),     MEMBER(dropped, BORE_MEMBER_COUNT),
 };
 
 static void summarize_alternative(const bore_pose_result *result, FILE *text) {

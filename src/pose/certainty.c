@@ -155,7 +155,8 @@ static void add_doubt_of_tilt(const bore_pose_fit *fit, const view *seen, bore_m
 
   const double length_m = fit->shape.length_m * bore_dot(axis, seen->across);
   const double width_m = fit->shape.width_m * bore_dot(axis, seen->along);
-  const double slope_px = tilt * sqrt(length_m * length_m + width_m * width_m) / seen->metres_per_px;
+  const double slope_px =
+      tilt * sqrt(length_m * length_m + width_m * width_m) / seen->metres_per_px;
   const double share = fmin(1, variance * fit->tally.weight * slope_px * slope_px / seen->variance);
   const double clearness = tilt * tilt / (64 * variance);  // 1 at eight sigmas.
   bore_mat6_add_outer(covariance, 3 * share / (1 + clearness * clearness) / variance, with_tilt);
@@ -169,7 +170,8 @@ static bore_directions find_directions(const bore_pose_fit *fit, const view *see
   const double beyond_doubt =
       1e4 * (information->m[3][3] + information->m[4][4] + information->m[5][5]);
   const double noise_m = sqrt(seen->variance) * seen->metres_per_px;
-  const bool is_a_dot = fit->shape.length_m < fmax(noise_m, bore_usual_pixel(fit->rows->camera) * seen->metres_per_px);
+  const bool is_a_dot = fit->shape.length_m <
+                        fmax(noise_m, bore_usual_pixel(fit->rows->camera) * seen->metres_per_px);
   bore_mat6 threshold = {0};
   for (int i = 0; i < 3; i++) {
     threshold.m[i][i] = least / (seen->range_m * seen->range_m);
@@ -212,9 +214,10 @@ static bore_mat6 covariance_of(const bore_pose_fit *fit, const view *seen, const
   return covariance;
 }
 
-// The error is taken in the public form, at the object's origin, where it is no small motion.
+// The alternative counts for twice its odds, so that a 95% region reaches it from a chance of one
+// in 25. It is no small motion, so it is taken at the object's origin, as the public form has it.
 static void span_alternative(const bore_pose_fit *fit, bore_pose_uncertainty *uncertainty) {
-  const double chance = fit->ambiguity / (1 + fit->ambiguity);
+  const double chance = fmin(0.5, 2 * fit->ambiguity);
   double at_origin[6], at_centre[6];
   bore_pose_motion(fit->pose, fit->alternative, fit->pose.translation, at_origin);
   bore_pose_motion(fit->pose, fit->alternative, uncertainty->centre_m, at_centre);

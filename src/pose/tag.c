@@ -12,7 +12,7 @@ enum { SCRATCH_BYTES = 6144 };
 static const double MAX_NOISE_PX = 2.5;
 static const double MAX_NOISE_SHARE = 0.03;
 
-bore_status bore_ippe_tag(const bore_vec2 corners[4], const bore_camera *camera, bore_rectangle tag,
+bore_status bore_ippe_tag(const bore_vec2 corners[4], const bore_camera *camera, bore_tag_size tag,
                           bore_ippe_result *result) {
   const bore_status status = bore_camera_check(camera, &result->reason);
   if (status != BORE_OK) return status;
@@ -22,7 +22,7 @@ bore_status bore_ippe_tag(const bore_vec2 corners[4], const bore_camera *camera,
   return bore_ippe_rectangle(rays, tag.width_m, tag.height_m, result);
 }
 
-static bore_shape shape_of(bore_rectangle tag) {
+static bore_shape shape_of(bore_tag_size tag) {
   const bore_vec3 x = {1, 0, 0}, y = {0, 1, 0};
   const bool is_wide = tag.width_m >= tag.height_m;
   return (bore_shape){.along = is_wide ? x : y,
@@ -65,8 +65,8 @@ static bore_status refine_both(bore_pose_fit *fit, bore_pose other, const bore_v
                    result->rmse_px);
 }
 
-bore_status bore_solve_tag(const bore_vec2 corners[4], const bore_camera *camera,
-                           bore_rectangle tag, double noise_px, bore_pose_result *result) {
+bore_status bore_solve_tag(const bore_vec2 corners[4], const bore_camera *camera, bore_tag_size tag,
+                           double noise_px, bore_pose_result *result) {
   bore_ippe_result start;
   bore_status status = bore_check_pixel_noise(noise_px, &start.reason);
   if (status == BORE_OK) status = bore_ippe_tag(corners, camera, tag, &start);

@@ -10,7 +10,7 @@ enum { GRAIN = 256 };
 typedef struct {
   const bore_vec2 *corners;
   const bore_camera *camera;
-  bore_rectangle tag;
+  bore_tag_size tag;
   double noise_px;
   bore_tag_pose *poses;
 } batch;
@@ -63,7 +63,7 @@ static bore_status sum_up(const batch *job, bore_tags_result *result) {
 }
 
 bore_status bore_solve_tags(const bore_vec2 *corners, size_t count, const bore_camera *camera,
-                            bore_rectangle tag, const bore_pose_options *options,
+                            bore_tag_size tag, const bore_pose_options *options,
                             bore_tag_pose *poses, bore_tags_result *result) {
   const bore_pose_options chosen = options ? *options : bore_pose_defaults();
   *result = (bore_tags_result){.rows = count};

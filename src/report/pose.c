@@ -66,13 +66,15 @@ static void scatter_points(const bore_pose_call *call, points_plot plot, scatter
     const bore_vec2 seen = call->pixels[row];
     bore_vec2 image;
     const bore_vec3 point_m = bore_point_at(&call->points_m, row);
-    bore_camera_project(call->camera, bore_transform(&result->camera_from_object, point_m), &image, NULL);
+    bore_camera_project(call->camera, bore_transform(&result->camera_from_object, point_m), &image,
+                        NULL);
     const bore_xy miss = {seen.x - image.x, seen.y - image.y};
     const bool fits = result->inliers > 0 && hypot(miss.x, miss.y) < result->threshold_px;
     const double radius_px = hypot(seen.x - call->camera->cx, seen.y - call->camera->cy);
     if (plot == PLOT_IMAGE) add_dot(room, !fits, (bore_xy){seen.x, seen.y});
     if (plot == PLOT_RESIDUALS && fits) add_dot(room, false, miss);
-    if (plot == PLOT_BY_RADIUS && fits) add_dot(room, false, (bore_xy){radius_px, hypot(miss.x, miss.y)});
+    if (plot == PLOT_BY_RADIUS && fits)
+      add_dot(room, false, (bore_xy){radius_px, hypot(miss.x, miss.y)});
   }
 }
 
@@ -82,25 +84,32 @@ static void write_pose(bore_page *page, const void *untyped, scatter *room) {
   bore_page_verdict(page, call->status, &result->reason);
   if (!bore_status_has_result(call->status)) return;
   if (call->status == BORE_OK) {
-    const bore_phrase inliers = bore_phrase_from("%zu of %zu", result->inliers, call->points_m.count);
+    const bore_phrase inliers =
+        bore_phrase_from("%zu of %zu", result->inliers, call->points_m.count);
     const bore_phrase rmse = bore_phrase_from("%.3g px", result->rmse_px);
     const bore_phrase position = bore_phrase_length(result->uncertainty.position_sigma_m);
     const bore_phrase rotation = bore_phrase_angle(result->uncertainty.rotation_sigma_rad);
-    const bore_card cards[] = {{"Inliers", inliers.text}, {"Residual, rms", rmse.text},
-        {"Position, one sigma", position.text}, {"Rotation, one sigma", rotation.text}};
+    const bore_card cards[] = {{"Inliers", inliers.text},
+                               {"Residual, rms", rmse.text},
+                               {"Position, one sigma", position.text},
+                               {"Rotation, one sigma", rotation.text}};
     bore_page_cards(page, cards, BORE_COUNT_OF(cards));
   }
   bore_page_section(page, "Pixels",
                     "The inliers should be spread over the image, and their residuals round. "
                     "Residuals that grow towards the edge point to a wrong lens.");
-  bore_page_legend(page, (bore_key[]){{BORE_INK_BLUE, "inliers"}, {BORE_INK_ORANGE, "the rest"}}, 2);
+  bore_page_legend(page, (bore_key[]){{BORE_INK_BLUE, "inliers"}, {BORE_INK_ORANGE, "the rest"}},
+                   2);
   bore_page_begin_row(page);
   scatter_points(call, PLOT_IMAGE, room);
   draw(page, room, image_axes("In the image", "u (px)", "v (px)"));
   scatter_points(call, PLOT_RESIDUALS, room);
   draw(page, room, image_axes("Residuals", "u (px)", "v (px)"));
   scatter_points(call, PLOT_BY_RADIUS, room);
-  draw(page, room, (bore_axes){.title = "From the centre outward", .x.label = "radius (px)", .y.label = "residual (px)"});
+  draw(page, room,
+       (bore_axes){.title = "From the centre outward",
+                   .x.label = "radius (px)",
+                   .y.label = "residual (px)"});
   bore_page_end_row(page);
   bore_page_section(page, "Result", "The summary of the command line.");
   bore_page_summary(page, &bore_pose_description, result, call->status, call->names);
@@ -128,16 +137,19 @@ static void write_tags(bore_page *page, const void *untyped, scatter *room) {
   const struct {
     const char *label;
     double (*value)(const bore_tag_pose *pose);
-  } series[] = {{"range (m)", range_m}, {"tilt from facing (deg)", tilt_deg}, {"residual (px)", rmse_px}};
+  } series[] = {
+      {"range (m)", range_m}, {"tilt from facing (deg)", tilt_deg}, {"residual (px)", rmse_px}};
   bore_page_section(page, "Poses", "One dot for each row. Tags that look small are ambiguous.");
   bore_page_legend(page, (bore_key[]){{BORE_INK_BLUE, "clear"}, {BORE_INK_ORANGE, "ambiguous"}}, 2);
   for (size_t s = 0; s < BORE_COUNT_OF(series); s++) {
     for (size_t row = 0; row < count; row += step) {
       const bore_tag_pose *pose = &call->poses[row];
-      add_dot(room, pose->ambiguity > BORE_NOTABLE_AMBIGUITY, (bore_xy){(double)row, series[s].value(pose)});
+      add_dot(room, pose->ambiguity > BORE_NOTABLE_AMBIGUITY,
+              (bore_xy){(double)row, series[s].value(pose)});
     }
     bore_page_begin_row(page);
-    draw(page, room, (bore_axes){.title = "", .x.label = "row", .y.label = series[s].label, .wide = true});
+    draw(page, room,
+         (bore_axes){.title = "", .x.label = "row", .y.label = series[s].label, .wide = true});
     bore_page_end_row(page);
   }
   bore_page_section(page, "Result", "The summary of the command line.");

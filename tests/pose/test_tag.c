@@ -3,7 +3,7 @@
 #include "support/allocations.h"
 #include "support/views.h"
 
-static const bore_rectangle TAG = {0.16, 0.16};
+static const bore_tag_size TAG = {0.16, 0.16};
 
 static bore_pose look(double range_m, double tilt_rad, uint64_t seed, bore_vec2 corners[4]) {
   const bore_camera camera = camera_with(BORE_LENS_PINHOLE);
