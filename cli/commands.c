@@ -8,6 +8,7 @@
   X(pose) \
   X(board) \
   X(detect) \
+  X(track) \
   X(sync_stamps) \
   X(sync_offset) \
   X(undistort) \
@@ -19,6 +20,7 @@
   X(simulate_cameras) \
   X(simulate_stamps) \
   X(simulate_offset) \
+  X(simulate_track) \
   // The end.
 // clang-format on
 

@@ -25,6 +25,7 @@ OWNER_OF_HEADER = {
     "offset": "calib",
     "register": "align",
     "pictures": "io",
+    "plates": "io",
     "recording": "io",
     "sim_board": "sim",
     "sim_pose": "sim",

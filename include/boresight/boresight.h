@@ -3,6 +3,7 @@
 #define BORESIGHT_BORESIGHT_H
 
 #include <boresight/align.h>
+#include <boresight/armor.h>
 #include <boresight/base.h>
 #include <boresight/board.h>
 #include <boresight/camera.h>
@@ -23,6 +24,7 @@
 #include <boresight/describe.h>
 #include <boresight/io.h>
 #include <boresight/pictures.h>
+#include <boresight/plates.h>
 #include <boresight/recording.h>
 #include <boresight/report.h>
 #include <boresight/sim.h>

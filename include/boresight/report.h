@@ -6,6 +6,7 @@
 #define BORESIGHT_REPORT_H
 
 #include <boresight/align.h>
+#include <boresight/armor.h>
 #include <boresight/clock.h>
 #include <boresight/describe.h>
 #include <boresight/offset.h>
@@ -80,6 +81,20 @@ typedef struct {
 } bore_align_call;
 
 bore_status bore_report_align(const char *path, const bore_align_call *call, bore_reason *reason);
+
+/// A call of bore_track(): what went in, and what came out.
+typedef struct {
+  const char *name;  ///< Of the table, for a person.
+  const bore_camera *camera;
+  const bore_track_table *table;
+  const bore_track_options *options;
+  const bore_track_row *rows;
+  const bore_track_result *result;
+  bore_status status;
+} bore_track_call;
+
+/// Runs the other methods too, to compare them.
+bore_status bore_report_track(const char *path, const bore_track_call *call, bore_reason *reason);
 
 BORE_END_API
 

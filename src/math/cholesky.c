@@ -41,3 +41,15 @@ void bore_cholesky_solve(size_t n, const double *factor, double *vector) {
   bore_cholesky_forward(n, factor, vector);
   bore_cholesky_backward(n, factor, vector);
 }
+
+// From the last row up, by L' A^-1 = L^-1, whose upper triangle holds only the diagonal.
+void bore_cholesky_invert(size_t n, const double *factor, double *inverse) {
+  for (size_t i = n; i-- > 0;) {
+    const double scale = 1 / factor[i * n + i];
+    for (size_t j = n; j-- > i;) {
+      double sum = j == i ? scale : 0;
+      for (size_t k = i + 1; k < n; k++) sum -= factor[k * n + i] * inverse[j * n + k];
+      inverse[i * n + j] = inverse[j * n + i] = scale * sum;
+    }
+  }
+}

@@ -13,4 +13,7 @@ void bore_cholesky_forward(size_t n, const double *factor, double *vector);
 void bore_cholesky_backward(size_t n, const double *factor, double *vector);
 void bore_cholesky_solve(size_t n, const double *factor, double *vector);
 
+// Writes the inverse of A, whose factor is given.
+void bore_cholesky_invert(size_t n, const double *factor, double *inverse);
+
 #endif

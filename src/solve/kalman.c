@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "math/cholesky.h"
+#include "solve/kalman_rows.h"
 
 enum { STATES = BORE_KALMAN_STATES, ROWS = BORE_KALMAN_ROWS };
 
@@ -14,28 +15,15 @@ static void add_row(double *restrict sum, double factor, const double *restrict 
 
 void bore_innovation_from(const bore_gaussian *state, const bore_measurement *measurement,
                           bore_innovation *innovation) {
-  const size_t rows = innovation->rows = measurement->rows;
-  for (size_t r = 0; r < rows; r++) {
-    const double *slopes = measurement->jacobian[r];
-    size_t used[STATES], count = 0;  // A row depends on few of the states.
-    for (size_t i = 0; i < state->size; i++) {
-      used[count] = i;
-      count += slopes[i] != 0;
-    }
-    double cross[STATES] = {0}, predicted = measurement->residual[r];
-    for (size_t u = 0; u < count; u++) {
-      const size_t i = used[u];
-      add_row(cross, slopes[i], state->covariance[i]);
-      predicted += slopes[i] * (state->mean[i] - measurement->at[i]);
-    }
-    memcpy(innovation->cross[r], cross, sizeof cross);
-    innovation->value[r] = -predicted;
-    for (size_t c = 0; c <= r; c++) {
-      double sum = 0;
-      for (size_t u = 0; u < count; u++) sum += slopes[used[u]] * innovation->cross[c][used[u]];
-      innovation->expected[r * rows + c] = sum;
-    }
+  innovation->rows = measurement->rows;
+  BORE_KERNEL(state->simd, bore_kalman_project)(state, measurement, innovation);
+  double predicted[ROWS];
+  memcpy(predicted, measurement->residual, sizeof predicted);
+  for (size_t i = 0; i < state->size; i++) {
+    const double away = state->mean[i] - measurement->at[i];
+    for (size_t r = 0; r < ROWS; r++) predicted[r] += measurement->jacobian[r][i] * away;
   }
+  for (size_t r = 0; r < ROWS; r++) innovation->value[r] = -predicted[r];
 }
 
 bool bore_innovation_weigh(bore_innovation *innovation, const double *variances) {
@@ -94,23 +82,11 @@ void bore_kalman_mean(const bore_gaussian *state, const bore_innovation *innovat
   memcpy(mean, moved, sizeof moved);
 }
 
-// P -= W' W with W = L^-1 H P, which keeps P symmetric to the bit.
 void bore_kalman_update(bore_gaussian *state, const bore_innovation *innovation) {
   bore_kalman_mean(state, innovation, state->mean);
-  const size_t rows = innovation->rows;
-  double white[ROWS][STATES] = {{0}};
-  for (size_t r = 0; r < rows; r++) {
-    const double *factor = &innovation->factor[r * rows], inverse = 1 / factor[r];
-    double row[STATES] = {0};
-    add_row(row, inverse, innovation->cross[r]);
-    for (size_t c = 0; c < r; c++) add_row(row, -inverse * factor[c], white[c]);
-    memcpy(white[r], row, sizeof row);
-  }
-  for (size_t i = 0; i < state->size; i++) {
-    for (size_t j = 0; j < STATES; j++) {
-      double learned = 0;
-      for (size_t r = 0; r < ROWS; r++) learned += white[r][i] * white[r][j];
-      state->covariance[i][j] -= learned;
-    }
-  }
+  BORE_KERNEL(state->simd, bore_kalman_shrink)(state, innovation);
+}
+
+void bore_gaussian_absorb(bore_gaussian *state, double share, const bore_gaussian *other) {
+  BORE_KERNEL(state->simd, bore_kalman_absorb)(state, share, other);
 }

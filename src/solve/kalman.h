@@ -2,16 +2,16 @@
 #ifndef BORE_SOLVE_KALMAN_H
 #define BORE_SOLVE_KALMAN_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <boresight/base.h>
 
 enum { BORE_KALMAN_STATES = 32, BORE_KALMAN_ROWS = 8 };
 
 // A state of `size` numbers. The entries past them are zero, and stay so.
 typedef struct {
-  size_t size;
   double mean[BORE_KALMAN_STATES];
   double covariance[BORE_KALMAN_STATES][BORE_KALMAN_STATES];
+  size_t size;
+  bore_simd simd;  // For the work on it. Zero gives the baseline.
 } bore_gaussian;
 
 // Rows with independent noise, linearized at a state that need not be the mean.
@@ -51,5 +51,8 @@ void bore_kalman_mean(const bore_gaussian *state, const bore_innovation *innovat
                       double mean[BORE_KALMAN_STATES]);
 
 void bore_kalman_update(bore_gaussian *state, const bore_innovation *innovation);
+
+// Makes `state` the Gaussian with the moments of a mixture that has this share of `other`.
+void bore_gaussian_absorb(bore_gaussian *state, double share, const bore_gaussian *other);
 
 #endif

@@ -1,0 +1,127 @@
+#include "armor/vehicle/track.h"
+
+static const double top_speed_m_s = 5, reach_m = 0.3;
+static const double same_centre_m = 0.15, same_yaw_rad = 0.15;
+
+const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track) {
+  if (!track->is_blended) bore_mixture_blend(track->mixture);
+  track->is_blended = true;
+  return &track->mixture->blend;
+}
+
+const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double ahead_s,
+                                        bore_mixture *future) {
+  *future = *track->mixture;
+  // Each model holds. A switch to standing still is a dead stop, which would swamp the variance.
+  for (bore_motion_model m = 0; m < BORE_MOTIONS; m++) {
+    bore_motion_predict(m, track->type, ahead_s, &future->models[m]);
+  }
+  bore_mixture_blend(future);
+  return &future->blend;
+}
+
+static void advance(bore_vehicle_track *track, int64_t stamp_ns) {
+  if (track->stamp_ns == stamp_ns) return;
+  bore_vehicle_now(track);
+  bore_mixture_predict(track->mixture, track->type,
+                       bore_seconds_between(track->stamp_ns, stamp_ns));
+  track->stamp_ns = stamp_ns;
+  track->is_blended = false;
+  for (bore_plate_record *plate = track->plates; plate < track->plates + BORE_MOST_PLATES;
+       plate++) {
+    *plate = (bore_plate_record){.is_known = plate->is_known, .was_refused = plate->is_refused};
+  }
+}
+
+// How far a point lies from the line of sight.
+static double miss_m(const bore_sighting *sighting, bore_vec3 point) {
+  const bore_vec3 from_camera = bore_subtract(point, sighting->world_from_camera.translation);
+  return bore_distance(from_camera, bore_scale(bore_norm(from_camera), sighting->direction));
+}
+
+bool bore_vehicle_may_reach(const bore_vehicle_track *track, const bore_sighting *sighting,
+                            int64_t stamp_ns) {
+  if (track->type != sighting->type || track->id != sighting->id) return false;
+  const double *state = track->mixture->models[BORE_MOTION_DODGING].mean;
+  const double driven_m = top_speed_m_s * bore_seconds_between(track->seen_ns, stamp_ns);
+  return miss_m(sighting, bore_vec3_from(&state[BORE_STATE_POSITION])) <
+         2 * state[BORE_STATE_RADII] + reach_m + driven_m;
+}
+
+// The free plate that faces the camera and is expected nearest to the line of sight, if any.
+static bool find_plate(const bore_vehicle_track *track, const bore_sighting *sighting,
+                       size_t *plate) {
+  const bore_plate_shape *shape = sighting->shape;
+  const double *state = track->mixture->models[bore_mixture_leader(track->mixture)].mean;
+  const double bearing = bore_azimuth(sighting->direction);
+  const bore_chassis chassis = bore_state_chassis(state);
+  double least_m = INFINITY;
+  for (size_t p = 0; p < shape->count; p++) {
+    const double view_rad = bore_state_plate_yaw(state, shape, p) - bearing;
+    if (track->plates[p].is_taken || cos(view_rad) < 0) continue;
+    const double apart_m = miss_m(sighting, bore_state_plate_position(state, &chassis, shape, p));
+    if (apart_m < least_m) *plate = p;
+    least_m = fmin(least_m, apart_m);
+  }
+  return isfinite(least_m);
+}
+
+// One false plate on a side that was never seen would bend a standing vehicle for good. So what is
+// new is suspect, unless it was offered in the frame before too: real plates stay.
+static bool is_suspect(const bore_vehicle_track *track, size_t plate) {
+  if (track->plates[plate].was_refused && track->frames_seen >= BORE_CONFIRMING_FRAMES)
+    return false;
+  return track->frames_seen < BORE_CONFIRMING_FRAMES || !track->plates[plate].is_known;
+}
+
+double bore_vehicle_weigh(bore_vehicle_track *track, const bore_sighting *sighting,
+                          int64_t stamp_ns, bore_evidence *evidence) {
+  advance(track, stamp_ns);
+  if (!find_plate(track, sighting, &evidence->plate)) return -INFINITY;
+  evidence->sighting = sighting;
+  evidence->variance_px2 = track->noise.variance_px2;
+  evidence->is_suspect = is_suspect(track, evidence->plate);
+  const double likelihood = bore_evidence_weigh(track->mixture, evidence);
+  if (isinf(likelihood)) track->plates[evidence->plate].is_refused = true;
+  return likelihood;
+}
+
+void bore_vehicle_take(bore_vehicle_track *track, bore_evidence *evidence) {
+  bore_evidence_apply(evidence, track->mixture, &track->noise);
+  track->frames_seen += track->frames_seen == 0 || track->seen_ns != track->stamp_ns;
+  track->seen_ns = track->stamp_ns;
+  track->plates[evidence->plate].is_taken = track->plates[evidence->plate].is_known = true;
+  track->is_blended = false;
+}
+
+bool bore_vehicle_start(bore_vehicle_track *track, const bore_moment *moment,
+                        const bore_sighting *sighting, bore_simd simd, bore_evidence *scratch) {
+  bore_frame_fit fit;
+  if (!bore_fit_frame(sighting, moment->arena, &fit)) return false;
+  *track = (bore_vehicle_track){.type = sighting->type,
+                                .id = sighting->id,
+                                .stamp_ns = moment->stamp_ns,
+                                .noise = bore_noise_start(moment->variance_px2),
+                                .mixture = track->mixture};
+  bore_state_start(sighting, fit.plate, moment->knows_gravity, &track->mixture->blend);
+  track->mixture->blend.simd = simd;
+  bore_mixture_start(track->mixture);
+  *scratch = (bore_evidence){.sighting = sighting, .variance_px2 = track->noise.variance_px2};
+  if (isinf(bore_evidence_weigh(track->mixture, scratch))) return false;
+  bore_vehicle_take(track, scratch);
+  return true;
+}
+
+static bore_vec3 centre_of(const double *state) {
+  return bore_subtract(bore_vec3_from(&state[BORE_STATE_POSITION]),
+                       bore_state_chassis(state).spoke_m);
+}
+
+bool bore_vehicles_coincide(bore_vehicle_track *a, bore_vehicle_track *b,
+                            const bore_plate_shape *shape) {
+  if (a->type != b->type || a->id != b->id || a->stamp_ns != b->stamp_ns) return false;
+  const double *first = bore_vehicle_now(a)->mean, *second = bore_vehicle_now(b)->mean;
+  const double turn_rad = first[BORE_STATE_YAW] - second[BORE_STATE_YAW];
+  return fabs(remainder(turn_rad, 2 * M_PI / (double)shape->count)) < same_yaw_rad &&
+         bore_distance(centre_of(first), centre_of(second)) < same_centre_m;
+}
