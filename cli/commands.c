@@ -9,6 +9,8 @@
   X(board) \
   X(detect) \
   X(track) \
+  X(calibrate_imu) \
+  X(calibrate_imu_noise) \
   X(sync_stamps) \
   X(sync_offset) \
   X(undistort) \
@@ -21,6 +23,8 @@
   X(simulate_stamps) \
   X(simulate_offset) \
   X(simulate_track) \
+  X(simulate_imu) \
+  X(simulate_imu_noise) \
   // The end.
 // clang-format on
 

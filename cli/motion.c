@@ -1,5 +1,6 @@
 #include "motion.h"
 
+#include "base/status.h"
 #include "describe/summary.h"
 #include "progress.h"
 
@@ -31,4 +32,27 @@ bore_status cli_read_trajectory(cli_call *call, const char *path, const char *co
 bore_status cli_read_motion(cli_call *call, const char *path, const char *convention,
                             bore_motion_data *data) {
   return read_with(bore_read_motion, call, path, convention, data);
+}
+
+bore_status cli_read_imu(cli_call *call, const char *path, bore_motion_data *data) {
+  const bore_status status = cli_read_motion(call, path, NULL, data);
+  if (status != BORE_OK || data->imu.accel_m_s2) return status;
+  return bore_fail(&call->reason, BORE_BAD_INPUT,
+                   "%s holds %s; give the IMU first, as rows t,wx,wy,wz,ax,ay,az", path,
+                   data->imu.count ? "a gyro alone" : "poses");
+}
+
+cli_imu_choice cli_choose_imu(const bore_rig *rig, const char *name) {
+  const char *only = NULL;
+  size_t count = 0;
+  for (size_t i = 0; i < rig->count; i++) {
+    if (rig->sensors[i].kind != BORE_SENSOR_IMU) continue;
+    only = rig->sensors[i].name;
+    count++;
+  }
+  if (!name) name = count == 1 ? only : "imu";
+  const bore_sensor *known = bore_rig_find(rig, name);
+  cli_imu_choice choice = {.noise = known ? known->imu_noise : (bore_imu_noise){0}};
+  snprintf(choice.name, sizeof choice.name, "%s", name);
+  return choice;
 }

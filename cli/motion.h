@@ -25,4 +25,15 @@ bore_status cli_read_trajectory(cli_call *call, const char *path, const char *co
 bore_status cli_read_motion(cli_call *call, const char *path, const char *convention,
                             bore_motion_data *data);
 
+// Refuses a file of poses, or of a gyro alone.
+bore_status cli_read_imu(cli_call *call, const char *path, bore_motion_data *data);
+
+typedef struct {
+  char name[BORE_NAME_BYTES];
+  bore_imu_noise noise;  // Zeros if the rig has none.
+} cli_imu_choice;
+
+// The IMU of this name or, for NULL, the rig's only one. It need not be in the rig yet.
+cli_imu_choice cli_choose_imu(const bore_rig *rig, const char *name);
+
 #endif

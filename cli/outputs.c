@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "advice.h"
 #include "base/status.h"
 #include "cloud/points.h"
 #include "describe/summary.h"
@@ -79,19 +80,6 @@ static bore_status write_output(cli_call *call, const char *path, const cli_esti
                                   : write_transform(call, path, estimate);
 }
 
-static void advise(cli_call *call, const cli_outputs *outputs, bore_status status) {
-  bore_summary_line(call->summary, "verdict", "%s: %s", bore_status_name(status),
-                    bore_status_meaning(status));
-  if (outputs->report) {
-    bore_summary_line(call->summary, "next", "open %s in a browser", outputs->report);
-  } else if (status != BORE_OK) {
-    bore_summary_line(call->summary, "next", "see the clouds with --report report.html");
-  } else if (!outputs->output) {
-    bore_summary_line(call->summary, "next",
-                      "save it with -o pose.txt or -o moved.pcd; see it with --report report.html");
-  }
-}
-
 bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
                                const cli_estimate *estimate) {
   if (bore_status_has_result(estimate->status)) {
@@ -101,7 +89,7 @@ bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
     const bore_status written =
         outputs->output ? write_output(call, outputs->output, estimate) : BORE_OK;
     if (written != BORE_OK) return written;
-    advise(call, outputs, estimate->status);
+    cli_advise(call, outputs, estimate->status, "save it with -o pose.txt or -o moved.pcd");
   }
   call->reason = *estimate->reason;
   return estimate->status;

@@ -11,6 +11,7 @@ FLOORS = [
     ["math"],
     ["solve"],
     ["camera", "image", "clock", "frames", "board", "cloud"],
+    ["imu"],
     ["rig", "align", "detect"],
     ["rectify", "pose"],
     ["armor", "calib"],
@@ -21,6 +22,7 @@ FLOORS = [
 FLOOR_OF = {module: floor for floor, modules in enumerate(FLOORS) for module in modules}
 # Public headers that are not named for their module.
 OWNER_OF_HEADER = {
+    "calibrate_imu": "calib",
     "frame_tree": "rig",
     "offset": "calib",
     "register": "align",

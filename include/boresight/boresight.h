@@ -6,6 +6,7 @@
 #include <boresight/armor.h>
 #include <boresight/base.h>
 #include <boresight/board.h>
+#include <boresight/calibrate_imu.h>
 #include <boresight/camera.h>
 #include <boresight/clock.h>
 #include <boresight/cloud.h>
@@ -13,6 +14,7 @@
 #include <boresight/frame_tree.h>
 #include <boresight/frames.h>
 #include <boresight/image.h>
+#include <boresight/imu.h>
 #include <boresight/math.h>
 #include <boresight/offset.h>
 #include <boresight/pose.h>

@@ -70,6 +70,8 @@ extern const bore_description bore_register_description;  ///< Of bore_register_
 extern const bore_description bore_clock_description;     ///< Of bore_clock_result.
 extern const bore_description bore_offset_description;    ///< Of bore_offset_result.
 extern const bore_description bore_track_description;     ///< Of bore_track_result.
+extern const bore_description bore_imu_calibration_description;
+extern const bore_description bore_imu_noise_description;  ///< Of bore_imu_noise_result.
 
 BORE_END_API
 

@@ -78,6 +78,11 @@ bore_status bore_read_views(const char *path, bore_view_list *views, bore_reason
 bore_status bore_write_views(const char *path, const bore_view *views, size_t count,
                              bore_reason *reason);
 
+/// Writes a stamp for each view, from a table with the columns image and t, or with one stamp for
+/// each instant in turn. With a NULL path, each image's name must be its stamp in nanoseconds.
+bore_status bore_read_view_stamps(const char *path, const bore_view_list *views, int64_t *stamps_ns,
+                                  bore_reason *reason);
+
 /// What came of one image.
 typedef struct {
   const char *path;

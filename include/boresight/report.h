@@ -7,6 +7,7 @@
 
 #include <boresight/align.h>
 #include <boresight/armor.h>
+#include <boresight/calibrate_imu.h>
 #include <boresight/clock.h>
 #include <boresight/describe.h>
 #include <boresight/offset.h>
@@ -95,6 +96,21 @@ typedef struct {
 
 /// Runs the other methods too, to compare them.
 bore_status bore_report_track(const char *path, const bore_track_call *call, bore_reason *reason);
+/// A call of bore_calibrate_imu(), with a name for each sensor.
+typedef struct {
+  const char *imu_name;
+  const char *const *sensor_names;
+  const bore_imu_calibration *results;
+  size_t count;
+  bore_status status;
+} bore_imu_calibration_call;
+
+bore_status bore_report_imu_calibration(const char *path, const bore_imu_calibration_call *call,
+                                        bore_reason *reason);
+
+bore_status bore_report_imu_noise(const char *path, const char *imu_name,
+                                  const bore_imu_noise_result *result, bore_status status,
+                                  bore_reason *reason);
 
 BORE_END_API
 

@@ -6,6 +6,7 @@
 #define BORESIGHT_RIG_H
 
 #include <boresight/camera.h>
+#include <boresight/imu.h>
 
 BORE_BEGIN_API
 
@@ -25,14 +26,6 @@ const char *bore_sensor_kind_name(bore_sensor_kind kind);
 typedef struct {
   double m[BORE_MAX_INTRINSICS][BORE_MAX_INTRINSICS];
 } bore_intrinsics_covariance;
-
-/// Continuous-time figures, as Kalibr takes them.
-typedef struct {
-  double gyroscope_noise_density;      ///< rad / s / sqrt(Hz)
-  double gyroscope_random_walk;        ///< rad / s^2 / sqrt(Hz)
-  double accelerometer_noise_density;  ///< m / s^2 / sqrt(Hz)
-  double accelerometer_random_walk;    ///< m / s^3 / sqrt(Hz)
-} bore_imu_noise;
 
 /// The calls below set the name, the kind, the lens, the mount and the clock. Write the rest
 /// directly.

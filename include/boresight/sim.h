@@ -3,6 +3,7 @@
 #define BORESIGHT_SIM_H
 
 #include <boresight/armor.h>
+#include <boresight/calibrate_imu.h>
 #include <boresight/clock.h>
 #include <boresight/cloud.h>
 #include <boresight/offset.h>
@@ -112,6 +113,36 @@ typedef struct {
 /// Returns the skew at the start, in ppm, which the seed chooses.
 double bore_sim_arrivals(const bore_arrival_setup *setup, uint64_t seed, size_t count,
                          bore_stamp_pair *pairs, int64_t *true_ns);
+/// Start from bore_inertial_setup_defaults().
+typedef struct {
+  bore_turning_kind turning;
+  double duration_s, imu_hz;
+  bore_imu_noise noise;
+  double matrix_error;  ///< The deviation of each error of the IMU's scales and axes.
+
+  size_t sensors;       ///< Up to 2.
+  bool gives_poses;     ///< Otherwise they are cameras that see an AprilGrid.
+  double line_delay_s;  ///< Of the last camera.
+  double noise_px, noise_m, noise_rad;
+} bore_inertial_setup;
+
+/// An IMU and its sensors, moved by hand. Their clocks are up to a tenth of a second apart.
+typedef struct {
+  bore_imu_samples imu;
+  bore_imu_sensor sensors[2];
+  size_t sensor_count;
+  bore_pose imu_from_sensor[2];
+  double time_offset_s[2];  ///< t_imu = t_sensor + time_offset_s.
+  struct bore_inertial_memory *memory;
+} bore_inertial_run;
+
+/// Half a minute of one camera at 20 Hz and a common IMU at 200 Hz.
+bore_inertial_setup bore_inertial_setup_defaults(void);
+
+/// Fails only with BORE_NO_MEMORY.
+bore_status bore_sim_inertial(const bore_inertial_setup *setup, uint64_t seed,
+                              bore_inertial_run *run);
+void bore_inertial_run_free(bore_inertial_run *run);
 
 typedef enum {
   BORE_DRIVE_SPIN,  ///< On the spot, at 8 rad/s.

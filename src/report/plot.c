@@ -48,7 +48,8 @@ typedef struct {
 
 static ticks ticks_along(bore_plot_axis axis, int pixels) {
   const double length = axis.high - axis.low;
-  const double rough_step = length * TICK_SPACING / pixels;
+  const double rough_step =
+      length * fmin((double)TICK_SPACING / pixels, 0.3);  // Two ticks or more.
   const double decade = pow(10, floor(log10(rough_step)));
   double step = decade;
   if (rough_step > 1.4 * decade) step = 2 * decade;

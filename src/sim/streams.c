@@ -3,52 +3,15 @@
 #include <stdlib.h>
 
 #include "base/nanoseconds.h"
-#include "base/random.h"
 #include "math/mat3.h"
+#include "sim/waves.h"
 
-enum { WAVES = 12 };
-
-// The rotation vector of world_from_body is a sum of waves.
-typedef struct {
-  bore_vec3 amplitudes_rad[WAVES];
-  double hz[WAVES], phases[WAVES];
-} turning;
-
-static bore_vec3 random_vector(bore_random *random, double sigma) {
-  const double x = bore_random_normal(random), y = bore_random_normal(random);
-  return bore_scale(sigma, (bore_vec3){x, y, bore_random_normal(random)});
-}
-
-static turning random_turning(bore_turning_kind kind, bore_random *random) {
-  const double period_s = 4;
-  turning waves;
-  for (size_t w = 0; w < WAVES; w++) {
-    const double hz = bore_random_between(random, 0.1, 1.2);
-    waves.hz[w] = kind == BORE_TURNING_REPEATING ? ceil(hz * period_s) / period_s : hz;
-    waves.phases[w] = bore_random_between(random, 0, 2 * M_PI);
-    const bore_vec3 amplitude =
-        random_vector(random, kind == BORE_TURNING_NONE ? 0 : 0.05 / (0.2 + hz));
-    waves.amplitudes_rad[w] =
-        kind == BORE_TURNING_ONE_AXIS ? (bore_vec3){0, 0, amplitude.z} : amplitude;
-  }
-  return waves;
-}
-
-static bore_vec3 rotation_vector_at(const turning *waves, double time_s) {
-  bore_vec3 vector = {0, 0, 0};
-  for (size_t w = 0; w < WAVES; w++) {
-    const double swing = sin(2 * M_PI * waves->hz[w] * time_s + waves->phases[w]);
-    vector = bore_add(vector, bore_scale(swing, waves->amplitudes_rad[w]));
-  }
-  return vector;
-}
-
-static bore_mat3 attitude_at(const turning *waves, double time_s, bore_mat3 body_from_sensor) {
-  return bore_mat3_multiply(bore_rotation_from_vector(rotation_vector_at(waves, time_s)),
+static bore_mat3 attitude_at(const bore_waves *waves, double time_s, bore_mat3 body_from_sensor) {
+  return bore_mat3_multiply(bore_rotation_from_vector(bore_waves_at(waves, time_s)),
                             body_from_sensor);
 }
 
-static bore_vec3 rate_at(const turning *waves, double time_s, bore_mat3 body_from_sensor) {
+static bore_vec3 rate_at(const bore_waves *waves, double time_s, bore_mat3 body_from_sensor) {
   const double half_s = 1e-4;
   const bore_mat3 before = attitude_at(waves, time_s - half_s, body_from_sensor);
   const bore_mat3 after = attitude_at(waves, time_s + half_s, body_from_sensor);
@@ -62,7 +25,7 @@ typedef struct {
   int64_t clock_at_zero_ns;
 } mounted_sensor;
 
-static bool record(const turning *waves, const mounted_sensor *mounted, double duration_s,
+static bool record(const bore_waves *waves, const mounted_sensor *mounted, double duration_s,
                    bore_random *random, bore_motion_stream *stream) {
   const bore_stream_sensor sensor = mounted->sensor;
   const size_t count = (size_t)(duration_s * sensor.rate_hz) + 1;
@@ -75,13 +38,13 @@ static bool record(const turning *waves, const mounted_sensor *mounted, double d
   if (!stamps_ns || (!poses && !rates)) return false;
 
   const double start_s = bore_random_between(random, 0, 1);
-  const bore_vec3 bias_rad_s = random_vector(random, 0.01);
+  const bore_vec3 bias_rad_s = bore_random_vector(random, 0.01);
   bore_vec3 error = {0, 0, 0};
   for (size_t i = 0; i < count; i++) {
     const double time_s = start_s + (double)i / sensor.rate_hz;
     const double kept = sensor.kind == BORE_STREAM_ODOMETRY;
     stamps_ns[i] = bore_stamp_after(mounted->clock_at_zero_ns, time_s);
-    error = bore_add(bore_scale(kept, error), random_vector(random, sensor.noise));
+    error = bore_add(bore_scale(kept, error), bore_random_vector(random, sensor.noise));
     if (rates) {
       const bore_vec3 rate = rate_at(waves, time_s, mounted->body_from_sensor);
       rates[i] = bore_add(rate, bore_add(bias_rad_s, error));
@@ -97,10 +60,10 @@ bore_status bore_sim_streams(const bore_stream_setup *setup, uint64_t seed,
                              bore_stream_pair *pair) {
   const int64_t unix_time_ns = 1800000000000000000;
   bore_random random = {seed};
-  const turning waves = random_turning(setup->turning, &random);
+  const bore_waves waves = bore_random_waves(setup->turning, &random);
   *pair = (bore_stream_pair){0};
   pair->time_offset_ns = bore_stamp_after(0, bore_random_between(&random, -3, 3) * 3600);
-  pair->first_from_second = bore_rotation_from_vector(random_vector(&random, 2));
+  pair->first_from_second = bore_rotation_from_vector(bore_random_vector(&random, 2));
   const mounted_sensor mounted[] = {
       {setup->sensors[0], bore_mat3_identity(), unix_time_ns},
       {setup->sensors[1], pair->first_from_second, unix_time_ns - pair->time_offset_ns},

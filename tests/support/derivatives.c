@@ -4,8 +4,9 @@
 
 static bore_normal_equations linearized(const bore_problem *problem, const void *state,
                                         bore_arena *arena) {
-  const size_t n = problem->size;
-  bore_normal_equations equations = {0, BORE_NEW(arena, double, n), BORE_NEW(arena, double, n *n)};
+  const bore_envelope shape = bore_envelope_of(problem);
+  bore_normal_equations equations = {0, BORE_NEW(arena, double, shape.size),
+                                     BORE_NEW(arena, double, bore_envelope_entries(&shape))};
   assert_false(arena->exhausted);
   problem->linearize(problem->context, state, &equations);
   return equations;
@@ -29,11 +30,12 @@ void assert_gradient_matches(const bore_problem *problem, const void *state, dou
                              double tolerance) {
   bore_arena arena = {0};
   const bore_normal_equations at = linearized(problem, state, &arena);
+  const bore_envelope shape = bore_envelope_of(problem);
   assert_true(at.cost > 0);
   for (size_t i = 0; i < problem->size; i++) {
     const double rise =
         cost_after(problem, state, i, step, i, 0) - cost_after(problem, state, i, -step, i, 0);
-    const double greatest = sqrt(at.cost * at.information[i * problem->size + i]);
+    const double greatest = sqrt(at.cost * at.information[bore_envelope_row(&shape, i) + i]);
     assert_near(at.gradient[i], rise / (4 * step), tolerance * greatest);
   }
   bore_arena_free(&arena);

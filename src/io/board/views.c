@@ -8,7 +8,6 @@
 #include "io/text/table.h"
 
 #define CAMERA_NAMES "camera cam camera_id cam_id"
-#define IMAGE_NAMES "image view frame filename file name"
 #define ID_NAMES "id corner corner_id point point_id"
 #define U_NAMES "u u_px x x_px"
 #define V_NAMES "v v_px y y_px"
@@ -68,7 +67,7 @@ size_t *bore_rank_names(const char *const *names, size_t count, bore_arena *aren
 enum { CAMERA, IMAGE, ID, U, V, COLUMN_COUNT };
 
 static bore_status find_columns(const bore_table *table, size_t columns[COLUMN_COUNT]) {
-  const char *const names[] = {CAMERA_NAMES, IMAGE_NAMES, ID_NAMES, U_NAMES, V_NAMES};
+  const char *const names[] = {CAMERA_NAMES, BORE_IMAGE_NAMES, ID_NAMES, U_NAMES, V_NAMES};
   if (!table->headings && table->rows.column_count != COLUMN_COUNT) {
     return bore_refuse(table->input, 0,
                        "its rows have %zu values and no header; add one that names camera, image, "
@@ -194,7 +193,7 @@ static bore_status read_views(const bore_input *input, bore_view_list *list) {
   corner_rows rows = {0};
   size_t columns[COLUMN_COUNT] = {0};
   bore_status status = bore_read_table(
-      input, CAMERA_NAMES " " IMAGE_NAMES " " ID_NAMES " " U_NAMES " " V_NAMES, &rows.table);
+      input, CAMERA_NAMES " " BORE_IMAGE_NAMES " " ID_NAMES " " U_NAMES " " V_NAMES, &rows.table);
   if (status == BORE_OK) status = find_columns(&rows.table, columns);
   if (status == BORE_OK) status = bore_table_reals(&rows.table, columns[ID], &rows.ids);
   if (status == BORE_OK) status = bore_table_reals(&rows.table, columns[U], &rows.us);

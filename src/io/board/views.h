@@ -6,6 +6,9 @@
 
 #include "base/arena.h"
 
+// What a table may call its column of images.
+#define BORE_IMAGE_NAMES "image view frame filename file name"
+
 // As strcmp(), but runs of digits compare as numbers, so that "7" is "007" and comes before "10".
 int bore_compare_naturally(const char *a, const char *b);
 
