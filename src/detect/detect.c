@@ -8,7 +8,7 @@
 #include "detect/refine.h"
 #include "math/vec2.h"
 
-enum { LEAST_SEARCHED_SIDE = 100, MOST_SEEDS = 1500, SPARE_CORNERS = 10000 };
+enum { LEAST_SEARCHED_SIDE = 50, MOST_SEEDS = 1500, SPARE_CORNERS = 10000 };
 
 typedef struct {
   bore_work *work;

@@ -32,7 +32,7 @@ typedef struct {
 static edges edges_from(const bore_sight *sight, const bore_saddles *saddles,
                         const bore_saddle *saddle, double longest_cell) {
   const bore_saddle *others[BORE_MOST_OPPOSITES];
-  const float reach = (float)fmin(8 * longest_cell / sight->band, 150);
+  const float reach = (float)fmin(fmax(8 * longest_cell / sight->band, 36), 150);
   const size_t count = bore_saddle_opposites(saddles, saddle, reach, others);
   edges found = {0};
   for (size_t i = 0; i < count; i++) {

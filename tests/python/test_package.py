@@ -37,7 +37,9 @@ def test_everything_public_is_documented():
         assert [name for name in members if name not in result.__doc__] == []
 
 
-@pytest.mark.parametrize("page", ["tour", "python", "migrating", "cameras", "pose", "rig"])
+@pytest.mark.parametrize(
+    "page", ["tour", "python", "migrating", "boards", "cameras", "pose", "rig"]
+)
 def test_the_docs_run(page, program, tmp_path):
     """Runs a page's blocks in order, and looks for each line of a text block in their output."""
     text = (ROOT / f"docs/{page}.md").read_text()
