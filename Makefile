@@ -52,7 +52,8 @@ deb: build-packages
 	ninja -C build/deb package
 
 bench: python $(VENV)/bench.installed
-	@$(INSTALL) g++ libeigen3-dev libopencv-calib3d-dev libpcl-dev libegl1 libgl1 libgomp1 libusb-1.0-0 time
+	@$(INSTALL) g++ libeigen3-dev libopencv-calib3d-dev libpcl-dev libegl1 libgl1 libgomp1 libusb-1.0-0 time \
+	  python3-opencv
 	$(CONFIGURE) -B build -DBORESIGHT_BENCH=ON
 	ninja -C build boresight-cli benchmarks
 	$(VENV)/bin/python bench/harness.py $(AREA)

@@ -12,6 +12,8 @@
   X(calibrate_imu) \
   X(calibrate_imu_noise) \
   X(sync_stamps) \
+  X(calibrate_hand_eye) \
+  X(calibrate_motion) \
   X(sync_offset) \
   X(undistort) \
   X(info) \
@@ -25,6 +27,8 @@
   X(simulate_track) \
   X(simulate_imu) \
   X(simulate_imu_noise) \
+  X(simulate_hand_eye) \
+  X(simulate_motion) \
   // The end.
 // clang-format on
 

@@ -46,12 +46,12 @@ static void show_notes(cli_call *call, const bore_detect_files_result *result) {
   }
 }
 
-bore_status cli_detect_operands(cli_call *call, const bore_board *board, bool keeps_other_sizes,
-                                bore_detect_files_result *result) {
+bore_status cli_detect_paths(cli_call *call, const char *const *paths, size_t count,
+                             const bore_board *board, bool keeps_other_sizes,
+                             bore_detect_files_result *result) {
   const bore_detect_files_options options = {call->compute, keeps_other_sizes};
   cli_progress("looking for the board");
-  const bore_status status = bore_detect_files((const char *const *)call->operands,
-                                               call->operand_count, board, &options, result);
+  const bore_status status = bore_detect_files(paths, count, board, &options, result);
   call->compute_s += result->search_s;
   call->reason = result->reason;
   if (result->image_count == 0) return status;
@@ -69,4 +69,10 @@ bore_status cli_detect_operands(cli_call *call, const bore_board *board, bool ke
     json_array_append_new(images, json_of(&result->images[i]));
   json_object_update_new(call->json, json_pack("{ss so}", "board", text.text, "images", images));
   return status;
+}
+
+bore_status cli_detect_operands(cli_call *call, const bore_board *board, bool keeps_other_sizes,
+                                bore_detect_files_result *result) {
+  return cli_detect_paths(call, (const char *const *)call->operands, call->operand_count, board,
+                          keeps_other_sizes, result);
 }

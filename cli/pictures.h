@@ -11,4 +11,9 @@
 bore_status cli_detect_operands(cli_call *call, const bore_board *board, bool keeps_other_sizes,
                                 bore_detect_files_result *result);
 
+// The same for some paths.
+bore_status cli_detect_paths(cli_call *call, const char *const *paths, size_t count,
+                             const bore_board *board, bool keeps_other_sizes,
+                             bore_detect_files_result *result);
+
 #endif

@@ -24,12 +24,14 @@ FLOOR_OF = {module: floor for floor, modules in enumerate(FLOORS) for module in 
 OWNER_OF_HEADER = {
     "calibrate_imu": "calib",
     "frame_tree": "rig",
+    "mount": "calib",
     "offset": "calib",
-    "register": "align",
     "pictures": "io",
     "plates": "io",
     "recording": "io",
+    "register": "align",
     "sim_board": "sim",
+    "sim_mount": "sim",
     "sim_pose": "sim",
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:[<"]boresight/(?P<public>\w+)\.h|"(?P<path>[^"]+)")')

@@ -16,6 +16,7 @@
 #include <boresight/image.h>
 #include <boresight/imu.h>
 #include <boresight/math.h>
+#include <boresight/mount.h>
 #include <boresight/offset.h>
 #include <boresight/pose.h>
 #include <boresight/rectify.h>
@@ -31,6 +32,7 @@
 #include <boresight/report.h>
 #include <boresight/sim.h>
 #include <boresight/sim_board.h>
+#include <boresight/sim_mount.h>
 #include <boresight/sim_pose.h>
 
 #endif

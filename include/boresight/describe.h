@@ -73,6 +73,10 @@ extern const bore_description bore_track_description;     ///< Of bore_track_res
 extern const bore_description bore_imu_calibration_description;
 extern const bore_description bore_imu_noise_description;  ///< Of bore_imu_noise_result.
 
+/// Of bore_mount_result: for a camera on the hand, for a fixed one, and for two trajectories.
+extern const bore_description bore_eye_in_hand_description, bore_fixed_eye_description,
+    bore_motion_mount_description;
+
 BORE_END_API
 
 #endif

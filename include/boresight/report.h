@@ -10,6 +10,7 @@
 #include <boresight/calibrate_imu.h>
 #include <boresight/clock.h>
 #include <boresight/describe.h>
+#include <boresight/mount.h>
 #include <boresight/offset.h>
 #include <boresight/pose.h>
 #include <boresight/register.h>
@@ -111,6 +112,17 @@ bore_status bore_report_imu_calibration(const char *path, const bore_imu_calibra
 bore_status bore_report_imu_noise(const char *path, const char *imu_name,
                                   const bore_imu_noise_result *result, bore_status status,
                                   bore_reason *reason);
+
+/// A call of mount.h. The names' target is its first side.
+typedef struct {
+  bore_frame_names names;
+  const bore_description *description;  ///< The one of the three that fits the call.
+  const bore_mount_result *result;
+  const bore_mount_residual *residuals;  ///< As the call wrote them, or NULL.
+  bore_status status;
+} bore_mount_call;
+
+bore_status bore_report_mount(const char *path, const bore_mount_call *call, bore_reason *reason);
 
 BORE_END_API
 

@@ -57,3 +57,11 @@ class SimulatedStreams(NamedTuple):
     gyro: ImuSamples
     poses: "Trajectory"
     time_offset_s: float
+
+
+class SimulatedMount(NamedTuple):
+    """The two sides of a mount's calibration, and the true mount as a 4x4."""
+
+    first: "Trajectory"
+    second: "Trajectory"
+    truth: Doubles

@@ -9,6 +9,7 @@ from typing_extensions import disjoint_base
 from boresight._motion import (
     CorrectedStamp,
     ImuSamples,
+    SimulatedMount,
     SimulatedStamps,
     SimulatedStreams,
     StampPairs,
@@ -503,3 +504,134 @@ def simulate_streams(
     noise_rad: float = 0.002,
     seed: int = 1,
 ) -> SimulatedStreams: ...
+
+_PathKind: TypeAlias = Literal["free", "scara", "ground", "gantry", "turntable"]
+
+class MountResult(Result):
+    covariance: Doubles
+    centre_m: Doubles
+    position_sigma_m: float
+    rotation_sigma_rad: float
+    unobservable: list[FreeDirection]
+    time_offset_s: float
+    time_offset_sigma_s: float
+    is_paired_by_time: bool
+    scale: float
+    scale_sigma: float
+    better_scale: float
+    pairs: int
+    outliers: int
+    rmse_m: float
+    rmse_rad: float
+    turn_axes: Doubles
+    turn_rad: Doubles
+    @property
+    def residuals(self) -> NDArray[np.void]: ...
+    def store(self, rig: Rig, parent: str, sensor: str) -> None: ...
+
+class EyeInHandResult(MountResult):
+    hand_from_camera: Doubles
+    base_from_target: Doubles
+    rms_px: float
+    renumbered: int
+
+class FixedEyeResult(MountResult):
+    base_from_camera: Doubles
+    hand_from_target: Doubles
+    rms_px: float
+    renumbered: int
+
+class MotionResult(MountResult):
+    a_from_b: Doubles
+
+@overload
+def calibrate_hand_eye(
+    hand: Trajectory | ArrayLike,
+    camera: Trajectory | ArrayLike,
+    *,
+    mount: Literal["hand"],
+    invert_hand: bool = False,
+    invert_camera: bool = False,
+    scale: bool = False,
+    time_offset_s: float | None = None,
+    max_offset_s: float | None = None,
+    measured_m: Mapping[str, float] | None = None,
+    measured_sigma_m: float = 0.002,
+    report: _Path | None = None,
+) -> EyeInHandResult: ...
+@overload
+def calibrate_hand_eye(
+    hand: Trajectory | ArrayLike,
+    camera: Trajectory | ArrayLike,
+    *,
+    mount: Literal["fixed"],
+    invert_hand: bool = False,
+    invert_camera: bool = False,
+    scale: bool = False,
+    time_offset_s: float | None = None,
+    max_offset_s: float | None = None,
+    measured_m: Mapping[str, float] | None = None,
+    measured_sigma_m: float = 0.002,
+    report: _Path | None = None,
+) -> FixedEyeResult: ...
+@overload
+def calibrate_hand_eye_from_views(
+    hand: Trajectory | ArrayLike,
+    views: Iterable[View | Corners | None],
+    board: Board | _Path | ArrayLike,
+    camera: Camera,
+    *,
+    mount: Literal["hand"],
+    invert_hand: bool = False,
+    scale: bool = False,
+    measured_m: Mapping[str, float] | None = None,
+    measured_sigma_m: float = 0.002,
+    report: _Path | None = None,
+) -> EyeInHandResult: ...
+@overload
+def calibrate_hand_eye_from_views(
+    hand: Trajectory | ArrayLike,
+    views: Iterable[View | Corners | None],
+    board: Board | _Path | ArrayLike,
+    camera: Camera,
+    *,
+    mount: Literal["fixed"],
+    invert_hand: bool = False,
+    scale: bool = False,
+    measured_m: Mapping[str, float] | None = None,
+    measured_sigma_m: float = 0.002,
+    report: _Path | None = None,
+) -> FixedEyeResult: ...
+def calibrate_motion(
+    a: Trajectory | ArrayLike,
+    b: Trajectory | ArrayLike,
+    *,
+    scale: bool = False,
+    invert_a: bool = False,
+    invert_b: bool = False,
+    time_offset_s: float | None = None,
+    max_offset_s: float | None = None,
+    measured_m: Mapping[str, float] | None = None,
+    measured_sigma_m: float = 0.002,
+    report: _Path | None = None,
+) -> MotionResult: ...
+def simulate_hand_eye(
+    mount: Literal["hand", "fixed"] = "hand",
+    *,
+    path: _PathKind = "free",
+    poses: int = 30,
+    noise: float = 1.0,
+    outliers: float = 0.0,
+    time_offset_s: float | None = None,
+    seed: int = 1,
+) -> SimulatedMount: ...
+def simulate_motion(
+    *,
+    path: _PathKind = "free",
+    poses: int = 1800,
+    noise: float = 1.0,
+    outliers: float = 0.0,
+    time_offset_s: float = 0.0,
+    scale: float = 1.0,
+    seed: int = 1,
+) -> SimulatedMount: ...

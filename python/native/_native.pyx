@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from boresight._motion import (
-    CorrectedStamp, ImuSamples, SimulatedStamps, SimulatedStreams, StampPairs,
+    CorrectedStamp, ImuSamples, SimulatedMount, SimulatedStamps, SimulatedStreams, StampPairs,
 )
 from boresight._values import (
     ImuNoise, Projection, Refit, Sensor, Stereo,
@@ -35,6 +35,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from c cimport *
 from c_motion cimport *
+from c_mount cimport *
 from c_pictures cimport *
 from c_pose cimport *
 from c_rig cimport *
@@ -55,6 +56,7 @@ include "board.pxi"
 include "cloud.pxi"
 include "frames.pxi"
 include "sync.pxi"
+include "mount.pxi"
 include "geometry.pxi"
 include "image.pxi"
 include "rectify.pxi"

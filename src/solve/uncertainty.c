@@ -112,8 +112,7 @@ bool bore_directions_invert(const bore_directions *directions, const bore_mat6 *
   return true;
 }
 
-// Of the two signs, the one whose largest component is positive.
-static bore_vec3 positive_unit(bore_vec3 axis) {
+bore_vec3 bore_positive_unit(bore_vec3 axis) {
   const double highest = fmax(axis.x, fmax(axis.y, axis.z));
   const double lowest = fmin(axis.x, fmin(axis.y, axis.z));
   return bore_unit(highest >= -lowest ? axis : bore_scale(-1, axis));
@@ -123,10 +122,11 @@ static bore_free_direction describe(const bore_directions *directions, const dou
   const bore_vec3 shift = bore_vec3_from(motion), turn = bore_vec3_from(motion + 3);
   const bool axis_is_near = directions->radius_m * bore_norm(turn) > 0.2 * bore_norm(shift);
   if (!axis_is_near) {
-    return (bore_free_direction){BORE_FREE_TRANSLATION, positive_unit(shift), directions->pivot_m};
+    return (bore_free_direction){BORE_FREE_TRANSLATION, bore_positive_unit(shift),
+                                 directions->pivot_m};
   }
   const bore_vec3 to_axis = bore_scale(1 / bore_dot(turn, turn), bore_cross(turn, shift));
-  return (bore_free_direction){BORE_FREE_ROTATION, positive_unit(turn),
+  return (bore_free_direction){BORE_FREE_ROTATION, bore_positive_unit(turn),
                                bore_add(directions->pivot_m, to_axis)};
 }
 

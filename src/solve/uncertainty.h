@@ -43,6 +43,9 @@ static inline double bore_few_residuals_factor(double freedom) {
   return 1 + 4.3 / freedom + 16 / (freedom * freedom);
 }
 
+// Of an axis's two unit vectors, the one whose largest component is positive.
+bore_vec3 bore_positive_unit(bore_vec3 axis);
+
 // Appends a list such as "translation along (1.00, 0.00, 0.00) and rotation about (0.00, ...)".
 void bore_reason_append_free(bore_reason *reason, const bore_pose_uncertainty *uncertainty);
 

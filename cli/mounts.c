@@ -1,0 +1,164 @@
+#include "mounts.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/sizes.h"
+#include "base/status.h"
+#include "describe/summary.h"
+
+// Reads one `name=value`, with m or mm if any unit, and returns its end; NULL if it is none.
+static const char *read_measure(const char *text, bore_mount_options *options) {
+  const struct {
+    const char *prefix;
+    double *place;
+  } names[] = {{"x=", &options->measured_m.x},
+               {"y=", &options->measured_m.y},
+               {"z=", &options->measured_m.z},
+               {"sigma=", &options->measured_sigma_m}};
+  text += strspn(text, " ");
+  for (size_t i = 0; i < BORE_COUNT_OF(names); i++) {
+    const size_t length = strlen(names[i].prefix);
+    if (strncasecmp(text, names[i].prefix, length) != 0) continue;
+    char *end;
+    const double value = strtod(text + length, &end);
+    if (end == text + length || !isfinite(value)) return NULL;
+    const bool is_mm = strncasecmp(end, "mm", 2) == 0;
+    *names[i].place = is_mm ? value / 1000 : value;
+    return end + (is_mm ? 2 : tolower((unsigned char)*end) == 'm');
+  }
+  return NULL;
+}
+
+static bore_status read_measured(cli_call *call, const char *list, bore_mount_options *options) {
+  for (const char *next = list; next; next++) {
+    next = read_measure(next, options);
+    if (next && !*next) break;
+    if (next && *next == ',') continue;
+    return cli_wrong_usage(call,
+                           "--measured needs x, y, z or sigma in metres, with decimal points, such "
+                           "as z=0.35 or x=0.1,z=-0.2,sigma=0.005, not \"%s\"",
+                           list);
+  }
+  return BORE_OK;
+}
+
+static bore_status read_side(cli_call *call, const cli_mount_settings *settings, size_t side,
+                             cli_mount_run *run) {
+  const char *path = call->operands[side];
+  bore_motion_data *file = &run->files[side];
+  const bore_status status = cli_read_trajectory(call, path, settings->conventions[side], file);
+  if (status != BORE_OK) return status;
+  run->sides[side] =
+      (bore_mount_poses){file->trajectory, settings->inverts[side], file->rows, file->convention};
+  if (file->has_positions) return BORE_OK;
+  return bore_fail(&call->reason, BORE_BAD_INPUT,
+                   "%s has rotations but no positions; give whole poses", path);
+}
+
+bore_status cli_mount_begin(cli_call *call, cli_mount_settings *settings, size_t count,
+                            cli_mount_run *run) {
+  run->options = bore_mount_defaults();
+  run->options.scale = settings->options.scale;
+  run->options.time_offset_s = settings->options.time_offset_s;
+  run->options.max_offset_s = settings->options.max_offset_s;
+  run->options.compute = call->compute;
+  bore_status status = read_measured(call, settings->measured, &run->options);
+  if (status == BORE_OK) status = cli_outputs_prepare(call, &settings->outputs);
+  if (status == BORE_OK) status = cli_read_rig(call, settings->rig, &run->rig);
+  for (size_t side = 0; status == BORE_OK && side < count; side++) {
+    status = read_side(call, settings, side, run);
+  }
+  if (status != BORE_OK) return status;
+  const size_t most = bore_max_size(run->files[0].trajectory.count, run->files[1].trajectory.count);
+  run->options.residuals = calloc(most + 1, sizeof *run->options.residuals);
+  return run->options.residuals ? BORE_OK
+                                : bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+}
+
+void cli_mount_end(cli_mount_run *run) {
+  free(run->options.residuals);
+  bore_rig_free(&run->rig);
+  bore_storage_destroy(run->files[0].storage);
+  bore_storage_destroy(run->files[1].storage);
+}
+
+// Paired rows are few enough to name, and the user can take those pictures again.
+static void show_outliers(cli_call *call, const cli_mount_run *run) {
+  const size_t most_named = 20;
+  if (run->result.is_paired_by_time) return;
+  json_t *rows = json_array();
+  bore_reason list = {""};
+  for (size_t i = 0; i < run->result.pairs; i++) {
+    const bore_mount_residual *residual = &run->options.residuals[i];
+    if (!residual->is_outlier) continue;
+    const size_t named = json_array_size(rows);
+    if (named < most_named)
+      bore_reason_append(&list, "%s%zu", named ? ", " : "", residual->row + 1);
+    if (named == most_named) bore_reason_append(&list, " and more");
+    json_array_append_new(rows, json_integer((json_int_t)residual->row));
+  }
+  if (list.text[0])
+    bore_summary_line(call->summary, "outliers", "poses %s, counting from 1", list.text);
+  json_object_set_new(call->json, "outlier_rows", rows);
+}
+
+static bore_status write_rig(cli_call *call, const cli_mount_settings *settings,
+                             bore_status verdict, cli_mount_run *run) {
+  const char *path = settings->outputs.output;
+  if (verdict != BORE_OK) {
+    bore_summary_line(call->summary, "not written", "%s, as there is no whole answer", path);
+    return BORE_OK;
+  }
+  bore_status status = bore_rig_store_mount(&run->rig, settings->parent, settings->sensor,
+                                            &run->result, &call->reason);
+  if (status != BORE_OK) return status;
+  bore_export_result written;
+  status = bore_export_rig(path, NULL, &run->rig, NULL, &written);
+  if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", written.reason.text);
+  bore_summary_line(call->summary, "wrote", "%s as %s, with %s mounted on %s", path, written.format,
+                    settings->sensor, settings->parent);
+  if (written.left_out.text[0]) {
+    bore_summary_line(call->summary, "left out", "%s", written.left_out.text);
+  }
+  return BORE_OK;
+}
+
+static void advise(cli_call *call, const cli_outputs *outputs, bore_status status) {
+  bore_summary_line(call->summary, "verdict", "%s: %s", bore_status_name(status),
+                    bore_status_meaning(status));
+  if (outputs->report) {
+    bore_summary_line(call->summary, "next", "open %s in a browser", outputs->report);
+  } else if (status != BORE_OK) {
+    bore_summary_line(call->summary, "next", "see the residuals with --report report.html");
+  } else if (!outputs->output) {
+    bore_summary_line(call->summary, "next", "save it with -o rig.yaml, -o rig.urdf or -o tf.sh");
+  }
+}
+
+bore_status cli_mount_finish(cli_call *call, const cli_mount_settings *settings,
+                             const bore_description *description, bore_status status,
+                             cli_mount_run *run) {
+  const cli_outputs *outputs = &settings->outputs;
+  const bore_mount_result *result = &run->result;
+  const bore_frame_names names = {.source = call->operands[1], .target = call->operands[0]};
+  cli_show_result(call, description, result, status, names);
+  bore_status written = BORE_OK;
+  if (outputs->report) {
+    const bore_mount_call about = {names, description, result, run->options.residuals, status};
+    written = bore_report_mount(outputs->report, &about, &call->reason);
+  }
+  if (written == BORE_OK && bore_status_has_result(status)) {
+    if (status != BORE_INCONSISTENT) show_outliers(call, run);
+    if (outputs->truth) {
+      cli_show_error(call, outputs, result->parent_from_sensor, &result->uncertainty);
+    }
+    if (outputs->output) written = write_rig(call, settings, status, run);
+    if (written == BORE_OK) advise(call, outputs, status);
+  }
+  if (written != BORE_OK) return written;
+  call->reason = result->reason;
+  return status;
+}

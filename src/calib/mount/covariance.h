@@ -1,0 +1,29 @@
+// How sure a fit is, also when its loops are few or their errors last from one to the next.
+#ifndef BORE_CALIB_MOUNT_COVARIANCE_H
+#define BORE_CALIB_MOUNT_COVARIANCE_H
+
+#include "calib/mount/fit.h"
+
+enum { BORE_MOUNT_BLOCKS = 12 };
+
+// The normal equations of runs of consecutive loops, and of all.
+typedef struct {
+  bore_mount_sums blocks[BORE_MOUNT_BLOCKS], all;
+  size_t block_count;
+} bore_mount_evidence;
+
+void bore_mount_gather_evidence(const bore_loops *loops, const bore_mount_fit *fit,
+                                bore_mount_evidence *evidence);
+
+typedef struct {
+  bore_mat6 mount;  // Zero along the free directions.
+  double delay_sigma_s, scale_sigma;
+  double step[BORE_STEP_SIZE];  // What the loops alone still ask of the state.
+} bore_mount_covariance;
+
+bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bore_mount_fit *fit,
+                                               const bore_mount_evidence *evidence);
+
+bore_mat6 bore_step_matrix_mount(const bore_step_matrix *matrix);
+
+#endif

@@ -1,0 +1,176 @@
+#include "calib/mount/estimate.h"
+
+#include "calib/mount/covariance.h"
+#include "calib/mount/noise.h"
+#include "calib/mount/reproject.h"
+#include "math/mat6.h"
+
+// The size of the scene, which weighs turns against shifts.
+static double radius_of(const bore_mount_trial *trial) {
+  if (!trial->are_motions) return fmax(trial->reach_m, 0.2);
+  return fmax(1, fmin(bore_norm(trial->start.state.body_from_sensor.translation), 3));
+}
+
+// The noise settles on a sample, where each round is cheap, and all loops then polish the fit.
+static bool fit_loops(const bore_mount_job *job, const bore_loops *loops, bore_mount_fit *fit) {
+  bore_loop room[BORE_MOUNT_SAMPLE];
+  const bore_loops sample = bore_loops_sample(loops, BORE_MOUNT_SAMPLE, room);
+  if (!bore_mount_fit_with_noise(&sample, job->work->arena, fit)) return false;
+  if (loops->count > sample.count) bore_mount_learn_noise(loops, fit);
+  return bore_mount_refine(loops, job->work->arena, fit) && bore_work_continues(job->work);
+}
+
+// The fit moves each pose along its rate, which holds for a short delay. So pair again, until the
+// delay is a small part of the time between poses.
+static bool settle_offset(const bore_mount_job *job, bore_arena_mark before_loops,
+                          bore_mount_estimate *estimate) {
+  enum { MOST_ROUNDS = 6 };
+  const double settled_s = 2e-5;
+  bore_arena *arena = job->work->arena;
+  bore_mount_fit *fit = &estimate->fit;
+  for (int round = 0; round < MOST_ROUNDS && fabs(fit->state.delay_s) > settled_s; round++) {
+    bore_pairing moved = estimate->pairing;
+    moved.offset_s += fit->state.delay_s;
+    if (round > 0) bore_arena_rewind(arena, before_loops);
+    if (!bore_pair_loops(&moved, SIZE_MAX, arena, &estimate->loops)) return false;
+    if (estimate->loops.count < BORE_MOUNT_FEWEST) {
+      fit->fits_delay = false;  // It ran off the end of the recording.
+      fit->state.delay_s = 0;
+      return bore_pair_loops(&estimate->pairing, SIZE_MAX, arena, &estimate->loops);
+    }
+    estimate->pairing = moved;
+    fit->state.delay_s = 0;
+    if (estimate->loops.count > BORE_MOUNT_SAMPLE) bore_mount_learn_noise(&estimate->loops, fit);
+    if (!bore_mount_refine(&estimate->loops, arena, fit)) return false;
+    if (!bore_work_continues(job->work)) return false;
+  }
+  return true;
+}
+
+static bool hold_free_directions(const bore_mount_job *job, bore_mount_estimate *estimate,
+                                 bore_mount_evidence *evidence) {
+  const bore_loops *loops = &estimate->loops;
+  bore_mount_fit *fit = &estimate->fit;
+  bore_loop room[BORE_MOUNT_SAMPLE];
+  const bore_loops sample = bore_loops_sample(loops, BORE_MOUNT_SAMPLE, room);
+  const bore_step_matrix floor = bore_mount_noise_floor(&sample, loops->count, fit);
+  bore_mount_find_free(loops, &evidence->all.information, &floor, fit);
+  estimate->shows_scale = bore_mount_shows_scale(loops, &evidence->all.information, &floor, fit);
+  if (fit->directions.free_count == 0) return true;
+
+  bore_mount_slide(loops, job->options, fit, NULL);
+  if (!fit_loops(job, loops, fit)) return false;
+  bore_mount_gather_evidence(loops, fit, evidence);
+  return true;
+}
+
+// A board that was printed a little off moves the mount, and hardly shows in the gaps. Where the
+// loops clearly ask for another scale, the covariance reaches to the mount that it would give.
+static void allow_for_scale(bore_mount_estimate *estimate, const bore_mount_evidence *evidence,
+                            bore_mount_result *result) {
+  result->better_scale = 1;
+  if (estimate->fit.fits_scale || !estimate->shows_scale) return;
+  bore_mount_fit freed = estimate->fit;
+  freed.fits_scale = true;
+  const bore_mount_covariance scaled = bore_mount_covariance_of(&estimate->loops, &freed, evidence);
+  if (!(fabs(scaled.step[BORE_STEP_SCALE]) > 3.5 * scaled.scale_sigma)) return;
+  result->better_scale = 1 + scaled.step[BORE_STEP_SCALE];
+  estimate->better_scale_sigma = scaled.scale_sigma;
+  bore_mat6_add_outer(&estimate->covariance, 1, scaled.step + BORE_STEP_MOUNT);
+}
+
+// Pixels take the arm as exact, so the covariance is that of the fit to poses, which does not.
+// Where the two fits differ by more than that allows, it takes on half of their square difference.
+static bool fit_pixels(const bore_mount_job *job, bore_mount_estimate *estimate,
+                       bore_mount_result *result) {
+  const bore_pose before = estimate->fit.state.body_from_sensor;
+  if (!bore_mount_reproject(job->views, &estimate->loops, job->work->arena, &estimate->fit,
+                            &result->rms_px)) {
+    return false;
+  }
+  double change[6];
+  bore_pose_motion(before, estimate->fit.state.body_from_sensor, before.translation, change);
+  bore_mat6 information;
+  double pull[6], square = 0;
+  if (!bore_directions_invert(&estimate->fit.directions, &estimate->covariance, &information))
+    return true;
+  bore_mat6_apply(&information, change, pull);
+  for (int i = 0; i < 6; i++) square += pull[i] * change[i];
+  bore_mat6_add_outer(&estimate->covariance, 0.5 * square / (square + 6), change);
+  return true;
+}
+
+static void find_outliers(bore_mount_estimate *estimate) {
+  const bore_loops *loops = &estimate->loops;
+  const bore_mount_fit *fit = &estimate->fit;
+  for (size_t i = 0; i < loops->count; i++) {
+    double gap[6];
+    estimate->is_outlier[i] =
+        bore_loop_is_wrong(bore_loop_gap(loops, &loops->at[i], &fit->state, &fit->noise, gap));
+  }
+}
+
+static void fill_in(const bore_mount_estimate *estimate, bore_mount_result *result) {
+  const bore_mount_state *state = &estimate->fit.state;
+  result->parent_from_sensor = state->body_from_sensor;
+  if (!estimate->loops.are_motions) result->base_from_target = state->world_from_target;
+  result->uncertainty = bore_pose_uncertainty_from(state->body_from_sensor, &estimate->covariance,
+                                                   &estimate->stand_ins.still_free);
+  result->time_offset_s = estimate->pairing.offset_s + state->delay_s;
+  result->scale = state->scale;
+  bore_mount_measure_turns(&estimate->loops, &result->turn_axes, &result->turn_rad);
+}
+
+bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *trial,
+                         bore_mount_estimate *estimate, bore_mount_result *result) {
+  bore_arena *arena = job->work->arena;
+  const bore_loops *loops = &estimate->loops;
+  bore_mount_fit *fit = &estimate->fit;
+  *fit = (bore_mount_fit){
+      .state = trial->start.state,
+      .noise = bore_loop_noise_from(trial->start.typical),
+      .noise_freedom = 1,
+      .fits_delay = estimate->pairing.by_time && isnan(job->options->time_offset_s),
+      .fits_scale = job->options->scale,
+      .directions = bore_directions_all_fixed((bore_vec3){0}, radius_of(trial)),
+  };
+  if (!fit_loops(job, loops, fit) || !settle_offset(job, arena->top, estimate)) return false;
+
+  bore_mount_evidence *evidence = BORE_NEW(arena, bore_mount_evidence, 1);
+  estimate->is_outlier = BORE_NEW(arena, bool, loops->count);
+  if (!bore_work_continues(job->work)) return false;
+  bore_mount_gather_evidence(loops, fit, evidence);
+  if (!hold_free_directions(job, estimate, evidence)) return false;
+  const bore_mount_covariance covariance = bore_mount_covariance_of(loops, fit, evidence);
+  estimate->covariance = covariance.mount;
+  result->time_offset_sigma_s = covariance.delay_sigma_s;
+  result->scale_sigma = covariance.scale_sigma;
+  allow_for_scale(estimate, evidence, result);
+
+  find_outliers(estimate);
+  if (job->views && !fit_pixels(job, estimate, result)) return false;
+  estimate->stand_ins = bore_mount_slide(loops, job->options, fit, &estimate->covariance);
+  fill_in(estimate, result);
+  return true;
+}
+
+void bore_list_residuals(const bore_mount_estimate *estimate, bore_mount_residual *residuals,
+                         bore_mount_result *result) {
+  const bore_loops *loops = &estimate->loops;
+  const bool *is_outlier = estimate->is_outlier;
+  double distances = 0, angles = 0;
+  for (size_t i = 0; i < loops->count; i++) {
+    const bore_loop_miss miss = bore_loop_miss_of(&loops->at[i], &estimate->fit.state);
+    if (residuals) {
+      residuals[i] =
+          (bore_mount_residual){loops->at[i].row, miss.distance_m, miss.angle_rad, is_outlier[i]};
+    }
+    result->outliers += is_outlier[i];
+    if (is_outlier[i]) continue;
+    distances += miss.distance_m * miss.distance_m;
+    angles += miss.angle_rad * miss.angle_rad;
+  }
+  result->pairs = loops->count;
+  result->rmse_m = sqrt(distances / (double)(result->pairs - result->outliers));
+  result->rmse_rad = sqrt(angles / (double)(result->pairs - result->outliers));
+}

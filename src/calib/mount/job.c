@@ -1,0 +1,147 @@
+#include "calib/mount/job.h"
+
+#include <boresight/offset.h>
+
+#include "base/sizes.h"
+#include "math/quantile.h"
+
+const char *bore_job_side_name(const bore_mount_job *job, int side) {
+  static const char *const names[2][2] = {{"the hand", "the camera"}, {"A", "B"}};
+  return names[job->kind == BORE_LOOP_MOTION][side];
+}
+
+const char *bore_job_option_name(const bore_mount_job *job, int side) {
+  static const char *const names[2][2] = {{"hand", "camera"}, {"a", "b"}};
+  return names[job->kind == BORE_LOOP_MOTION][side];
+}
+
+static bore_trajectory prepared(const bore_mount_poses *side, bore_arena *arena) {
+  bore_trajectory trajectory = side->trajectory;
+  if (trajectory.stamps_ns && !trajectory.max_gap_ns) {
+    trajectory.max_gap_ns = bore_usual_gap_ns(trajectory.stamps_ns, trajectory.count);
+  }
+  if (!side->invert) return trajectory;
+  bore_pose *inverses = BORE_NEW(arena, bore_pose, trajectory.count);
+  for (size_t i = 0; inverses && i < trajectory.count; i++) {
+    inverses[i] = bore_pose_inverse(trajectory.poses[i]);
+  }
+  trajectory.poses = inverses;
+  return trajectory;
+}
+
+// Whether most steps are too long to interpolate across, as those of an arm that stops for each
+// picture are. A pose's turn does not depend on which way round it is given.
+static bool jumps(const bore_trajectory *side) {
+  const double longest_rad = 0.15, longest_s = 0.9;
+  if (1e-9 * (double)bore_usual_interval_ns(side->stamps_ns, side->count) > longest_s) return true;
+  size_t long_steps = 0;
+  for (size_t i = 1; i < side->count; i++) {
+    long_steps +=
+        bore_chord_between(&side->poses[i - 1].rotation, &side->poses[i].rotation) > longest_rad;
+  }
+  return 2 * long_steps >= side->count;
+}
+
+// Motions stay short against the blocks of the covariance.
+size_t bore_pairing_span(const bore_pairing *pairing, double duration_s) {
+  const double rows_per_s = 10;  // For lists with no stamps.
+  const bore_trajectory *lead = bore_pairing_lead(pairing);
+  const double rows =
+      pairing->by_time
+          ? 1e9 * duration_s / (double)bore_usual_interval_ns(lead->stamps_ns, lead->count)
+          : rows_per_s * duration_s;
+  return (size_t)fmax(1, fmin(round(rows), (double)lead->count / 24));
+}
+
+bool bore_job_pairing(const bore_mount_job *job, const bore_mount_poses sides[2],
+                      bore_pairing *pairing) {
+  bore_arena *arena = job->work->arena;
+  *pairing = (bore_pairing){.kind = job->kind, .first = prepared(&sides[0], arena)};
+  pairing->second = prepared(&sides[1], arena);
+  if (arena->exhausted) return false;
+  const bool is_timed = pairing->first.stamps_ns && pairing->second.stamps_ns;
+  pairing->by_time = is_timed && (!isnan(job->options->time_offset_s) ||
+                                  !(jumps(&pairing->first) && jumps(&pairing->second)));
+  pairing->span = bore_pairing_span(pairing, 1);  // Long against jitter, and short against drift.
+  return true;
+}
+
+static bore_status search_offset(const bore_mount_job *job, const bore_pairing *pairing,
+                                 bore_offset_result *found) {
+  // The search takes each side as the poses of a moving body.
+  const bore_mount_poses second = {pairing->second, .invert = job->kind == BORE_LOOP_HAND};
+  const bore_motion_stream streams[2] = {{.trajectory = pairing->first},
+                                         {.trajectory = prepared(&second, job->work->arena)}};
+  if (!bore_work_continues(job->work)) return BORE_NO_MEMORY;
+  bore_offset_options options = {job->options->max_offset_s, job->work->compute};
+  options.compute.workspace = NULL;  // This call is using it.
+  const bore_status status = bore_sync_offset(&streams[0], &streams[1], &options, found);
+  job->work->cancelled |= status == BORE_CANCELLED;
+  job->work->arena->exhausted |= status == BORE_NO_MEMORY;
+  return status;
+}
+
+bore_mount_timing bore_job_find_offset(const bore_mount_job *job, bore_pairing *pairing) {
+  const double known_s = job->options->time_offset_s;
+  pairing->offset_s = pairing->by_time && !isnan(known_s) ? known_s : 0;
+  if (!pairing->by_time || !isnan(known_s)) return (bore_mount_timing){.is_found = true};
+
+  bore_offset_result found = {.time_offset_s = NAN};
+  const bool is_found = search_offset(job, pairing, &found) == BORE_OK;
+  if (is_found) {
+    pairing->offset_s = found.time_offset_s;
+  } else if (fabs(found.time_offset_s) < 9e9) {
+    bore_pairing attempt = *pairing;
+    attempt.offset_s = found.time_offset_s;
+    const bore_mount_trial alike = bore_job_try(job, pairing, true);
+    const bore_mount_trial apart = bore_job_try(job, &attempt, true);
+    if (2 * bore_trial_misfit(&apart) < bore_trial_misfit(&alike)) *pairing = attempt;
+  }
+  return (bore_mount_timing){is_found, isfinite(found.alternative_s), found.reason};
+}
+
+static double misfit_of(bore_loop_miss miss) {
+  const double least = 1e-5;  // In metres and radians. A smaller miss is no better evidence.
+  return sqrt((miss.distance_m + least) * (miss.angle_rad + least));
+}
+
+bore_mount_trial bore_mount_try(const bore_loops *loops, size_t most, bool with_scale) {
+  bore_loop room[BORE_MOUNT_SAMPLE];
+  const bore_loops sample = bore_loops_sample(loops, most, room);
+  bore_mount_trial trial = {
+      .start.typical = {INFINITY, M_PI}, .count = sample.count, .are_motions = loops->are_motions};
+  if (sample.count < BORE_MOUNT_FEWEST) return trial;
+  trial.start = bore_mount_find_start(&sample, with_scale);
+  double distances_m[BORE_MOUNT_SAMPLE];
+  for (size_t i = 0; i < sample.count; i++) {
+    distances_m[i] = bore_norm(sample.at[i].sensor_from_target.translation);
+    const double misfit = misfit_of(bore_loop_miss_of(&sample.at[i], &trial.start.state));
+    trial.worst_misfit = fmax(trial.worst_misfit, misfit);
+  }
+  trial.reach_m = trial.start.state.scale * bore_quantile(distances_m, sample.count, 0.5);
+  return trial;
+}
+
+bore_mount_trial bore_job_try(const bore_mount_job *job, const bore_pairing *pairing,
+                              bool with_scale) {
+  bore_arena *arena = job->work->arena;
+  const bore_arena_mark mark = arena->top;
+  bore_loops loops;
+  if (!bore_work_continues(job->work) ||
+      !bore_pair_loops(pairing, BORE_MOUNT_SAMPLE, arena, &loops)) {
+    loops = (bore_loops){0};
+  }
+  const bore_mount_trial trial = bore_mount_try(&loops, BORE_MOUNT_SAMPLE / 2, with_scale);
+  bore_arena_rewind(arena, mark);
+  return trial;
+}
+
+bool bore_trial_fits(const bore_mount_trial *trial) {
+  const double most_rad = 0.1, always_m = 0.02;
+  const double most_m = fmax((trial->are_motions ? 0.3 : 0.1) * trial->reach_m, always_m);
+  return trial->start.typical.angle_rad < most_rad && trial->start.typical.distance_m < most_m;
+}
+
+double bore_trial_misfit(const bore_mount_trial *trial) {
+  return misfit_of(trial->start.typical);
+}

@@ -1,0 +1,75 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import boresight
+
+
+@pytest.mark.parametrize(
+    ("mount", "key"), [("hand", "hand_from_camera"), ("fixed", "base_from_camera")]
+)
+def test_arrays_give_what_the_command_gives(program, mount, key):
+    made = program.json("simulate", "hand-eye", "-o", "sim", "--mount", mount, "--outliers", 0.1)
+    paths = [program.folder / made[side] for side in ("hand", "camera")]
+    expected = program.json("calibrate", "hand-eye", *paths, "--mount", mount)
+    hand, camera = (boresight.read_trajectory(path).poses for path in paths)
+    result = boresight.calibrate_hand_eye(hand, camera, mount=mount)
+    assert_allclose(getattr(result, key), expected[key], atol=1e-6)
+    assert set(expected) - set(result.as_dict()) == {"outlier_rows"}
+    assert list(result.residuals["row"][result.residuals["is_outlier"]]) == expected["outlier_rows"]
+    assert expected["outlier_rows"]
+    assert_array_equal(pickle.loads(pickle.dumps(result)).covariance, result.covariance)
+
+
+def test_views_give_the_mount(program):
+    made = program.json("simulate", "hand-eye", "-o", "sim")
+    hand = boresight.read_trajectory(program.folder / made["hand"])
+    views = boresight.read_views(program.folder / made["corners"])
+    lens = boresight.read_camera(program.folder / made["lens"])
+    views[3] = None
+    result = boresight.calibrate_hand_eye_from_views(hand, views, made["board"], lens, mount="hand")
+    assert (result.pairs, round(result.rms_px, 1)) in ((29, 0.7), (29, 0.8))
+    assert_allclose(result.hand_from_camera, made["hand_from_camera"], atol=1e-3)
+
+
+def test_motion_goes_into_a_rig():
+    a, b, truth = boresight.simulate_motion(time_offset_s=-90.25, scale=2.5)
+    result = boresight.calibrate_motion(a, b, scale=True)
+    assert_allclose(result.a_from_b, truth, atol=0.01)
+    assert result.scale == pytest.approx(2.5, rel=0.005)
+    rig = boresight.Rig()
+    result.store(rig, "lidar", "camera")
+    assert_array_equal(rig.sensors["camera"].parent_from_sensor, result.a_from_b)
+    assert rig.sensors["camera"].time_offset_s == pytest.approx(-90.25, abs=2e-3)
+
+
+def test_a_free_axis_raises_until_it_is_measured(tmp_path):
+    hand, camera, truth = boresight.simulate_hand_eye(path="scara")
+    with pytest.raises(boresight.NotTrustworthy, match="another axis") as refusal:
+        boresight.calibrate_hand_eye(hand, camera, mount="hand", report=tmp_path / "page.html")
+    assert "underdetermined" in (tmp_path / "page.html").read_text()
+    assert_allclose(refusal.value.result.unobservable[0].axis, [0, 0, 1], atol=1e-3)
+    with pytest.raises(ValueError, match="only a result that is ok"):
+        refusal.value.result.store(boresight.Rig(), "hand", "camera")
+    result = boresight.calibrate_hand_eye(hand, camera, mount="hand", measured_m={"z": truth[2, 3]})
+    assert_allclose(result.hand_from_camera, truth, atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "error", "named"),
+    [
+        ({"mount": "wrist"}, ValueError, "hand, fixed"),
+        ({"measured_m": {"w": 1}}, ValueError, "x, y, z"),
+        ({"measured_m": 0.3}, TypeError, "dict"),
+        ({"invert_hand": 1}, TypeError, "invert_hand"),
+        ({"camera": np.eye(4)}, ValueError, r"\(N, 4, 4\)"),
+        ({"camera": np.empty((0, 4, 4))}, ValueError, "at least 3"),
+        ({"time_offset_s": np.inf}, ValueError, "out of range"),
+    ],
+)
+def test_refusals(keywords, error, named):
+    hand, camera, _ = boresight.simulate_hand_eye()
+    with pytest.raises(error, match=named):
+        boresight.calibrate_hand_eye(**{"hand": hand, "camera": camera, "mount": "hand"} | keywords)
