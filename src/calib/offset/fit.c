@@ -225,7 +225,6 @@ static double freedom_of(const comparison *both) {
 }
 
 static void assess(comparison *both, double step, bore_lag_fit *fit) {
-  const double few_windows = 1.35;  // The variance is known only roughly, and the least is chosen.
   double bend = 0, moment = 0, mean = 0, square = 0;
   for (size_t i = 0; i < both->count; i++) {
     const double cell = (double)both->samples[i].cell;
@@ -235,9 +234,11 @@ static void assess(comparison *both, double step, bore_lag_fit *fit) {
     mean += cell / (double)both->count;
     square += cell * cell / (double)both->count;
   }
-  fit->sigma = few_windows * sqrt(variance_of_sum(both->scores, both->count)) / bend;
   fit->spread = sqrt(fmax(0, square - mean * mean));
   fit->freedom = freedom_of(both);
+  // The variance is itself known only roughly, and the level with the least is the one chosen.
+  const double caution = 1.25 + 5 / fmax(fit->freedom, 1);
+  fit->sigma = caution * sqrt(variance_of_sum(both->scores, both->count)) / bend;
 
   double trend = 0, trend_bend = 0;
   for (size_t i = 0; i < both->count; i++) {
@@ -248,7 +249,7 @@ static void assess(comparison *both, double step, bore_lag_fit *fit) {
   if (!(trend_bend > 0)) return;
   fit->drift = trend / trend_bend;
   for (size_t i = 0; i < both->count; i++) both->scores[i] -= fit->drift * both->bends[i];
-  fit->drift_sigma = 1.5 * sqrt(variance_of_sum(both->scores, both->count)) / trend_bend;
+  fit->drift_sigma = caution * sqrt(variance_of_sum(both->scores, both->count)) / trend_bend;
 }
 
 static void iterate(const bore_rates *a, const bore_rates *b, comparison *both, bore_lag_fit *fit) {

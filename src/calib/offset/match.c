@@ -9,6 +9,9 @@
 // the best peak does.
 #define LEAST_RIVAL_OVERLAP 0.25
 
+// Smoothing must leave the motion this many independent numbers.
+#define LEAST_FREEDOM 10
+
 static bool may_rival(const bore_lag_peak *peak, const bore_lag_peak *best) {
   return peak->overlap >= LEAST_RIVAL_OVERLAP * best->overlap &&
          peak->misfit < fmin(2 * best->misfit + 0.02, 0.5 * (1 + best->misfit));
@@ -43,20 +46,22 @@ static bool try_levels(const bore_rates *a, const bore_rates *b, ptrdiff_t way, 
     bore_lag_fit fit;
     if (!bore_fit_lag(a, b, level, match->best.lag, work->arena, &fit)) return false;
     const bool is_liker = fit.correlation > match->likest.correlation && isfinite(fit.sigma);
-    const bool is_surer = fit.sigma < least_gain * match->best.sigma && fit.freedom > 12;
-    if (is_liker && fit.freedom > 12) match->likest = fit;
+    const bool is_surer = fit.sigma < least_gain * match->best.sigma && fit.freedom > LEAST_FREEDOM;
+    if (is_liker && fit.freedom > LEAST_FREEDOM) match->likest = fit;
     if (is_surer) match->best = fit;
     if (!is_surer && isfinite(match->best.sigma) && match->likest.correlation > 0.9) break;
   }
   return bore_work_continues(work);
 }
 
-// The rotation, the scale and the lag use up five of the motion's numbers. The rest must agree
-// better than any of the lags that were tried would by chance.
+// The rotation and the scale use up four of the motion's numbers. The rest must agree
+// better than any of the lags that were tried would by chance. Unrelated motions of a similar rhythm
+// leave a misfit well below 1, the more so under robust weights, so only less than that counts.
 static bool is_real(const bore_lag_fit *fit, size_t lags) {
+  const double chance_misfit = 0.25;
   const double misfit = fmax(1 - fit->correlation * fit->correlation, 1e-6);
-  const double evidence = -0.5 * (fit->freedom - 5) * log(misfit);
-  return fit->correlation > 0.8 && evidence > log((double)lags) + 12;
+  const double evidence = 0.5 * fmax(0, fit->freedom - 4) * log(chance_misfit / misfit);
+  return evidence > log((double)lags) + 1;
 }
 
 static bool match_at(const bore_rates *a, const bore_rates *b, size_t level, const double lags[2],

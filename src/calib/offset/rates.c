@@ -88,14 +88,20 @@ static size_t next_sound(const bore_trajectory *trajectory, size_t last) {
   return next;
 }
 
-// One step that dwarfs those around it is no motion, but a tracker that has found itself again.
+// A step that dwarfs most of those around it is no motion, but a tracker that lost or found its way.
 static bool is_jump(const bore_trajectory *trajectory, size_t from, size_t to) {
+  enum { REACH = 6 };
   const double least_leap_rad = 0.1;
   const double leap = square_apart(trajectory->poses, from, to);
   if (leap < least_leap_rad * least_leap_rad) return false;
-  const double before = from > 0 ? square_apart(trajectory->poses, from - 1, from) : 0;
-  const double after = to + 1 < trajectory->count ? square_apart(trajectory->poses, to, to + 1) : 0;
-  return leap > 100 * (double)((to - from) * (to - from)) * fmax(before, after);
+  const double dwarfed = leap / (100 * (double)((to - from) * (to - from)));
+  size_t small = 0, large = 0;
+  for (size_t i = from > REACH ? from - REACH : 0; i < to + REACH && i + 1 < trajectory->count; i++) {
+    const double step = square_apart(trajectory->poses, i, i + 1);
+    small += step < dwarfed;
+    large += step >= dwarfed;
+  }
+  return 2 * small > large;
 }
 
 static void integrate_poses(const bore_trajectory *trajectory, bool inverted, integrator *sum) {
