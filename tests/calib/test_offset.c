@@ -43,8 +43,9 @@ static int64_t *stamps_of(size_t stream) {
 
 static void the_sigma_holds_the_truth_for_every_kind_of_stream(void **state) {
   const bore_stream_sensor key_frames = {BORE_STREAM_POSES, 3, 3e-3};
-  const bore_stream_sensor sensors[][2] = {{robot, camera},      {camera, camera}, {gyro, camera},
-                                           {odometry, odometry}, {gyro, gyro},     {key_frames, robot}};
+  const bore_stream_sensor sensors[][2] = {{robot, camera}, {camera, camera},
+                                           {gyro, camera},  {odometry, odometry},
+                                           {gyro, gyro},    {key_frames, robot}};
   size_t held = 0;
   for (uint64_t seed = 0; seed < trials(300); seed++) {
     const bore_stream_sensor *both = sensors[seed % BORE_COUNT_OF(sensors)];
@@ -123,7 +124,8 @@ static void motion_that_repeats_is_refused_unless_the_offset_is_bounded(void **s
     stamps_of(1)[i] += pair.time_offset_ns - 300000000;
   }
   const bore_offset_options options = {.max_offset_s = 1};
-  assert_int_equal(bore_sync_offset(&pair.streams[0], &pair.streams[1], &options, &result), BORE_OK);
+  assert_int_equal(bore_sync_offset(&pair.streams[0], &pair.streams[1], &options, &result),
+                   BORE_OK);
   assert_near(result.time_offset_s, 0.3, 2e-3);
 }
 
@@ -147,7 +149,8 @@ static void no_turning_a_steady_spin_and_coning_are_refused(void **state) {
 static void unrelated_streams_never_match(void **state) {
   for (uint64_t seed = 0; seed < trials(100); seed++) {
     const bore_stream_setup setup = {seed % 2 ? BORE_TURNING_ONE_AXIS : BORE_TURNING_FREELY,
-                                     3 + (double)(seed % 20), {robot, camera}};
+                                     3 + (double)(seed % 20),
+                                     {robot, camera}};
     bore_stream_pair other;
     bore_sim_streams(&setup, 1000 + seed, &other);
     simulate(setup.turning, setup.duration_s, robot, camera, seed);
@@ -160,7 +163,8 @@ static void unrelated_streams_never_match(void **state) {
 static void a_gyro_in_degrees_is_named(void **state) {
   simulate(BORE_TURNING_FREELY, 20, camera, gyro, 5);
   bore_vec3 *rates = (bore_vec3 *)pair.streams[1].imu.gyro_rad_s;
-  for (size_t i = 0; i < pair.streams[1].imu.count; i++) rates[i] = bore_scale(1 / DEGREE, rates[i]);
+  for (size_t i = 0; i < pair.streams[1].imu.count; i++)
+    rates[i] = bore_scale(1 / DEGREE, rates[i]);
   assert_int_equal(find(), BORE_INCONSISTENT);
   assert_contains(result.reason.text, "second stream turns 57.");
   assert_contains(result.reason.text, "degrees a second");

@@ -46,6 +46,9 @@ def write(folder, header, *columns):
         ("x,y,z,yaw_deg,roll_deg,pitch_deg", (XYZ, np.degrees(RPY[:, [2, 0, 1]])), None),
         ("n,X,Y,Z,W,P,R", (T, 1e3 * XYZ, np.degrees(RPY)), "fanuc"),
         ("X,Y,Z,Rx,Ry,Rz", (1e3 * XYZ, np.degrees(RPY)), "yaskawa"),
+        ("Rx,Ry,Rz,X,Y,Z", (np.degrees(RPY), 1e3 * XYZ), "abb-euler"),
+        ("C,B,A,X,Y,Z", (np.degrees(RPY), 1e3 * XYZ), "kuka"),
+        ("X,Y,Z,O,A,T", (XYZ, TURNS.as_euler("ZYZ")), "euler-ZYZ"),
         ("X,Y,Z,q1,q2,q3,q4", (1e3 * XYZ, WXYZ), "abb"),
         ("x_mm,y_mm,z_mm,rx,ry,rz", (1e3 * XYZ, TURNS.as_rotvec()), "ur"),
     ],
@@ -62,7 +65,6 @@ def test_every_layout_gives_the_same_poses(header, columns, convention, boresigh
     [
         ("", (XYZ, RPY), "mm", "many conventions"),
         ("x,y,z,rx,ry,rz", (XYZ, RPY), "m", "name the convention"),
-        ("x,y,z,rx,ry,rz", (XYZ, RPY), "kuka", "header says otherwise"),
         ("", (XYZ, np.degrees(RPY)), "rotvec", "may be in degrees"),
         ("t,yaw,pitch", (T, 2 + GYRO[:, :2]), "m", "may be in degrees"),
         ("", (XYZ, QUAT), "matrix", "7 numbers"),
@@ -94,7 +96,8 @@ def test_missing_and_late_rows_are_counted(boresight, tmp_path):
 def test_a_gimbal_needs_no_position_and_no_roll(boresight, tmp_path):
     write(tmp_path, "t,yaw [deg],pitch [deg]", T, np.degrees(RPY[:, :0:-1]))
     expected = Rotation.from_euler("ZY", RPY[0, :0:-1]).as_matrix()
-    assert_allclose(np.array(boresight.json("info", "a.csv")["first_pose"])[:3, :3], expected)
+    pose = np.array(boresight.json("info", "a.csv")["first_pose"])
+    assert_allclose(pose[:3, :3], expected, atol=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """`sync stamps` and `sync offset`, on simulated and on real recordings."""
 
+import html
 import json
 
 import numpy as np
@@ -42,7 +43,9 @@ def test_columns_go_by_their_names_and_units(header, status, boresight, tmp_path
 def test_the_offset_is_printed_as_an_equation(boresight):
     made = boresight.json("simulate", "offset", "-o", ".", "--duration", 15)
     result = boresight.json("sync", "offset", made["gyro"], made["poses"])
-    assert result["time_offset_s"] == pytest.approx(made["time_offset_s"], abs=4 * result["sigma_s"])
+    assert result["time_offset_s"] == pytest.approx(
+        made["time_offset_s"], abs=4 * result["sigma_s"]
+    )
     summary = boresight.run("sync", "offset", made["gyro"], made["poses"]).stdout
     assert "t_first = t_second" in summary
     assert f"{abs(result['time_offset_s']):.6f} s" in summary
@@ -52,10 +55,12 @@ def test_the_offset_is_printed_as_an_equation(boresight):
 def test_a_refusal_has_its_report(motion, words, boresight, tmp_path):
     made = boresight.json("simulate", "offset", "-o", "<b>", "--duration", 15, "--motion", motion)
     files = made["gyro"], made["poses"]
-    result = boresight.json("sync", "offset", *files, "--report", "a.html", status="underdetermined")
+    result = boresight.json(
+        "sync", "offset", *files, "--report", "a.html", status="underdetermined"
+    )
     page = (tmp_path / "a.html").read_text()
     assert words in result["reason"]
-    assert "&lt;b&gt;/sim-gyro" in page
+    assert "<b>/sim-gyro" in html.unescape(page)
     assert "<b>/sim" not in page
 
 

@@ -55,8 +55,9 @@ static bool try_levels(const bore_rates *a, const bore_rates *b, ptrdiff_t way, 
 }
 
 // The rotation and the scale use up four of the motion's numbers. The rest must agree
-// better than any of the lags that were tried would by chance. Unrelated motions of a similar rhythm
-// leave a misfit well below 1, the more so under robust weights, so only less than that counts.
+// better than any of the lags that were tried would by chance. Unrelated motions of a similar
+// rhythm leave a misfit well below 1, the more so under robust weights, so only less than that
+// counts.
 static bool is_real(const bore_lag_fit *fit, size_t lags) {
   const double chance_misfit = 0.25;
   const double misfit = fmax(1 - fit->correlation * fit->correlation, 1e-6);

@@ -88,7 +88,8 @@ static size_t next_sound(const bore_trajectory *trajectory, size_t last) {
   return next;
 }
 
-// A step that dwarfs most of those around it is no motion, but a tracker that lost or found its way.
+// A step that dwarfs most of those around it is no motion, but a tracker that lost or found its
+// way.
 static bool is_jump(const bore_trajectory *trajectory, size_t from, size_t to) {
   enum { REACH = 6 };
   const double least_leap_rad = 0.1;
@@ -96,7 +97,8 @@ static bool is_jump(const bore_trajectory *trajectory, size_t from, size_t to) {
   if (leap < least_leap_rad * least_leap_rad) return false;
   const double dwarfed = leap / (100 * (double)((to - from) * (to - from)));
   size_t small = 0, large = 0;
-  for (size_t i = from > REACH ? from - REACH : 0; i < to + REACH && i + 1 < trajectory->count; i++) {
+  for (size_t i = from > REACH ? from - REACH : 0; i < to + REACH && i + 1 < trajectory->count;
+       i++) {
     const double step = square_apart(trajectory->poses, i, i + 1);
     small += step < dwarfed;
     large += step >= dwarfed;

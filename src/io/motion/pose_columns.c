@@ -131,39 +131,57 @@ static bore_status find_by_count(const bore_table *table, bore_pose_convention n
   return BORE_OK;
 }
 
-// A header such as rx, ry, rz does not tell the convention, but it does rule some out.
-static bore_status expect_axes_agree(const bore_table *table, const bore_pose_columns *columns,
-                                     bore_pose_convention named) {
-  bore_column_set turns;
-  const bore_axis *axes = named.euler.axes;
-  const bool names_axes = bore_table_find_axes(table, &turns_about_axes, &turns) ||
-                          bore_table_find_axes(table, &fanuc_angles, &turns) ||
-                          bore_table_find_axes(table, &roll_pitch_yaw, &turns);
-  for (size_t k = 0; names_axes && named.form == BORE_ROTATION_EULER && k < 3; k++) {
-    if (axes[0] == axes[2] || turns.columns[axes[k]] == columns->rotation[k]) continue;
-    return bore_refuse(table->input, table->header_line,
-                       "as %s, angle %zu turns about %c, but the header says otherwise; name the "
-                       "convention whose axes are in the order of the columns",
-                       bore_name_of_convention(named).text, k + 1, "xyz"[axes[k]]);
-  }
-  return BORE_OK;
+// Three columns that are named for the axes x, y and z, in that order.
+static bool find_turns(const bore_table *table, bore_column_set *turns) {
+  return bore_table_find_axes(table, &turns_about_axes, turns) ||
+         bore_table_find_axes(table, &fanuc_angles, turns) ||
+         bore_table_find_axes(table, &roll_pitch_yaw, turns);
 }
 
-// Robots' makers name the columns freely: A, B, C or q1 to q4.
-static bore_status find_after_position(const bore_table *table, bore_pose_convention named,
-                                       bore_pose_columns *columns) {
-  const size_t width = bore_rotation_width(named.form);
-  size_t first = columns->position.count ? columns->position.columns[2] + 1 : columns->stamp + 1;
-  bore_column_set parts;
-  if (width == 3 && bore_table_find_axes(table, &turns_about_axes, &parts)) {
-    first = bore_min_size(parts.columns[0], bore_min_size(parts.columns[1], parts.columns[2]));
+// A header such as rx, ry, rz does not tell the convention, but it says which column is which.
+static void match_axes(const bore_table *table, bore_pose_columns *columns) {
+  const bore_pose_convention *convention = &columns->convention;
+  const bore_axis *axes = convention->euler.axes;
+  bore_column_set turns;
+  if (convention->form != BORE_ROTATION_EULER || axes[0] == axes[2] || !find_turns(table, &turns)) {
+    return;
   }
-  if (first + width > table->rows.column_count) return refuse_count(table, named);
-  for (size_t k = 0; k < width; k++) columns->rotation[k] = first + k;
+  for (size_t k = 0; k < 3; k++) columns->rotation[k] = turns.columns[axes[k]];
+}
+
+// Robots' makers count the parts, as in A, B, C, or name the axes. Failing both, the rotation
+// follows the position.
+static bool find_makers_columns(const bore_table *table, const bore_pose_columns *columns,
+                                size_t width, bore_column_set *parts) {
+  static const bore_quantity lettered = {"-", "a b c", angle_units};
+  static const bore_quantity from_0 = {"q", "0 1 2 3", NULL}, from_1 = {"q", "1 2 3 4", NULL};
+  if (width == 4 && (bore_table_find_axes(table, &from_0, parts) ||
+                     bore_table_find_axes(table, &from_1, parts))) {
+    return true;
+  }
+  if (width == 3 && bore_table_find_axes(table, &lettered, parts)) return true;
+  if (width == 3 && find_turns(table, parts)) return true;
+  const size_t last = columns->position.count ? columns->position.columns[2] : columns->stamp;
+  const size_t first = last == BORE_NO_COLUMN ? 0 : last + 1;
+  if (width > 4 || first + width > table->rows.column_count) return false;
+  bore_table_units_of(table, (size_t[]){first, first + 1, first + 2, first + 3}, width, angle_units,
+                      parts);
+  return true;
+}
+
+static bore_status find_as_named(const bore_table *table, bore_pose_convention named,
+                                 bore_pose_columns *columns) {
+  const size_t width = bore_rotation_width(named.form);
+  bore_column_set parts;
+  if (!find_makers_columns(table, columns, width, &parts)) {
+    return bore_table_refuse_header(table, "x, y, z, followed by the rotation's parts");
+  }
+  memcpy(columns->rotation, parts.columns, width * sizeof *parts.columns);
+  for (size_t k = 0; k < width; k++) {
+    if (parts.columns[k] == columns->stamp) columns->stamp = BORE_NO_COLUMN;  // As in O, A, T.
+  }
   columns->convention.form = named.form;
-  if (width != 3) return BORE_OK;
-  bore_table_units_of(table, columns->rotation, 3, angle_units, &parts);
-  return take_angle_unit(table, &parts, columns);
+  return width == 3 ? take_angle_unit(table, &parts, columns) : BORE_OK;
 }
 
 static bore_status find_by_header(const bore_table *table, bore_pose_convention named,
@@ -174,7 +192,7 @@ static bore_status find_by_header(const bore_table *table, bore_pose_convention 
   if ((values == 12 || values == 16) && (!named.form || named.form == BORE_ROTATION_MATRIX)) {
     return find_by_count(table, named, columns);
   }
-  if (named.form) return find_after_position(table, named, columns);
+  if (named.form) return find_as_named(table, named, columns);
   return bore_table_refuse_header(
       table, "x y z qx qy qz qw, or name the convention of the three angles: " ROBOTS);
 }
@@ -195,7 +213,8 @@ static bore_status apply_named(const bore_table *table, bore_pose_convention nam
   }
   convention->form = named.form;
   convention->euler = named.euler;
-  return expect_axes_agree(table, columns, named);
+  match_axes(table, columns);
+  return BORE_OK;
 }
 
 bore_status bore_find_pose_columns(const bore_table *table, bore_pose_convention named,

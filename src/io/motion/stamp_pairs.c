@@ -10,16 +10,28 @@
   "sensor device host arrival sensor_s device_s host_s sensor_ms device_ms host_ms sensor_us " \
   "device_us host_us sensor_ns device_ns host_ns sensor_time device_time host_time"
 
-// The first column that has one of these among the words of its name, as t_host_us has host.
+static bool is_word_boundary(const char *name, const char *at) {
+  if (at == name || !bore_is_letter(at[-1]) || !bore_is_letter(*at)) return true;
+  return at[-1] == bore_lower(at[-1]) && *at != bore_lower(*at);
+}
+
+// As t_host_us and hostTime have the word host, and ghost has not.
+static bool has_word(const char *name, const char *word) {
+  for (const char *at = name; *at; at++) {
+    if (bore_span_starts_with(bore_span_of(at), word) && is_word_boundary(name, at) &&
+        is_word_boundary(name, at + strlen(word))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// The first column with the earliest of these words.
 static size_t find_word(const bore_table *table, const char *words) {
-  for (size_t c = 0; c < table->numeric_count; c++) {
-    const char *name = table->headings[table->numeric[c]].name.text;
-    for (const char *start = name, *end = name; *start; start = end + !bore_is_letter(*end)) {
-      end = start + 1;
-      while (bore_is_letter(*end) && (*end >= 'a' || end[-1] < 'a')) end++;  // As in hostTime.
-      const bore_excerpt word = bore_span_excerpt((bore_span){start, end});
-      if (bore_name_among(word.text, words)) return table->numeric[c];
-      if (!*end) break;
+  bore_span rest = bore_span_of(words);
+  for (bore_span word; bore_take_cell(&rest, ' ', &word);) {
+    for (size_t c = 0; c < table->rows.column_count; c++) {
+      if (has_word(table->headings[c].name.text, bore_span_excerpt(word).text)) return c;
     }
   }
   return BORE_NO_COLUMN;
@@ -52,6 +64,16 @@ static bore_status find_columns(const bore_table *table, pair_columns *columns) 
   return bore_table_refuse_header(table, "sensor and host, with units, as in sensor_us,host_ns");
 }
 
+// A host tells Unix time more often than a device does.
+static bore_status expect_sensor_first(const bore_table *table, int64_t first_ns,
+                                       int64_t second_ns) {
+  const int64_t unix_ns = 100000000000000000;  // The year 1973.
+  if (table->headings || first_ns < unix_ns || second_ns >= unix_ns) return BORE_OK;
+  return bore_refuse(table->input, 0,
+                     "only the first column is Unix time, so it may be the host's; add a header "
+                     "such as host_ns,sensor_us");
+}
+
 static bore_status read_pairs(const bore_input *input, bore_stamp_pair_list *list) {
   bore_table table;
   pair_columns columns = {0};
@@ -60,6 +82,7 @@ static bore_status read_pairs(const bore_input *input, bore_stamp_pair_list *lis
   if (status == BORE_OK) status = find_columns(&table, &columns);
   if (status == BORE_OK) status = bore_table_stamps(&table, columns.sensor, &sensor_ns);
   if (status == BORE_OK) status = bore_table_stamps(&table, columns.host, &host_ns);
+  if (status == BORE_OK) status = expect_sensor_first(&table, sensor_ns[0], host_ns[0]);
   if (status == BORE_OK && columns.exposure != BORE_NO_COLUMN) {
     status = bore_table_stamps(&table, columns.exposure, &exposures_ns);
   }
