@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import disjoint_base
 
+from boresight._imu import ImuState, SimulatedImu, StampedViews
 from boresight._motion import (
     CorrectedStamp,
     ImuSamples,
@@ -20,6 +21,7 @@ from boresight._values import (
     Doubles,
     Fit,
     FreeDirection,
+    ImuNoise,
     Matches,
     Neighbours,
     Normals,
@@ -437,6 +439,94 @@ class StampsResult(ClockResult):
     def sigmas_s(self) -> Doubles: ...
     @property
     def events(self) -> NDArray[np.str_]: ...
+
+class ImuResult(Result):
+    imu_from_sensor: Doubles
+    covariance: Doubles
+    centre_m: Doubles
+    position_sigma_m: float
+    rotation_sigma_rad: float
+    unobservable: list[FreeDirection]
+    time_offset_s: float
+    time_offset_sigma_s: float
+    line_delay_s: float
+    line_delay_sigma_s: float
+    measurements: int
+    rms_px: float
+    rms_m: float
+    rms_rad: float
+    outlier_share: float
+    start_s: float
+    duration_s: float
+    scale: float
+    scale_sigma: float
+    gyro_bias_rad_s: Doubles
+    accel_bias_m_s2: Doubles
+    gravity_m_s2: Doubles
+    gyro_matrix: Doubles
+    accel_matrix: Doubles
+    @property
+    def others(self) -> list[ImuResult]: ...
+    def store(
+        self, rig: Rig, sensor: str, imu: str = "imu", *, moves_mount: bool = True
+    ) -> None: ...
+
+class ImuNoiseResult(Result):
+    gyroscope_noise_density: float
+    gyroscope_random_walk: float
+    accelerometer_noise_density: float
+    accelerometer_random_walk: float
+    gyroscope_noise_density_sigma: float
+    gyroscope_random_walk_sigma: float
+    accelerometer_noise_density_sigma: float
+    accelerometer_random_walk_sigma: float
+    gyroscope_bias_instability: float
+    accelerometer_bias_instability: float
+    duration_s: float
+    rate_hz: float
+    gyro_bias_rad_s: Doubles
+
+@final
+class Preintegration:
+    @property
+    def start_from_end(self) -> Doubles: ...
+    @property
+    def velocity_m_s(self) -> Doubles: ...
+    @property
+    def duration_s(self) -> float: ...
+    @property
+    def covariance(self) -> Doubles: ...
+    @property
+    def by_bias(self) -> Doubles: ...
+    def predict(
+        self,
+        world_from_imu: ArrayLike,
+        velocity_m_s: ArrayLike,
+        *,
+        gravity_m_s2: ArrayLike = ...,
+        gyro_bias_rad_s: ArrayLike | None = None,
+        accel_bias_m_s2: ArrayLike | None = None,
+    ) -> ImuState: ...
+
+def calibrate_imu(
+    imu: ImuSamples,
+    sensor: Trajectory | StampedViews,
+    *others: Trajectory | StampedViews,
+    noise: ImuNoise | None = None,
+    report: _Path | None = None,
+) -> ImuResult: ...
+def imu_noise(imu: ImuSamples, *, report: _Path | None = None) -> ImuNoiseResult: ...
+def preintegrate(
+    imu: ImuSamples,
+    stamps_ns: ArrayLike,
+    noise: ImuNoise,
+    *,
+    gyro_bias_rad_s: ArrayLike | None = None,
+    accel_bias_m_s2: ArrayLike | None = None,
+) -> list[Preintegration]: ...
+def simulate_imu(
+    motion: Literal["free", "one-axis", "none"] = "free", *, duration_s: float = 30.0, seed: int = 1
+) -> SimulatedImu: ...
 
 class OffsetResult(Result):
     time_offset_s: float

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from boresight._imu import ImuState, SimulatedImu, StampedViews
 from boresight._motion import (
     CorrectedStamp, ImuSamples, SimulatedMount, SimulatedStamps, SimulatedStreams, StampPairs,
 )
@@ -34,6 +35,7 @@ from posix.stdio cimport open_memstream
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from c cimport *
+from c_imu cimport *
 from c_motion cimport *
 from c_mount cimport *
 from c_pictures cimport *
@@ -57,6 +59,7 @@ include "cloud.pxi"
 include "frames.pxi"
 include "sync.pxi"
 include "mount.pxi"
+include "imu.pxi"
 include "geometry.pxi"
 include "image.pxi"
 include "rectify.pxi"

@@ -1,7 +1,5 @@
 // With all errors along the start's axes, a step carries them on by one cross product, and white
 // noise adds the same to every axis.
-#include <string.h>
-
 #include "base/status.h"
 #include "frames/stamps.h"
 #include "imu/readings.h"
@@ -17,31 +15,22 @@ bore_preintegration bore_preintegration_start(bore_imu_reading bias, bore_imu_no
 
 // Carries each column of errors through a step that adds `kick` to the velocity.
 static inline void carry(double *errors, size_t columns, bore_vec3 kick, double duration_s) {
-  double push[3];
-  bore_vec3_to(kick, push);
-  for (size_t i = 0; i < 3; i++) {
-    const size_t j = (i + 1) % 3, k = (i + 2) % 3;
-    const double *turn_j = errors + (ROTATION + j) * columns;
-    const double *turn_k = errors + (ROTATION + k) * columns;
-    double *position = errors + (POSITION + i) * columns;
-    double *velocity = errors + (VELOCITY + i) * columns;
-    for (size_t c = 0; c < columns; c++) {
-      const double stray = turn_j[c] * push[k] - turn_k[c] * push[j];
-      position[c] += duration_s * (velocity[c] + stray / 2);
-      velocity[c] += stray;
+  for (double *column = errors; column < errors + columns; column++) {
+    const double *turn = column + ROTATION * columns;
+    double stray[3];
+    bore_vec3_to(bore_cross((bore_vec3){turn[0], turn[columns], turn[2 * columns]}, kick), stray);
+    for (size_t i = 0; i < 3; i++) {
+      double *velocity = column + (VELOCITY + i) * columns;
+      column[(POSITION + i) * columns] += duration_s * (*velocity + stray[i] / 2);
+      *velocity += stray[i];
     }
   }
 }
 
 static void carry_covariance(bore_preintegration *motion, bore_vec3 kick, double duration_s) {
   double(*covariance)[ERRORS] = motion->covariance;
-  double half_carried[ERRORS][ERRORS];
   carry((double *)covariance, ERRORS, kick, duration_s);
-  for (int i = 0; i < ERRORS; i++) {
-    for (int j = 0; j < ERRORS; j++) half_carried[i][j] = covariance[j][i];
-  }
-  carry((double *)half_carried, ERRORS, kick, duration_s);
-  memcpy(covariance, half_carried, sizeof half_carried);
+  for (int row = 0; row < ERRORS; row++) carry(covariance[row], 1, kick, duration_s);
 
   const double gyro = motion->noise.gyroscope_noise_density;
   const double accel = motion->noise.accelerometer_noise_density;
