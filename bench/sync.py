@@ -122,7 +122,7 @@ def speed_rows() -> Iterator[list[str]]:
     for seconds in (120, 3600):
         sensor_ns, host_ns, *_ = boresight.simulate_stamps(duration_s=seconds)
         count = len(sensor_ns)
-        ours_s = min(boresight.sync_stamps(sensor_ns, host_ns).compute_s for _ in range(5)) / count
+        ours_s = best_cpu_s(partial(boresight.sync_stamps, sensor_ns, host_ns)) / count
         loop_s = best_cpu_s(partial(kalman_loop, sensor_ns[:5000], host_ns[:5000]), 2) / 5000
         sums_s = best_cpu_s(partial(sliding_least_squares, sensor_ns, host_ns)) / count
         yield speed_row(f"One stamp of {count}", ours_s, "a Kalman loop in NumPy", loop_s)

@@ -40,7 +40,20 @@ bore_mat3 bore_rotation_from_vector(bore_vec3 vector) {
       (bore_quat){imaginary.x, imaginary.y, imaginary.z, cos(angle / 2)});
 }
 
+// The series of asin(s) / s, which is exact to rounding while s^2 is below SMALL_SQUARE_SINE.
+#define SMALL_SQUARE_SINE 0.0025
+static double angle_per_sine(double s2) {
+  const double tail = 35.0 / 1152 + s2 * (63.0 / 2816 + s2 * 231.0 / 13312);
+  return 1 + s2 * (1.0 / 6 + s2 * (3.0 / 40 + s2 * (5.0 / 112 + s2 * tail)));
+}
+
 bore_vec3 bore_rotation_to_vector(bore_mat3 rotation) {
+  double(*r)[3] = rotation.m;
+  const bore_vec3 sine =
+      bore_scale(0.5, (bore_vec3){r[2][1] - r[1][2], r[0][2] - r[2][0], r[1][0] - r[0][1]});
+  if (bore_dot(sine, sine) < SMALL_SQUARE_SINE && bore_mat3_trace(rotation) > 1) {
+    return bore_scale(angle_per_sine(bore_dot(sine, sine)), sine);
+  }
   const bore_quat quat = bore_rotation_to_quat(rotation);
   const bore_vec3 imaginary = {quat.x, quat.y, quat.z};
   const double half_sine = bore_norm(imaginary);

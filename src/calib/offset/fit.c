@@ -253,7 +253,7 @@ static void assess(comparison *both, double step, bore_lag_fit *fit) {
 }
 
 static void iterate(const bore_rates *a, const bore_rates *b, comparison *both, bore_lag_fit *fit) {
-  enum { LEAST_SAMPLES = 12, LEAST_STEPS = 3, MOST_STEPS = 12 };
+  enum { LEAST_SAMPLES = 12, LEAST_STEPS = 2, MOST_STEPS = 12 };
   const double reach = ldexp(1, (int)both->level);
   for (int steps = 1; steps <= MOST_STEPS; steps++) {
     take_samples(a, b, fit->lag, both);
@@ -265,9 +265,10 @@ static void iterate(const bore_rates *a, const bore_rates *b, comparison *both, 
     const double step = lag_step(both);
     if (isnan(step)) return;
     fit->lag += fmax(-reach, fmin(step, reach));
-    const double rough_sigma = reach * sqrt((1 - fit->correlation) / (double)both->count);
-    if (steps >= LEAST_STEPS && fabs(step) < 0.1 * rough_sigma + 1e-6) steps = MOST_STEPS;
-    if (steps == MOST_STEPS && fabs(step) < 0.1 * reach) assess(both, step, fit);
+    const double below_sigma = reach * sqrt((1 - fit->correlation) / (double)both->count) + 1e-6;
+    if (steps < MOST_STEPS && (steps < LEAST_STEPS || fabs(step) > below_sigma)) continue;
+    if (fabs(step) < 0.1 * reach) assess(both, step, fit);
+    return;
   }
 }
 

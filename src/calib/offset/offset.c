@@ -70,10 +70,19 @@ static bool try_inverted(reading *both, double max_offset_s, bore_work *work, bo
   if (is_beyond_doubt || !bore_stream_has_poses(both->streams[which])) return true;
   reading other = *both;
   if (!bore_rates_of(both->streams[which], true, both->rates[0].step_s, work->arena,
-                     &other.rates[which]) ||
-      !match(&other, max_offset_s, work)) {
+                     &other.rates[which])) {
     return false;
   }
+  if (both->match.is_real) {  // Then the moment is right, and one fit there shows which way is.
+    const bore_lag_fit *own = &both->match.likest;
+    bore_lag_fit fit;
+    if (!bore_fit_lag(&other.rates[other.shorter], &other.rates[1 - other.shorter], own->level,
+                      own->lag, work->arena, &fit)) {
+      return false;
+    }
+    if (fit.correlation <= own->correlation) return true;
+  }
+  if (!match(&other, max_offset_s, work)) return false;
   *inverted = other.match.is_real != both->match.is_real
                   ? other.match.is_real
                   : other.match.score > 1.05 * both->match.score;
