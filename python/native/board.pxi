@@ -77,7 +77,8 @@ cdef class _Views:
     def __init__(self, views):
         given = [View(*view) for view in views]
         table = np.zeros(len(given) * sizeof(bore_view) // 8 + 1, np.uint64)
-        self.views, self.count, self.held = <bore_view *>cnp.PyArray_DATA(table), len(given), [table]
+        self.views, self.count = <bore_view *>cnp.PyArray_DATA(table), len(given)
+        self.held = [table]
         instants = {}
         for i, view in enumerate(given):
             ids, name = np.ravel(view.ids), _c_string(str(view.image), "a view's image")

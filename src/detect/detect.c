@@ -8,7 +8,7 @@
 #include "detect/refine.h"
 #include "math/vec2.h"
 
-enum { LEAST_SEARCHED_SIDE = 50, MOST_SEEDS = 1500, SPARE_CORNERS = 10000 };
+enum { LEAST_SEARCHED_SIDE = 50, OCTAVES = 8, MOST_SEEDS = 1500, SPARE_CORNERS = 10000 };
 
 typedef struct {
   bore_work *work;
@@ -86,11 +86,13 @@ static bool seed(search *in, const bore_saddles *saddles, const bore_saddle *sad
 
 // Tries the saddles by merit, in octaves: that is order enough, and needs no sort.
 static void try_saddles(search *in, const bore_saddles *saddles, bool *is_retired) {
-  float bar = 0;
-  for (size_t i = 0; i < saddles->count; i++) bar = fmaxf(bar, saddles->all[i].merit);
-  for (size_t seeds = 0; bar > 1; bar /= 2) {
+  float most = 0;
+  for (size_t i = 0; i < saddles->count; i++) most = fmaxf(most, saddles->all[i].merit);
+  size_t seeds = 0;
+  for (int octave = 1; octave <= OCTAVES; octave++) {
+    const float bar = ldexpf(most, -octave);
     for (size_t i = 0; i < saddles->count; i++) {
-      if (is_retired[i] || saddles->all[i].merit < bar / 2) continue;
+      if (is_retired[i] || saddles->all[i].merit < bar) continue;
       is_retired[i] = true;
       if (!(bore_saddle_symmetry(saddles->plane, &saddles->all[i], 5) > 0.9F)) continue;
       if (is_over(in) || seeds++ == MOST_SEEDS) return;

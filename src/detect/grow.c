@@ -32,12 +32,16 @@ typedef struct {
 static edges edges_from(const bore_sight *sight, const bore_saddles *saddles,
                         const bore_saddle *saddle, double longest_cell) {
   const bore_saddle *others[BORE_MOST_OPPOSITES];
+
+  // A plane need show only the cells whose bands would be too narrow in the next coarser one.
   const float reach = (float)fmin(fmax(8 * longest_cell / sight->band, 36), 150);
   const size_t count = bore_saddle_opposites(saddles, saddle, reach, others);
   edges found = {0};
   for (size_t i = 0; i < count; i++) {
     const bore_vec2 d = bore_vec2_sub(point_of(others[i]), point_of(saddle));
     if (bore_vec2_norm(d) < SHORTEST_EDGE) continue;
+
+    // Black follows an edge that lies just clockwise of the bright diagonal.
     const double past_bright =
         saddle->axis[0] * 2 * d.x * d.y - saddle->axis[1] * (d.x * d.x - d.y * d.y);
     const int side = past_bright < 0;
@@ -112,7 +116,7 @@ static bool complete_cell(const bore_sight *sight, const bore_saddles *saddles,
 bool bore_seed_grid(const bore_sight *sight, const bore_saddles *saddles, const bore_saddle *saddle,
                     int *attempt, bore_grid *grid) {
   const edges found = edges_from(sight, saddles, saddle, grid->lines[1] - grid->lines[0]);
-  while (*attempt < found.counts[0] * found.counts[1]) {
+  while (found.counts[0] > 0 && *attempt < found.counts[0] * found.counts[1]) {
     const bore_saddle *const known[] = {saddle, found.ends[0][*attempt % found.counts[0]],
                                         found.ends[1][*attempt / found.counts[0]]};
     ++*attempt;

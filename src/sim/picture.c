@@ -114,7 +114,7 @@ static void blur_line(float *values, int count, ptrdiff_t stride, const float *w
 
 static void blur(const canvas *to, double sigma_px, float *padded) {
   const int radius = (int)(3.5 * sigma_px);
-  float weights[8 * MOST_BLUR_PX], total = 0;
+  float weights[8 * MOST_BLUR_PX] = {0}, total = 0;
   if (radius == 0) return;
   for (int k = -radius; k <= radius; k++) {
     total += weights[k + radius] = (float)exp(-0.5 * k * k / (sigma_px * sigma_px));

@@ -6,7 +6,7 @@
 #include "support/allocations.h"
 #include "support/check.h"
 
-enum { WIDTH = 320, HEIGHT = 240, MOST_CORNERS = 100 };
+enum { WIDTH = 320, HEIGHT = 240, MOST_CORNERS = 100, BOARD_COUNT = 3 };
 
 static const bore_board chessboard = {.columns = 7, .rows = 4, .square_m = 0.1};
 static const bore_board charuco = {
@@ -17,7 +17,7 @@ static const bore_board aprilgrid = {.kind = BORE_BOARD_APRILGRID,
                                      .square_m = 0.04,
                                      .marker_m = 0.13,
                                      .first_marker = 20};
-static const bore_board *const boards[] = {&chessboard, &charuco, &aprilgrid};
+static const bore_board *const boards[BOARD_COUNT] = {&chessboard, &charuco, &aprilgrid};
 
 static bore_camera narrow, fisheye;
 static uint8_t picture[HEIGHT][WIDTH];
@@ -90,7 +90,7 @@ static void assert_whole(bore_detect_result result, const bore_board *board, dou
 }
 
 static void each_board_is_found_at_any_turn_on_every_target(void **state) {
-  for (size_t b = 0; b < BORE_COUNT_OF(boards); b++) {
+  for (size_t b = 0; b < BOARD_COUNT; b++) {
     for (int turn = 0; turn < 5; turn++) {
       take(&narrow, boards[b], (bore_vec3){0, 0, 1.25}, (bore_vec3){0.3, -0.3, 1.3 * turn},
            bore_sim_exposure());
@@ -120,7 +120,7 @@ static void a_sharp_corner_midway_between_pixels_is_exact(void **state) {
 
 static void dark_blurred_and_shaded_boards_are_found(void **state) {
   const bore_exposure dark = {.black = 3, .white = 15, .background = 250, .blur_px = 1, .noise = 1};
-  for (size_t b = 0; b < BORE_COUNT_OF(boards); b++) {
+  for (size_t b = 0; b < BOARD_COUNT; b++) {
     take(&narrow, boards[b], (bore_vec3){0, 0, 1}, (bore_vec3){0.2, 0, 0.1}, dark);
     assert_whole(detect(boards[b]), boards[b], 0.4);
   }
@@ -146,7 +146,7 @@ static void any_layout_of_pixels_gives_the_same_corners(void **state) {
 }
 
 static void a_board_that_leaves_the_image_keeps_its_ids(void **state) {
-  for (size_t b = 0; b < BORE_COUNT_OF(boards); b++) {
+  for (size_t b = 0; b < BOARD_COUNT; b++) {
     bore_board board = *boards[b];
     board.is_layout_sure = true;
     for (int side = -1; side <= 1; side += 2) {
@@ -162,7 +162,7 @@ static void a_board_that_leaves_the_image_keeps_its_ids(void **state) {
 // in for one of the board's, a few pixels off.
 static void what_hides_a_part_never_shifts_the_ids(void **state) {
   static uint8_t clear[HEIGHT][WIDTH];
-  for (size_t b = 0; b < BORE_COUNT_OF(boards); b++) {
+  for (size_t b = 0; b < BOARD_COUNT; b++) {
     take(&narrow, boards[b], (bore_vec3){0, 0, 1}, (bore_vec3){0, 0, 0}, bore_sim_exposure());
     memcpy(clear, picture, sizeof clear);
     size_t corners = 0;

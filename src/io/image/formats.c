@@ -1,11 +1,10 @@
 #include "io/image/formats.h"
 
-#include "base/sizes.h"
 #include "base/status.h"
 #include "io/recording/topic/readers.h"
 
-static const bore_image_format *const formats[] = {&bore_png, &bore_jpeg, &bore_pgm, &bore_ppm,
-                                                   &bore_bmp};
+static const bore_image_format *const formats[] = {&bore_png, &bore_jpeg, &bore_pgm,
+                                                   &bore_ppm, &bore_bmp,  NULL};
 
 bore_status bore_refuse_damaged_image(const bore_input *input, const char *fault) {
   return bore_refuse(input, 0, "the image is damaged or cut short (%s); copy or export it again",
@@ -25,7 +24,7 @@ bore_status bore_image_allocate(const bore_input *input, size_t most_pixels_per_
 }
 
 static const bore_image_format *format_of_content(const bore_input *input) {
-  for (size_t i = 0; i < 2 * BORE_COUNT_OF(formats); i++) {
+  for (size_t i = 0; formats[i / 2]; i++) {
     const char *signature = formats[i / 2]->signatures[i % 2];
     if (signature && strncmp(input->bytes, signature, strlen(signature)) == 0)
       return formats[i / 2];
@@ -34,7 +33,7 @@ static const bore_image_format *format_of_content(const bore_input *input) {
 }
 
 static const bore_image_format *format_of_path(const char *path) {
-  for (size_t i = 0; i < 2 * BORE_COUNT_OF(formats); i++) {
+  for (size_t i = 0; formats[i / 2]; i++) {
     const char *extension = formats[i / 2]->extensions[i % 2];
     if (extension && bore_path_ends_with(path, extension)) return formats[i / 2];
   }
