@@ -47,6 +47,7 @@ class Tags:
         self.side_m = TAG_SIDES_M[name]
         self.camera = boresight.read_camera(self.folder / "camera.yaml")
         rows = np.loadtxt(self.folder / "corners.csv", delimiter=",", skiprows=1)
+        self.ids = rows[:, 1]
         self.corners = np.ascontiguousarray(rows[:, 2:10]).reshape(-1, 4, 2)
         self.opencv_corners = np.ascontiguousarray(self.corners[:, OPENCV_ORDER])
         self.square = self.side_m / 2 * np.array([[-1, 1, 0], [1, 1, 0], [1, -1, 0], [-1, -1, 0.0]])
@@ -71,16 +72,18 @@ def tag_accuracy() -> None:
     rows = []
     for name in TAG_SIDES_M:
         tags = Tags(name)
-        ours = tags.score(boresight.solve_tags(tags.corners, tags.camera, tags.side_m)[1])
+        solve = partial(boresight.solve_tags, tags.corners, tags.camera, tags.side_m)
+        ours = tags.score(solve(ids=tags.ids).camera_from_object)
+        alone = tags.score(solve().camera_from_object)
         peers = [
             tags.score(np.array([matrix_of(*found[1:]) for found in tags.opencv(f"SOLVEPNP_{m}")]))
             for m in ("IPPE", "IPPE_SQUARE", "SQPNP", "ITERATIVE")
         ]
         measures = ("median rotation (deg)", "median position (mm)", "flips")
-        for measure, own, best in zip(measures, ours, np.min(peers, axis=0), strict=True):
-            target = "1" if measure == "flips" else "1.03"
-            rows.append((name, measure, f"{own:.4g}", f"{best:.4g}", f"{own / best:.3f}", target))
-    header = ("Set", "Error", "boresight", "OpenCV's best", "Ratio", "At most")
+        for measure, own, lone, best in zip(measures, ours, alone, np.min(peers, 0), strict=True):
+            figures = [f"{figure:.4g}" for figure in (own, lone, best, own / best)]
+            rows.append((name, measure, *figures, "1" if measure == "flips" else "1.03"))
+    header = ("Set", "Error", "boresight", "Each row alone", "OpenCV's best", "Ratio", "At most")
     print_table("Real tags, against the best of four methods in each row", header, rows)
 
 
@@ -179,8 +182,8 @@ def measure(solve: Solver, scenes: Sequence[tuple[Array, ...]]) -> tuple[float, 
 
 def robust_pnp() -> None:
     solvers = [ours, with_poselib(), with_usac(), with_opencv(cv2.SOLVEPNP_AP3P)]
-    cases = [(12, 0, 200), (20, 0.2, 200), (50, 0.5, 100), (200, 0.1, 100), (200, 0.8, 10)]
-    cases += [(2000, 0.1, 20), (2000, 0.5, 20), (2000, 0.8, 5), (100000, 0.3, 3)]
+    cases = [(12, 0, 200), (20, 0.2, 200), (50, 0.5, 100), (200, 0.1, 100), (200, 0.8, 30)]
+    cases += [(2000, 0.1, 20), (2000, 0.5, 20), (2000, 0.8, 20), (100000, 0.3, 3)]
     rows = []
     for count, wrong_share, trials in cases:
         scenes = [scene(count, wrong_share, seed) for seed in range(trials)]

@@ -111,11 +111,12 @@ static void name_skipped_rows(cli_call *call, const bore_corner_list *list,
 }
 
 static bore_status solve_tags(cli_call *call, const bore_corner_list *list,
-                              const bore_camera *camera, bore_tag_pose *poses) {
+                              const bore_camera *camera, const int64_t *ids, bore_tag_pose *poses) {
   bore_tags_result result;
   bore_tags_call about = {names_of(call), (const bore_vec2 *)list->pixels, poses, &result, BORE_OK};
   cli_timer_start(call);
-  about.status = bore_solve_tags(about.corners, list->count, camera, tag, &options, poses, &result);
+  const bore_tag_rows rows = {about.corners, list->count, list->stamps_ns ? ids : NULL, tag};
+  about.status = bore_solve_tags(&rows, camera, &options, poses, &result);
   cli_timer_stop(call);
   cli_show_result(call, &bore_tags_description, &result, about.status, about.names);
   if (result.skipped > 0 || about.status == BORE_OK) name_skipped_rows(call, list, camera, &about);
@@ -129,14 +130,24 @@ static bore_status solve_tags(cli_call *call, const bore_corner_list *list,
   return written == BORE_OK ? conclude(call, about.status, &result.reason) : written;
 }
 
+// An id may be any text.
+static int64_t number_of(const char *id) {
+  uint64_t number = 0;
+  for (; *id; id++) number = 257 * number + (unsigned char)*id;
+  return (int64_t)(number & INT64_MAX);
+}
+
 static bore_status run_on_tags(cli_call *call, const bore_camera *camera) {
   if (tag.height_m == 0) tag.height_m = tag.width_m;
   bore_corner_list list;
   bore_status status = bore_read_corners(call->operands[0], &list, &call->reason);
   if (status != BORE_OK) return status;
   bore_tag_pose *poses = calloc(list.count + 1, sizeof *poses);
-  status = poses ? solve_tags(call, &list, camera, poses)
-                 : bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+  int64_t *ids = calloc(list.count + 1, sizeof *ids);
+  for (size_t i = 0; ids && list.ids && i < list.count; i++) ids[i] = number_of(list.ids[i]);
+  status = poses && ids ? solve_tags(call, &list, camera, ids, poses)
+                        : bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+  free(ids);
   free(poses);
   bore_storage_destroy(list.storage);
   return status;

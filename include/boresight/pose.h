@@ -58,8 +58,8 @@ typedef struct {
 
 /// The same for a rectangle's corners, all four of which count, after bore_check_corners().
 /// `noise_px` is as in the options above. Allocates nothing.
-bore_status bore_solve_tag(const bore_vec2 corners[4], const bore_camera *camera,
-                           bore_tag_size tag, double noise_px, bore_pose_result *result);
+bore_status bore_solve_tag(const bore_vec2 corners[4], const bore_camera *camera, bore_tag_size tag,
+                           double noise_px, bore_pose_result *result);
 
 /// Above these odds for its alternative, a pose counts as ambiguous.
 #define BORE_NOTABLE_AMBIGUITY 0.05
@@ -80,11 +80,22 @@ typedef struct {
   bore_reason reason;
 } bore_tags_result;
 
-/// bore_solve_tag() for `count` rows of four corners, with the `noise_px` and `compute` of the
-/// options. A bad row is skipped, so the status is BORE_OK if any row has a pose.
-bore_status bore_solve_tags(const bore_vec2 *corners, size_t count, const bore_camera *camera,
-                            bore_tag_size tag, const bore_pose_options *options,
-                            bore_tag_pose *poses, bore_tags_result *result);
+/// Sightings of tags of one size.
+typedef struct {
+  const bore_vec2 *corners;  ///< Four for each row.
+  size_t count;
+  /// NULL if the rows are unrelated. Otherwise they are in the order of time, and this says which
+  /// tag each one shows.
+  const int64_t *ids;
+  bore_tag_size size;
+} bore_tag_rows;
+
+/// bore_solve_tag() for each row, with the `noise_px` and `compute` of the options. A bad row is
+/// skipped, so the status is BORE_OK if any row has a pose. Many rows show their noise, which
+/// settles more tilts. With ids, a row that stays ambiguous takes the tilt that its tag had before.
+bore_status bore_solve_tags(const bore_tag_rows *rows, const bore_camera *camera,
+                            const bore_pose_options *options, bore_tag_pose *poses,
+                            bore_tags_result *result);
 
 /// Writes each camera_from_object that puts three points on their rays, and returns how many there
 /// are: at most four, and none for points on a line. Allocates nothing.

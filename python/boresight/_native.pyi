@@ -232,6 +232,7 @@ def solve_tags(
     camera: Camera,
     size_m: ArrayLike,
     *,
+    ids: ArrayLike | None = None,
     noise_px: float | None = None,
     report: _Path | None = None,
     threads: int | None = None,

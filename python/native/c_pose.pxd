@@ -1,4 +1,6 @@
 # Poses from points and pixels, and Euler angles.
+from libc.stdint cimport int64_t
+
 from c cimport *
 from c_rig cimport bore_camera
 
@@ -18,6 +20,11 @@ cdef extern from "<boresight/pose.h>" nogil:
         bore_reason reason
     ctypedef struct bore_tag_size:
         double width_m, height_m
+    ctypedef struct bore_tag_rows:
+        const bore_vec2 *corners
+        size_t count
+        const int64_t *ids
+        bore_tag_size size
     ctypedef struct bore_tag_pose:
         bore_status status
         bore_pose camera_from_object, alternative
@@ -35,7 +42,7 @@ cdef extern from "<boresight/pose.h>" nogil:
                                 const bore_pose_options *, bore_pose_result *)
     bore_status bore_solve_tag(const bore_vec2 *, const bore_camera *, bore_tag_size, double,
                                bore_pose_result *)
-    bore_status bore_solve_tags(const bore_vec2 *, size_t, const bore_camera *, bore_tag_size,
+    bore_status bore_solve_tags(const bore_tag_rows *, const bore_camera *,
                                 const bore_pose_options *, bore_tag_pose *, bore_tags_result *)
     bore_status bore_ippe_tag(const bore_vec2 *, const bore_camera *, bore_tag_size,
                               bore_ippe_result *)

@@ -145,12 +145,26 @@ cdef object _tag_poses(const bore_tag_pose *poses, size_t count):
     return TagPoses(valid, best, other, covariance, *figures)
 
 
-def solve_tags(corners, Camera camera not None, size_m, *, noise_px=None, report=None,
+cdef cnp.ndarray _tag_numbers(ids, size_t count):
+    if np.shape(ids) != (count,):
+        raise ValueError(f"ids has the shape {np.shape(ids)}; give one for each of {count} rows")
+    return np.unique(ids, return_inverse=True)[1].astype(np.int64)
+
+
+def solve_tags(corners, Camera camera not None, size_m, *, ids=None, noise_px=None, report=None,
                threads=None):
-    """solve_tag() for corners (N, 4, 2), as TagPoses. A bad row gets NaN, and the rest go on."""
+    """solve_tag() for corners (N, 4, 2), as TagPoses. A bad row gets NaN, and the rest go on.
+
+    ids: which tag each row shows, for rows in the order of time. An ambiguous row then takes the
+        tilt that its tag had before.
+    """
     seen = _tag_corners(corners)
     cdef size_t count = cnp.PyArray_SIZE(seen) // 8
-    cdef bore_tag_size tag = _rectangle(size_m)
+    cdef bore_tag_rows rows = bore_tag_rows(
+        <bore_vec2 *>cnp.PyArray_DATA(seen), count, NULL, _rectangle(size_m))
+    if ids is not None:
+        tag_numbers = _tag_numbers(ids, count)
+        rows.ids = <int64_t *>cnp.PyArray_DATA(tag_numbers)
     cdef bore_pose_options options = bore_pose_defaults()
     options.noise_px = _pixels_or_zero(noise_px, "noise_px")
     cdef bytes page = None if report is None else _c_string(report, "report")
@@ -159,12 +173,11 @@ def solve_tags(corners, Camera camera not None, size_m, *, noise_px=None, report
     cdef bore_tags_result found
     cdef bore_tags_call about
     about.names = bore_frame_names(source=b"the corners", target=b"the camera")
-    about.corners, about.poses, about.result = <bore_vec2 *>cnp.PyArray_DATA(seen), poses, &found
+    about.corners, about.poses, about.result = rows.corners, poses, &found
     call = _begin(threads)
     options.compute = call.compute
     with nogil:
-        about.status = bore_solve_tags(about.corners, count, &camera.camera, tag, &options, poses,
-                                       &found)
+        about.status = bore_solve_tags(&rows, &camera.camera, &options, poses, &found)
     # A frame with no good tag is no error in a stream.
     call.finish(BORE_OK if found.skipped == count else about.status, &found.reason)
     cdef bore_reason reason

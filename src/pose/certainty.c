@@ -6,6 +6,8 @@
 #include "math/pose.h"
 #include "solve/uncertainty.h"
 
+enum { MOST_ROWS_WITH_LEVERAGE = 500 };
+
 static const double USUAL_NOISE_PX = 0.5;
 static const double LEAST_AMBIGUITY = 0.01;  // Longer odds do not widen the covariance.
 
@@ -27,10 +29,10 @@ typedef struct {
 
 // Two residuals may be tiny by luck, so the usual noise counts as a third. That fades fast as the
 // residuals grow in number.
-static noise_model noise_of(const bore_pose_fit *fit, double misfit) {
+static noise_model noise_of(const bore_pose_fit *fit, double misfit, double usual_px) {
   const double freedom = bore_pose_fit_freedom(fit), given = fit->noise_px * fit->noise_px;
   if (misfit < given * (freedom + 5 * sqrt(freedom) + 5)) return (noise_model){true, given, 0, 0};
-  const double usual_px = USUAL_NOISE_PX * bore_usual_pixel(fit->rows->camera);
+  if (usual_px == 0) usual_px = USUAL_NOISE_PX * bore_usual_pixel(fit->rows->camera);
   const double prior_freedom = 4 / (freedom * freedom);
   const double prior_misfit = prior_freedom * usual_px * usual_px;
   return (noise_model){false, (misfit + prior_misfit) / (freedom + prior_freedom), prior_freedom,
@@ -70,7 +72,7 @@ bool bore_pose_fit_compare(bore_pose_fit *fit, const bore_pose *other) {
   if (is_better) fit->pose = *other;
 
   own = fmin(own, others);
-  const noise_model noise = noise_of(fit, own);
+  const noise_model noise = noise_of(fit, own, fit->usual_noise_px);
   const double gap = fit->alternative_squares - own;
   const double freedom = bore_pose_fit_freedom(fit) + noise.prior_freedom;
   const double log_odds =
@@ -113,7 +115,7 @@ static view view_of(const bore_pose_fit *fit, double variance) {
   };
   double(*information)[6] = seen.information.m;
   const double by_shifts = information[0][0] + information[1][1] + information[2][2];
-  seen.metres_per_px = by_shifts > 0 ? sqrt(2 * fit->tally.weight / by_shifts) : 1;
+  seen.metres_per_px = by_shifts > 0 ? sqrt(2 * fit->tally.slope / by_shifts) : 1;
   seen.range_m = seen.metres_per_px * fit->rows->camera->fx;
   return seen;
 }
@@ -121,7 +123,7 @@ static view view_of(const bore_pose_fit *fit, double variance) {
 // A plane that faces the camera has no slope by its tilt, and yet cannot tilt far: it would look
 // shorter, by half the tilt's square. This adds that bound.
 static bore_mat6 information_with_foreshortening(const bore_pose_fit *fit, const view *seen) {
-  const double per_metre = 0.3 * sqrt(seen->variance * fit->tally.weight) / seen->metres_per_px;
+  const double per_metre = 0.3 * sqrt(seen->variance * fit->tally.slope) / seen->metres_per_px;
   bore_mat6 information = seen->information;
   add_turn(&information, per_metre * fit->shape.width_m, seen->along);
   add_turn(&information, per_metre * fit->shape.length_m, seen->across);
@@ -157,7 +159,7 @@ static void add_doubt_of_tilt(const bore_pose_fit *fit, const view *seen, bore_m
   const double width_m = fit->shape.width_m * bore_dot(axis, seen->along);
   const double slope_px =
       tilt * sqrt(length_m * length_m + width_m * width_m) / seen->metres_per_px;
-  const double share = fmin(1, variance * fit->tally.weight * slope_px * slope_px / seen->variance);
+  const double share = fmin(1, variance * fit->tally.slope * slope_px * slope_px / seen->variance);
   const double clearness = tilt * tilt / (64 * variance);  // 1 at eight sigmas.
   bore_mat6_add_outer(covariance, 3 * share / (1 + clearness * clearness) / variance, with_tilt);
 }
@@ -189,12 +191,30 @@ static bore_directions find_directions(const bore_pose_fit *fit, const view *see
   return directions;
 }
 
+// The share of a row's own noise that the pose absorbs.
+static double leverage_of(const bore_pose_fit *fit, const view *seen, const bore_mat6 *inverse,
+                          size_t row) {
+  const bore_vec3 point = bore_transform(&fit->pose, bore_row_point(fit->rows, row));
+  const bore_vec3 lever = bore_subtract(point, seen->pivot_m);
+  bore_vec2 pixel;
+  double by_point[2][3], leverage = 0;
+  bore_camera_project(fit->rows->camera, point, &pixel, by_point);
+  for (int axis = 0; axis < 2; axis++) {
+    double slopes[6], spread[6];
+    bore_vec3_to(bore_vec3_from(by_point[axis]), slopes);
+    bore_vec3_to(bore_cross(lever, bore_vec3_from(by_point[axis])), slopes + 3);
+    bore_mat6_apply(inverse, slopes, spread);
+    for (int i = 0; i < 6; i++) leverage += slopes[i] * spread[i] / 2;
+  }
+  return fmin(fit->rows->weights[row] * leverage, 0.8);
+}
+
 // Two estimates, blended. One takes all rows' noise as alike, which needs few rows. The other sums
-// the pulls that were seen, which holds for any noise and needs many (White, 1980).
+// the pulls that were seen, which holds for any noise and needs many (MacKinnon and White, 1985).
 static bore_mat6 covariance_of(const bore_pose_fit *fit, const view *seen, const bore_mat6 *inverse,
                                bool is_given) {
   const bore_pixel_tally *tally = &fit->tally;
-  const double trust = is_given || tally->count < 20 ? 0 : tally->count / (tally->count + 30);
+  const double trust = is_given || tally->count < 16 ? 0 : tally->count / (tally->count + 20);
   bore_mat6 covariance = {0};
   bore_mat6_add(&covariance, (1 - trust) * seen->variance, inverse);
   if (trust == 0) return covariance;
@@ -203,14 +223,15 @@ static bore_mat6 covariance_of(const bore_pose_fit *fit, const view *seen, const
   pulls.weights = pulls.squares;
   for (size_t i = 0; i < pulls.count || i % (BORE_MAX_LANES / 2); i++) {
     const double weight = fit->rows->weights[i];
-    pulls.weights[i] = weight > 0 ? weight * weight * pulls.squares[i] / 2 : 0;
+    const bool may_absorb = weight > 0 && tally->count < MOST_ROWS_WITH_LEVERAGE;
+    const double left = may_absorb ? 1 - leverage_of(fit, seen, inverse, i) : 1;
+    pulls.weights[i] = weight > 0 ? weight * pulls.squares[i] / (2 * left * left) : 0;
   }
   const bore_reprojection reprojection = {&pulls, fit->pivot_m};
   const bore_mat6 pull =
       bore_mat6_mirrored(bore_reprojection_sums(&reprojection, &fit->pose).information);
   const bore_mat6 of_pulls = bore_mat6_sandwich(inverse, &pull);
-  const double yield = tally->weight / tally->slope;
-  bore_mat6_add(&covariance, trust * yield * yield * (1 + 10 / tally->slope), &of_pulls);
+  bore_mat6_add(&covariance, trust * (1 + 4 / tally->slope), &of_pulls);
   return covariance;
 }
 
@@ -245,8 +266,11 @@ bore_status bore_pose_fit_conclude(const bore_pose_fit *fit, const bore_shape *l
                                    bore_pose_result *result) {
   const bore_pixel_tally *tally = &fit->tally;
   const double freedom = bore_pose_fit_freedom(fit);
-  const double misfit = tally->count * tally->weight * tally->pull / (tally->slope * tally->slope);
-  const noise_model noise = noise_of(fit, misfit);
+  const double misfit = tally->count * tally->pull / tally->slope;
+  // A row holds the pose by the slope of its pull, which is the square of Cauchy's weight.
+  for (size_t i = 0; i < fit->rows->count; i++) fit->rows->weights[i] *= fit->rows->weights[i];
+  // Other fits do not narrow this: much of a real corner's error leaves no residual.
+  const noise_model noise = noise_of(fit, misfit, 0);
   const double widened = bore_few_residuals_factor(freedom) * misfit / freedom;
   const view seen = view_of(fit, noise.is_given ? noise.variance : fmax(noise.variance, widened));
   if (bore_shape_looks_collinear(&fit->shape, sqrt(seen.variance) * seen.metres_per_px)) {
@@ -258,6 +282,9 @@ bore_status bore_pose_fit_conclude(const bore_pose_fit *fit, const bore_shape *l
   bore_mat6 inverse = {0};
   if (!bore_directions_invert(&directions, &information, &inverse)) directions.free_count = 6;
   bore_mat6 covariance = covariance_of(fit, &seen, &inverse, noise.is_given);
+  // Where a threshold cuts through the noise, a pose that strays finds other rows to hold it.
+  const bore_mat6 uncut = covariance;
+  bore_mat6_add(&covariance, expm1(8 * fit->crowding), &uncut);
   add_doubt_of_tilt(fit, &seen, &covariance);
   add_curvature(&seen, &covariance);
 

@@ -22,7 +22,7 @@ bool bore_shape_looks_collinear(const bore_shape *shape, double noise_m);
 
 // Fills in the result, but for `dropped`. The status is BORE_OK or BORE_UNDERDETERMINED. If `line`
 // is not NULL, the turn about that shape's length is free whatever the inliers say. The rows'
-// squares are lost.
+// squares and weights are spent.
 bore_status bore_pose_fit_conclude(const bore_pose_fit *fit, const bore_shape *line,
                                    bore_pose_result *result);
 

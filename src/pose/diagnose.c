@@ -9,6 +9,7 @@
 enum { FEW_ROWS = 8, MAX_LUCKY = 3, LINE_ROWS = 64, MIRROR_DRAWS = 3000, MAX_RIVAL_DRAWS = 20000 };
 
 static const double DECISIVE_LOG_ODDS = 9;
+static const double MAX_CROWDING = 0.45;
 static const double RIVAL_SHARE = 0.8;
 static const double SUSPECT_NOISE_PX = 1.5;  // Below it, a wrong lens does little harm.
 static const double PLAIN_NOISE_PX = 3;      // Below it, a fit to every row needs no other proof.
@@ -95,12 +96,21 @@ static void mirror(const bore_pixel_rows *rows) {
   for (size_t i = 0; i < rows->count; i++) rows->x[i] = -rows->x[i];
 }
 
+static bool is_flat(const bore_pixel_rows *rows) {
+  bore_vec3 points_m[LINE_ROWS];
+  const size_t count = bore_min_size(rows->count, LINE_ROWS);
+  for (size_t i = 0; i < count; i++) points_m[i] = bore_row_point(rows, i * rows->count / count);
+  const bore_shape shape = bore_shape_of(points_m, count);
+  return bore_shape_is_flat(&shape);
+}
+
 // A wrong pose fits a slice of mirrored points, or all of them loosely. Either way its inliers are
 // rightly paired, so three of them give the pose of the mirror image.
 static bool fits_mirrored(const bore_pose_fit *fit, const bore_pose_sample *sample,
                           const bore_pose_guess *own, bool is_convincing) {
   const bore_pixel_rows *rows = &sample->rows;
-  if (bore_shape_is_flat(&fit->shape) && fit->tally.count > 0.8 * (double)fit->rows->count) {
+  if (bore_shape_is_flat(&fit->shape) &&
+      (fit->tally.count > 0.8 * (double)fit->rows->count || is_flat(rows))) {
     return false;
   }
   uint32_t triple[3];
@@ -224,6 +234,12 @@ bore_status bore_pose_diagnose(const bore_pose_fit *fit, const bore_pose_sample 
                      "lens; check that this camera took the image, at this size, and that the "
                      "pixels are not undistorted already",
                      rmse_px, rmse_px * sqrt(left));
+  }
+  if (fit->crowding > MAX_CROWDING) {
+    return bore_fail(reason, BORE_INCONSISTENT,
+                     "the threshold of %g px lies within the pixels' noise, and cuts off half of "
+                     "the rows that fit; raise it, or leave it to be found",
+                     fit->threshold_px);
   }
   if (has_rival(fit, sample)) {
     return bore_fail(reason, BORE_INCONSISTENT,

@@ -5,6 +5,10 @@
 
 enum { PIVOT_ROWS = 16, MAX_ROUNDS = 20, SOFT_ROUNDS = 4 };
 
+// Smaller residuals are as often the bias of a whole group of rows as the noise of one.
+static const double LEAST_THRESHOLD_PX = 2;
+static const double LEAST_SCALE_PX = 0.5;
+
 bore_vec3 bore_pivot_of(const bore_pixel_rows *rows, const bore_pose *camera_from_object) {
   const bore_vec3 camera_m = bore_pose_inverse(*camera_from_object).translation;
   const size_t run = bore_divide_up(rows->count, PIVOT_ROWS);
@@ -31,7 +35,7 @@ static double noise_limit_px(const bore_pose_fit *fit) {
   const double log_odds = log(fmax(1e3, fmin(100 * fit->tally.count, 3e4)));
   const double tail = expm1(2 * log_odds / bore_pose_fit_freedom(fit));
   const double limit_px = sqrt(fit->tally.squares * tail * (1 + 8 / (fit->tally.count + 1)));
-  return fmax(limit_px, bore_usual_pixel(fit->rows->camera));
+  return fmax(limit_px, LEAST_THRESHOLD_PX * bore_usual_pixel(fit->rows->camera));
 }
 
 static bool refit(bore_pose_fit *fit) {
@@ -52,6 +56,16 @@ static double choose_rows(bore_pose_fit *fit, bool adapts) {
   return changes + fit->tally.changes;
 }
 
+// A search leaves the rows just beyond its threshold scarce, so this looks further.
+static double crowding_of(const bore_pose_fit *fit) {
+  double crowding = 0;
+  for (int reach = 2; reach <= 4 && fit->tally.count > 0; reach *= 2) {
+    const size_t near = bore_pixel_rows_measure(fit->rows, &fit->pose, reach * fit->threshold_px);
+    crowding = fmax(crowding, log((double)near / fit->tally.count) / log(reach * reach));
+  }
+  return fmin(crowding, 1);
+}
+
 bool bore_pose_fit_settle(bore_pose_fit *fit, bool adapts) {
   bore_pixel_rows_measure(fit->rows, &fit->pose, 0);
   choose_rows(fit, adapts);
@@ -61,6 +75,7 @@ bool bore_pose_fit_settle(bore_pose_fit *fit, bool adapts) {
     const double changes = choose_rows(fit, adapts);
     if (changes * changes < 0.001 * fit->tally.count) break;  // They would not move the pose.
   }
+  if (!adapts) fit->crowding = crowding_of(fit);
   return true;
 }
 
@@ -72,10 +87,11 @@ static double variance_with(bore_pixel_tally tally) {
 // Writes the weights. Each narrowing of the scale must pay, and must leave enough rows a say.
 static bool choose_softness(bore_pose_fit *fit) {
   const double least_slope = 12, least_gain = 0.85;
+  const double least_px = LEAST_SCALE_PX * bore_usual_pixel(fit->rows->camera);
   const bore_pixel_tally hard = bore_pixel_rows_weigh(fit->rows, fit->threshold_px, INFINITY);
   double best_px = INFINITY, least = variance_with(hard);
   double scale_px = sqrt(2 * hard.squares / hard.count);
-  for (int halvings = 0; halvings < 5 && scale_px > 0; halvings++, scale_px /= 2) {
+  for (int halvings = 0; halvings < 5 && scale_px > least_px; halvings++, scale_px /= 2) {
     const bore_pixel_tally soft = bore_pixel_rows_weigh(fit->rows, fit->threshold_px, scale_px);
     if (soft.slope < least_slope || variance_with(soft) > 1.1 * least) break;
     if (variance_with(soft) > least_gain * least) continue;

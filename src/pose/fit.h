@@ -8,13 +8,17 @@
 // The rows hold the squares and the weights of `pose`.
 typedef struct {
   const bore_pixel_rows *rows;
-  double noise_px;  // 0 unless the caller gave it.
+  double noise_px;        // 0 unless the caller gave it.
+  double usual_noise_px;  // 0 unless other fits have shown it.
 
   bore_pose pose;
   bore_vec3 pivot_m;  // In the object's frame, as is the shape.
   bore_shape shape;   // Of the inliers.
   double threshold_px;
   bore_pixel_tally tally;
+  // A threshold that the caller gave may cut through the noise. This is then the power, from 0 to
+  // 1, of the threshold's square by which the inliers grow.
+  double crowding;
 
   bore_pose alternative;
   double alternative_squares;  // Of the same inliers.

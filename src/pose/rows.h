@@ -31,7 +31,6 @@ typedef struct {
   double count;
   double changes;  // Rows that joined or left.
   double squares;
-  double weight;
   double slope;  // Of w^2. For Cauchy's weights, that is how fast the rows' pull grows.
   double pull;   // Of w^2 s.
 } bore_pixel_tally;

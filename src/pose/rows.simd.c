@@ -64,7 +64,7 @@ size_t BORE_DEFINE_KERNEL(bore_measure_pixels)(const bore_pixel_rows *rows, cons
 
 bore_pixel_tally BORE_DEFINE_KERNEL(bore_weigh_pixels)(const bore_pixel_rows *rows, double limit,
                                                        double softness) {
-  real count = {0}, changes = {0}, squares = {0}, weights = {0}, slope = {0}, pull = {0};
+  real count = {0}, changes = {0}, squares = {0}, slope = {0}, pull = {0};
   for (size_t i = 0; i < rows->count; i += REAL_LANES) {
     const real_mask is_within = load(rows->squares + i) < limit;
     const real square = where(is_within, load(rows->squares + i));
@@ -72,13 +72,12 @@ bore_pixel_tally BORE_DEFINE_KERNEL(bore_weigh_pixels)(const bore_pixel_rows *ro
     count += where(is_within, real_of(1));
     changes += where(is_within ^ (load(rows->weights + i) > 0), real_of(1));
     squares += square;
-    weights += weight;
     slope += weight * weight;
     pull += weight * weight * square;
     store(rows->weights + i, weight);
   }
-  return (bore_pixel_tally){total(count),   total(changes), total(squares),
-                            total(weights), total(slope),   total(pull)};
+  return (bore_pixel_tally){total(count), total(changes), total(squares), total(slope),
+                            total(pull)};
 }
 
 // Six slopes and the residual. Their products with each other are the normal equations.

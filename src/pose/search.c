@@ -13,7 +13,7 @@
 
 // A square is binned by its exponent, from half a pixel to 2000. The last bin holds all beyond.
 enum { FIRST_EXPONENT = -2, BINS = 26 };
-enum { SPREAD_PAIRS = 15, POLISH_ROUNDS = 6 };
+enum { SPREAD_PAIRS = 24, POLISH_ROUNDS = 6 };
 
 // Wrong pixels are often near misses. Ranking poses as if they lay no further off than this keeps
 // a loose fit to all rows from beating a tight fit to the right ones.
@@ -23,6 +23,7 @@ static const double NEAR_MISS_PX = 120;
 static const double LOOSE_PX = 8;
 
 static const double LEAST_EVIDENCE = 5;
+static const double NO_MERIT = -1e9;  // Of a pose that is only better than none.
 
 static double square_between(bore_vec2 a, bore_vec2 b) {
   return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
@@ -63,7 +64,8 @@ bool bore_pose_sample_init(bore_pixel_rows rows, double threshold_px, bore_pose_
     squares[i] = square_between(pixels[row], bore_row_pixel(&sample->decoys, row));
   }
   const double pixel = bore_usual_pixel(rows.camera);
-  sample->spread_px = sqrt(bore_quantile(squares, pairs, 0.5));
+  // A high quantile looks past a cluster. For an even spread, this much of it is the median.
+  sample->spread_px = 0.7 * sqrt(bore_quantile(squares, pairs, 0.8));
   sample->log_near_miss = 2 * log(fmax(LOOSE_PX, fmin(sample->spread_px / pixel, NEAR_MISS_PX)));
   return true;
 }
@@ -84,7 +86,7 @@ static bore_pose_guess rate_squares(const bore_pose_sample *sample, const bore_p
   for (size_t i = 0; i < rows->count; i++) {
     counts[i % 4][bin_of(per_square * rows->squares[i])] += rows->squares[i] < limit;
   }
-  bore_pose_guess best = {*pose, .merit = -1e9};
+  bore_pose_guess best = {*pose, .merit = NO_MERIT};
   int best_exponent = FIRST_EXPONENT;
   size_t inliers = 0;
   for (int bin = 0; bin < BINS - 1; bin++) {
@@ -165,8 +167,16 @@ bool bore_pose_is_convincing(const bore_pose_sample *sample, const bore_pose_gue
 typedef struct {
   const bore_pose_sample *sample;
   size_t draws;
+  double best_merit;    // Before polishing.
   size_t most_inliers;  // Of a convincing guess.
 } search;
+
+// Whether a pose owes its inliers to pixels that crowd together, so that any point would fit them.
+static bool is_crowded(const bore_pose_sample *sample, const bore_pose_guess *guess) {
+  const size_t decoys = bore_pixel_rows_measure(&sample->decoys, &guess->pose, guess->radius_px);
+  return decoys > 4 && guess->radius_px < sample->spread_px / 4 &&
+         2 * decoys * sample->rows.count > guess->inliers * guess->inliers;
+}
 
 static bool solve_triple(void *context, const uint32_t *triple, void *model) {
   enum { UNSIFTED_DRAWS = 16, DRAWS_PER_POLL = 1024 };
@@ -178,6 +188,9 @@ static bool solve_triple(void *context, const uint32_t *triple, void *model) {
   if (state->draws <= UNSIFTED_DRAWS && state->most_inliers == 0) least = 0;
   bore_pose_guess *guess = model;
   *guess = try_triple(state->sample, triple, least);
+  if (!(guess->merit > state->best_merit)) return true;
+  if (is_crowded(state->sample, guess)) guess->merit = NO_MERIT;
+  state->best_merit = fmax(state->best_merit, guess->merit);
   return true;
 }
 
@@ -191,6 +204,7 @@ static bore_ransac_score improve(void *context, void *model) {
   const bore_pose_sample *sample = state->sample;
   bore_pose_guess *guess = model;
   bore_pose_polish(sample, guess);
+  if (is_crowded(sample, guess)) guess->merit = NO_MERIT;
   if (!bore_pose_is_convincing(sample, guess)) return (bore_ransac_score){.merit = guess->merit};
   state->most_inliers = bore_max_size(state->most_inliers, guess->inliers);
   const bool is_loose = guess->radius_px > LOOSE_PX * bore_usual_pixel(sample->rows.camera);
@@ -200,7 +214,7 @@ static bore_ransac_score improve(void *context, void *model) {
 bore_pose_guess bore_pose_search(const bore_pose_sample *sample, size_t max_draws) {
   const size_t count = sample->rows.count;
   const size_t enough = 2 * count * (count - 1) * (count - 2);  // Twelve times each triple.
-  search state = {.sample = sample};
+  search state = {.sample = sample, .best_merit = -INFINITY};
   const bore_ransac_problem problem = {.count = count,
                                        .sample_size = 3,
                                        .model_bytes = sizeof(bore_pose_guess),

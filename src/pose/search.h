@@ -11,7 +11,7 @@ typedef struct {
   bore_pixel_rows rows;
   bore_pixel_rows decoys;  // The same points, with the pixels of other rows.
   double threshold_px;     // The widest radius.
-  double spread_px;        // The median distance between two pixels.
+  double spread_px;        // The usual distance between two pixels.
   double log_near_miss;    // Of the square of how far off a wrong pixel is taken to lie.
   bore_vec3 *rays;
   double *log_sets;  // Of the number of ways to choose so many rows.

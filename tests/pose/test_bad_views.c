@@ -102,6 +102,37 @@ static void an_image_of_another_size_is_blamed_on_the_lens(void **state) {
   assert_refused(seen, BORE_INCONSISTENT, "another lens");
 }
 
+static void a_threshold_within_the_noise_is_refused_or_paid_for(void **state) {
+  size_t held = 0, answered = 0;
+  for (uint64_t seed = 0; seed < trials(100); seed++) {
+    const view *seen = view_of_setup(seed % 2 ? BOX : BOARD, 200, 1, seed);
+    bore_pose_result result;
+    if (solve_view(seen, &(bore_pose_options){.threshold_px = 1.5}, &result) != BORE_OK) continue;
+    answered++;
+    held += holds_truth(&result, seen->truth);
+  }
+  assert_share(answered, trials(100), 0.95, 1);
+  assert_share(held, answered, 0.88, 1);
+  bore_pose_result result;
+  const bore_pose_options tight = {.threshold_px = 0.6};
+  assert_int_equal(solve_view(view_of_setup(BOX, 200, 1, 1), &tight, &result), BORE_INCONSISTENT);
+  assert_contains(result.reason.text, "raise it");
+}
+
+static void wrong_pixels_that_crowd_together_do_not_win(void **state) {
+  for (uint64_t seed = 0; seed < 6; seed++) {
+    view *seen = view_of_setup(BOX, 100, 0.5, seed);
+    bore_random random = {seed};
+    for (size_t i = 0; i < 60; i++) {
+      const bore_vec3 noise = random_vec3(&random, (double)(seed % 2));
+      seen->pixels[i] = (bore_vec2){noise.x, noise.y};
+    }
+    bore_pose_result result;
+    assert_int_equal(solve_view(seen, NULL, &result), BORE_OK);
+    assert_pose_near(result.camera_from_object, seen->truth, 0.02, 0.3 * DEGREE);
+  }
+}
+
 static void rows_that_are_not_finite_are_dropped_and_counted(void **state) {
   view *seen = view_of_setup(BOX, 8, 0.5, 3);
   seen->points_m[0].y = NAN;
@@ -141,6 +172,8 @@ int main(void) {
       cmocka_unit_test(pixels_in_another_order_fit_nothing),
       cmocka_unit_test(a_board_with_rows_and_columns_exchanged_is_refused),
       cmocka_unit_test(an_image_of_another_size_is_blamed_on_the_lens),
+      cmocka_unit_test(a_threshold_within_the_noise_is_refused_or_paid_for),
+      cmocka_unit_test(wrong_pixels_that_crowd_together_do_not_win),
       cmocka_unit_test(rows_that_are_not_finite_are_dropped_and_counted),
       cmocka_unit_test(pixels_that_are_all_alike_give_no_answer),
   };

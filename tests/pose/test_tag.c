@@ -3,6 +3,8 @@
 #include "support/allocations.h"
 #include "support/views.h"
 
+enum { STREAM_ROWS = 600 };
+
 static const bore_tag_size TAG = {0.16, 0.16};
 
 static bore_pose look(double range_m, double tilt_rad, uint64_t seed, bore_vec2 corners[4]) {
@@ -77,6 +79,48 @@ static void the_ambiguity_gives_the_odds_of_a_flip(void **state) {
   assert_near(flips, expected, 3 * sqrt(expected));
 }
 
+static size_t count_flips(const bore_tag_rows *rows, const bore_pose *truths, size_t *ambiguous) {
+  static bore_tag_pose poses[STREAM_ROWS];
+  const bore_camera camera = camera_with(BORE_LENS_PINHOLE);
+  bore_tags_result result;
+  assert_int_equal(bore_solve_tags(rows, &camera, NULL, poses, &result), BORE_OK);
+  size_t flips = 0, held = 0;
+  for (size_t i = 0; i < rows->count; i++) {
+    flips += rotation_error_rad(poses[i].camera_from_object, truths[i]) > 20 * DEGREE;
+    held += region_holds_truth(poses[i].camera_from_object, &poses[i].covariance, truths[i]);
+  }
+  assert_share(held, rows->count, 0.93, 1);
+  *ambiguous = result.ambiguous;
+  return flips;
+}
+
+static void a_stream_flips_less_and_unrelated_rows_no_more(void **state) {
+  static bore_vec2 corners[STREAM_ROWS][4];
+  static bore_pose truths[STREAM_ROWS];
+  static int64_t ids[STREAM_ROWS];
+  const bore_camera camera = camera_with(BORE_LENS_PINHOLE);
+  bore_random random = {1};
+  for (int are_related = 0; are_related < 2; are_related++) {
+    for (size_t i = 0; i < STREAM_ROWS; i++) {
+      ids[i] = (int64_t)(i % 3);
+      const bore_view_setup setup = {
+          {TAG.width_m, TAG.height_m, 0}, 4, 0.6 + 1e-4 * (double)i, 0, 0};
+      truths[i] = bore_sim_tag(&camera, &setup, are_related ? i % 3 : i, corners[i]);
+      for (int k = 0; k < 4; k++) {
+        const bore_vec3 noise = random_vec3(&random, 0.3);
+        corners[i][k] = (bore_vec2){corners[i][k].x + noise.x, corners[i][k].y + noise.y};
+      }
+    }
+    bore_tag_rows rows = {corners[0], STREAM_ROWS, NULL, TAG};
+    size_t ambiguous = 0;
+    const double alone = (double)count_flips(&rows, truths, &ambiguous);
+    assert_between(alone, 30, (double)ambiguous / 2);
+    rows.ids = ids;
+    assert_between((double)count_flips(&rows, truths, &ambiguous), 0,
+                   (are_related ? 0.3 : 1.1) * alone);
+  }
+}
+
 static void bad_corners_are_named(void **state) {
   bore_vec2 c[4];
   look(1, 0.4, 1, c);
@@ -114,6 +158,7 @@ int main(void) {
       cmocka_unit_test(regions_hold_the_truth_near_and_far_facing_and_tilted),
       cmocka_unit_test(a_tag_that_faces_the_camera_is_right_either_way_up),
       cmocka_unit_test(the_ambiguity_gives_the_odds_of_a_flip),
+      cmocka_unit_test(a_stream_flips_less_and_unrelated_rows_no_more),
       cmocka_unit_test(bad_corners_are_named),
       cmocka_unit_test(a_frame_allocates_nothing),
   };
