@@ -34,6 +34,10 @@ demo: build
 	build/boresight simulate register --scene street -o build/demo
 	build/boresight register build/demo/sim-source.pcd build/demo/sim-target.pcd \
 	  --truth build/demo/sim-truth.txt --report build/demo/report.html
+	build/boresight simulate cameras -o build/demo
+	build/boresight calibrate cameras build/demo/sim-left build/demo/sim-right \
+	  --board chessboard:9x6:25mm --truth build/demo/sim-truth.yaml -o build/demo/rig.yaml \
+	  --report build/demo/cameras.html
 
 test: test-packages python $(VENV)/test.installed
 	@$(INSTALL) g++ make dpkg-dev file groff-base
@@ -53,7 +57,7 @@ deb: build-packages
 
 bench: python $(VENV)/bench.installed
 	@$(INSTALL) g++ libeigen3-dev libopencv-calib3d-dev libpcl-dev libegl1 libgl1 libgomp1 libusb-1.0-0 time \
-	  python3-opencv
+	  python3-mrcal python3-opencv
 	$(CONFIGURE) -B build -DBORESIGHT_BENCH=ON
 	ninja -C build boresight-cli benchmarks
 	$(VENV)/bin/python bench/harness.py $(AREA)

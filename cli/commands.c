@@ -11,6 +11,7 @@
   X(track) \
   X(calibrate_imu) \
   X(calibrate_imu_noise) \
+  X(calibrate_cameras) \
   X(sync_stamps) \
   X(calibrate_hand_eye) \
   X(calibrate_motion) \

@@ -22,6 +22,7 @@ FLOORS = [
 FLOOR_OF = {module: floor for floor, modules in enumerate(FLOORS) for module in modules}
 # Public headers that are not named for their module.
 OWNER_OF_HEADER = {
+    "calibrate_cameras": "calib",
     "calibrate_imu": "calib",
     "frame_tree": "rig",
     "mount": "calib",

@@ -6,6 +6,7 @@
 #include <boresight/armor.h>
 #include <boresight/base.h>
 #include <boresight/board.h>
+#include <boresight/calibrate_cameras.h>
 #include <boresight/calibrate_imu.h>
 #include <boresight/camera.h>
 #include <boresight/clock.h>

@@ -7,6 +7,7 @@
 
 #include <boresight/align.h>
 #include <boresight/armor.h>
+#include <boresight/calibrate_cameras.h>
 #include <boresight/calibrate_imu.h>
 #include <boresight/clock.h>
 #include <boresight/describe.h>
@@ -112,6 +113,9 @@ bore_status bore_report_imu_calibration(const char *path, const bore_imu_calibra
 bore_status bore_report_imu_noise(const char *path, const char *imu_name,
                                   const bore_imu_noise_result *result, bore_status status,
                                   bore_reason *reason);
+/// For a status of bore_calibrate_cameras() that has a result.
+bore_status bore_report_cameras(const char *path, const bore_calibrate_cameras_result *result,
+                                bore_status status, bore_reason *reason);
 
 /// A call of mount.h. The names' target is its first side.
 typedef struct {

@@ -39,6 +39,7 @@ try:
     from boresight._native import (
         AlignResult,
         Board,
+        CalibrateCamerasResult,
         Camera,
         ClockResult,
         ClockSync,
@@ -62,6 +63,7 @@ try:
         Trajectory,
         __version__,
         align,
+        calibrate_cameras,
         calibrate_hand_eye,
         calibrate_hand_eye_from_views,
         calibrate_imu,
@@ -135,6 +137,7 @@ except ImportError as _error:
 __all__ = [
     "AlignResult",
     "Board",
+    "CalibrateCamerasResult",
     "Camera",
     "ClockResult",
     "ClockSync",
@@ -186,6 +189,7 @@ __all__ = [
     "View",
     "__version__",
     "align",
+    "calibrate_cameras",
     "calibrate_hand_eye",
     "calibrate_hand_eye_from_views",
     "calibrate_imu",

@@ -1,5 +1,6 @@
 import os
 from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
 from typing import Any, Literal, TypeAlias, final, overload
 
 import numpy as np
@@ -32,7 +33,7 @@ from boresight._values import (
     SimulatedPair,
     Stereo,
 )
-from boresight._views import Corners, Detections, View
+from boresight._views import Corners, Detections, SearchedImage, View
 
 _Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 _Features: TypeAlias = Literal["fpfh", "shot"]
@@ -255,6 +256,35 @@ def detect(image: ArrayLike, board: _Board) -> Corners: ...
 def detect_files(
     paths: _Path | Iterable[_Path], board: _Board, *, threads: int | None = None
 ) -> Detections: ...
+
+class CalibrateCamerasResult(Result):
+    cameras: list[SimpleNamespace]
+    rms_px: float
+    heldout_rms_px: float
+    sigma_inflation: float
+    board_shape: Literal["exact", "bent", "free"]
+    board_error_m: float
+    unobservable: list[SimpleNamespace]
+    views: list[SimpleNamespace]
+    @property
+    def rig(self) -> Rig | None: ...
+    @property
+    def images(self) -> list[SearchedImage]: ...
+
+def calibrate_cameras(
+    views: _Path | Iterable[_Path] | Iterable[View],
+    board: _Board,
+    *,
+    image_size: ArrayLike | None = None,
+    model: str = "auto",
+    skew: bool = False,
+    exact_board: bool = False,
+    cameras: Iterable[Camera | None] | None = None,
+    rig: Rig | None = None,
+    refit: bool = False,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> CalibrateCamerasResult: ...
 def read_views(path: _Path) -> list[View]: ...
 def write_views(path: _Path, views: Iterable[View]) -> None: ...
 def write_board(path: _Path, board: _Board) -> None: ...

@@ -38,6 +38,7 @@ from c cimport *
 from c_imu cimport *
 from c_motion cimport *
 from c_mount cimport *
+from c_calibrate_cameras cimport *
 from c_pictures cimport *
 from c_pose cimport *
 from c_rig cimport *
@@ -66,5 +67,6 @@ include "rectify.pxi"
 include "align.pxi"
 include "pose.pxi"
 include "register.pxi"
+include "calibrate_cameras.pxi"
 include "io.pxi"
 include "sim.pxi"

@@ -43,10 +43,9 @@ static bore_status check_matrix(const bore_camera *camera, bore_reason *reason) 
 }
 
 // The cone of this angle. Its radius is NaN if the image has stopped growing at its rim.
-static bore_valid_region cone_of(const bore_camera *camera, double angle_rad) {
+static inline bore_valid_region cone_with(const bore_camera *camera, double angle_rad, double sine,
+                                          double cosine) {
   const lens_model *lens = lenses[camera->lens];
-  const double sine = sin(angle_rad);
-  const double cosine = cos(angle_rad);
   const lens_depth depth = lens->depth(camera->distortion, (real3){sine, 0, cosine});
   const double radius = sine / depth.value;
 
@@ -57,13 +56,21 @@ static bore_valid_region cone_of(const bore_camera *camera, double angle_rad) {
   return (bore_valid_region){angle_rad, sine, cosine, grows ? radius : NAN};
 }
 
+static bore_valid_region cone_of(const bore_camera *camera, double angle_rad) {
+  return cone_with(camera, angle_rad, sin(angle_rad), cos(angle_rad));
+}
+
 // Walks outward to the first fold, and closes in on it by halving.
 static bore_valid_region find_valid_region(const bore_camera *camera) {
   enum { STEPS = 1800, HALVINGS = 8 };
   double step_rad = M_PI / STEPS;
-  bore_valid_region valid = {0};
-  for (int i = 1; i < STEPS; i++) {
-    const bore_valid_region wider = cone_of(camera, i * step_rad);
+  const double limit_rad = camera->max_angle_rad > 0 ? camera->max_angle_rad : M_PI;
+  const double sine = sin(step_rad), cosine = cos(step_rad);
+  bore_valid_region valid = {.cosine = 1};
+  for (int i = 1; i < STEPS && valid.angle_rad < limit_rad + step_rad; i++) {
+    const bore_valid_region wider =
+        cone_with(camera, i * step_rad, valid.sine * cosine + valid.cosine * sine,
+                  valid.cosine * cosine - valid.sine * sine);
     if (isnan(wider.radius)) break;
     valid = wider;
   }
@@ -75,7 +82,6 @@ static bore_valid_region find_valid_region(const bore_camera *camera) {
 
   // At the fold itself a pixel no longer fixes its ray.
   const double margin = 1e-4;
-  const double limit_rad = camera->max_angle_rad > 0 ? camera->max_angle_rad : M_PI;
   return cone_of(camera, fmin((1 - margin) * valid.angle_rad, limit_rad));
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/sizes.h"
 #include "describe/summary.h"
+#include "math/mat3.h"
 #include "math/quantile.h"
-#include "math/vec3.h"
 #include "report/plot.h"
 
 static double coordinate(bore_vec3 point, int axis) {
@@ -46,6 +46,8 @@ typedef struct {
   const char *title;
   int across, up;
 } side;
+
+static const side sides[] = {{"Along z", 0, 1}, {"Along y", 0, 2}, {"Along x", 1, 2}};
 
 static bore_xy project(side view, bore_vec3 point) {
   return (bore_xy){coordinate(point, view.across), coordinate(point, view.up)};
@@ -100,7 +102,6 @@ static void draw_layer(const bore_plot *plot, side view, const bore_layer *layer
 
 void bore_page_views(bore_page *page, const bore_layer *layers, size_t count, bore_bounds bounds,
                      const bore_pose_uncertainty *uncertainty, bore_arena *arena) {
-  static const side sides[] = {{"Along z", 0, 1}, {"Along y", 0, 2}, {"Along x", 1, 2}};
   size_t points = 1;
   for (size_t i = 0; i < count; i++) points += layers[i].count;
   const double size_px = fmin(7, fmax(1.5, 100 / sqrt((double)points)));  // Few points, large dots.
@@ -110,6 +111,42 @@ void bore_page_views(bore_page *page, const bore_layer *layers, size_t count, bo
     const bore_plot plot = begin_view(page, *view, bounds);
     for (size_t i = 0; i < count; i++) draw_layer(&plot, *view, &layers[i], size_px, arena);
     if (uncertainty) draw_free_directions(&plot, *view, uncertainty);
+    bore_plot_end(&plot);
+  }
+  bore_page_end_row(page);
+}
+
+static void draw_frame(const bore_plot *plot, side view, const bore_frame *frame, double axis_m) {
+  static const bore_ink inks[3] = {BORE_INK_RED, BORE_INK_FIRST_GRADE + 2, BORE_INK_BLUE};
+  const bore_vec3 origin = frame->world_from_frame.translation;
+  for (int axis = 0; axis < 3; axis++) {
+    const bore_vec3 along = bore_mat3_column(frame->world_from_frame.rotation, axis);
+    const bore_vec3 tip = bore_add(origin, bore_scale(axis_m, along));
+    bore_plot_segment(plot, project(view, origin), project(view, tip), inks[axis]);
+  }
+  bore_plot_label(plot, project(view, origin), frame->name);
+}
+
+void bore_page_frames(bore_page *page, const bore_frame *frames, size_t count, bore_layer points,
+                      bore_arena *arena) {
+  bore_layer *layers = BORE_NEW(arena, bore_layer, count + 1);
+  if (!layers) return;
+  layers[count] = points;
+  for (size_t i = 0; i < count; i++) {
+    layers[i] = (bore_layer){&frames[i].world_from_frame.translation, 1, BORE_INK_GREY};
+  }
+  const bore_bounds tight = bore_bounds_of(layers, count + 1, arena);
+  const double axis_m = 0.08 * bore_distance(tight.low, tight.high);
+  const bore_vec3 margin = {1.5 * axis_m, 1.5 * axis_m, 1.5 * axis_m};
+  const bore_bounds bounds = {bore_subtract(tight.low, margin), bore_add(tight.high, margin)};
+
+  bore_page_begin_row(page);
+  for (const side *view = sides; view < sides + BORE_COUNT_OF(sides); view++) {
+    const bore_axes axes = {view->title, axis_of(bounds, view->across), axis_of(bounds, view->up),
+                            .y_stretch = 1, .y_down = view->up == 1};
+    const bore_plot plot = bore_plot_begin(page, axes);
+    draw_layer(&plot, *view, &points, 5, arena);
+    for (size_t i = 0; i < count; i++) draw_frame(&plot, *view, frames + i, axis_m);
     bore_plot_end(&plot);
   }
   bore_page_end_row(page);

@@ -25,4 +25,13 @@ bore_bounds bore_bounds_of(const bore_layer *layers, size_t count, bore_arena *a
 void bore_page_views(bore_page *page, const bore_layer *layers, size_t count, bore_bounds bounds,
                      const bore_pose_uncertainty *uncertainty, bore_arena *arena);
 
+typedef struct {
+  const char *name;
+  bore_pose world_from_frame;  // Finite.
+} bore_frame;
+
+// The same three plots of named frames among some points. Their axes are red, green and blue.
+void bore_page_frames(bore_page *page, const bore_frame *frames, size_t count, bore_layer points,
+                      bore_arena *arena);
+
 #endif

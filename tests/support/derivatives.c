@@ -12,6 +12,12 @@ static bore_normal_equations linearized(const bore_problem *problem, const void 
   return equations;
 }
 
+// At or below the diagonal.
+static double entry(const bore_problem *problem, const double *information, size_t i, size_t j) {
+  const bore_envelope shape = bore_envelope_of(problem);
+  return j < bore_envelope_first(&shape, i) ? 0 : information[bore_envelope_row(&shape, i) + j];
+}
+
 // The cost after a step of `along_i` in parameter i and `along_j` in parameter j.
 static double cost_after(const bore_problem *problem, const void *state, size_t i, double along_i,
                          size_t j, double along_j) {
@@ -52,8 +58,9 @@ void assert_information_matches(const bore_problem *problem, const void *state, 
                               cost_after(problem, state, i, -step, j, -step);
       const double opposed = cost_after(problem, state, i, step, j, -step) +
                              cost_after(problem, state, i, -step, j, step);
-      const double greatest = sqrt(information[i * n + i] * information[j * n + j]);
-      assert_near(information[i * n + j], (together - opposed) / (8 * step * step),
+      const double greatest =
+          sqrt(entry(problem, information, i, i) * entry(problem, information, j, j));
+      assert_near(entry(problem, information, i, j), (together - opposed) / (8 * step * step),
                   tolerance * greatest);
     }
   }

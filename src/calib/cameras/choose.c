@@ -1,0 +1,176 @@
+#include "calib/cameras/choose.h"
+
+#include "base/sizes.h"
+#include "calib/cameras/field.h"
+#include "calib/cameras/outliers.h"
+#include "math/vec3.h"
+
+// A richer choice must lower the error by the first share, or by the second and surely.
+typedef struct {
+  double clear_gain, sure_gain;
+} hurdle;
+
+static const hurdle LOW_HURDLE = {0.02, 0.002};
+static const hurdle HIGH_HURDLE = {0.15, 0.02};  // For a model that few tools read.
+
+// Within this angle from the axis, the models of wide lenses do nothing that a pinhole's cannot.
+static const double WIDE_RAD = M_PI / 4;
+
+enum { STARTING_VIEWS = 16 };
+
+// Multiplications for one step of a fit with a free board; a tenth of a second.
+static const double MOST_WORK = 2e9;
+
+typedef struct {
+  bore_bundle bundle;
+  bore_heldout heldout;
+  double rms_px;  // Infinite for a choice that cannot be used.
+} candidate;
+
+static bool validate(candidate *choice, bore_fit fit) {
+  if (!bore_hold_out(&choice->bundle, fit, false, &choice->heldout)) return false;
+  choice->rms_px = fmin(bore_heldout_rms_px(&choice->bundle, &choice->heldout), INFINITY);
+  return true;
+}
+
+static bool outdoes(const candidate *rich, const candidate *plain, hurdle bar) {
+  return rich->rms_px < (1 - bar.clear_gain) * plain->rms_px ||
+         (rich->rms_px < (1 - bar.sure_gain) * plain->rms_px &&
+          bore_heldout_is_surely_better(&plain->bundle, &rich->heldout, &plain->heldout));
+}
+
+static bool start_model(bore_bundle *bundle, bore_model model, bool skew) {
+  bundle->roles->model = model;
+  bundle->roles->guarded_rad = bundle->roles->guard_weight = 0;
+  bundle->roles->unknowns = bore_unknowns_of(bore_model_terms(model), skew);
+  *bundle->at.lenses = bore_model_start(model, bundle->at.lenses);
+  bundle->roles->corner_radius = bore_lens_corner_radius(bundle->at.lenses);
+  // The old lens's poses hold the new one's rays in place while it takes shape. Few are enough.
+  const bore_fit lens_only = {.holds_poses = true, .lenses = true, .is_rough = true};
+  bore_bundle few;
+  if (!bore_bundle_sample(bundle, STARTING_VIEWS, &few) || !bore_adjust(&few, lens_only))
+    return false;
+  bore_bundle_copy_setup(&few, bundle);
+  return true;
+}
+
+bool bore_fit_model(bore_bundle *bundle, bore_model model, bool skew) {
+  return start_model(bundle, model, skew) && bore_adjust(bundle, (bore_fit){.lenses = true});
+}
+
+static bool try_model(const bore_bundle *bundle, bool skew, candidate *choice,
+                      bore_model_trial *trial) {
+  choice->rms_px = INFINITY;
+  if (!bore_bundle_copy(bundle, &choice->bundle) ||
+      !bore_fit_model(&choice->bundle, trial->model, skew) ||
+      !bore_unfold(&choice->bundle, (bore_fit){.lenses = true})) {
+    return false;
+  }
+  if (!isfinite(bore_bundle_measure(&choice->bundle))) return true;
+  if (!validate(choice, (bore_fit){.lenses = true})) return false;
+  if (isfinite(choice->rms_px)) trial->heldout_rms_px = choice->rms_px;
+  const bore_camera_role *role = choice->bundle.roles;
+  trial->folds =
+      role->guarded_rad > 0 && bore_field_folds(choice->bundle.at.lenses, role->seen_rad);
+  if (trial->folds) choice->rms_px = INFINITY;
+  return true;
+}
+
+// The first that no other outdoes.
+static const candidate *plainest_good_model(const candidate *choices, size_t count) {
+  for (const candidate *plain = choices; plain < choices + count; plain++) {
+    bool is_good = isfinite(plain->rms_px);
+    for (const candidate *rich = choices; is_good && rich < choices + count; rich++) {
+      const bool is_portable = bore_model_is_portable(rich->bundle.roles->model);
+      is_good = !outdoes(rich, plain, is_portable ? LOW_HURDLE : HIGH_HURDLE);
+    }
+    if (is_good) return plain;
+  }
+  return NULL;
+}
+
+bool bore_choose_model(bore_bundle *bundle, bool skew, bore_model_trial trials[BORE_TRIAL_COUNT],
+                       size_t *trial_count) {
+  candidate choices[BORE_TRIAL_COUNT];
+  size_t count = 0;
+  for (bore_model model = BORE_MODEL_AUTO + 1; bore_model_name(model); model++) {
+    if (!bore_model_is_portable(model) && bundle->roles->seen_rad < WIDE_RAD) continue;
+    trials[count] = (bore_model_trial){.model = model, .heldout_rms_px = NAN};
+    if (!try_model(bundle, skew, choices + count, trials + count)) return false;
+    count++;
+  }
+  *trial_count = count;
+  const candidate *chosen = plainest_good_model(choices, count);
+  if (chosen) *bundle = chosen->bundle;
+  return true;
+}
+
+// By the method of moments. With each point's information H and gradient g, noise alone makes g'g
+// the trace of H, and errors of the points add their variance times the trace of H H.
+static bool estimate_point_sigma(const bore_bundle *bundle, double *sigma_m) {
+  const bore_arena_mark scratch = bundle->work->arena->top;
+  const bore_fit fit = {.shape = BORE_SHAPE_FREE, .has_no_priors = true};
+  bore_adjustment adjustment;
+  bore_normal_equations at;
+  if (!bore_adjustment_init(&adjustment, bundle, fit) ||
+      !bore_adjustment_equations(&adjustment, &at)) {
+    return false;
+  }
+  double excess = 0, sensitivity = 0;
+  for (size_t i = 0; i < 3 * bundle->pattern->count; i++) {
+    const size_t place = adjustment.first_point + i;
+    const double *row = at.information + adjustment.rows[place];
+    excess += at.gradient[place] * at.gradient[place] - row[place];
+    for (size_t j = place - i % 3; j <= place; j++)
+      sensitivity += (j < place ? 2 : 1) * row[j] * row[j];
+  }
+  *sigma_m = sqrt(fmax(excess, 0) / sensitivity);
+  bore_arena_rewind(bundle->work->arena, scratch);
+  return true;
+}
+
+static bool is_affordable_to_free(const bore_bundle *bundle) {
+  const double poses = 6 * (double)bundle->pose_count, points = 3 * (double)bundle->pattern->count;
+  const double border = fmin(poses, points) + 16 * (double)bundle->camera_count;
+  return border * border * (fmax(poses, points) / 2 + border / 6) < MOST_WORK;
+}
+
+// Starts from the plainer shape's fit.
+static bool try_shape(const bore_bundle *plainer, bore_board_shape shape, candidate *choice) {
+  const bore_fit fit = {.lenses = true, .mounts = true, .shape = shape};
+  choice->rms_px = INFINITY;
+  if (!bore_bundle_copy(plainer, &choice->bundle)) return false;
+  if (shape == BORE_SHAPE_FREE) {
+    if (!is_affordable_to_free(plainer)) return true;
+    if (!estimate_point_sigma(plainer, &choice->bundle.point_sigma_m)) return false;
+    if (!(choice->bundle.point_sigma_m > 0)) return true;
+    // The points' errors had counted as noise, which would hold them too stiffly.
+    if (!bore_adjust(&choice->bundle, (bore_fit){.shape = shape, .is_rough = true})) return false;
+    bore_bundle_measure(&choice->bundle);
+    bore_update_noises(&choice->bundle);
+  }
+  return (shape == BORE_SHAPE_EXACT || bore_adjust(&choice->bundle, fit)) && validate(choice, fit);
+}
+
+bool bore_choose_shape(bore_bundle *bundle, bore_board_shape *shape, bore_heldout *heldout) {
+  candidate choices[BORE_SHAPE_FREE + 1];
+  *shape = BORE_SHAPE_EXACT;
+  for (bore_board_shape tried = BORE_SHAPE_EXACT; tried <= BORE_SHAPE_FREE; tried++) {
+    const bore_bundle *plainer = tried == BORE_SHAPE_EXACT ? bundle : &choices[tried - 1].bundle;
+    if (!try_shape(plainer, tried, choices + tried)) return false;
+    if (outdoes(choices + tried, choices + *shape, LOW_HURDLE)) *shape = tried;
+  }
+  *bundle = choices[*shape].bundle;
+  *heldout = choices[*shape].heldout;
+  return true;
+}
+
+bool bore_challenge(bore_bundle *bundle, const bore_heldout *heldout, const bore_bundle *rival,
+                    bore_fit fit) {
+  const candidate holder = {*bundle, *heldout, bore_heldout_rms_px(bundle, heldout)};
+  candidate challenger = {.bundle = *rival};
+  if (!bore_adjust(rival, fit) || !bore_unfold(rival, fit) || !validate(&challenger, fit))
+    return false;
+  if (!outdoes(&holder, &challenger, LOW_HURDLE)) *bundle = *rival;
+  return true;
+}
