@@ -24,6 +24,7 @@ FLOOR_OF = {module: floor for floor, modules in enumerate(FLOORS) for module in 
 OWNER_OF_HEADER = {
     "calibrate_cameras": "calib",
     "calibrate_imu": "calib",
+    "calibrate_lidar": "calib",
     "frame_tree": "rig",
     "mount": "calib",
     "offset": "calib",
@@ -33,6 +34,7 @@ OWNER_OF_HEADER = {
     "register": "align",
     "sim_board": "sim",
     "sim_mount": "sim",
+    "sim_lidar": "sim",
     "sim_pose": "sim",
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:[<"]boresight/(?P<public>\w+)\.h|"(?P<path>[^"]+)")')

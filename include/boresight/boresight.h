@@ -8,6 +8,7 @@
 #include <boresight/board.h>
 #include <boresight/calibrate_cameras.h>
 #include <boresight/calibrate_imu.h>
+#include <boresight/calibrate_lidar.h>
 #include <boresight/camera.h>
 #include <boresight/clock.h>
 #include <boresight/cloud.h>
@@ -33,6 +34,7 @@
 #include <boresight/report.h>
 #include <boresight/sim.h>
 #include <boresight/sim_board.h>
+#include <boresight/sim_lidar.h>
 #include <boresight/sim_mount.h>
 #include <boresight/sim_pose.h>
 

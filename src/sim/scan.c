@@ -5,24 +5,20 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "math/pose.h"
+#include "sim/cast.h"
 #include "sim/scene.h"
 
-// Ray `row` of a column points along forward + slope * across, with evenly spaced slopes.
-typedef struct {
-  bore_vec3 forward, across;
-} column;
-
 // `share` runs from 0 to 1 over the columns.
-static column lidar_column(double share) {
-  return (column){{cos(2 * M_PI * share), sin(2 * M_PI * share), 0}, {0, 0, 1}};
+static bore_fan lidar_column(double share) {
+  return (bore_fan){{cos(2 * M_PI * share), sin(2 * M_PI * share), 0}, {0, 0, 1}};
 }
 
-static column camera_column(double share) {
-  return (column){{0.7 * (2 * share - 1), 0, 1}, {0, 1, 0}};
+static bore_fan camera_column(double share) {
+  return (bore_fan){{0.7 * (2 * share - 1), 0, 1}, {0, 1, 0}};
 }
 
 static const struct {
-  column (*column_at)(double share);
+  bore_fan (*column_at)(double share);
   double columns_per_row;
   double first_slope, last_slope;
   double reach_m;
@@ -31,52 +27,13 @@ static const struct {
     [BORE_SCANNER_DEPTH_CAMERA] = {camera_column, 4.0 / 3, -0.525, 0.525, 12},
 };
 
-// A solid as the sensor sees it.
-typedef struct {
-  const bore_solid *solid;
-  bore_pose solid_from_sensor;
-  bore_vec3 centre_m;  // Of a ball around it, in the sensor's frame.
-  double radius_m;
-} placed_solid;
-
-static placed_solid place(const bore_solid *solid, bore_pose world_from_sensor) {
-  const bore_pose solid_from_sensor =
-      bore_pose_compose(bore_pose_inverse(solid->world_from_solid), world_from_sensor);
-  return (placed_solid){solid, solid_from_sensor, bore_pose_inverse(solid_from_sensor).translation,
-                        bore_norm(solid->half_size_m)};
-}
-
-// Keeps the solids whose balls reach the column's half plane, and returns their number.
-static size_t cull(const placed_solid *solids, size_t count, column rays,
-                   const placed_solid **kept) {
-  const bore_vec3 ahead = bore_unit(rays.forward);
-  const bore_vec3 aside = bore_cross(ahead, rays.across);
-  size_t kept_count = 0;
-  for (const placed_solid *solid = solids; solid < solids + count; solid++) {
-    if (fabs(bore_dot(solid->centre_m, aside)) > solid->radius_m) continue;
-    if (bore_dot(solid->centre_m, ahead) >= -solid->radius_m) kept[kept_count++] = solid;
-  }
-  return kept_count;
-}
-
-static double nearest_range(const placed_solid *const *solids, size_t count, bore_vec3 direction) {
-  double nearest_m = INFINITY;
-  for (size_t i = 0; i < count; i++) {
-    const bore_pose *solid_from_sensor = &solids[i]->solid_from_sensor;
-    const double range_m =
-        bore_solid_range(solids[i]->solid, solid_from_sensor->translation,
-                         bore_mat3_apply(solid_from_sensor->rotation, direction));
-    if (range_m < nearest_m) nearest_m = range_m;
-  }
-  return nearest_m;
-}
-
 size_t bore_sim_scan(bore_scene scene, bore_scanner scanner, bore_pose world_from_sensor,
                      uint64_t seed, double *xyz) {
   bore_solid solids[BORE_MAX_SOLIDS];
-  placed_solid placed[BORE_MAX_SOLIDS];
+  bore_placed_solid placed[BORE_MAX_SOLIDS];
   const size_t solid_count = bore_scene_solids(scene, solids);
-  for (size_t i = 0; i < solid_count; i++) placed[i] = place(&solids[i], world_from_sensor);
+  for (size_t i = 0; i < solid_count; i++)
+    placed[i] = bore_place_solid(&solids[i], world_from_sensor);
 
   const size_t rows =
       bore_max_size(1, (size_t)sqrt((double)scanner.rays / scanners[scanner.kind].columns_per_row));
@@ -86,13 +43,13 @@ size_t bore_sim_scan(bore_scene scene, bore_scanner scanner, bore_pose world_fro
   bore_random random = {seed};
   size_t count = 0;
   for (size_t i = 0; i < columns; i++) {
-    const column rays = scanners[scanner.kind].column_at(((double)i + 0.5) / (double)columns);
-    const placed_solid *near[BORE_MAX_SOLIDS];
-    const size_t near_count = cull(placed, solid_count, rays, near);
+    const bore_fan rays = scanners[scanner.kind].column_at(((double)i + 0.5) / (double)columns);
+    const bore_placed_solid *near[BORE_MAX_SOLIDS];
+    const size_t near_count = bore_cull_to_fan(placed, solid_count, rays, near);
     for (size_t row = 0; row < rows; row++) {
       const double slope = first_slope + ((double)row + 0.5) * slope_step;
       const bore_vec3 direction = bore_unit(bore_add(rays.forward, bore_scale(slope, rays.across)));
-      const double range_m = nearest_range(near, near_count, direction);
+      const double range_m = bore_cast(near, near_count, direction).range_m;
       if (range_m > scanners[scanner.kind].reach_m) continue;
       const double measured_m = range_m + scanner.noise_m * bore_random_normal(&random);
       bore_vec3_to(bore_scale(measured_m, direction), xyz + 3 * count++);
