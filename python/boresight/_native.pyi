@@ -1,5 +1,5 @@
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any, Literal, TypeAlias, final, overload
 
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import disjoint_base
 
 from boresight._imu import ImuState, SimulatedImu, StampedViews
+from boresight._messages import Topic
 from boresight._motion import (
     CorrectedStamp,
     ImuSamples,
@@ -41,6 +42,82 @@ _Scene: TypeAlias = Literal["room", "street", "plane", "corridor", "tunnel"]
 _Sensor: TypeAlias = Literal["lidar", "depth"]
 
 __version__: str
+
+@final
+class Message:
+    @property
+    def topic(self) -> Topic: ...
+    @property
+    def index(self) -> int: ...
+    @property
+    def log_ns(self) -> int: ...
+    @property
+    def stamp_ns(self) -> int: ...
+    @property
+    def frame(self) -> str: ...
+    @property
+    def data(self) -> bytes: ...
+    def decode(self) -> Any: ...
+
+@final
+class Recording:
+    def __new__(cls, path: _Path) -> Recording: ...
+    @property
+    def topics(self) -> dict[str, Topic]: ...
+    @property
+    def format(self) -> Literal["mcap", "sqlite3", "ros1", "euroc"]: ...
+    @property
+    def first_log_ns(self) -> int: ...
+    @property
+    def last_log_ns(self) -> int: ...
+    def messages(self, *topics: str) -> Iterator[Message]: ...
+    def __enter__(self) -> Recording: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+@final
+class Recorder:
+    def __new__(cls, path: _Path) -> Recorder: ...
+    def close(self) -> None: ...
+    def __enter__(self) -> Recorder: ...
+    def __exit__(self, kind: object, value: object, traceback: object) -> None: ...
+    def imu(
+        self,
+        topic: str,
+        stamp_ns: int,
+        gyro_rad_s: ArrayLike,
+        accel_m_s2: ArrayLike | None = None,
+        *,
+        frame: str = "",
+    ) -> None: ...
+    def image(self, topic: str, stamp_ns: int, image: ArrayLike, *, frame: str = "") -> None: ...
+    def camera(self, topic: str, stamp_ns: int, camera: Camera, *, frame: str = "") -> None: ...
+    def cloud(self, topic: str, stamp_ns: int, cloud: ArrayLike, *, frame: str = "") -> None: ...
+    def pose(
+        self,
+        topic: str,
+        stamp_ns: int,
+        frame_from_body: ArrayLike,
+        covariance: ArrayLike | None = None,
+        *,
+        frame: str = "world",
+    ) -> None: ...
+    def odometry(
+        self,
+        topic: str,
+        stamp_ns: int,
+        frame_from_child: ArrayLike,
+        twist: ArrayLike | None = None,
+        *,
+        frame: str = "odom",
+        child: str = "base_link",
+    ) -> None: ...
+    def transform(
+        self, topic: str, stamp_ns: int, frame_from_child: ArrayLike, *, frame: str, child: str
+    ) -> None: ...
+    def trajectory(
+        self, trajectory: Trajectory, *, frame: str = "world", child: str = "body"
+    ) -> None: ...
+    def rig(self, rig: Rig, stamp_ns: int = 0) -> None: ...
 
 @disjoint_base
 class Cloud:

@@ -14,6 +14,7 @@ from boresight._imu import ImuState, SimulatedImu, StampedViews
 from boresight._motion import (
     CorrectedStamp, ImuSamples, SimulatedMount, SimulatedStamps, SimulatedStreams, StampPairs,
 )
+from boresight._messages import ImuMessage, PoseMessage, ReadWarning, Topic
 from boresight._values import (
     ImuNoise, Projection, Refit, Sensor, Stereo,
     DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
@@ -41,6 +42,7 @@ from c_mount cimport *
 from c_calibrate_cameras cimport *
 from c_pictures cimport *
 from c_pose cimport *
+from c_recording cimport *
 from c_rig cimport *
 
 cnp.import_array()
@@ -69,4 +71,6 @@ include "pose.pxi"
 include "register.pxi"
 include "calibrate_cameras.pxi"
 include "io.pxi"
+include "recording.pxi"
+include "recorder.pxi"
 include "sim.pxi"

@@ -12,9 +12,17 @@ cdef class _Storage:
         bore_storage_destroy(self.storage)
 
 
+cdef int _warn(const char *text) except -1:
+    if text[0]:
+        warnings.warn(_text(text), ReadWarning)
+    return 0
+
+
 cdef _Storage _own(bore_storage *storage):
+    """Also passes on what the reader had to tell."""
     cdef _Storage owner = _Storage()
     owner.storage = storage
+    _warn(bore_storage_warning(storage))
     return owner
 
 

@@ -25,6 +25,12 @@ cdef bore_image _image_in(cnp.ndarray array) noexcept:
         bits=8 * cnp.PyArray_ITEMSIZE(array), row_stride=cnp.PyArray_STRIDE(array, 0))
 
 
+cdef object _view_image(const bore_image_data *data):
+    cdef bore_image image = data.image
+    shape = (image.height, image.width) + ((image.channels,) if image.channels > 1 else ())
+    return _view(_own(data.storage), image.data, f"uint{image.bits}", shape, None)
+
+
 def read_image(path):
     """Reads PNG, JPEG, PGM, PPM or BMP as (H, W) grey or (H, W, 3) RGB, of uint8 or uint16.
 
@@ -37,9 +43,7 @@ def read_image(path):
     with nogil:
         status = bore_read_image(c_path, BORE_READ_AS_STORED, &data, &reason)
     _check(status, &reason)
-    image = data.image
-    shape = (image.height, image.width) + ((image.channels,) if image.channels > 1 else ())
-    return _view(_own(data.storage), image.data, f"uint{image.bits}", shape, None)
+    return _view_image(&data)
 
 
 def write_image(path, image):

@@ -1,5 +1,21 @@
 # Files.
 
+cdef Cloud _view_cloud(const bore_cloud_data *data, path):
+    owner = _own(data.storage)
+    cdef Cloud cloud = Cloud(_view_points(owner, data.cloud.points))
+    for i in range(data.field_count):
+        name = os.fsdecode(<bytes>data.fields[i].name)
+        while name in cloud.fields:
+            name += "_"
+        cloud.fields[name] = _view_field(owner, data, i)
+    _take_view(cloud, data)
+    cloud.path, cloud.format = path, _text(data.format)
+    cloud.left_out = _text(data.left_out.text)
+    if cloud.format == "las":
+        cloud.las_header = owner
+    return cloud
+
+
 def read_cloud(path):
     """Reads PLY, PCD, LAS, KITTI or nuScenes .bin, PTS, or a text table such as XYZ or CSV.
 
@@ -13,19 +29,7 @@ def read_cloud(path):
     with nogil:
         status = bore_read_cloud(c_path, &data, &reason)
     _check(status, &reason)
-    owner = _own(data.storage)
-    cdef Cloud cloud = Cloud(_view_points(owner, data.cloud.points))
-    for i in range(data.field_count):
-        name = os.fsdecode(<bytes>data.fields[i].name)
-        while name in cloud.fields:
-            name += "_"
-        cloud.fields[name] = _view_field(owner, &data, i)
-    _take_view(cloud, &data)
-    cloud.path, cloud.format = os.fsdecode(encoded), _text(data.format)
-    cloud.left_out = _text(data.left_out.text)
-    if cloud.format == "las":
-        cloud.las_header = owner
-    return cloud
+    return _view_cloud(&data, os.fsdecode(encoded))
 
 
 def write_cloud(path, cloud, *, format=None):

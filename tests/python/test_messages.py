@@ -64,14 +64,20 @@ def test_depth_in_metres_becomes_millimetres(record):
     a, b = 100 * 101, 1 - 100 * 101 / 10
     inverse = np.array([[a / 0.5 + b, a / 2 + b, 0]], "u2")
     file = [np.array([0, a, b], "f4").view("u1"), cv2.imencode(".png", inverse)[1].ravel()]
-    packed = make("sensor_msgs/CompressedImage", header(), "32FC1; compressedDepth png", np.hstack(file))
+    packed = make(
+        "sensor_msgs/CompressedImage", header(), "32FC1; compressedDepth png", np.hstack(file)
+    )
     assert_array_equal(boresight.read_image(record(packed)), [[500, 2000, 0]])
 
 
 def test_bad_images_are_refused_by_name(record):
     pixels = np.zeros((4, 4), "u1")
     video = make("sensor_msgs/CompressedImage", header(), "h264", pixels.ravel())
-    causes = {'"nv24"': bags.image("nv24", pixels), "too few": bags.image("rgb8", pixels), "h264": video}
+    causes = {
+        '"nv24"': bags.image("nv24", pixels),
+        "too few": bags.image("rgb8", pixels),
+        "h264": video,
+    }
     for cause, message in causes.items():
         with pytest.raises(ValueError, match=f":/topic@0: .*{cause}"):
             boresight.read_image(record(message))
@@ -122,13 +128,19 @@ def test_camera_info(record):
     assert_array_equal(binned.matrix[:2], [[250, 0, 159.5], [0, 250, 119.5]])
     cropped = boresight.read_camera(record(camera_info(crop=100), name="mcap"))
     assert (cropped.image_size, cropped.matrix[0, 2]) == ((400, 200), 219.5)
-    for cause, message in {"never calibrated": camera_info(fx=0), '"fov"': camera_info("fov")}.items():
+    for cause, message in {
+        "never calibrated": camera_info(fx=0),
+        '"fov"': camera_info("fov"),
+    }.items():
         with pytest.raises(ValueError, match=cause):
             boresight.read_camera(record(message, name="mcap"))
 
 
 def test_a_pair_that_shares_a_frame_gets_no_false_mount(tmp_path):
-    lenses = [("/left/camera_info", camera_info()), ("/right/camera_info", camera_info(baseline=-50))]
+    lenses = [
+        ("/left/camera_info", camera_info()),
+        ("/right/camera_info", camera_info(baseline=-50)),
+    ]
     path = bags.write(tmp_path / "mcap", lenses)
     assert [sensor.name for sensor in boresight.read_rig(path).sensors] == ["sensor", "right"]
     assert [sensor.name for sensor in boresight.read_rig(f"{path}:/right").sensors] == ["right"]

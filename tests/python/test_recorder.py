@@ -55,7 +55,9 @@ def read_with_rosbags(path):
     with AnyReader([path]) as reader:
         for kind in {connection.msgtype for connection in reader.connections}:
             assert reader.typestore.hash_rihs01(kind) == bags.ROS2.hash_rihs01(kind)
-        return [(c.topic, bags.ROS2.deserialize_cdr(raw, c.msgtype)) for c, _, raw in reader.messages()]
+        return [
+            (c.topic, bags.ROS2.deserialize_cdr(raw, c.msgtype)) for c, _, raw in reader.messages()
+        ]
 
 
 def read_with_mcap(path):
@@ -78,7 +80,12 @@ def test_others_read_it(read, everything):
     image = first["/front_cam/image"]
     assert (image.encoding, image.step, bytes(image.data)) == ("rgb16", 2400, PIXELS.tobytes())
     lens = first["/front_cam/camera_info"]
-    assert (lens.distortion_model, lens.d[0], lens.k[2], lens.height) == ("plumb_bob", -0.1, 160, 240)
+    assert (lens.distortion_model, lens.d[0], lens.k[2], lens.height) == (
+        "plumb_bob",
+        -0.1,
+        160,
+        240,
+    )
     [mount] = first["/tf_static"].transforms
     assert (mount.header.frame_id, mount.child_frame_id) == ("body", "front cam")
     assert mount.transform.rotation.z == pytest.approx(0.5**0.5)
@@ -101,7 +108,11 @@ def test_readers_take_a_topic(everything):
     assert_array_equal(boresight.read_image(everything), PIXELS)
     assert_array_equal(boresight.read_camera(everything).matrix, CAMERA.matrix)
     assert boresight.read_rig(everything).sensors[0].topic == "/front_cam/image"
-    assert [len(boresight.read_cloud(f"{everything}:/points@{at}")) for at in (0, 2, "0.3s")] == [6, 2, 1]
+    assert [len(boresight.read_cloud(f"{everything}:/points@{at}")) for at in (0, 2, "0.3s")] == [
+        6,
+        2,
+        1,
+    ]
     with pytest.warns(boresight.ReadWarning, match="the first of 3 messages"):
         boresight.read_cloud(everything)
 
@@ -133,7 +144,10 @@ def test_tf_interpolates_the_slower_link(tmp_path):
 @pytest.mark.parametrize(
     ("topic", "cause"),
     [
-        ("", "5 topics have poses; add a colon and one of /body/path, /body/pose, /fix, /odom, /tf"),
+        (
+            "",
+            "5 topics have poses; add a colon and one of /body/path, /body/pose, /fix, /odom, /tf",
+        ),
         (":/nope", "no topic /nope; choose from /body/path, /body/pose, /fix, /odom, /tf"),
         (":/points", "/points holds sensor_msgs/msg/PointCloud2, not poses; choose from /body"),
         (":/odom@3", "the whole topic is needed"),
@@ -174,11 +188,17 @@ def test_convert(everything, program, tmp_path):
         program.json("convert", everything, file, "--topic", topic)
         program.json("convert", file, "again.mcap")
         assert topic in dict(read_with_rosbags(tmp_path / "again.mcap"))
-    assert_allclose(boresight.read_rig(tmp_path / "again.mcap").transform("body", "front cam"), MOUNT, atol=1e-12)
+    assert_allclose(
+        boresight.read_rig(tmp_path / "again.mcap").transform("body", "front cam"),
+        MOUNT,
+        atol=1e-12,
+    )
 
     program.json("convert", "again.mcap:/tf_static", "again.mcap", status="wrong_usage")
     program.json("convert", "a.txt", "b.txt", "--topic", "/a", status="wrong_usage")
-    assert "/imu, /odom" in program.json("convert", everything, "b.txt", status="bad_input")["reason"]
+    assert (
+        "/imu, /odom" in program.json("convert", everything, "b.txt", status="bad_input")["reason"]
+    )
 
 
 def test_commands_warn_of_a_cut(everything, program, tmp_path):
@@ -190,7 +210,8 @@ def test_commands_warn_of_a_cut(everything, program, tmp_path):
 def test_detect_pairs_two_topics_by_their_stamps(tmp_path):
     board = boresight.Board("chessboard:5x4:30mm")
     pictures = [
-        boresight.simulate_picture(CAMERA, board, pose([-0.08 + i / 50, -0.05, 0.4])) for i in range(3)
+        boresight.simulate_picture(CAMERA, board, pose([-0.08 + i / 50, -0.05, 0.4]))
+        for i in range(3)
     ]
     with boresight.Recorder(tmp_path / "a.mcap") as out:
         for i, picture in enumerate(pictures):
@@ -208,4 +229,6 @@ def test_detect_pairs_two_topics_by_their_stamps(tmp_path):
 def test_sync_stamps_pairs_the_header_with_the_log_time(program, tmp_path):
     stamps = [10**9 + round(i * 5e6 / (1 + 40e-6)) for i in range(400)]
     bags.write(tmp_path / "a.bag", [("/imu", bags.imu(stamp)) for stamp in stamps])
-    assert abs(program.json("sync", "stamps", "a.bag:/imu")["skew_ppm"]) == pytest.approx(40, abs=0.1)
+    assert abs(program.json("sync", "stamps", "a.bag:/imu")["skew_ppm"]) == pytest.approx(
+        40, abs=0.1
+    )

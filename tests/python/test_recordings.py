@@ -99,7 +99,9 @@ def test_every_container_and_compression(name, compression, tmp_path, monkeypatc
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     before = sorted(tmp_path.rglob("*"))
     assert turns(path) == list(range(100))
-    assert_array_equal(boresight.read_imu(f"{path}:/imu").stamps_ns[:2], [START_NS, START_NS + STEP_NS])
+    assert_array_equal(
+        boresight.read_imu(f"{path}:/imu").stamps_ns[:2], [START_NS, START_NS + STEP_NS]
+    )
     assert sorted(tmp_path.rglob("*")) == before
 
 
@@ -135,7 +137,9 @@ def test_a_database_whose_last_messages_lie_in_its_log(tmp_path):
         file = next(tmp_path.rglob("*.db3"))
     database = sqlite3.connect(file, isolation_level=None)
     database.execute("PRAGMA journal_mode=WAL")
-    database.execute("INSERT INTO messages SELECT id + 10, 1, timestamp + 50000000, data FROM messages")
+    database.execute(
+        "INSERT INTO messages SELECT id + 10, 1, timestamp + 50000000, data FROM messages"
+    )
     shutil.copytree(file.parent, tmp_path / "died")
     database.close()
     assert turns(tmp_path / "died") == turns(file) == 2 * list(range(10))
