@@ -6,13 +6,12 @@
 #include <sys/stat.h>
 
 #include "base/status.h"
+#include "describe/summary.h"
+#include "io/folder.h"
 #include "io/image/listing.h"
+#include "io/recording/files.h"
+#include "io/recording/topic/source.h"
 #include "io/text/span.h"
-
-static bool is_folder(const char *path) {
-  struct stat about;
-  return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
-}
 
 static bore_span last_name(const char *path) {
   bore_span name = bore_span_of(path);
@@ -33,31 +32,52 @@ static const char *within(const char *folder, const char *path, bore_arena *aren
   return joined;
 }
 
+static bool holds_several(const char *path) {
+  return bore_is_folder(path) || bore_is_whole_topic(path);
+}
+
+// A topic's images are put in the order of its messages, and are named by their stamps.
+static void add_listed(const bore_listing *listing, size_t operand, bore_arena *arena,
+                       cli_batch *batch) {
+  for (size_t i = 0; i < listing->count; i++) {
+    const bore_searched_image *image = &listing->images[i];
+    cli_batch_file file = {image->path, image->path, .operand = operand};
+    size_t place = i;
+    if (listing->is_topic[0]) {
+      place = bore_picked_index(image->path);
+      file.name = bore_span_copy(bore_span_of(bore_phrase_from("%s.png", image->name).text), arena);
+    }
+    batch->files[batch->count + place] = file;
+  }
+  batch->count += listing->count;
+}
+
 static bore_status list_inputs(cli_call *call, bore_arena *arena, cli_batch *batch) {
   bore_listing *listings = BORE_NEW_ZEROS(arena, bore_listing, call->operand_count);
   if (!listings) return BORE_NO_MEMORY;
   size_t count = 0;
   for (size_t k = 0; k < call->operand_count; k++) {
     const char *path = call->operands[k];
-    const bore_status status =
-        is_folder(path) ? bore_list_images(&path, 1, arena, &listings[k], &call->reason) : BORE_OK;
+    const bore_status status = holds_several(path)
+                                   ? bore_list_images(&path, 1, arena, &listings[k], &call->reason)
+                                   : BORE_OK;
     if (status != BORE_OK) return status;
+    cli_warn(call, listings[k].warning.text);
     count += listings[k].count ? listings[k].count : 1;
   }
   *batch = (cli_batch){.files = BORE_NEW(arena, cli_batch_file, count)};
   if (!batch->files) return BORE_NO_MEMORY;
   for (size_t k = 0; k < call->operand_count; k++) {
+    const char *path = call->operands[k];
     if (!listings[k].count)
-      batch->files[batch->count++] = (cli_batch_file){call->operands[k], NULL, k};
-    for (size_t i = 0; i < listings[k].count; i++) {
-      batch->files[batch->count++] = (cli_batch_file){listings[k].images[i].path, NULL, k};
-    }
+      batch->files[batch->count++] = (cli_batch_file){path, path, .operand = k};
+    add_listed(&listings[k], k, arena, batch);
   }
-  return BORE_OK;
+  return arena->exhausted ? BORE_NO_MEMORY : BORE_OK;
 }
 
 static bore_status make_folder(cli_call *call, const char *path) {
-  if (is_folder(path) || mkdir(path, 0777) == 0) return BORE_OK;
+  if (bore_is_folder(path) || mkdir(path, 0777) == 0) return BORE_OK;
   return bore_fail(&call->reason, BORE_FILE_ERROR, "cannot make the folder %s: %s", path,
                    strerror(errno));
 }
@@ -87,8 +107,10 @@ static bore_status refuse_clashes(cli_call *call, const cli_batch *batch, bore_a
   file_identity *files = BORE_NEW(arena, file_identity, 2 * batch->count);
   if (arena->exhausted) return BORE_NO_MEMORY;
   for (size_t i = 0; i < batch->count; i++) {
-    files[2 * i] = identify(batch->files[i].input, false);
-    files[2 * i + 1] = identify(batch->files[i].output, true);
+    const cli_batch_file *file = &batch->files[i];
+    const bool is_in_recording = bore_recording_includes(file->input, file->output);
+    files[2 * i] = identify(is_in_recording ? file->output : file->input, false);
+    files[2 * i + 1] = identify(file->output, true);
   }
   qsort(files, 2 * batch->count, sizeof *files, compare_files);
   for (const file_identity *file = files + 1; file < files + 2 * batch->count; file++) {
@@ -108,7 +130,14 @@ static bore_status refuse_clashes(cli_call *call, const cli_batch *batch, bore_a
 static const char *folder_for(const cli_call *call, const char *output, size_t operand,
                               bore_arena *arena) {
   const char *path = call->operands[operand];
-  const bool has_own = call->operand_count > 1 && is_folder(path) && *last_name(path).start != '.';
+  const char *topic = path + bore_recording_path_length(path);
+  if (call->operand_count > 1 && topic[0] && bore_is_whole_topic(path)) {
+    bore_phrase name = bore_phrase_from("%s", topic + strspn(topic, ":/"));
+    for (char *slash; (slash = strchr(name.text, '/'));) *slash = '_';
+    return within(output, name.text, arena);
+  }
+  const bool has_own =
+      call->operand_count > 1 && bore_is_folder(path) && *last_name(path).start != '.';
   return has_own ? within(output, path, arena) : output;
 }
 
@@ -117,8 +146,9 @@ bore_status cli_plan_batch(cli_call *call, const char *output, bore_arena *arena
   bore_status status = list_inputs(call, arena, batch);
   if (status != BORE_OK) return status;
   const bool names_file =
-      !is_folder(output) && strchr(last_name(output).start, '.') && !*last_name(output).end;
-  if (names_file && call->operand_count == 1 && !is_folder(call->operands[0])) {
+      !bore_is_folder(output) && strchr(last_name(output).start, '.') && !*last_name(output).end;
+  if (names_file && batch->count == 1 &&
+      (!bore_is_folder(call->operands[0]) || bore_is_recording(call->operands[0]))) {
     batch->files[0].output = output;
     return BORE_OK;
   }
@@ -127,7 +157,7 @@ bore_status cli_plan_batch(cli_call *call, const char *output, bore_arena *arena
                            output);
   }
   for (cli_batch_file *file = batch->files; file < batch->files + batch->count; file++) {
-    file->output = within(folder_for(call, output, file->operand, arena), file->input, arena);
+    file->output = within(folder_for(call, output, file->operand, arena), file->name, arena);
   }
   status = refuse_clashes(call, batch, arena);
   if (status == BORE_OK) status = make_folder(call, output);

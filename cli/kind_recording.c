@@ -18,6 +18,7 @@ static void show_topics(cli_call *call, const bore_recording_contents *contents,
     width = bore_max_size(width, bore_min_size(strlen(topics[t].name), WIDEST_NAME));
   }
   json_t *all = json_object();
+  json_t *empty = json_array();
   for (size_t t = 0; t < contents->topic_count; t++) {
     const bore_topic *topic = &topics[t];
     const bool has_rate = topic->count > 2 && span_s >= 0.01;
@@ -29,8 +30,12 @@ static void show_topics(cli_call *call, const bore_recording_contents *contents,
                       has_rate ? bore_phrase_from("%.4g Hz", rate_hz).text : "", topic->type,
                       is_foreign ? bore_phrase_from(" (%s: not read)", topic->encoding).text : "");
 
+    if (topic->count == 0) {
+      json_array_append_new(empty, cli_json_text(topic->name));
+      continue;
+    }
     // One name with several types is rare, and the later ones then get theirs added.
-    const bool repeats = t > 0 && strcmp(topic->name, topic[-1].name) == 0;
+    const bool repeats = json_object_get(all, topic->name);
     json_t *key = repeats ? cli_json_text(bore_phrase_from("%s %s", topic->name, topic->type).text)
                           : cli_json_text(topic->name);
     json_object_set_new(
@@ -40,7 +45,7 @@ static void show_topics(cli_call *call, const bore_recording_contents *contents,
                   bore_message_kind_name(topic->kind)));
     json_decref(key);
   }
-  json_object_set_new(call->json, "topics", all);
+  json_object_update_new(call->json, json_pack("{so so}", "topics", all, "empty_topics", empty));
 }
 
 static bore_status info(cli_call *call, const cli_file_options *options) {

@@ -9,6 +9,8 @@
 #include "batch.h"
 #include "cameras.h"
 #include "describe/summary.h"
+#include "io/recording/topic/readers.h"
+#include "io/recording/topic/source.h"
 #include "json.h"
 #include "progress.h"
 
@@ -78,6 +80,7 @@ static bore_status choose_views(cli_call *call, view_set *views) {
 
 typedef struct {
   const cli_batch_file *paths;
+  const bore_message *message;  // While its topic is being read.
   size_t view;
   bool is_done;
   bore_status status;
@@ -175,7 +178,9 @@ static bore_status undistort_image(view_set *views, const bore_compute *compute,
                      job->paths->input, views->sensors[0]->name, views->sensors[1]->name);
   }
   bore_image_data data;
-  bore_status status = bore_read_image(job->paths->input, BORE_READ_AS_STORED, &data, &job->reason);
+  bore_status status =
+      job->message ? bore_decode_image(job->message, BORE_READ_AS_STORED, &data, &job->reason)
+                   : bore_read_image(job->paths->input, BORE_READ_AS_STORED, &data, &job->reason);
   if (status == BORE_OK) status = remap_image(views, compute, &data.image, job);
   bore_storage_destroy(data.storage);
   return status;
@@ -191,22 +196,52 @@ static void undistort_file(void *context, bore_chunk chunk) {
   const file_loop *loop = context;
   file_job *job = &loop->jobs[chunk.begin];
   if (job->is_done) return;
-  job->status = bore_is_image_path(job->paths->input)
-                    ? undistort_image(loop->views, &loop->compute, job)
-                    : undistort_table(loop->views, &loop->compute, job);
+  job->status =
+      job->message || bore_is_image_path(job->paths->input) || bore_is_recording(job->paths->input)
+          ? undistort_image(loop->views, &loop->compute, job)
+          : undistort_table(loop->views, &loop->compute, job);
   job->is_done = true;
 }
 
 // Files go one by one until their camera has its remap, and the rest side by side.
 static void undistort_files(cli_call *call, view_set *views, file_job *jobs, size_t count) {
   file_loop loop = {views, jobs, call->compute};
-  cli_progress("undistorting %zu files", count);
   for (size_t i = 0; i < count; i++) {
     const bool has_remap = jobs[i].view != BY_ROW && views->remaps[jobs[i].view];
     if (!has_remap) undistort_file(&loop, (bore_chunk){.begin = i});
   }
   loop.compute = (bore_compute){.simd = call->compute.simd};
   bore_parallel_for(call->compute.pool, count, 1, undistort_file, &loop);
+}
+
+typedef struct {
+  cli_call *call;
+  view_set *views;
+  file_job *jobs;  // One for each message.
+  size_t count;
+} topic_loop;
+
+static bore_status undistort_messages(void *context, const bore_message *messages, size_t count) {
+  const topic_loop *loop = context;
+  if (messages[0].index + count > loop->count) return BORE_OK;  // It is still being recorded.
+  file_job *jobs = loop->jobs + messages[0].index;
+  for (size_t i = 0; i < count; i++) jobs[i].message = &messages[i];
+  undistort_files(loop->call, loop->views, jobs, count);
+  return BORE_OK;
+}
+
+// Each topic is read once, from end to end.
+static bore_status undistort_topics(cli_call *call, view_set *views, file_job *jobs, size_t count) {
+  bore_status status = BORE_OK;
+  for (size_t first = 0, end = 0; status == BORE_OK && first < count; first = end) {
+    const size_t operand = jobs[first].paths->operand;
+    while (end < count && jobs[end].paths->operand == operand) end++;
+    const char *path = call->operands[operand];
+    if (!bore_is_whole_topic(path)) continue;
+    topic_loop loop = {call, views, jobs + first, end - first};
+    status = bore_visit_topic(path, BORE_MESSAGE_IMAGE, undistort_messages, &loop, &call->reason);
+  }
+  return status;
 }
 
 static bore_status show_files(cli_call *call, const file_job *jobs, size_t count) {
@@ -290,6 +325,9 @@ static bore_status run_batch(cli_call *call, view_set *views, bore_arena *arena)
     jobs[i].paths = &batch.files[i];
     jobs[i].view = is_by_operand ? batch.files[i].operand : views->chosen;
   }
+  cli_progress("undistorting %zu files", batch.count);
+  status = undistort_topics(call, views, jobs, batch.count);
+  if (status != BORE_OK) return status;
   undistort_files(call, views, jobs, batch.count);
   status = show_files(call, jobs, batch.count);
   if (status != BORE_OK) return status;

@@ -237,7 +237,8 @@ bore_status bore_read_pixel_table(const char *path, bore_pixel_table *table, bor
 bore_status bore_write_pixel_table(const char *path, const bore_pixel_table *table,
                                    bore_reason *reason);
 
-/// Writes a row for each of the corners' rows that has a pose, with its stamp, id and line.
+/// Writes a row for each of the corners' rows that has a pose, with its stamp, id and line. A path
+/// that ends in .mcap gets ROS 2 messages instead.
 bore_status bore_write_tag_poses(const char *path, const bore_corner_list *corners,
                                  const bore_tag_pose *poses, bore_reason *reason);
 

@@ -29,7 +29,8 @@ bore_status bore_read_plates(const char *path, const bore_plate_source *source,
 /// Writes a table that bore_read_plates() reads.
 bore_status bore_write_plates(const char *path, const bore_track_table *table, bore_reason *reason);
 
-/// Writes each row after its stamp and, unless `ids` is NULL, before its id.
+/// Writes each row after its stamp and, unless `ids` is NULL, before its id. A path that ends in
+/// .mcap gets ROS 2 messages instead.
 bore_status bore_write_track(const char *path, const bore_track_table *table,
                              const char *const *ids, const bore_track_row *rows,
                              bore_reason *reason);

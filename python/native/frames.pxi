@@ -235,10 +235,8 @@ def read_imu(path):
     with nogil:
         status = bore_read_imu(c_path, &data, &reason)
     _check(status, &reason)
-    try:
-        return _imu_from(&data.imu)
-    finally:
-        bore_storage_destroy(data.storage)
+    _owner = _own(data.storage)
+    return _imu_from(&data.imu)
 
 
 def read_stamps(path):
@@ -246,10 +244,8 @@ def read_stamps(path):
     cdef bore_stamp_list found
     cdef bore_reason reason
     _check(bore_read_stamps(_c_string(path, "path"), &found, &reason), &reason)
-    try:
-        return _copy_stamps(found.stamps_ns, found.count)
-    finally:
-        bore_storage_destroy(found.storage)
+    _owner = _own(found.storage)
+    return _copy_stamps(found.stamps_ns, found.count)
 
 
 def write_motion(path, motion, format=None):

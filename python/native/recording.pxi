@@ -189,13 +189,15 @@ cdef class Recording:
     One that is cut off gives its whole chunks, and a ReadWarning. For a whole topic at once, give
     "run.mcap:/imu" to the read_ call of its kind.
 
-    topics: a dict of Topic by name.
+    topics: a dict of each Topic that has messages, by name.
+    empty_topics: the names of the others.
     format: "mcap", "sqlite3", "ros1" or "euroc".
     first_log_ns, last_log_ns: of all its messages.
     """
     cdef bytes encoded
     cdef _Playback idle  # None while an iteration has it.
     cdef readonly dict topics
+    cdef readonly list empty_topics
     cdef readonly str format
     cdef readonly int64_t first_log_ns, last_log_ns
 
@@ -206,7 +208,8 @@ cdef class Recording:
             self.idle.recording)
         topics = [_copy_topic(self.encoded, &contents.topics[t]).about
                   for t in range(contents.topic_count)]
-        self.topics = {topic.name: topic for topic in topics}
+        self.topics = {topic.name: topic for topic in topics if topic.message_count}
+        self.empty_topics = [topic.name for topic in topics if not topic.message_count]
         self.format = _text(contents.format)
         self.first_log_ns, self.last_log_ns = contents.first_log_ns, contents.last_log_ns
         _warn(contents.warning.text)

@@ -170,12 +170,9 @@ def read_stamp_pairs(path):
     cdef bore_stamp_pair_list found
     cdef bore_reason reason
     _check(bore_read_stamp_pairs(_c_string(path, "path"), &found, &reason), &reason)
-    cdef cnp.ndarray pairs
-    try:
-        pairs = np.empty(found.count, PAIR_TYPE)
-        memcpy(cnp.PyArray_DATA(pairs), found.pairs, cnp.PyArray_NBYTES(pairs))
-    finally:
-        bore_storage_destroy(found.storage)
+    _owner = _own(found.storage)
+    cdef cnp.ndarray pairs = np.empty(found.count, PAIR_TYPE)
+    memcpy(cnp.PyArray_DATA(pairs), found.pairs, cnp.PyArray_NBYTES(pairs))
     return StampPairs(pairs["sensor_ns"].copy(), pairs["host_ns"].copy(),
                       pairs["exposure_s"].copy() if found.has_exposures else None)
 

@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/file.h"
+#include "io/recording/estimates.h"
 #include "io/text/span.h"
 
 // BORE_PLATE_TYPES for a name that is none.
@@ -146,6 +147,7 @@ bore_status bore_write_plates(const char *path, const bore_track_table *table,
 bore_status bore_write_track(const char *path, const bore_track_table *table,
                              const char *const *ids, const bore_track_row *rows,
                              bore_reason *reason) {
+  if (bore_path_ends_with(path, ".mcap")) return bore_record_track(path, table, ids, rows, reason);
   bore_table_column columns[2 + sizeof *rows / sizeof(double)] = {
       {"t", .stamps_ns = table->stamps_ns}};
   size_t count = 1;

@@ -4,6 +4,8 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/file.h"
+#include "io/recording/estimates.h"
 
 typedef struct {
   int64_t stamp_ns;
@@ -31,6 +33,8 @@ static table_row row_of(const bore_corner_list *corners, size_t row, const bore_
 
 bore_status bore_write_tag_poses(const char *path, const bore_corner_list *corners,
                                  const bore_tag_pose *poses, bore_reason *reason) {
+  if (bore_path_ends_with(path, ".mcap"))
+    return bore_record_tag_poses(path, corners, poses, reason);
   table_row *rows = calloc(corners->count + 1, sizeof *rows);
   if (!rows) return bore_fail(reason, BORE_NO_MEMORY, "out of memory while writing %s", path);
   size_t count = 0;

@@ -47,7 +47,8 @@ static size_t play(bore_recording *recording, bore_status *status) {
     bore_imu_message imu;
     assert_int_equal(bore_decode_imu(&message, &imu, NULL), BORE_OK);
     assert_true(message.log_ns > last_ns);
-    assert_true(imu.header.stamp_ns == START_NS + (int64_t)imu.gyro_rad_s.x * STEP_NS + (int64_t)imu.gyro_rad_s.y);
+    assert_true(imu.header.stamp_ns ==
+                START_NS + (int64_t)imu.gyro_rad_s.x * STEP_NS + (int64_t)imu.gyro_rad_s.y);
     last_ns = message.log_ns;
     count++;
   }
@@ -139,11 +140,16 @@ static const char *encode_specimen(size_t index, bore_buffer *to) {
   const bore_cloud_data cloud = {.cloud.points = bore_points_from_floats(values, 4)};
   const bore_camera camera = {.fx = 500, .fy = 500, .width = 640, .height = 480};
   switch (index) {
-    case 0: return bore_encode_image(to, at, &image);
-    case 1: return bore_encode_cloud(to, at, &cloud);
-    case 2: return bore_encode_camera(to, at, &camera);
-    case 3: return bore_encode_transform(to, at, "child", bore_pose_identity());
-    default: return bore_encode_odometry(to, at, "child", bore_pose_identity(), NULL);
+    case 0:
+      return bore_encode_image(to, at, &image);
+    case 1:
+      return bore_encode_cloud(to, at, &cloud);
+    case 2:
+      return bore_encode_camera(to, at, &camera);
+    case 3:
+      return bore_encode_transform(to, at, "child", bore_pose_identity());
+    default:
+      return bore_encode_odometry(to, at, "child", bore_pose_identity(), NULL);
   }
 }
 

@@ -142,8 +142,8 @@ def test_a_pair_that_shares_a_frame_gets_no_false_mount(tmp_path):
         ("/right/camera_info", camera_info(baseline=-50)),
     ]
     path = bags.write(tmp_path / "mcap", lenses)
-    assert [sensor.name for sensor in boresight.read_rig(path).sensors] == ["sensor", "right"]
-    assert [sensor.name for sensor in boresight.read_rig(f"{path}:/right").sensors] == ["right"]
+    assert list(boresight.read_rig(path).sensors) == ["sensor", "right"]
+    assert list(boresight.read_rig(f"{path}:/right").sensors) == ["right"]
 
 
 def test_poses_with_no_header_and_lists_of_poses(record):

@@ -107,7 +107,7 @@ def test_the_summary_has_its_checksum(everything):
 def test_readers_take_a_topic(everything):
     assert_array_equal(boresight.read_image(everything), PIXELS)
     assert_array_equal(boresight.read_camera(everything).matrix, CAMERA.matrix)
-    assert boresight.read_rig(everything).sensors[0].topic == "/front_cam/image"
+    assert boresight.read_rig(everything).sensors["front cam"].topic == "/front_cam/image"
     assert [len(boresight.read_cloud(f"{everything}:/points@{at}")) for at in (0, 2, "0.3s")] == [
         6,
         2,
@@ -146,7 +146,7 @@ def test_tf_interpolates_the_slower_link(tmp_path):
     [
         (
             "",
-            "5 topics have poses; add a colon and one of /body/path, /body/pose, /fix, /odom, /tf",
+            "6 topics have poses; add a colon and one of /body/path, /body/pose, /fix, /odom, /tf",
         ),
         (":/nope", "no topic /nope; choose from /body/path, /body/pose, /fix, /odom, /tf"),
         (":/points", "/points holds sensor_msgs/msg/PointCloud2, not poses; choose from /body"),
@@ -156,7 +156,7 @@ def test_tf_interpolates_the_slower_link(tmp_path):
     ],
 )
 def test_a_wrong_topic_lists_those_that_fit(topic, cause, everything):
-    with pytest.raises(ValueError, match=cause.replace("5 ", r"\d ")):
+    with pytest.raises(ValueError, match=cause):
         boresight.read_trajectory(f"{everything}{topic}")
 
 
@@ -232,3 +232,32 @@ def test_sync_stamps_pairs_the_header_with_the_log_time(program, tmp_path):
     assert abs(program.json("sync", "stamps", "a.bag:/imu")["skew_ppm"]) == pytest.approx(
         40, abs=0.1
     )
+
+
+def test_undistort_takes_whole_topics(program, tmp_path):
+    pictures = RANDOM.integers(0, 256, (3, 240, 320)).astype("u1")
+    with boresight.Recorder(tmp_path / "a.mcap") as out:
+        out.camera("/left/camera_info", 0, CAMERA)
+        for i, picture in enumerate(pictures):
+            out.image("/left/image", i + 1, picture)
+    program.json("undistort", "a.mcap:/left", "--camera", "a.mcap", "-o", "out")
+    program.json("undistort", "a.mcap:/left@2", "--camera", "a.mcap", "-o", "one.png")
+    for name, picture in zip(("out/1", "out/2", "one"), pictures, strict=True):
+        expected = boresight.undistort(picture, CAMERA)
+        assert_array_equal(boresight.read_image(tmp_path / f"{name}.png"), expected)
+
+
+@pytest.mark.parametrize(("command", "options"), [("pose", ["--tag-size", 0.16]), ("track", [])])
+def test_poses_and_tracks_are_written_as_their_tables_are(command, options, program, tmp_path):
+    program.json("simulate", command, "-o", ".")
+    for output in ("out.csv", "out.mcap"):
+        program.json(
+            command, "sim-corners.csv", "--camera", "sim-camera.yaml", *options, "-o", output
+        )
+    table = np.genfromtxt(tmp_path / "out.csv", delimiter=",", names=True)
+    table = table[np.isfinite(table["x"])]
+    messages = read_with_rosbags(tmp_path / "out.mcap")
+    shifts = [m.transforms[0].transform.translation for topic, m in messages if topic == "/tf"]
+    assert_array_equal([(s.x, s.y, s.z) for s in shifts], table[["x", "y", "z"]].tolist())
+    assert sum(topic.endswith("/pose") for topic, _ in messages) == len(table) > 10
+    assert any(topic.endswith("/odom") for topic, _ in messages) == (command == "track")

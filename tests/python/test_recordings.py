@@ -77,7 +77,7 @@ def assert_first_message(message, expected):
 def test_real_recordings_give_their_reference(data, program):
     reference = json.loads((data / "formats/reference.json").read_text())
     names = [name for name, about in reference.items() if "topics" in about]
-    assert len(names) >= 22
+    assert len(names) == 17
     for name in names:
         expected, path = reference[name]["topics"], data / "formats" / name
         listed = program.json("info", path)["topics"]
@@ -86,11 +86,24 @@ def test_real_recordings_give_their_reference(data, program):
         assert np.all(np.diff([message.log_ns for message in messages]) >= 0)
         for topic, about in expected.items():
             own = [message for message in messages if message.topic.name == topic]
-            assert listed[topic]["type"] == (about["type"] or ""), name
+            assert listed[topic]["type"] == about["type"], name
             assert listed[topic]["count"] == len(own) == about["count"]
             assert (own[0].log_ns, own[-1].log_ns) == (about["first_log_ns"], about["last_log_ns"])
             if about.get("first"):
                 assert_first_message(own[0], about["first"])
+
+
+def test_mcap_conformance_files(data):
+    reference = json.loads((data / "formats/reference.json").read_text())
+    files = {name: about["channels"] for name, about in reference.items() if "channels" in about}
+    assert len(files) == 5
+    for name, channels in files.items():
+        recording = boresight.Recording(data / "formats" / name)
+        assert list(recording.topics) == [channel["topic"] for channel in channels]
+        for channel in channels:
+            topic = recording.topics[channel["topic"]]
+            assert (topic.encoding, topic.message_count) == (channel["encoding"], channel["count"])
+            assert [m.log_ns for m in recording.messages(topic.name)] == sorted(channel["log_ns"])
 
 
 @pytest.mark.parametrize(("name", "compression"), CONTAINERS)
@@ -132,9 +145,9 @@ def test_a_ros1_bag_that_was_never_closed(tmp_path):
 
 
 def test_a_database_whose_last_messages_lie_in_its_log(tmp_path):
-    file = bags.write(tmp_path / "live #1?", samples(10)) / "live #1?.db3"
-    if not file.exists():
-        file = next(tmp_path.rglob("*.db3"))
+    made = bags.write(tmp_path / "live", samples(10)) / "live.db3"
+    (made.parent / "metadata.yaml").unlink()
+    file = made.rename(made.with_name("100% #1?.db3"))
     database = sqlite3.connect(file, isolation_level=None)
     database.execute("PRAGMA journal_mode=WAL")
     database.execute(
@@ -279,8 +292,9 @@ def test_a_euroc_folder(tmp_path, program):
     assert_array_equal(boresight.read_imu(tmp_path / "mav0:/imu0").gyro_rad_s[4], [0.1, 0.2, 0.3])
     assert_array_equal(boresight.read_trajectory(f"{tmp_path}:/vicon0").poses[0, :3, 3], [1, 2, 3])
     assert_allclose(boresight.read_rig(tmp_path).transform("body", "cam1")[:3, 3], [0.1, 0.2, 0.3])
-    refusal = program.json("convert", ".:/cam1/image_raw", "mav0/cam1/data", status="bad_input")
-    assert "is an input" in refusal["reason"]
+    for command in (["convert"], ["undistort", "--camera", ".", "-o"]):
+        words = [command[0], ".:/cam1/image_raw", *command[1:], "mav0/cam1/data"]
+        assert "is an input" in program.json(*words, status="wrong_usage")["reason"]
 
 
 def test_iterations_run_side_by_side_and_messages_outlast_them(tmp_path):

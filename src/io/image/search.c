@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "io/recording/topic/readers.h"
+#include "io/recording/topic/source.h"
 #include "io/text/span.h"
 
 // What one thread keeps.
@@ -103,7 +104,7 @@ static bore_status search_topic(job *all, size_t camera, bore_reason *reason) {
   for (size_t i = 0; i < listing->count; i++) all->image_of_message[i] = SIZE_MAX;
   for (size_t i = 0; i < listing->count; i++) {
     if (listing->images[i].camera != camera) continue;
-    all->image_of_message[strtoull(strrchr(listing->images[i].path, '@') + 1, NULL, 10)] = i;
+    all->image_of_message[bore_picked_index(listing->images[i].path)] = i;
   }
   return bore_visit_topic(listing->cameras[camera].name, BORE_MESSAGE_IMAGE, search_batch, all,
                           reason);

@@ -1,4 +1,6 @@
 // Checking what is to be recorded, and handing it to the encoders and to the MCAP writer.
+#include "io/recording/recorder.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -147,18 +149,13 @@ void bore_record_transform(bore_recorder *recorder, bore_address to, const char 
   end(recorder, to, bore_encode_transform(&recorder->message, to, child, frame_from_child));
 }
 
-typedef struct {
-  char text[BORE_FRAME_BYTES];
-} topic_name;
-
-// A topic may have only letters, digits and underscores, and no digit first.
-static topic_name topic_for(const char *frame, const char *leaf) {
+bore_ros_name bore_topic_for(const char *frame, const char *leaf) {
   char word[BORE_NAME_BYTES] = "";
   frame += frame[0] == '/';
   for (size_t i = 0; frame[i] && i + 1 < sizeof word; i++) {
     word[i] = (char)(bore_is_letter(frame[i]) || bore_is_digit(frame[i]) ? frame[i] : '_');
   }
-  topic_name name;
+  bore_ros_name name;
   const char *lead = bore_is_digit(word[0]) || !word[0] ? "frame_" : "";
   snprintf(name.text, sizeof name.text, "/%s%s/%s", lead, word, leaf);
   return name;
@@ -182,14 +179,14 @@ void bore_record_trajectory(bore_recorder *recorder, const char *frame, const ch
   bore_arena arena = {0};
   const bore_trajectory kept = keep_finite(trajectory, &arena);
   if (arena.exhausted) recorder->status = BORE_NO_MEMORY;
-  const topic_name pose_topic = topic_for(child, "pose");
+  const bore_ros_name pose_topic = bore_topic_for(child, "pose");
   for (size_t i = 0; i < kept.count; i++) {
     bore_address to = {pose_topic.text, frame, kept.stamps_ns[i]};
     bore_record_pose(recorder, to, kept.poses[i], NULL);
     to.topic = "/tf";
     bore_record_transform(recorder, to, child, kept.poses[i]);
   }
-  const topic_name path_topic = topic_for(child, "path");
+  const bore_ros_name path_topic = bore_topic_for(child, "path");
   const bore_address to = {path_topic.text, frame, kept.count > 0 ? kept.stamps_ns[0] : 0};
   if (kept.count > 0 && begin(recorder, to, child)) {
     const size_t step = bore_divide_up(kept.count, MOST_PATH_POSES - 1);
@@ -210,7 +207,7 @@ void bore_record_rig(bore_recorder *recorder, const bore_rig *rig, int64_t stamp
   const bore_sensor *sensor = NULL;
   for (size_t i = 0; (sensor = bore_rig_camera_at(rig, i)); i++) {
     if (bore_ros_lens_name(&sensor->camera)) {
-      const topic_name topic = topic_for(sensor->name, "camera_info");
+      const bore_ros_name topic = bore_topic_for(sensor->name, "camera_info");
       const bore_address to = {topic.text, sensor->name, stamp_ns};
       bore_record_camera(recorder, to, &sensor->camera);
     } else if (left_out) {

@@ -10,6 +10,7 @@ enum { BYTES_PER_ROW = sizeof(bore_entry) };
 typedef struct {
   sqlite3_io_methods methods;  // For a file that is cut off. First, so that they lead back here.
   sqlite3_int64 whole_bytes;   // Of the pages that such a file still has. 0 for any other.
+  const sqlite3_io_methods *usual;
   sqlite3 *handle;
 } database;
 
@@ -60,9 +61,10 @@ static uint64_t bytes_before_cut(bore_part *part) {
   return pages * page_size > part->input.size ? part->input.size / page_size * page_size : 0;
 }
 
-static int tell_whole_bytes(sqlite3_file *file, sqlite3_int64 *size) {
-  *size = ((const database *)file->pMethods)->whole_bytes;
-  return SQLITE_OK;
+static int read_whole_pages(sqlite3_file *file, void *to, int size, sqlite3_int64 start) {
+  const database *state = (const database *)file->pMethods;
+  if (start + size > state->whole_bytes) return SQLITE_CORRUPT;
+  return state->usual->xRead(file, to, size, start);
 }
 
 // SQLite would fill up the page that is cut with zeros, and so invent the end of a message.
@@ -70,8 +72,9 @@ static void hide_cut_page(database *state) {
   sqlite3_file *file = NULL;
   sqlite3_file_control(state->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
   if (!file || !file->pMethods) return;
+  state->usual = file->pMethods;
   state->methods = *file->pMethods;
-  state->methods.xFileSize = tell_whole_bytes;
+  state->methods.xRead = read_whole_pages;
   file->pMethods = &state->methods;
 
   // Nothing is written. But this makes it accept a file that is shorter than its header says.

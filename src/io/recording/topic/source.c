@@ -1,5 +1,7 @@
 #include "io/recording/topic/source.h"
 
+#include <stdlib.h>
+
 #include "base/nanoseconds.h"
 #include "base/status.h"
 #include "io/recording/files.h"
@@ -94,6 +96,10 @@ bore_status bore_source_pick(bore_source *source, bore_message *message) {
 bore_status bore_source_finish(bore_source *source, bore_status status, bore_storage **storage) {
   bore_recording_close(source->recording);
   return bore_input_finish(&source->input, status, storage);
+}
+
+size_t bore_picked_index(const char *path) {
+  return strtoull(strrchr(path, '@') + 1, NULL, 10);
 }
 
 bool bore_is_whole_topic(const char *path) {

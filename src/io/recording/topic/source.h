@@ -39,6 +39,9 @@ bore_status bore_source_pick(bore_source *source, bore_message *message);
 // As bore_input_finish() does.
 bore_status bore_source_finish(bore_source *source, bore_status status, bore_storage **storage);
 
+// The 12 of a path that ends in @12.
+size_t bore_picked_index(const char *path);
+
 // Whether a path is a recording's, and picks no single message of it.
 bool bore_is_whole_topic(const char *path);
 
