@@ -112,14 +112,19 @@ def test_package_xml_has_the_version(installed):
 def test_debian_package_runs_and_names_its_dependencies(shell):
     shell('cpack --config "$ROOT/build/CPackConfig.cmake" -B . && dpkg-deb --extract *.deb root')
     depends = shell("dpkg-deb --field *.deb Depends")
-    assert set(re.findall(r"lib[a-z]+", depends)) >= {"libc", "libjansson", "liblzf", "libpng"}
+    assert " ".join(sorted(re.findall(r"(?:^|, )z?lib([a-z]*)", depends))) == (
+        " bz c expat jansson jpeg lz lzf png sqlite yaml zstd"  # The first is zlib.
+    )
     assert "ldconfig" in shell("dpkg-deb --ctrl-tarfile *.deb | tar -xO")
     assert shell("root/usr/bin/boresight --version").startswith("boresight ")
 
 
 def test_missing_libraries_name_their_packages(shell, without_libraries):
     output = shell('cmake -S "$ROOT" -B build', succeeds=False, **without_libraries)
-    assert "sudo apt install libjansson-dev liblzf-dev " in output
+    assert (
+        "sudo apt install libjansson-dev liblzf-dev libpng-dev libjpeg-dev libyaml-dev "
+        "libexpat1-dev liblz4-dev libzstd-dev zlib1g-dev libsqlite3-dev\n"
+    ) in output
 
 
 FETCH = """include(FetchContent)

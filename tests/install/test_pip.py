@@ -63,7 +63,10 @@ def test_install_registers_real_scans(way, data, activated):
 @pytest.mark.slow
 def test_missing_libraries_name_their_packages(activated, without_libraries):
     output = activated(INSTALLS["checkout"], succeeds=False, **without_libraries)
-    assert "sudo apt install libjansson-dev liblzf-dev " in output
+    assert (
+        "sudo apt install libjansson-dev liblzf-dev libpng-dev libjpeg-dev libyaml-dev "
+        "libexpat1-dev liblz4-dev libzstd-dev zlib1g-dev libsqlite3-dev\n"
+    ) in output
 
 
 def test_library_that_is_missing_at_import_names_its_package(shell, tmp_path):
@@ -72,3 +75,4 @@ def test_library_that_is_missing_at_import_names_its_package(shell, tmp_path):
     module.write_bytes(module.read_bytes().replace(b"liblzf.so", b"libzzz.so"))
     output = shell('"$PYTHON" -c "import boresight"', succeeds=False, PYTHON=sys.executable)
     assert "sudo apt install libjansson4 liblzf1 " in output
+    assert "libsqlite3-0\n" in output

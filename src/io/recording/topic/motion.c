@@ -18,13 +18,17 @@ static bore_status collect_imu(bore_source *source, bore_samples *samples, bool 
     status = bore_decode_imu(&message, &imu, source->input.reason);
     if (status != BORE_OK) break;
     const bool lacks_accel = imu.accel_covariance.m[0][0] == -1;
-    const bore_vec3 vectors[2] = {imu.gyro_rad_s, lacks_accel ? (bore_vec3){0} : imu.accel_m_s2};
-    const double accel_m_s2 = bore_norm(vectors[1]);
-    const bool is_missing = imu.gyro_covariance.m[0][0] == -1 ||
-                            !isfinite(bore_norm(vectors[0]) + accel_m_s2) ||
-                            (lacks_accel && *has_accel);
+    const bore_vec3 pair[2] = {imu.gyro_rad_s, lacks_accel ? (bore_vec3){0} : imu.accel_m_s2};
+    const double accel_m_s2 = bore_norm(pair[1]);
+    const bool is_missing =
+        imu.gyro_covariance.m[0][0] == -1 || !isfinite(bore_norm(pair[0]) + accel_m_s2);
     *has_accel |= accel_m_s2 > 0;
-    status = bore_samples_add(samples, imu.header.stamp_ns, message.log_ns, vectors, is_missing);
+    status = bore_samples_add(samples, imu.header.stamp_ns, message.log_ns, pair, is_missing);
+  }
+  const bore_vec3 *vectors = samples->values.data;
+  bool *missing = samples->missing.data;
+  for (size_t i = 0; *has_accel && i < BORE_LENGTH(samples->missing, bool); i++) {
+    missing[i] |= bore_norm(vectors[2 * i + 1]) == 0;
   }
   return status;
 }
