@@ -1,12 +1,8 @@
 """The plain values that come out of recordings."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from boresight._values import Doubles
-
-MessageKind: TypeAlias = Literal[
-    "image", "camera", "imu", "cloud", "pose", "path", "transforms", "other"
-]
 
 
 class ReadWarning(UserWarning):
@@ -19,7 +15,7 @@ class Topic(NamedTuple):
     name: str
     type: str
     encoding: str
-    kind: MessageKind
+    kind: Literal["image", "camera", "imu", "cloud", "pose", "path", "transforms", "other"]
     message_count: int
 
 

@@ -41,7 +41,7 @@ def image(encoding, pixels, *, padding=0):
 
 
 def write(path, messages, *, compression=None, little_endian=True):
-    """Takes (topic, message) pairs, and logs them 5 ms apart. The path's ending names the format."""
+    """Takes (topic, message) pairs, and logs them 5 ms apart. The path's end names the format."""
     path = Path(path)
     is_ros1 = path.suffix == ".bag"
     if is_ros1:

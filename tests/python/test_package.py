@@ -38,7 +38,8 @@ def test_everything_public_is_documented():
 
 
 @pytest.mark.parametrize(
-    "page", ["tour", "python", "migrating", "recordings", "boards", "cameras", "hand-eye", "pose", "rig"]
+    "page",
+    ["tour", "python", "migrating", "recordings", "boards", "cameras", "hand-eye", "pose", "rig"],
 )
 def test_the_docs_run(page, program, tmp_path):
     """Runs a page's blocks in order, and looks for each line of a text block in their output."""
