@@ -32,12 +32,18 @@ class MountResult(Result):
 
 
 class EyeInHandResult(MountResult):
-    """A MountResult with hand_from_camera and base_from_target; from views, rms_px and renumbered."""
+    """A MountResult with hand_from_camera and base_from_target.
+
+    rms_px, renumbered: from views, the corners' error and how many views were renumbered.
+    """
     __slots__ = ()
 
 
 class FixedEyeResult(MountResult):
-    """A MountResult with base_from_camera and hand_from_target; from views, rms_px and renumbered."""
+    """A MountResult with base_from_camera and hand_from_target.
+
+    rms_px, renumbered: from views, the corners' error and how many views were renumbered.
+    """
     __slots__ = ()
 
 
@@ -146,7 +152,8 @@ def calibrate_hand_eye(hand, camera, *, mount, invert_hand=False, invert_camera=
     cdef bore_mounting mounting = <bore_mounting>_choice(mount, "mount", MOUNTINGS)
     cdef bore_mount_result *found = job.begin_hand_eye(mounting)
     with nogil:
-        status = bore_calibrate_hand_eye(&job.sides[0], &job.sides[1], mounting, &job.options, found)
+        status = bore_calibrate_hand_eye(&job.sides[0], &job.sides[1], mounting, &job.options,
+                                         found)
     return job.finish(status)
 
 
@@ -179,8 +186,8 @@ def calibrate_motion(a, b, *, scale=False, invert_a=False, invert_b=False, time_
                      max_offset_s=None, measured_m=None, measured_sigma_m=0.002, report=None):
     """Finds a_from_b, as a MotionResult, from two trajectories of one rigid body.
 
-    Each holds a sensor's poses in a world of its own, and may drift. With `scale`, b has no scale of
-    its own, as a single camera's odometry has none. The rest is as for calibrate_hand_eye().
+    Each holds a sensor's poses in a world of its own, and may drift. With `scale`, b has no scale
+    of its own, as a single camera's odometry has none. The rest is as for calibrate_hand_eye().
     """
     job = _MountJob(scale, measured_m, measured_sigma_m, report)
     job.set_clock(time_offset_s, max_offset_s)

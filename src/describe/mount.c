@@ -90,7 +90,7 @@ static void summarize(const bore_mount_result *result, bore_status status, bore_
   if (status != BORE_INCONSISTENT) {
     bore_summary_uncertainty(text, &result->uncertainty, "the sensor");
     if (words.target) {
-      bore_summary_line(text, "target", "at %s m, in %s",
+      bore_summary_line(text, "target", "at %s m, by %s",
                         bore_phrase_vector(result->base_from_target.translation).text,
                         words.target);
     }

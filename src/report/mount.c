@@ -67,16 +67,17 @@ static void write_residuals(bore_page *page, const bore_mount_call *call) {
 // A value past `most` stands for one that is not known.
 static void plot_by_axis(bore_page *page, const char *title, const char *unit,
                          const double values[3], double most) {
+  static const char *const names[] = {"x", "y", "z"};
   double top = 1e-9;
   for (int i = 0; i < 3; i++) top = fmax(top, values[i] <= most ? values[i] : 0);
-  const bore_plot plot = bore_plot_begin(page, (bore_axes){.title = title,
-                                                           .x = {"1 = x, 2 = y, 3 = z", 0.4, 3.6},
-                                                           .y = {unit, 0, 1.25 * top}});
+  const bore_plot plot = bore_plot_begin(
+      page, (bore_axes){.title = title, .x = {"axis", 0.4, 3.6}, .y = {unit, 0, 1.25 * top}});
   for (int i = 0; i < 3; i++) {
     const bool is_known = values[i] <= most;
     bore_plot_bar(&plot, (bore_xy){i + 0.65, 0},
-                  (bore_xy){i + 1.35, is_known ? values[i] : 1.25 * top},
+                  (bore_xy){i + 1.35, is_known ? values[i] : 1.1 * top},
                   is_known ? BORE_INK_BLUE : BORE_INK_RED);
+    bore_plot_label(&plot, (bore_xy){i + 1, is_known ? values[i] : 1.1 * top}, names[i]);
   }
   bore_plot_end(&plot);
 }
@@ -95,7 +96,7 @@ static void write_excitation(bore_page *page, const bore_mount_result *result) {
   bore_page_section(page, "How well each axis was excited",
                     "Along the axes of the mount's parent frame. The position along an axis is "
                     "fixed only by turns about the other two.");
-  const bore_key keys[] = {{BORE_INK_BLUE, "fixed by the motion"}, {BORE_INK_RED, "free"}};
+  const bore_key keys[] = {{BORE_INK_BLUE, "fixed"}, {BORE_INK_RED, "free"}};
   bore_page_legend(page, keys, BORE_COUNT_OF(keys));
   bore_page_begin_row(page);
   plot_by_axis(page, "Turns, rms", "degrees", turn_deg, INFINITY);

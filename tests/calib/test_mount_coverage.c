@@ -74,6 +74,33 @@ static void with_a_measured_height(void **state) {
   assert_share(sums.mounts, sums.runs, 0.9, 0.98);
 }
 
+// Many poses shrink the scatter, but not the bias from noise that is a good part of the tilt.
+static void with_little_tilt_and_a_noisy_hand(void **state) {
+  enum { COUNT = 1000 };
+  static bore_pose hands[COUNT], sights[COUNT];
+  const bore_mount_poses hand = {.trajectory = {hands, .count = COUNT}};
+  const bore_mount_poses camera = {.trajectory = {sights, .count = COUNT}};
+  const bore_pose target = {bore_rotation_from_vector((bore_vec3){3, 0, 0}), {0, 0, -0.6}};
+  bore_random random = {2};
+  size_t held = 0;
+  for (uint64_t seed = 0; seed < trials(20); seed++) {
+    const bore_pose mount = random_pose(&random, 0.05);
+    for (size_t i = 0; i < COUNT; i++) {
+      bore_vec3 turn = random_vec3(&random, DEGREE);
+      turn.z *= 30;
+      hands[i] = (bore_pose){bore_rotation_from_vector(turn), random_vec3(&random, 0.08)};
+      sights[i] = bore_pose_compose(bore_pose_inverse(bore_pose_compose(hands[i], mount)), target);
+    }
+    shake_poses(&hand, 5e-4, 0.15 * DEGREE, 2 * seed);
+    shake_poses(&camera, 5e-4, 0.15 * DEGREE, 2 * seed + 1);
+    bore_mount_result result;
+    assert_int_equal(bore_calibrate_hand_eye(&hand, &camera, BORE_MOUNT_HAND, NULL, &result),
+                     BORE_OK);
+    held += region_holds_truth(result.hand_from_camera, &result.uncertainty.covariance, mount);
+  }
+  assert_share(held, trials(20), 0.85, 1);
+}
+
 static void from_corners(void **state) {
   tally sums = {0};
   for (uint64_t seed = 0; seed < trials(100); seed++) {
@@ -93,7 +120,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(with_few_poses),        cmocka_unit_test(with_outliers),
       cmocka_unit_test(with_errors_that_last), cmocka_unit_test(with_a_measured_height),
-      cmocka_unit_test(from_corners),
+      cmocka_unit_test(from_corners),          cmocka_unit_test(with_little_tilt_and_a_noisy_hand),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

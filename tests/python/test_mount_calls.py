@@ -34,6 +34,25 @@ def test_views_give_the_mount(program):
     assert_allclose(result.hand_from_camera, made["hand_from_camera"], atol=1e-3)
 
 
+def test_the_command_takes_a_folder_of_images(program):
+    hand, sights, truth = boresight.simulate_hand_eye(poses=10, noise=0)
+    lens = boresight.Camera([[600, 0, 400], [0, 600, 300], [0, 0, 1]], image_size=(800, 600))
+    board = "chessboard:9x6:25mm"
+    (program.folder / "shots").mkdir()
+    for row, sight in enumerate(sights.poses):
+        picture = boresight.simulate_picture(lens, board, sight) * (row != 4)
+        boresight.write_image(program.folder / f"shots/{row + 5}.pgm", picture)
+    np.savetxt(program.folder / "hand.txt", hand.poses.reshape(-1, 16))
+    rig = boresight.Rig()
+    rig.set_camera("wrist", lens)
+    boresight.write_rig(program.folder / "lens.yaml", rig)
+    options = ("--mount", "hand", "--board", board, "--camera", "lens.yaml", "-o", "rig.yaml")
+    result = program.json("calibrate", "hand-eye", "hand.txt", "shots", *options)
+    assert (result["pairs"], len(result["images"])) == (9, 10)
+    wrist = boresight.read_rig(program.folder / "rig.yaml").sensors["wrist"]
+    assert_allclose(wrist.parent_from_sensor, truth, atol=1e-3)
+
+
 def test_motion_goes_into_a_rig():
     a, b, truth = boresight.simulate_motion(time_offset_s=-90.25, scale=2.5)
     result = boresight.calibrate_motion(a, b, scale=True)

@@ -60,11 +60,14 @@ static bore_status check_side(const bore_mount_job *job, int side, bore_reason *
 static bore_status fail_as_uneven(const bore_mount_job *job, const bore_pairing *pairing,
                                   bore_reason *reason) {
   if (bore_check_slips(job, pairing, NULL, reason) != BORE_OK) return BORE_INCONSISTENT;
-  return bore_fail(reason, BORE_BAD_INPUT,
-                   "%s has %zu poses and %s has %zu; give one row of each for every stop, or two "
-                   "streams that both have stamps",
-                   bore_job_side_name(job, 0), pairing->first.count, bore_job_side_name(job, 1),
-                   pairing->second.count);
+  const bool is_timed = pairing->first.stamps_ns && pairing->second.stamps_ns;
+  return bore_fail(
+      reason, BORE_BAD_INPUT,
+      "%s has %zu poses and %s has %zu; give one row of each for every stop, or %s",
+      bore_job_side_name(job, 0), pairing->first.count, bore_job_side_name(job, 1),
+      pairing->second.count,
+      is_timed ? "give --time-offset to pair them by time, as they lie too far apart to find it"
+               : "two streams that both have stamps");
 }
 
 static bore_status fail_as_few(const bore_pairing *pairing, size_t count,

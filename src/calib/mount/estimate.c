@@ -11,51 +11,54 @@ static double radius_of(const bore_mount_trial *trial) {
   return fmax(1, fmin(bore_norm(trial->start.state.body_from_sensor.translation), 3));
 }
 
+static bool fit_all(const bore_mount_job *job, const bore_loops *loops, bore_mount_fit *fit) {
+  if (loops->count > BORE_MOUNT_SAMPLE) {
+    bore_mount_learn_noise(loops, fit);
+  } else if (!bore_mount_fit_with_noise(loops, job->work->arena, fit)) {
+    return false;
+  }
+  return bore_mount_refine(loops, job->work->arena, fit) && bore_work_continues(job->work);
+}
+
 // The noise settles on a sample, where each round is cheap, and all loops then polish the fit.
 static bool fit_loops(const bore_mount_job *job, const bore_loops *loops, bore_mount_fit *fit) {
   bore_loop room[BORE_MOUNT_SAMPLE];
   const bore_loops sample = bore_loops_sample(loops, BORE_MOUNT_SAMPLE, room);
-  if (!bore_mount_fit_with_noise(&sample, job->work->arena, fit)) return false;
-  if (loops->count > sample.count) bore_mount_learn_noise(loops, fit);
-  return bore_mount_refine(loops, job->work->arena, fit) && bore_work_continues(job->work);
+  if (loops->count > sample.count && !bore_mount_fit_with_noise(&sample, job->work->arena, fit)) {
+    return false;
+  }
+  return fit_all(job, loops, fit);
 }
 
 // The fit moves each pose along its rate, which holds for a short delay. So pair again, until the
 // delay is a small part of the time between poses.
-static bool settle_offset(const bore_mount_job *job, bore_arena_mark before_loops,
-                          bore_mount_estimate *estimate) {
+static bool settle_offset(const bore_mount_job *job, bore_mount_estimate *estimate) {
   enum { MOST_ROUNDS = 6 };
-  const double settled_s = 2e-5;
+  const double settled_s = 2e-5, longest_step_s = 1;
   bore_arena *arena = job->work->arena;
+  const bore_arena_mark before_loops = arena->top;
   bore_mount_fit *fit = &estimate->fit;
   for (int round = 0; round < MOST_ROUNDS && fabs(fit->state.delay_s) > settled_s; round++) {
     bore_pairing moved = estimate->pairing;
-    moved.offset_s += fit->state.delay_s;
-    if (round > 0) bore_arena_rewind(arena, before_loops);
+    moved.offset_s += fmax(-longest_step_s, fmin(fit->state.delay_s, longest_step_s));
+    fit->state.delay_s = 0;
+    bore_arena_rewind(arena, before_loops);
     if (!bore_pair_loops(&moved, SIZE_MAX, arena, &estimate->loops)) return false;
-    if (estimate->loops.count < BORE_MOUNT_FEWEST) {
-      fit->fits_delay = false;  // It ran off the end of the recording.
-      fit->state.delay_s = 0;
+    if (estimate->loops.count < BORE_MOUNT_FEWEST) {  // It ran off the end of the recording.
       return bore_pair_loops(&estimate->pairing, SIZE_MAX, arena, &estimate->loops);
     }
     estimate->pairing = moved;
-    fit->state.delay_s = 0;
-    if (estimate->loops.count > BORE_MOUNT_SAMPLE) bore_mount_learn_noise(&estimate->loops, fit);
-    if (!bore_mount_refine(&estimate->loops, arena, fit)) return false;
-    if (!bore_work_continues(job->work)) return false;
+    if (!fit_all(job, &estimate->loops, fit)) return false;
   }
   return true;
 }
 
 static bool hold_free_directions(const bore_mount_job *job, bore_mount_estimate *estimate,
-                                 bore_mount_evidence *evidence) {
+                                 const bore_step_matrix *floor, bore_mount_evidence *evidence) {
   const bore_loops *loops = &estimate->loops;
   bore_mount_fit *fit = &estimate->fit;
-  bore_loop room[BORE_MOUNT_SAMPLE];
-  const bore_loops sample = bore_loops_sample(loops, BORE_MOUNT_SAMPLE, room);
-  const bore_step_matrix floor = bore_mount_noise_floor(&sample, loops->count, fit);
-  bore_mount_find_free(loops, &evidence->all.information, &floor, fit);
-  estimate->shows_scale = bore_mount_shows_scale(loops, &evidence->all.information, &floor, fit);
+  bore_mount_find_free(loops, &evidence->all.information, floor, fit);
+  estimate->shows_scale = bore_mount_shows_scale(loops, &evidence->all.information, floor, fit);
   if (fit->directions.free_count == 0) return true;
 
   bore_mount_slide(loops, job->options, fit, NULL);
@@ -134,17 +137,22 @@ bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *tria
       .fits_scale = job->options->scale,
       .directions = bore_directions_all_fixed((bore_vec3){0}, radius_of(trial)),
   };
-  if (!fit_loops(job, loops, fit) || !settle_offset(job, arena->top, estimate)) return false;
+  if (!fit_loops(job, loops, fit) || !settle_offset(job, estimate)) return false;
 
   bore_mount_evidence *evidence = BORE_NEW(arena, bore_mount_evidence, 1);
   estimate->is_outlier = BORE_NEW(arena, bool, loops->count);
   if (!bore_work_continues(job->work)) return false;
   bore_mount_gather_evidence(loops, fit, evidence);
-  if (!hold_free_directions(job, estimate, evidence)) return false;
+  bore_loop room[BORE_MOUNT_SAMPLE];
+  const bore_loops sample = bore_loops_sample(loops, BORE_MOUNT_SAMPLE, room);
+  const bore_step_matrix floor = bore_mount_noise_floor(&sample, loops->count, fit);
+  if (!hold_free_directions(job, estimate, &floor, evidence)) return false;
   const bore_mount_covariance covariance = bore_mount_covariance_of(loops, fit, evidence);
   estimate->covariance = covariance.mount;
   result->time_offset_sigma_s = covariance.delay_sigma_s;
   result->scale_sigma = covariance.scale_sigma;
+  bore_mount_allow_for_dilution(loops, &evidence->all.information, &floor, fit,
+                                &estimate->covariance);
   allow_for_scale(estimate, evidence, result);
 
   find_outliers(estimate);

@@ -11,9 +11,7 @@ enum { SIZE = BORE_STEP_SIZE };
 // derivatives differ by between the two is noise.
 bore_step_matrix bore_mount_noise_floor(const bore_loops *sample, size_t count,
                                         const bore_mount_fit *fit) {
-  // Few loops show little of their noise, as the fit takes most of it up.
-  const double margin = 4 + 60 / fit->noise_freedom;
-  const double share = margin * (double)count / (double)sample->count;
+  const double share = (double)count / (double)sample->count;
   bore_step_matrix floor = {0};
   for (size_t i = 0; i < sample->count; i++) {
     bore_loop closed = sample->at[i];
@@ -34,6 +32,12 @@ bore_step_matrix bore_mount_noise_floor(const bore_loops *sample, size_t count,
   }
   bore_step_matrix_mirror(&floor);
   return floor;
+}
+
+// By how many times real information must exceed the floor. Few loops show little of their noise,
+// as the fit takes most of it up.
+static double margin_of(const bore_mount_fit *fit) {
+  return 4 + 60 / fit->noise_freedom;
 }
 
 static double form_of(const bore_step_matrix *matrix, const double a[SIZE], const double b[SIZE]) {
@@ -67,7 +71,7 @@ void bore_mount_find_free(const bore_loops *loops, const bore_step_matrix *infor
   for (int i = 0; i < 6; i++) {
     for (int j = 0; j < 6; j++) {
       shown.m[i][j] = form_of(information, steps[i], steps[j]);
-      threshold.m[i][j] = form_of(floor, steps[i], steps[j]);
+      threshold.m[i][j] = margin_of(fit) * form_of(floor, steps[i], steps[j]);
     }
     const double most_sigma = most_sigma_rad * (i < 3 ? radius_m : 1);
     threshold.m[i][i] += 1 / (most_sigma * most_sigma) + 1e-12 * information->m[i][i];
@@ -85,7 +89,7 @@ bool bore_mount_shows_scale(const bore_loops *loops, const bore_step_matrix *inf
   follow(information, &inverse_of_rest, BORE_STEP_SCALE, step);
   const double most_sigma = 0.1 * fit->state.scale;
   return form_of(information, step, step) >
-         form_of(floor, step, step) + 1 / (most_sigma * most_sigma);
+         margin_of(fit) * form_of(floor, step, step) + 1 / (most_sigma * most_sigma);
 }
 
 // The free translations come first among the motions, and are orthonormal.
@@ -177,6 +181,29 @@ bore_stand_ins bore_mount_slide(const bore_loops *loops, const bore_mount_option
   target->translation = bore_add(target->translation, bore_mat3_apply(world_from_body, slide));
   mount->translation = free->pivot_m = position;
   return stand_ins;
+}
+
+// Noise on the body's turns passes for turning that does not swing the sensor, and so shortens the
+// lever. Only the part that the two sides cannot tell apart does so, which is at most a quarter.
+void bore_mount_allow_for_dilution(const bore_loops *loops, const bore_step_matrix *information,
+                                   const bore_step_matrix *floor, const bore_mount_fit *fit,
+                                   bore_mat6 *covariance) {
+  const bore_mount_state *state = &fit->state;
+  const double body_share = loops->are_motions ? 0.5 : fmin(fmax(state->pivot_share, 0), 1);
+  double lever[SIZE] = {0}, pull[SIZE] = {0}, bias[SIZE];
+  if (loops->are_motions) {
+    bore_vec3_to(state->body_from_sensor.translation, lever + BORE_STEP_MOUNT);
+  } else {
+    const bore_vec3 body_m = loops->at[loops->count / 2].world_from_body.translation;
+    bore_vec3_to(bore_subtract(state->world_from_target.translation, body_m),
+                 lever + BORE_STEP_TARGET);
+  }
+  for (int i = 0; i < SIZE; i++) {
+    for (int j = 0; j < SIZE; j++)
+      pull[i] += body_share * (1 - body_share) * floor->m[i][j] * lever[j];
+  }
+  bore_mount_solve(loops, fit, information, pull, bias);
+  bore_mat6_add_outer(covariance, 1, bias + BORE_STEP_MOUNT);
 }
 
 // With v = 2 sin(angle / 2) axis, a chord C has C'C = v'v I - v v'. Chords from the mean rotation

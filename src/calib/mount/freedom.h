@@ -7,7 +7,7 @@
 #include "calib/mount/fit.h"
 
 // The information that noise on the body's poses would give by itself, scaled from a sample to
-// `count` loops, times the margin by which real information must exceed it.
+// `count` loops.
 bore_step_matrix bore_mount_noise_floor(const bore_loops *sample, size_t count,
                                         const bore_mount_fit *fit);
 
@@ -19,6 +19,11 @@ void bore_mount_find_free(const bore_loops *loops, const bore_step_matrix *infor
 // Whether the loops show the scale, with the mount free to follow it.
 bool bore_mount_shows_scale(const bore_loops *loops, const bore_step_matrix *information,
                             const bore_step_matrix *floor, const bore_mount_fit *fit);
+
+// Adds to the covariance the bias that the floor may cause, which more loops do not lessen.
+void bore_mount_allow_for_dilution(const bore_loops *loops, const bore_step_matrix *information,
+                                   const bore_step_matrix *floor, const bore_mount_fit *fit,
+                                   bore_mat6 *covariance);
 
 typedef struct {
   bore_directions still_free;
