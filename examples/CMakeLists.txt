@@ -14,3 +14,7 @@ target_link_libraries(register_scans PRIVATE boresight::io)
 add_executable(scan_to_map scan_to_map.cpp)
 target_compile_features(scan_to_map PRIVATE cxx_std_17)
 target_link_libraries(scan_to_map PRIVATE boresight::io_static)
+
+add_executable(aim_at_plates aim_at_plates.cpp)
+target_compile_features(aim_at_plates PRIVATE cxx_std_17)
+target_link_libraries(aim_at_plates PRIVATE boresight::io)

@@ -18,6 +18,7 @@ from boresight._motion import (
     StampPairs,
     Stamps,
 )
+from boresight._plates import Forecast, PlateEstimate, Plates, PlateShape, SimulatedPlates, Window
 from boresight._poses import Ippe, TagPoses
 from boresight._values import (
     Doubles,
@@ -836,3 +837,66 @@ def simulate_motion(
     scale: float = 1.0,
     seed: int = 1,
 ) -> SimulatedMount: ...
+
+_PlateType: TypeAlias = Literal["small", "large", "outpost"]
+
+@final
+class Tracker:
+    def __init__(
+        self,
+        camera: Camera,
+        *,
+        method: Literal["vehicle", "frame", "window", "ippe"] = "vehicle",
+        ahead_s: float = 0.0,
+        gimbal_from_camera: ArrayLike | Literal["forward"] | None = None,
+        shapes: Mapping[_PlateType, PlateShape | tuple[float, float]] | None = None,
+        anticlockwise: bool = False,
+        frame: Literal["world", "camera"] = "world",
+        lost_s: float | None = None,
+        window: Window | None = None,
+    ) -> None: ...
+    def update(
+        self,
+        stamp_ns: int,
+        corners: ArrayLike,
+        world_from_gimbal: ArrayLike | None = None,
+        *,
+        types: str | list[str] = "small",
+        ids: ArrayLike = 0,
+    ) -> list[PlateEstimate]: ...
+    def predict(self, track: int, stamp_ns: int) -> Forecast | None: ...
+
+class TrackResult(Result):
+    rows: int
+    frames: int
+    skipped: int
+    tracks: int
+    rmse_px: float
+    yaw_sigma_rad: float
+    yaw_std_rad: float
+    yaw_step_p95_rad: float
+    position_sigma_m: float
+    yaw_rate_rad_s: float
+    bar_length_m: float
+    @property
+    def estimates(self) -> NDArray[Any]: ...
+    @property
+    def skipped_rows(self) -> dict[int, str]: ...
+
+def track(
+    plates: Plates, camera: Camera, *, report: _Path | None = None, **options: Any
+) -> TrackResult: ...
+def read_plates(path: _Path, *, type: _PlateType = "small") -> Plates: ...
+def simulate_plates(
+    motion: Literal["spin", "stand", "turn", "strafe", "dodge"] = "spin",
+    *,
+    type: _PlateType = "small",
+    vehicles: int = 1,
+    range_m: float = 3.0,
+    duration_s: float = 4.0,
+    noise_px: float = 0.4,
+    sway_m: float = 0.0,
+    missed: float = 0.0,
+    false: float = 0.0,
+    seed: int = 1,
+) -> SimulatedPlates: ...

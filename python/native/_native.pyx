@@ -19,6 +19,9 @@ from boresight._values import (
     ImuNoise, Projection, Refit, Sensor, Stereo,
     DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
 )
+from boresight._plates import (
+    Forecast, Plate, PlateEstimate, Plates, PlateShape, SimulatedPlates, Vehicle, Window,
+)
 from boresight._poses import Ippe, TagPoses
 from boresight._views import Corners, Detections, SearchedImage, View
 
@@ -36,6 +39,7 @@ from posix.stdio cimport open_memstream
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from c cimport *
+from c_armor cimport *
 from c_imu cimport *
 from c_motion cimport *
 from c_mount cimport *
@@ -68,6 +72,7 @@ include "image.pxi"
 include "rectify.pxi"
 include "align.pxi"
 include "pose.pxi"
+include "track.pxi"
 include "register.pxi"
 include "calibrate_cameras.pxi"
 include "io.pxi"

@@ -38,6 +38,7 @@ cdef extern from "<boresight/math.h>" nogil:
         pass
     ctypedef struct bore_pose:
         bore_mat3 rotation
+        bore_vec3 translation
     bore_mat3 bore_rotation_from_vector(bore_vec3)
     bore_vec3 bore_rotation_to_vector(bore_mat3)
     bore_mat3 bore_rotation_from_quat(bore_quat)

@@ -87,6 +87,14 @@ void bore_kalman_update(bore_gaussian *state, const bore_innovation *innovation)
   BORE_KERNEL(state->simd, bore_kalman_shrink)(state, innovation);
 }
 
+void bore_gaussian_widen(bore_gaussian *state, size_t index, double variance) {
+  const double own = state->covariance[index][index];
+  if (!(own > 0 && own < variance)) return;
+  double along[STATES] = {0};
+  add_row(along, sqrt(variance - own) / own, state->covariance[index]);
+  for (size_t i = 0; i < state->size; i++) add_row(state->covariance[i], along[i], along);
+}
+
 void bore_gaussian_absorb(bore_gaussian *state, double share, const bore_gaussian *other) {
   BORE_KERNEL(state->simd, bore_kalman_absorb)(state, share, other);
 }

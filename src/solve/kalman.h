@@ -52,6 +52,9 @@ void bore_kalman_mean(const bore_gaussian *state, const bore_innovation *innovat
 
 void bore_kalman_update(bore_gaussian *state, const bore_innovation *innovation);
 
+// Raises one state's variance to at least this, and the others' as far as they go with it.
+void bore_gaussian_widen(bore_gaussian *state, size_t index, double variance);
+
 // Makes `state` the Gaussian with the moments of a mixture that has this share of `other`.
 void bore_gaussian_absorb(bore_gaussian *state, double share, const bore_gaussian *other);
 

@@ -195,7 +195,7 @@ static void a_forecast_grows_less_sure_and_ends_with_its_track(void **state) {
   plate_trial trial = begin_trial(scene_of(BORE_DRIVE_TURN), 6);
   bore_tracker *tracker = NULL;
   assert_int_equal(bore_tracker_create(&trial.run.camera, NULL, &tracker, NULL), BORE_OK);
-  bore_plate_estimate estimates[BORE_MOST_PLATES];
+  bore_plate_estimate estimates[BORE_MOST_PLATES] = {0};
   bore_track_frame frame = {0};
   for (size_t first = 0; first < trial.run.table.count; first += frame.count) {
     frame = frame_at(&trial, first);

@@ -44,6 +44,7 @@ def test_examples_find_the_installed_package(installed):
     assert re.fullmatch(f"{ALIGNED}.*\nMarker 7 does not fit.\n", installed("build/align_points"))
     assert SUMMARY in installed("build/register_scans sim-source.pcd sim-target.pcd")
     assert "scan 10: 3.00 m" in installed("build/scan_to_map")
+    assert "it spins at 8 rad/s" in installed("build/aim_at_plates")
 
 
 def test_one_line_with_pkg_config(installed):

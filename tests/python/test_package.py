@@ -39,7 +39,18 @@ def test_everything_public_is_documented():
 
 @pytest.mark.parametrize(
     "page",
-    ["tour", "python", "migrating", "recordings", "boards", "cameras", "hand-eye", "pose", "rig"],
+    [
+        "tour",
+        "python",
+        "migrating",
+        "recordings",
+        "boards",
+        "cameras",
+        "hand-eye",
+        "pose",
+        "rig",
+        "track",
+    ],
 )
 def test_the_docs_run(page, program, tmp_path):
     """Runs a page's blocks in order, and looks for each line of a text block in their output."""

@@ -105,6 +105,26 @@ static void a_pair_left_out_takes_its_chi_square_along(void **state) {
               1e-10);
 }
 
+static void two_gaussians_merge_by_their_moments_on_every_target(void **state) {
+  FOR_EACH_SIMD(simd) {
+    bore_gaussian merged = {.size = 2, .simd = simd, .covariance = {{1}, {0, 1}}};
+    const bore_gaussian other = {.size = 2, .mean = {4, 2}, .covariance = {{5}, {0, 1}}};
+    bore_gaussian_absorb(&merged, 0.25, &other);
+    assert_near(merged.mean[0], 1, 1e-14);
+    assert_near(merged.covariance[0][0], 2 + 3, 1e-14);
+    assert_near(merged.covariance[1][0], 1.5, 1e-14);
+  }
+}
+
+static void widening_keeps_what_is_known_beside_the_state(void **state) {
+  bore_gaussian belief = {.size = 2, .covariance = {{1, 2}, {2, 5}}};
+  bore_gaussian_widen(&belief, 0, 0.5);
+  assert_near(belief.covariance[0][0], 1, 0);
+  bore_gaussian_widen(&belief, 0, 4);
+  assert_near(belief.covariance[0][1], 8, 1e-14);
+  assert_near(belief.covariance[1][1], 4 * 4 + 1, 1e-13);
+}
+
 static void a_measurement_that_is_not_a_number_is_refused(void **state) {
   const bore_gaussian belief = {.size = 1, .covariance = {{1}}};
   const bore_measurement seen = {.rows = 1, .residual = {NAN}, .jacobian = {{1}}};
@@ -119,6 +139,8 @@ int main(void) {
       cmocka_unit_test(the_update_solves_least_squares),
       cmocka_unit_test(rows_may_come_together_or_singly),
       cmocka_unit_test(a_pair_left_out_takes_its_chi_square_along),
+      cmocka_unit_test(two_gaussians_merge_by_their_moments_on_every_target),
+      cmocka_unit_test(widening_keeps_what_is_known_beside_the_state),
       cmocka_unit_test(a_measurement_that_is_not_a_number_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

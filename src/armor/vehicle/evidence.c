@@ -11,6 +11,7 @@ static const struct {
   double gate_chi_square;      // ... and past this it is another's plate.
   double suspect_chi_square;   // That gate, for a suspect.
   double linear_rad;           // A step in yaw below this needs no second linearization.
+  double hold_rad;             // A linearization is kept while the yaw stays this near.
 } rules = {
     .stray_chi_square = 9,
     .stray_variance = 30,
@@ -18,6 +19,7 @@ static const struct {
     .gate_chi_square = 60,
     .suspect_chi_square = 22,
     .linear_rad = 0.03,
+    .hold_rad = 0.06,
 };
 
 static bore_innovation *innovate(const bore_mixture *mixture, bore_motion_model model,
@@ -47,12 +49,26 @@ static double discount_strays(bore_innovation *innovation, double variance_px2,
   return INFINITY;
 }
 
+// Writes where to linearize first, and returns the step in yaw that needs no second time. While the
+// yaw stays, so do the plate's angles and size: the same sight, linearized at another place, would
+// pass for a new one.
+static double choose_start(const bore_gaussian *state, const double *last_at, double *at) {
+  memcpy(at, state->mean, sizeof state->mean);
+  if (!last_at || fabs(at[BORE_STATE_YAW] - last_at[BORE_STATE_YAW]) > rules.hold_rad)
+    return rules.linear_rad;
+  at[BORE_STATE_YAW] = last_at[BORE_STATE_YAW];
+  for (size_t s = BORE_STATE_TILTS; s < BORE_STATE_ATTITUDE; s++) at[s] = last_at[s];
+  for (size_t s = BORE_STATE_BLOOM; s < BORE_STATE_SIZE; s++) at[s] = last_at[s];
+  return rules.hold_rad;
+}
+
 // Linearizes where the judge's update would land. A plate's width goes with the cosine of its
 // yaw, about whose top the steps swing to and fro; they are then shortened. Returns the chi-square.
 static double iterate(const bore_mixture *mixture, bore_evidence *evidence) {
   const bore_gaussian *state = &mixture->models[evidence->judge];
   double *at = evidence->measurement.at, share = 1, last_step_rad = 0;
-  memcpy(at, state->mean, sizeof state->mean);
+  const bool stands = evidence->judge == BORE_MOTION_STILL;
+  const double linear_rad = choose_start(state, stands ? evidence->last_at : NULL, at);
   for (size_t i = 1;; i++) {
     bore_measure_plate(evidence->sighting, evidence->plate, &evidence->measurement);
     bore_innovation *innovation = innovate(mixture, evidence->judge, evidence);
@@ -62,7 +78,7 @@ static double iterate(const bore_mixture *mixture, bore_evidence *evidence) {
     double next[BORE_KALMAN_STATES];
     bore_kalman_mean(state, innovation, next);
     const double step_rad = next[BORE_STATE_YAW] - at[BORE_STATE_YAW];
-    if (fabs(step_rad) < rules.linear_rad) return chi_square;
+    if (fabs(step_rad) < linear_rad) return chi_square;
     if (step_rad * last_step_rad < 0) share /= 2;
     last_step_rad = step_rad;
     for (size_t s = 0; s < BORE_STATE_SIZE; s++) at[s] += share * (next[s] - at[s]);

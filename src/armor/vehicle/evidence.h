@@ -12,7 +12,8 @@ typedef struct {
   const bore_sighting *sighting;
   size_t plate;
   double variance_px2;
-  bool is_suspect;  // It must fit more closely.
+  const double *last_at;  // Where the last sighting was linearized, or NULL.
+  bool is_suspect;        // It must fit more closely.
 
   bore_motion_model judge;
   bore_measurement measurement;
@@ -20,7 +21,7 @@ typedef struct {
   bore_innovation innovations[BORE_MOTIONS];
 } bore_evidence;
 
-// Fills in the rest from the first four members. Returns the logarithm of the likelihood, which is
+// Fills in the rest from the first five members. Returns the logarithm of the likelihood, which is
 // -infinity if the sighting cannot be this plate however the vehicle dodged.
 double bore_evidence_weigh(const bore_mixture *mixture, bore_evidence *evidence);
 

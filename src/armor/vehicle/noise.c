@@ -10,7 +10,7 @@ static const struct {
   double margin, margin_by_memory;
   double least_sigma_px;
 } rules = {
-    .gain = 0.03, .head_start = 8, .margin = 1.3, .margin_by_memory = 2.2, .least_sigma_px = 0.3};
+    .gain = 0.03, .head_start = 8, .margin = 1.1, .margin_by_memory = 3, .least_sigma_px = 0.3};
 
 bore_corner_noise bore_noise_start(double variance_px2) {
   return (bore_corner_noise){.variance_px2 = rules.margin * variance_px2};

@@ -1,10 +1,20 @@
 #include "armor/vehicle/track.h"
 
+#include <string.h>
+
 static const double top_speed_m_s = 5, reach_m = 0.3;
+static const double single_view_share = 0.14;
+static const double telling_turn_rad = 0.7;
 static const double same_centre_m = 0.15, same_yaw_rad = 0.15;
 
+static void blend(const bore_vehicle_track *track, bore_mixture *mixture) {
+  bore_mixture_blend(mixture);
+  bore_gaussian_widen(&mixture->blend, BORE_STATE_YAW,
+                      track->least_yaw_sigma_rad * track->least_yaw_sigma_rad);
+}
+
 const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track) {
-  if (!track->is_blended) bore_mixture_blend(track->mixture);
+  if (!track->is_blended) blend(track, track->mixture);
   track->is_blended = true;
   return &track->mixture->blend;
 }
@@ -16,7 +26,7 @@ const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double 
   for (bore_motion_model m = 0; m < BORE_MOTIONS; m++) {
     bore_motion_predict(m, track->type, ahead_s, &future->models[m]);
   }
-  bore_mixture_blend(future);
+  blend(track, future);
   return &future->blend;
 }
 
@@ -80,14 +90,33 @@ double bore_vehicle_weigh(bore_vehicle_track *track, const bore_sighting *sighti
   if (!find_plate(track, sighting, &evidence->plate)) return -INFINITY;
   evidence->sighting = sighting;
   evidence->variance_px2 = track->noise.variance_px2;
+  evidence->last_at = track->linearized_at;
   evidence->is_suspect = is_suspect(track, evidence->plate);
   const double likelihood = bore_evidence_weigh(track->mixture, evidence);
   if (isinf(likelihood)) track->plates[evidence->plate].is_refused = true;
   return likelihood;
 }
 
+// From one angle of view, a plate's tilt and its bars' length pass for yaw, in proportion to that
+// angle. Each new linearization makes the filter a little surer than that, so the yaw's
+// deviation has a floor until the vehicle has shown another side.
+static void doubt_single_view(bore_vehicle_track *track, const bore_evidence *evidence) {
+  const bore_sighting *sighting = evidence->sighting;
+  const double yaw_rad =
+      bore_state_plate_yaw(evidence->measurement.at, sighting->shape, evidence->plate);
+  const double view_rad = remainder(yaw_rad - bore_azimuth(sighting->direction), 2 * M_PI);
+  track->least_view_rad = fmin(track->least_view_rad, view_rad);
+  track->most_view_rad = fmax(track->most_view_rad, view_rad);
+  const double unseen =
+      1 - pow((track->most_view_rad - track->least_view_rad) / telling_turn_rad, 2);
+  track->least_yaw_sigma_rad =
+      fmax(unseen, 0) * single_view_share * fabs(sin(view_rad) * cos(view_rad));
+}
+
 void bore_vehicle_take(bore_vehicle_track *track, bore_evidence *evidence) {
   bore_evidence_apply(evidence, track->mixture, &track->noise);
+  doubt_single_view(track, evidence);
+  memcpy(track->linearized_at, evidence->measurement.at, sizeof track->linearized_at);
   track->frames_seen += track->frames_seen == 0 || track->seen_ns != track->stamp_ns;
   track->seen_ns = track->stamp_ns;
   track->plates[evidence->plate].is_taken = track->plates[evidence->plate].is_known = true;
@@ -102,6 +131,8 @@ bool bore_vehicle_start(bore_vehicle_track *track, const bore_moment *moment,
                                 .id = sighting->id,
                                 .stamp_ns = moment->stamp_ns,
                                 .noise = bore_noise_start(moment->variance_px2),
+                                .least_view_rad = INFINITY,
+                                .most_view_rad = -INFINITY,
                                 .mixture = track->mixture};
   bore_state_start(sighting, fit.plate, moment->knows_gravity, &track->mixture->blend);
   track->mixture->blend.simd = simd;
