@@ -1,21 +1,50 @@
 #include <boresight/report.h>
 
+#include "describe/summary.h"
+#include "io/file.h"
 #include "motion.h"
 #include "progress.h"
 
 static bore_offset_options options;
-static const char *conventions[2], *report;
+static const char *conventions[2], *output, *report;
 
 static const cli_option option_table[] = {
     {"max-offset", "the offset is smaller than this, in seconds (default: any)", "S",
      .positive = &options.max_offset_s},
     CLI_CONVENTION_OPTION("a-convention", "A", conventions[0]),
     CLI_CONVENTION_OPTION("b-convention", "B", conventions[1]),
+    {"output", "write B on A's clock or, to a .json, the result", "FILE", 'o', .output = &output},
     {"report", "write a page with plots", "FILE.html", .output = &report},
     {0},
 };
 
-static bore_status find_offset(cli_call *call, const bore_motion_data files[2]) {
+static bore_status write_json(cli_call *call) {
+  bore_output file;
+  const bore_status status = bore_output_open(&file, output, &call->reason);
+  if (status != BORE_OK) return status;
+  json_dumpf(call->json, file.stream, 0);
+  fputc('\n', file.stream);
+  return bore_output_finish(&file, BORE_OK);
+}
+
+static bore_status write_shifted(cli_call *call, bore_motion_data *second, int64_t offset_ns) {
+  const bore_status status = bore_motion_data_shift(second, offset_ns, &call->reason);
+  return status == BORE_OK ? bore_write_motion(output, NULL, second, NULL, &call->reason) : status;
+}
+
+static bore_status write_output(cli_call *call, bore_motion_data *second, int64_t offset_ns) {
+  if (!output) {
+    bore_summary_line(call->summary, "next", "put the second on the first's clock with -o FILE");
+    return BORE_OK;
+  }
+  const bore_status status = bore_path_ends_with(output, ".json")
+                                 ? write_json(call)
+                                 : write_shifted(call, second, offset_ns);
+  if (status == BORE_OK) bore_summary_line(call->summary, "wrote", "%s", output);
+  return status;
+}
+
+static bore_status find_offset(cli_call *call, bore_motion_data files[2]) {
   const bore_motion_stream first = {files[0].trajectory, files[0].imu};
   const bore_motion_stream second = {files[1].trajectory, files[1].imu};
   const bore_frame_names names = {.source = call->operands[1], .target = call->operands[0]};
@@ -32,7 +61,7 @@ static bore_status find_offset(cli_call *call, const bore_motion_data files[2]) 
     if (written != BORE_OK) return written;
   }
   call->reason = result.reason;
-  return status;
+  return status == BORE_OK ? write_output(call, &files[1], result.time_offset_ns) : status;
 }
 
 static bore_status run(cli_call *call) {

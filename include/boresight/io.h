@@ -186,6 +186,9 @@ bool bore_is_motion_file(const char *path);
 bore_status bore_motion_data_move(bore_motion_data *data, bore_pose new_from_old,
                                   bore_reason *reason);
 
+/// Adds to every stamp.
+bore_status bore_motion_data_shift(bore_motion_data *data, int64_t offset_ns, bore_reason *reason);
+
 /// The formats that can be written: "tum", "csv", "kitti", "euroc" and "mcap". NULL past the last.
 const char *bore_motion_format_name(size_t index);
 

@@ -51,6 +51,15 @@ def test_the_offset_is_printed_as_an_equation(boresight):
     assert f"{abs(result['time_offset_s']):.6f} s" in summary
 
 
+def test_the_second_stream_is_written_on_the_first_clock(boresight, tmp_path):
+    made = boresight.json("simulate", "offset", "-o", ".", "--duration", 15)
+    result = boresight.json("sync", "offset", made["gyro"], made["poses"], "-o", "shifted.txt")
+    before, after = (boresight.json("info", name) for name in (made["poses"], "shifted.txt"))
+    assert after["first_stamp_ns"] - before["first_stamp_ns"] == result["time_offset_ns"]
+    boresight.json("sync", "offset", "shifted.txt", made["gyro"], "-o", "again.json")
+    assert abs(json.loads((tmp_path / "again.json").read_text())["time_offset_s"]) < 1e-5
+
+
 @pytest.mark.parametrize(("motion", "words"), [("repeating", "repeats"), ("none", "turning")])
 def test_a_refusal_has_its_report(motion, words, boresight, tmp_path):
     made = boresight.json("simulate", "offset", "-o", "<b>", "--duration", 15, "--motion", motion)

@@ -1,5 +1,4 @@
 // Trajectories and lists of poses.
-#include "base/status.h"
 #include "frames/convention.h"
 #include "io/motion/order.h"
 #include "io/motion/pose_columns.h"
@@ -92,7 +91,7 @@ static bool may_be_normal(const bore_pose_row *row, bore_rotation_form form) {
 bool bore_table_holds_poses(bore_table *table) {
   bore_pose_columns named;
   if (bore_find_named_pose(table, &named) != BORE_OK || named.convention.form) return true;
-  written_poses written;
+  written_poses written = {0};
   if (read_rows(table, (bore_pose_convention){0}, &written) != BORE_OK) return false;
   size_t sound = 0;
   for (size_t i = 0; i < written.count; i++) {
@@ -127,7 +126,7 @@ bore_status bore_poses_from_table(bore_table *table, bore_pose_convention named,
                                   bore_motion_data *data) {
   static const bore_pose no_pose = {{{{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}}},
                                     {NAN, NAN, NAN}};
-  written_poses written;
+  written_poses written = {0};
   bore_status status = read_rows(table, named, &written);
   if (status != BORE_OK) return status;
   bore_pose *poses = BORE_NEW(table->input->arena, bore_pose, written.count);
@@ -150,20 +149,4 @@ bore_status bore_poses_from_table(bore_table *table, bore_pose_convention named,
   data->convention = written.columns.convention;
   if (written.columns.stamp == BORE_NO_COLUMN) return BORE_OK;
   return keep_in_order(table, &written, missing, data);
-}
-
-bore_status bore_motion_data_move(bore_motion_data *data, bore_pose new_from_old,
-                                  bore_reason *reason) {
-  const size_t count = data->trajectory.count;
-  if (count == 0 || !data->storage) {
-    return bore_fail(reason, BORE_BAD_INPUT, "only poses that were read from a file can be moved");
-  }
-  bore_pose *moved = BORE_NEW(&data->storage->arena, bore_pose, count);
-  if (!moved) return bore_fail(reason, BORE_NO_MEMORY, "the moved poses do not fit in memory");
-  for (size_t i = 0; i < count; i++) {
-    moved[i] = bore_pose_compose(new_from_old, data->trajectory.poses[i]);
-  }
-  data->trajectory.poses = moved;
-  data->rows = NULL;
-  return BORE_OK;
 }
