@@ -81,8 +81,10 @@ static bore_status solve_points(cli_call *call, const bore_sighting_list *list,
 static bore_status run_on_points(cli_call *call, const bore_camera *camera) {
   bore_sighting_list list;
   bore_status status = bore_read_sightings(call->operands[0], &list, &call->reason);
-  if (status == BORE_BAD_INPUT) {
+  bore_corner_list corners;
+  if (status == BORE_BAD_INPUT && bore_read_corners(call->operands[0], &corners, NULL) == BORE_OK) {
     bore_reason_append(&call->reason, ". For rows of four corners, give --tag-size");
+    bore_storage_destroy(corners.storage);
   }
   if (status == BORE_OK) status = solve_points(call, &list, camera);
   bore_storage_destroy(list.storage);

@@ -62,7 +62,7 @@ bool bore_pose_fit_compare(bore_pose_fit *fit, const bore_pose *other) {
     others = bore_reprojection_sums(&(bore_reprojection){fit->rows, fit->pivot_m}, other).misfit;
   }
   fit->ambiguity = 0;
-  if (!isfinite(others)) {
+  if (!other || !isfinite(others)) {
     fit->alternative_squares = NAN;
     return false;
   }

@@ -90,8 +90,10 @@ static bool choose_softness(bore_pose_fit *fit) {
   const double least_px = LEAST_SCALE_PX * bore_usual_pixel(fit->rows->camera);
   const bore_pixel_tally hard = bore_pixel_rows_weigh(fit->rows, fit->threshold_px, INFINITY);
   double best_px = INFINITY, least = variance_with(hard);
-  double scale_px = sqrt(2 * hard.squares / hard.count);
-  for (int halvings = 0; halvings < 5 && scale_px > least_px; halvings++, scale_px /= 2) {
+  const double widest_px = sqrt(2 * hard.squares / hard.count);
+  for (int halvings = 0; halvings < 5; halvings++) {
+    const double scale_px = widest_px / (1 << halvings);
+    if (!(scale_px > least_px)) break;
     const bore_pixel_tally soft = bore_pixel_rows_weigh(fit->rows, fit->threshold_px, scale_px);
     if (soft.slope < least_slope || variance_with(soft) > 1.1 * least) break;
     if (variance_with(soft) > least_gain * least) continue;

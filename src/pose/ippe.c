@@ -25,8 +25,12 @@ static inline bore_vec3 across_ray(bore_vec3 ray, bore_vec3 vector) {
 // parts along it follow from the axes being orthonormal, up to one sign.
 static inline void find_rotations(homography view, bore_pose poses[2]) {
   const bore_vec3 sight = bore_unit(view.centre);
-  const bore_vec3 x = across_ray(sight, view.x), y = across_ray(sight, view.y);
-  const double xx = bore_dot(x, x), yy = bore_dot(y, y), xy = bore_dot(x, y);
+  // Cross products turn both parts alike, and need not wait for the unit vector.
+  const bore_vec3 x_turned = bore_cross(view.centre, view.x);
+  const bore_vec3 y_turned = bore_cross(view.centre, view.y);
+  const bore_vec3 x = bore_cross(x_turned, sight), y = bore_cross(y_turned, sight);
+  const double xx = bore_dot(x_turned, x_turned), yy = bore_dot(y_turned, y_turned);
+  const double xy = bore_dot(x_turned, y_turned);
   const double gap = sqrt((xx - yy) * (xx - yy) + 4 * xy * xy);  // Between the eigenvalues.
   const double scale = 1 / sqrt((xx + yy + gap) / 2);
   const double deeper = sqrt((gap + fabs(xx - yy)) / 2);
@@ -74,7 +78,7 @@ static inline void rank(target seen, const bore_pose poses[2], bore_ippe_result 
   result->alternative = poses[1 - best];
   result->rmse_rad = sqrt(squares[best] / (double)seen.count);
   result->alternative_rmse_rad = sqrt(squares[1 - best] / (double)seen.count);
-  result->ambiguity = squares[1 - best] > 0 ? result->rmse_rad / result->alternative_rmse_rad : 1;
+  result->ambiguity = squares[1 - best] > 0 ? sqrt(squares[best] / squares[1 - best]) : 1;
   result->reason.text[0] = '\0';
 }
 

@@ -156,7 +156,7 @@ static bool find_other_minimum(const bore_pose_fit *fit, const bore_pixel_rows *
     if (bore_poses_coincide(pose, &fit->pose)) continue;
     const bool is_promising =
         (i == 0 && bore_shape_is_flat(&fit->shape)) ||
-        bore_pixel_rows_measure(core, pose, hopeless_px) > 0.8 * (double)core->count;
+        5 * bore_pixel_rows_measure(core, pose, hopeless_px) > 4 * core->count;
     if (!is_promising) continue;
     if (!bore_reprojection_refine(reprojection, pose)) return false;
     const double misfit = bore_reprojection_sums(&reprojection, pose).misfit;

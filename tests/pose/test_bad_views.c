@@ -163,6 +163,46 @@ static void pixels_that_are_all_alike_give_no_answer(void **state) {
   }
 }
 
+static void far_points_are_seldom_taken_for_mirrored(void **state) {
+  size_t answered = 0;
+  for (uint64_t seed = 0; seed < trials(1000); seed++) {
+    const bore_view_setup far = {{1, 1, 0.1 * (double)(seed % 7)}, 12, 0.5, 0, 0};
+    bore_pose_result result;
+    answered +=
+        solve_view(view_of_setup(far, 5 + seed % 9, 1, seed), NULL, &result) != BORE_INCONSISTENT;
+  }
+  assert_share(answered, trials(1000), 0.995, 1);
+}
+
+static void wild_input_gives_a_finite_answer_or_a_reason(void **state) {
+  const double wild[] = {0, NAN, INFINITY, 1e-300, 1e25, -1e9, 640, 1};
+  for (uint64_t seed = 0; seed < trials(1500); seed++) {
+    view *seen = view_through(seed % 5, seed % 2 ? BOX : BOARD, 4 + seed % 6, 0.5, seed);
+    bore_random random = {seed};
+    const double value = wild[bore_random_index(&random, 8)];
+    const double share = bore_random_between(&random, 0, 1);
+    for (size_t i = 0; i < seen->count; i++) {
+      double *cells[] = {&seen->points_m[i].x, &seen->points_m[i].y, &seen->points_m[i].z,
+                         &seen->pixels[i].x, &seen->pixels[i].y};
+      for (int c = 0; c < 5; c++) {
+        if (bore_random_between(&random, 0, 1) < share * share) *cells[c] = value;
+      }
+    }
+    const bore_pose_options options = {.threshold_px = seed % 7 ? 0 : seed % 3 ? 3 : INFINITY};
+    bore_pose_result results[2];
+    const bore_status statuses[2] = {
+        solve_view(seen, &options, &results[0]),
+        bore_solve_tag(seen->pixels, &seen->camera, (bore_tag_size){1, 1}, 0, &results[1])};
+    for (int k = 0; k < 2; k++) {
+      assert_true((statuses[k] == BORE_OK) == (results[k].reason.text[0] == '\0'));
+      if (statuses[k] != BORE_OK) continue;
+      assert_true(bore_is_finite(results[k].camera_from_object.translation));
+      assert_between(results[k].uncertainty.rotation_sigma_rad, 0, M_PI);
+      assert_between(results[k].rmse_px, 0, 100);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(collinear_points_leave_the_turn_about_their_line_free),
@@ -174,6 +214,8 @@ int main(void) {
       cmocka_unit_test(an_image_of_another_size_is_blamed_on_the_lens),
       cmocka_unit_test(a_threshold_within_the_noise_is_refused_or_paid_for),
       cmocka_unit_test(wrong_pixels_that_crowd_together_do_not_win),
+      cmocka_unit_test(far_points_are_seldom_taken_for_mirrored),
+      cmocka_unit_test(wild_input_gives_a_finite_answer_or_a_reason),
       cmocka_unit_test(rows_that_are_not_finite_are_dropped_and_counted),
       cmocka_unit_test(pixels_that_are_all_alike_give_no_answer),
   };
