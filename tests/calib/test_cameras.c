@@ -81,6 +81,21 @@ static void each_model_can_be_asked_for_and_none_folds_in_the_image(void **state
   }
 }
 
+// Its alpha ends at zero, the least that it may be.
+static void a_wide_model_can_fit_a_lens_with_no_distortion(void **state) {
+  for (uint64_t seed = 0; seed < 4; seed++) {
+    session_begin(&made, seed);
+    session_add_camera(
+        &made, (bore_camera){BORE_LENS_PINHOLE, 400, 400, 640, 360, .width = 1280, .height = 720},
+        0, 0);
+    session_wave_board(&made, 6);
+    calibrate((options){BORE_MODEL_EUCM, .exact_board = true});
+    assert_between(result.rms_px, 0.24, 0.31);
+    calibrate(defaults);
+    assert_int_equal(result.cameras->camera.lens, BORE_LENS_PINHOLE);
+  }
+}
+
 // These terms fit corners near the centre, and fold well inside the image.
 static void a_fit_that_would_fold_is_held_open(void **state) {
   for (uint64_t seed = 0; seed < 6; seed++) {
@@ -318,6 +333,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_lens_is_found_from_no_guess),
       cmocka_unit_test(each_model_can_be_asked_for_and_none_folds_in_the_image),
+      cmocka_unit_test(a_wide_model_can_fit_a_lens_with_no_distortion),
       cmocka_unit_test(a_fit_that_would_fold_is_held_open),
       cmocka_unit_test(a_plain_lens_gets_a_plain_model_and_a_flat_board_stays_flat),
       cmocka_unit_test(a_fisheye_is_valid_only_a_little_past_what_it_saw),

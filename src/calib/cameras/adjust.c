@@ -137,8 +137,14 @@ static void add_lens_priors(const bore_adjustment *adjustment, size_t camera,
                                                    unknowns->places[i] - BORE_FIRST_TERM);
     add_prior(adjustment, first + i, prior.offset, prior.sigma, equations);
   }
-  if (adjustment->fit.lets_fold || unknowns->count == 0 || role->guard_weight == 0) return;
+}
 
+static void add_fold_guards(const bore_adjustment *adjustment, size_t camera,
+                            const bore_camera *lens, bore_normal_equations *equations) {
+  const bore_camera_role *role = adjustment->bundle->roles + camera;
+  const bore_unknowns *unknowns = unknowns_of(adjustment, camera);
+  const size_t first = adjustment->first_of_camera[camera];
+  if (unknowns->count == 0 || role->guard_weight == 0) return;
   bore_fold_guard guards[BORE_MAX_FOLD_GUARDS];
   const size_t count = bore_field_guards(lens, role->seen_rad, role->guarded_rad, guards);
   const double weight = role->guard_weight;
@@ -151,6 +157,19 @@ static void add_lens_priors(const bore_adjustment *adjustment, size_t camera,
         add_entry(adjustment, equations, first + i, first + j,
                   slope * guard->by_intrinsics[unknowns->places[j]]);
       }
+    }
+  }
+}
+
+// A step that is cut off at a limit gains less than it promised, so such a term must sit it out.
+static void hold_pinned_terms(const bore_adjustment *adjustment, size_t camera,
+                              const bore_camera *lens, bore_normal_equations *equations) {
+  const bore_unknowns *unknowns = unknowns_of(adjustment, camera);
+  for (size_t i = 0; i < unknowns->count; i++) {
+    const size_t at = adjustment->first_of_camera[camera] + i, place = unknowns->places[i];
+    if (place >= BORE_FIRST_TERM &&
+        bore_lens_is_pinned(lens, place - BORE_FIRST_TERM, equations->gradient[at])) {
+      equations->information[adjustment->rows[at] + at] *= 1e12;
     }
   }
 }
@@ -172,6 +191,9 @@ static void linearize(void *context, const void *state, bore_normal_equations *e
   if (adjustment->fit.shape != BORE_SHAPE_EXACT) add_shape_priors(adjustment, &at, equations);
   for (size_t c = 0; c < bundle->camera_count; c++) {
     add_lens_priors(adjustment, c, at.lenses + c, equations);
+    if (adjustment->fit.is_unbounded) continue;
+    add_fold_guards(adjustment, c, at.lenses + c, equations);
+    hold_pinned_terms(adjustment, c, at.lenses + c, equations);
   }
 }
 

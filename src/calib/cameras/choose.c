@@ -11,12 +11,12 @@ typedef struct {
 } hurdle;
 
 static const hurdle LOW_HURDLE = {0.02, 0.002};
-static const hurdle HIGH_HURDLE = {0.15, 0.02};  // For a model that few tools read.
+static const hurdle HIGH_HURDLE = {0.025, 0.02};  // For a model that few tools read.
 
 // Within this angle from the axis, the models of wide lenses do nothing that a pinhole's cannot.
 static const double WIDE_RAD = M_PI / 4;
 
-enum { STARTING_VIEWS = 16 };
+enum { STARTING_VIEWS = 16, ENOUGH_VIEWS = 8 };
 
 // Multiplications for one step of a fit with a free board; a tenth of a second.
 static const double MOST_WORK = 2e9;
@@ -24,7 +24,8 @@ static const double MOST_WORK = 2e9;
 typedef struct {
   bore_bundle bundle;
   bore_heldout heldout;
-  double rms_px;  // Infinite for a choice that cannot be used.
+  double fitted_squares_px;  // Of a model's fit to all views.
+  double rms_px;             // Infinite for a choice that cannot be used.
 } candidate;
 
 static bool validate(candidate *choice, bore_fit fit) {
@@ -66,7 +67,8 @@ static bool try_model(const bore_bundle *bundle, bool skew, candidate *choice,
       !bore_unfold(&choice->bundle, (bore_fit){.lenses = true})) {
     return false;
   }
-  if (!isfinite(bore_bundle_measure(&choice->bundle))) return true;
+  choice->fitted_squares_px = bore_bundle_measure(&choice->bundle);
+  if (!isfinite(choice->fitted_squares_px)) return true;
   if (!validate(choice, (bore_fit){.lenses = true})) return false;
   if (isfinite(choice->rms_px)) trial->heldout_rms_px = choice->rms_px;
   const bore_camera_role *role = choice->bundle.roles;
@@ -76,13 +78,21 @@ static bool try_model(const bore_bundle *bundle, bool skew, candidate *choice,
   return true;
 }
 
+// Among very few views, a model that few tools read could win just by having fewer terms.
+static bool model_outdoes(const candidate *rich, const candidate *plain) {
+  if (bore_model_is_portable(rich->bundle.roles->model)) return outdoes(rich, plain, LOW_HURDLE);
+  const bool fits_better =
+      rich->fitted_squares_px < (1 - HIGH_HURDLE.sure_gain) * plain->fitted_squares_px;
+  return (fits_better || plain->bundle.pose_count >= ENOUGH_VIEWS) &&
+         outdoes(rich, plain, HIGH_HURDLE);
+}
+
 // The first that no other outdoes.
 static const candidate *plainest_good_model(const candidate *choices, size_t count) {
   for (const candidate *plain = choices; plain < choices + count; plain++) {
     bool is_good = isfinite(plain->rms_px);
     for (const candidate *rich = choices; is_good && rich < choices + count; rich++) {
-      const bool is_portable = bore_model_is_portable(rich->bundle.roles->model);
-      is_good = !outdoes(rich, plain, is_portable ? LOW_HURDLE : HIGH_HURDLE);
+      is_good = !model_outdoes(rich, plain);
     }
     if (is_good) return plain;
   }
@@ -167,7 +177,7 @@ bool bore_choose_shape(bore_bundle *bundle, bore_board_shape *shape, bore_heldou
 
 bool bore_challenge(bore_bundle *bundle, const bore_heldout *heldout, const bore_bundle *rival,
                     bore_fit fit) {
-  const candidate holder = {*bundle, *heldout, bore_heldout_rms_px(bundle, heldout)};
+  const candidate holder = {*bundle, *heldout, .rms_px = bore_heldout_rms_px(bundle, heldout)};
   candidate challenger = {.bundle = *rival};
   if (!bore_adjust(rival, fit) || !bore_unfold(rival, fit) || !validate(&challenger, fit))
     return false;

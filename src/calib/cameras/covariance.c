@@ -55,7 +55,7 @@ static void eliminate_pose(const bore_adjustment *adjustment, const bore_normal_
 // With the board's shape held.
 static bool reduce(const bore_bundle *bundle, bool has_no_priors, reduced *left) {
   const bore_fit fit = {
-      .lenses = true, .mounts = true, .lets_fold = true, .has_no_priors = has_no_priors};
+      .lenses = true, .mounts = true, .is_unbounded = true, .has_no_priors = has_no_priors};
   bore_adjustment adjustment;
   bore_normal_equations at;
   if (!bore_adjustment_init(&adjustment, bundle, fit) ||
@@ -162,7 +162,7 @@ static void widen(const jackknife *sums, size_t groups, double variance,
 bool bore_estimate_covariance(const bore_bundle *bundle, bore_board_shape shape,
                               bore_joint_covariance *covariance) {
   bore_arena *arena = bundle->work->arena;
-  const bore_fit fit = {.lenses = true, .mounts = true, .shape = shape, .lets_fold = true};
+  const bore_fit fit = {.lenses = true, .mounts = true, .shape = shape, .is_unbounded = true};
   bore_adjustment adjustment;
   if (!bore_adjustment_init(&adjustment, bundle, fit)) return false;
   const size_t n = adjustment.problem.size - adjustment.first_of_camera[0];

@@ -112,6 +112,12 @@ void bore_lens_step(bore_camera *lens, const bore_unknowns *unknowns, const doub
   }
 }
 
+bool bore_lens_is_pinned(const bore_camera *lens, size_t term, double slope) {
+  if (term >= limits[lens->lens].count) return false;
+  return lens->distortion[term] ==
+         (slope > 0 ? limits[lens->lens].low : limits[lens->lens].high)[term];
+}
+
 double bore_lens_corner_radius(const bore_camera *lens) {
   return hypot(fmax(lens->cx, (double)lens->width - lens->cx) / lens->fx,
                fmax(lens->cy, (double)lens->height - lens->cy) / lens->fy);

@@ -38,6 +38,9 @@ bore_vec2 bore_lens_scale(const bore_camera *lens);
 // Adds a step to the unknowns, within the values that the lens allows.
 void bore_lens_step(bore_camera *lens, const bore_unknowns *unknowns, const double *step);
 
+// Whether a term is at one of those limits, and a cost with this slope would push it past.
+bool bore_lens_is_pinned(const bore_camera *lens, size_t term, double slope);
+
 // From the principal point to the image's farthest corner, in focal lengths.
 double bore_lens_corner_radius(const bore_camera *lens);
 
