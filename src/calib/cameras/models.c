@@ -17,7 +17,7 @@ typedef struct {
 
 // The wide lenses start as nearly equidistant: the rational one as a Pade approximant of atan.
 static const model_row models[BORE_MODEL_COUNT] = {
-    [BORE_MODEL_AUTO] = {"auto"},
+    [BORE_MODEL_AUTO] = {.name = "auto"},
     [BORE_MODEL_RADTAN] = {"radtan", BORE_LENS_PINHOLE, BORE_MODEL_PINHOLE, 4, 4,
                            .powers = {2, 4, 1, 1}},
     [BORE_MODEL_PINHOLE] = {"pinhole", BORE_LENS_PINHOLE, .stored = 5, .fitted = 5,
