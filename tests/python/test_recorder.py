@@ -207,23 +207,20 @@ def test_commands_warn_of_a_cut(everything, program, tmp_path):
         assert "cut off" in program.json("info", path)["warnings"][0]
 
 
-def test_detect_pairs_two_topics_by_their_stamps(tmp_path):
-    board = boresight.Board("chessboard:5x4:30mm")
-    pictures = [
-        boresight.simulate_picture(CAMERA, board, pose([-0.08 + i / 50, -0.05, 0.4]))
-        for i in range(3)
-    ]
+def test_topics_with_near_stamps_calibrate_as_their_folders_do(program, tmp_path):
+    made = program.json("simulate", "cameras", "-o", "sim")
+    folders = sorted(path for path in (tmp_path / "sim").iterdir() if path.is_dir())
     with boresight.Recorder(tmp_path / "a.mcap") as out:
-        for i, picture in enumerate(pictures):
-            out.image("/left/image", (i + 1) * 10**8, picture)
-            if i > 0:
-                out.image("/right/image", (i + 1) * 10**8 + 300_000, picture)
-    topics = [f"{tmp_path}/a.mcap:/{side}" for side in ("left", "right")]
-    views = boresight.detect_files(topics, board).views
-    instants = [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2)]
-    for view, (camera, i) in zip(views, instants, strict=True):
-        assert (view.camera, view.image) == (camera, str((i + 1) * 10**8))
-        assert_array_equal(view.pixels, boresight.detect(pictures[i], board).pixels)
+        for camera, folder in enumerate(folders):
+            for i, file in enumerate(sorted(folder.iterdir()), 1):
+                stamp_ns = i * 10**8 + camera * (-1) ** i * 300_000
+                out.image(f"/cam{camera}/image", stamp_ns, boresight.read_image(file))
+    topics, board = ["a.mcap:/cam0", "a.mcap:/cam1"], ["--board", made["board"]]
+    found, expected = (program.json("calibrate", "cameras", *x, *board) for x in (topics, folders))
+    assert found["rms_px"] == expected["rms_px"]
+    assert found["cameras"][1]["camera_from_first"] == expected["cameras"][1]["camera_from_first"]
+    names = [image["name"] for image in program.json("detect", topics[1], *board)["images"]]
+    assert names[:2] == ["99700000", "200300000"]
 
 
 def test_sync_stamps_pairs_the_header_with_the_log_time(program, tmp_path):

@@ -19,7 +19,6 @@ typedef struct {
   bore_listing *listing;
   size_t capacity;
   bore_arena *arena;
-  bore_stamp_pair_list first_topic;
 } builder;
 
 static const char *file_name_of(const char *path) {
@@ -88,17 +87,6 @@ static void add_file(builder *to, const char *path) {
   add_image(to, path, camera);
 }
 
-// Cameras on one trigger may be stamped a little apart. `near` follows the first topic's stamps.
-static int64_t shared_stamp(const bore_stamp_pair_list *first, int64_t stamp_ns, size_t *near) {
-  const double same_instant_s = 1e-3;
-  for (; *near < first->count; ++*near) {
-    const double ahead_s = bore_seconds_between(stamp_ns, first->pairs[*near].sensor_ns);
-    if (ahead_s > same_instant_s) break;
-    if (ahead_s >= -same_instant_s) return first->pairs[(*near)++].sensor_ns;
-  }
-  return stamp_ns;
-}
-
 // Its images are named by their stamps.
 static bore_status add_topic(builder *to, const char *path, bore_reason *reason) {
   bore_listing *listing = to->listing;
@@ -112,22 +100,18 @@ static bore_status add_topic(builder *to, const char *path, bore_reason *reason)
   if (!strstr(listing->warning.text, warning)) bore_add_warning(&listing->warning, "%s", warning);
 
   const char *colon = path[bore_recording_path_length(path)] ? "" : ":";
-  for (size_t i = 0, near = 0; i < stamps.count && !to->arena->exhausted; i++) {
+  for (size_t i = 0; i < stamps.count && !to->arena->exhausted; i++) {
     const bore_stamp_pair pair = stamps.pairs[i];
     const int64_t stamp_ns =
         pair.sensor_ns != 0 || pair.host_ns == 0 ? pair.sensor_ns : pair.host_ns;
     char text[PATH_MAX];
     snprintf(text, sizeof text, "%s%s@%zu", path, colon, i);
     add_image(to, text, camera);
-    snprintf(text, sizeof text, "%lld", (long long)shared_stamp(&to->first_topic, stamp_ns, &near));
+    snprintf(text, sizeof text, "%lld", (long long)stamp_ns);
     const char *name = bore_span_copy(bore_span_of(text), to->arena);
     if (name) listing->images[listing->count - 1].name = name;
   }
-  if (to->first_topic.storage) {
-    bore_storage_destroy(stamps.storage);
-  } else {
-    to->first_topic = stamps;
-  }
+  bore_storage_destroy(stamps.storage);
   return BORE_OK;
 }
 
@@ -208,6 +192,41 @@ static bool pair_names(bore_listing *listing, bore_arena *arena) {
   return number_instants(listing, arena);
 }
 
+typedef struct {
+  int64_t stamp_ns;
+  uint64_t cameras;  // A bit for each.
+  size_t joined;     // The instant that it becomes.
+} stamped_instant;
+
+// Cameras on one trigger may be stamped a little apart. Their images then share an instant, but
+// keep their names, which are taken as their stamps later. Names that are no stamps stay apart.
+static bool join_near_stamps(bore_listing *listing, bore_arena *arena) {
+  const double same_instant_s = 1e-3;
+  stamped_instant *instants = BORE_NEW_ZEROS(arena, stamped_instant, listing->instant_count);
+  if (!instants) return false;
+  for (size_t i = 0; i < listing->count; i++) {
+    const bore_searched_image *image = &listing->images[i];
+    const bool is_stamp = listing->is_topic[image->camera] && bore_is_digit(image->name[0]);
+    instants[image->instant].cameras |= is_stamp ? (uint64_t)1 << image->camera % 64 : UINT64_MAX;
+    if (is_stamp) instants[image->instant].stamp_ns = strtoll(image->name, NULL, 10);
+  }
+  stamped_instant group = {.cameras = UINT64_MAX};
+  size_t count = 0;
+  for (stamped_instant *next = instants; next < instants + listing->instant_count; next++) {
+    const double apart_s = fabs(bore_seconds_between(group.stamp_ns, next->stamp_ns));
+    if ((group.cameras & next->cameras) || apart_s > same_instant_s) {
+      group = (stamped_instant){.stamp_ns = next->stamp_ns, .joined = count++};
+    }
+    group.cameras |= next->cameras;
+    next->joined = group.joined;
+  }
+  for (size_t i = 0; i < listing->count; i++) {
+    listing->images[i].instant = instants[listing->images[i].instant].joined;
+  }
+  listing->instant_count = count;
+  return true;
+}
+
 bore_status bore_list_images(const char *const *paths, size_t count, bore_arena *arena,
                              bore_listing *listing, bore_reason *reason) {
   *listing = (bore_listing){.cameras = BORE_NEW_ZEROS(arena, bore_view_camera, count)};
@@ -218,7 +237,6 @@ bore_status bore_list_images(const char *const *paths, size_t count, bore_arena 
   for (size_t i = 0; status == BORE_OK && i < count && !arena->exhausted; i++) {
     status = add_path(&to, paths[i], reason);
   }
-  bore_storage_destroy(to.first_topic.storage);
   if (status != BORE_OK) return status;
-  return pair_names(listing, arena) ? BORE_OK : BORE_NO_MEMORY;
+  return pair_names(listing, arena) && join_near_stamps(listing, arena) ? BORE_OK : BORE_NO_MEMORY;
 }

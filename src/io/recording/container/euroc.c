@@ -44,11 +44,16 @@ bore_status bore_find_euroc_sensors(const char *folder, bore_arena *arena, bore_
 static bore_status read_list(const bore_input *input, sensor *found) {
   bore_table table;
   bore_status status = bore_read_table(input, "timestamp filename", &table);
-  if (status == BORE_OK) status = bore_table_stamps(&table, 0, &found->stamps_ns);
+  if (status != BORE_OK) return status;
+  const size_t named_stamps = bore_table_find_stamps(&table);
+  const size_t named_files = bore_table_find(&table, "filename", 0);
+  status = bore_table_stamps(&table, named_stamps == BORE_NO_COLUMN ? 0 : named_stamps,
+                             &found->stamps_ns);
   if (status != BORE_OK) return status;
   found->count = table.rows.count;
   if (table.rows.column_count < 2) return BORE_OK;
-  const char *const *texts = bore_table_texts(&table, 1);
+  const char *const *texts =
+      bore_table_texts(&table, named_files == BORE_NO_COLUMN ? 1 : named_files);
   if (!texts) return BORE_NO_MEMORY;
   if (bore_is_image_path(texts[0])) found->files = texts;
   return BORE_OK;

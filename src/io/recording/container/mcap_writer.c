@@ -255,18 +255,18 @@ static void put_statistics(const bore_mcap_writer *writer, bore_buffer *to) {
 }
 
 // The groups of the summary, where each of them lies, and the footer.
-static void put_summary(bore_mcap_writer *writer, const bore_buffer *const *groups, size_t count) {
+static void put_summary(bore_mcap_writer *writer, const bore_buffer *groups, size_t count) {
   bore_buffer *to = &writer->pending;
   const size_t first_byte = to->size;
   const uint64_t summary_start = here(writer);
-  for (size_t i = 0; i < count; i++) append_from(to, groups[i], 0);
+  for (size_t i = 0; i < count; i++) append_from(to, &groups[i], 0);
   const uint64_t offsets_start = here(writer);
-  for (uint64_t i = 0, start = summary_start; i < count; start += groups[i++]->size) {
-    if (groups[i]->size == 0) continue;
+  for (uint64_t i = 0, start = summary_start; i < count; start += groups[i++].size) {
+    if (groups[i].size == 0) continue;
     const size_t record = start_record(to, BORE_MCAP_SUMMARY_OFFSET);
-    bore_buffer_append(to, groups[i]->data, 1);  // The opcode of its first record.
+    bore_buffer_append(to, groups[i].data, 1);  // The opcode of its first record.
     bore_put_whole(to, start, 8);
-    bore_put_whole(to, groups[i]->size, 8);
+    bore_put_whole(to, groups[i].size, 8);
     end_record(to, record);
   }
   bore_put_whole(to, BORE_MCAP_FOOTER, 1);
@@ -288,8 +288,8 @@ static bore_status end_file(bore_mcap_writer *writer) {
 
   bore_buffer statistics = {0};
   put_statistics(writer, &statistics);
-  const bore_buffer *const groups[] = {&writer->schema_records, &writer->channel_records,
-                                       &statistics, &writer->chunk_index_records};
+  const bore_buffer groups[] = {writer->schema_records, writer->channel_records, statistics,
+                                writer->chunk_index_records};
   put_summary(writer, groups, BORE_COUNT_OF(groups));
   bore_buffer_free(&statistics);
   return write_pending(writer);

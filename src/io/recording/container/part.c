@@ -10,10 +10,10 @@
 
 enum { WINDOW_BYTES = 8 << 10, SIGNATURE_BYTES = 16 };
 
-static const bore_container *const containers[] = {&bore_mcap, &bore_ros1, &bore_sqlite};
+static const bore_container *const containers[] = {&bore_mcap, &bore_ros1, &bore_sqlite, NULL};
 
 const bore_container *bore_container_of(bore_bytes start) {
-  for (size_t i = 0; i < BORE_COUNT_OF(containers); i++) {
+  for (size_t i = 0; containers[i]; i++) {
     if (bore_bytes_start_with(start, containers[i]->signature)) return containers[i];
   }
   return NULL;

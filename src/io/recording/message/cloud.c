@@ -14,8 +14,8 @@ static const bore_type types[] = {BORE_TYPE_INT8,    BORE_TYPE_UINT8,   BORE_TYP
                                   BORE_TYPE_UINT64,  BORE_TYPE_UINT8};
 
 uint8_t bore_point_field_code(bore_type type) {
-  for (uint8_t code = 1; code <= LAST_COMMON_CODE; code++) {
-    if (types[code - 1] == type) return code;
+  for (int code = 1; code <= LAST_COMMON_CODE; code++) {
+    if (types[code - 1] == type) return (uint8_t)code;
   }
   return 0;
 }

@@ -89,8 +89,9 @@ static size_t convert_yuv(const bore_raw_pixels *raw, const bore_image *image) {
     uint8_t *row = bore_image_own_row(image, y);
     for (size_t x = 0; x < image->width; x++) {
       const float luma = 1.164F * fmaxf((float)source[2 * x + places[0]] - 16, 0);
-      const float u = (float)source[x / 2 * 4 + places[1]] - 128;
-      const float v = (float)source[x / 2 * 4 + places[2]] - 128;
+      const uint8_t *pair = source + x / 2 * 4;
+      const float u = (float)pair[places[1]] - 128;
+      const float v = (float)pair[places[2]] - 128;
       row[3 * x] = to_byte(luma + 1.596F * v);
       row[3 * x + 1] = to_byte(luma - 0.391F * u - 0.813F * v);
       row[3 * x + 2] = to_byte(luma + 2.018F * u);

@@ -26,6 +26,6 @@ bore_topic bore_topic_of(const char *name, const char *type, const char *encodin
 bool bore_can_decode(const char *encoding);
 
 // Such as "images".
-const char *bore_noun_of_kinds(unsigned kinds);
+const char *bore_noun_of_kinds(unsigned wanted);
 
 #endif

@@ -118,7 +118,8 @@ static bore_status choose_ends(const tree *frames, const char *ends[2]) {
     ends[1] = next->child;
     count++;
   }
-  if (!named) return count == 1 ? BORE_OK : refuse_frames(frames, "it is not clear which frames are meant");
+  if (!named)
+    return count == 1 ? BORE_OK : refuse_frames(frames, "it is not clear which frames are meant");
   for (const char *dot = strchr(named, '.'); dot; dot = strchr(dot + 1, '.')) {
     const char *first = bore_span_copy((bore_span){named, dot}, frames->source->input.arena);
     if (!first) return BORE_NO_MEMORY;
