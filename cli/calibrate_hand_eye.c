@@ -1,8 +1,9 @@
+#include <boresight/recording.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/status.h"
+#include "io/folder.h"
 #include "mounts.h"
 #include "pictures.h"
 #include "progress.h"
@@ -80,8 +81,7 @@ static bore_status choose_names(cli_call *call, bore_rig *rig) {
 
 static bore_status read_views(cli_call *call, const bore_board *board, bore_view_list *list) {
   const char *path = call->operands[1];
-  struct stat about;
-  if (stat(path, &about) != 0 || !S_ISDIR(about.st_mode)) {
+  if (!bore_is_folder(path) && !bore_is_recording(path)) {
     return bore_read_views(path, list, &call->reason);
   }
   bore_detect_files_result found = {0};
