@@ -140,10 +140,9 @@ cdef extern from "<boresight/register.h>" nogil:
 
 cdef extern from "<boresight/describe.h>" nogil:
     ctypedef enum bore_member_kind:
-        BORE_MEMBER_TEXT, BORE_MEMBER_NUMBER, BORE_MEMBER_COUNT, BORE_MEMBER_VECTOR, BORE_MEMBER_POSE,
-        BORE_MEMBER_COVARIANCE, BORE_MEMBER_UNOBSERVABLE, BORE_MEMBER_STAMP, BORE_MEMBER_FLAG
-        BORE_MEMBER_MATRIX
-        BORE_MEMBER_DERIVED
+        BORE_MEMBER_TEXT, BORE_MEMBER_NUMBER, BORE_MEMBER_COUNT, BORE_MEMBER_VECTOR,
+        BORE_MEMBER_POSE, BORE_MEMBER_COVARIANCE, BORE_MEMBER_UNOBSERVABLE, BORE_MEMBER_STAMP,
+        BORE_MEMBER_FLAG, BORE_MEMBER_MATRIX, BORE_MEMBER_DERIVED
     ctypedef struct bore_description
     ctypedef struct bore_value:
         const char *text

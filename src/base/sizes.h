@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#define BORE_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define BORE_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline size_t bore_min_size(size_t a, size_t b) {
   return a < b ? a : b;

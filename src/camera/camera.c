@@ -87,7 +87,8 @@ static bore_valid_region find_valid_region(const bore_camera *camera) {
 
 bore_status bore_camera_prepare(bore_camera *camera, bore_reason *reason) {
   if (reason) reason->text[0] = '\0';
-  if (camera) camera->valid = (bore_valid_region){0};
+  if (!camera) return check_matrix(camera, reason);
+  camera->valid = (bore_valid_region){0};
   bore_status status = check_matrix(camera, reason);
   if (status == BORE_OK) status = check_distortion(camera, reason);
   if (status != BORE_OK) return status;

@@ -50,7 +50,8 @@ static void threads_share_a_target_whose_cloud_is_gone(void **state) {
   request requests[THREADS];
   pthread_t threads[THREADS];
   for (size_t i = 0; i < THREADS; i++) {
-    requests[i] = (request){target, make_room(4000 + 1000 * i, 2), .options.compute.pool = pool};
+    requests[i] =
+        (request){target, make_room(4000 + 1000 * i, 2), .options = {.compute = {.pool = pool}}};
     if (i > 0) requests[i].options.init = &requests[i].pair.target_from_source;
   }
   for (size_t i = 0; i < THREADS; i++)
@@ -70,8 +71,9 @@ static void threads_share_a_target_whose_cloud_is_gone(void **state) {
 }
 
 static void a_grown_workspace_allocates_nothing(void **state) {
-  request asked = {.pair = make_room(4000, 3),
-                   .options.compute = {bore_pool_create(2), bore_workspace_create()}};
+  request asked = {
+      .pair = make_room(4000, 3),
+      .options.compute = {.pool = bore_pool_create(2), .workspace = bore_workspace_create()}};
   bore_target *target;
   assert_int_equal(bore_target_create(&asked.pair.target, &asked.options, &target, NULL), BORE_OK);
   asked.target = target;
