@@ -159,7 +159,7 @@ static void summarize_lens(FILE *text, const bore_calibrated_camera *camera) {
       camera->rms_px, camera->heldout_rms_px, camera->views, camera->outliers, camera->corners);
   if (camera->worst_sigma_px > 0) {
     bore_summary_line(text, "  projection",
-                      "good to %.2f px at the centre and %.2f px at worst (one sigma)",
+                      "good to %.2g px at the centre and %.3g px at worst (one sigma)",
                       camera->centre_sigma_px, camera->worst_sigma_px);
   }
 }

@@ -11,7 +11,7 @@ BORE_DECLARE_KERNEL(void, bore_tile_products,
                     (double *const a[BORE_TILE], double *const b[BORE_TILE], size_t length,
                      double products[BORE_TILE][BORE_TILE]));
 
-// Writes A A', for an A of `count` rows of `length` values. It only reads A.
+// Writes the lower triangle of A A', for an A of `count` rows of `length` values. It only reads A.
 BORE_DECLARE_KERNEL(void, bore_gram, (double *rows, size_t count, size_t length, double *gram));
 
 #endif

@@ -63,8 +63,11 @@ void BORE_DEFINE_KERNEL(bore_gram)(double *rows, size_t count, size_t length, do
       }
       BORE_DEFINE_KERNEL(bore_tile_products)(a, b, length, products);
       for (size_t i = top; i < bore_min_size(top + BORE_TILE, count); i++) {
-        for (size_t j = left; j < bore_min_size(left + BORE_TILE, count); j++) {
-          gram[i * count + j] = gram[j * count + i] = products[i - top][j - left];
+        double *row = gram + i * count + left;
+        if (left < top) {
+          memcpy(row, products[i - top], sizeof *products);
+        } else {
+          for (size_t j = 0; j <= i - top; j++) row[j] = products[i - top][j];
         }
       }
     }

@@ -92,7 +92,7 @@ static void add_snapshot(const bore_adjustment *adjustment, const bore_estimate 
   for (size_t i = 0; i < list.count; i++) {
     double *row = equations->information + adjustment->rows[list.at[i]];
     for (size_t j = 0; j <= i; j++) row[list.at[j]] += gram[i * side + j];
-    equations->gradient[list.at[i]] += gram[i * side + list.count];
+    equations->gradient[list.at[i]] += gram[list.count * side + i];
   }
   if (adjustment->fit.shape == BORE_SHAPE_FREE) add_points(adjustment, snapshot, &list, equations);
 }

@@ -160,3 +160,9 @@ size_t bore_bundle_kept_corners(const bore_bundle *bundle) {
   for (size_t i = 0; i < bundle->snapshot_count; i++) count += bundle->snapshots[i].kept;
   return count;
 }
+
+void bore_bundle_readmit(const bore_bundle *bundle) {
+  for (size_t i = 0; i < bundle->snapshot_count; i++) {
+    bundle->snapshots[i].kept = bundle->snapshots[i].count;
+  }
+}

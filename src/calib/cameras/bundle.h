@@ -103,6 +103,9 @@ double bore_bundle_measure(const bore_bundle *bundle);
 
 size_t bore_bundle_kept_corners(const bore_bundle *bundle);
 
+// Keeps the outliers too.
+void bore_bundle_readmit(const bore_bundle *bundle);
+
 static inline double bore_corner_square_px(const bore_seen_corner *corner) {
   return corner->error_px.x * corner->error_px.x + corner->error_px.y * corner->error_px.y;
 }

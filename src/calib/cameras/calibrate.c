@@ -88,14 +88,15 @@ static bool choose_models_again(bore_calibration_job *job, bore_fit fit) {
 static bool fit_rig(bore_calibration_job *job) {
   bore_bundle *rig = &job->rig;
   bore_fit fit = {.lenses = true, .mounts = true};
+  const bool is_adjusted = job->input.camera_count == 1 && !job->setups->known;
   if (!bore_link_cameras(job->alone, job->input.camera_count, rig, job->links) ||
-      !bore_adjust_without_outliers(rig, fit)) {
+      !(is_adjusted || bore_adjust(rig, fit)) || !bore_settle_outliers(rig, fit)) {
     return false;
   }
   if (!job->options.exact_board && !bore_choose_shape(rig, &fit.shape, &job->heldout)) return false;
   job->result->board_shape = fit.shape;
   if (fit.shape != BORE_SHAPE_EXACT &&
-      !(choose_models_again(job, fit) && bore_adjust_without_outliers(rig, fit))) {
+      !(choose_models_again(job, fit) && bore_settle_outliers(rig, fit))) {
     return false;
   }
   return bore_hold_out(rig, fit, true, &job->heldout);

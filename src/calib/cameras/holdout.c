@@ -32,12 +32,6 @@ static bool test(split fold, const bore_bundle *tested, double *squares_px) {
   return true;
 }
 
-static void readmit_outliers(const bore_bundle *bundle) {
-  for (size_t i = 0; i < bundle->snapshot_count; i++) {
-    bundle->snapshots[i].kept = bundle->snapshots[i].count;
-  }
-}
-
 static bool run_fold(split fold, bore_fit fit, bool is_final, const bore_heldout *heldout) {
   const bore_bundle *whole = fold.whole;
   bore_bundle trained, paired, unpaired;
@@ -46,7 +40,7 @@ static bool run_fold(split fold, bore_fit fit, bool is_final, const bore_heldout
     return false;
   }
   bore_bundle_copy_setup(&trained, &paired);
-  if (is_final) readmit_outliers(&paired);
+  if (is_final) bore_bundle_readmit(&paired);
   return bore_bundle_sample(&paired, SIZE_MAX, &unpaired) &&
          test(fold, &unpaired, heldout->squares_px) &&
          (!is_final || whole->camera_count == 1 || test(fold, &paired, heldout->rig_squares_px));

@@ -76,12 +76,12 @@ static void add_instants(const bore_bundle *alone, size_t instants, bore_bundle 
       views.poses[views.count] = bore_pose_compose(bore_pose_inverse(rig->at.camera_from_rig[c]),
                                                    alone[c].at.rig_from_pattern[snapshot->pose]);
       views.snapshots[views.count] = *snapshot;
-      views.snapshots[views.count].alone_px =
-          error_px(alone + c, snapshot, alone[c].at.rig_from_pattern[snapshot->pose]);
       views.snapshots[views.count++].camera = c;
     }
     for (size_t i = 0; views.count > 1 && i < views.count; i++) {
-      links[views.snapshots[i].camera].offered++;
+      bore_snapshot *shared = views.snapshots + i;
+      shared->alone_px = error_px(rig, shared, views.poses[i]);
+      links[shared->camera].offered++;
     }
     add_instant(rig, &views);
   }

@@ -135,17 +135,21 @@ static bool judge(bore_bundle *bundle, judgement kind, bool *changed) {
 bool bore_adjust_robustly(bore_bundle *bundle, bore_fit fit) {
   bool changed = false;
   fit.is_robust = fit.is_rough = true;
-  return judge(bundle, JUDGE_VISIBILITY, &changed) && bore_adjust(bundle, fit) &&
-         judge(bundle, JUDGE_FIRST, &changed);
+  bore_bundle_readmit(bundle);
+  const bool sees_all_round = bundle->at.lenses->lens != BORE_LENS_PINHOLE;
+  return (sees_all_round || judge(bundle, JUDGE_VISIBILITY, &changed)) &&
+         bore_adjust(bundle, fit) && judge(bundle, JUDGE_FIRST, &changed);
 }
 
-bool bore_adjust_without_outliers(bore_bundle *bundle, bore_fit fit) {
+bool bore_settle_outliers(bore_bundle *bundle, bore_fit fit) {
   enum { ROUNDS = 3 };
-  bool changed = true;
-  for (int round = 0; changed && round < ROUNDS; round++) {
-    if (!bore_adjust(bundle, fit) || !judge(bundle, JUDGE_AGAIN, &changed)) return false;
+  // Judging also renews the noises, and so the weights of the cameras and of the board's shape.
+  const bool has_weights = bundle->camera_count > 1 || fit.shape != BORE_SHAPE_EXACT;
+  for (int round = 0; round < ROUNDS; round++) {
+    bool changed = false;
+    if (!judge(bundle, JUDGE_AGAIN, &changed)) return false;
+    if (!changed && !(has_weights && round == 0)) break;
+    if (!bore_adjust(bundle, fit)) return false;
   }
-  // The noises are new, and so are the weights of the cameras and of the board's shape.
-  changed |= bundle->camera_count > 1 || fit.shape != BORE_SHAPE_EXACT;
-  return (!changed || bore_adjust(bundle, fit)) && bore_unfold(bundle, fit);
+  return bore_unfold(bundle, fit);
 }

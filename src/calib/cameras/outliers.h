@@ -12,7 +12,7 @@ void bore_update_noises(const bore_bundle *bundle);
 // others.
 bool bore_adjust_robustly(bore_bundle *bundle, bore_fit fit);
 
-// The least squares of the corners that then prove to be no outliers, with no lens folding.
-bool bore_adjust_without_outliers(bore_bundle *bundle, bore_fit fit);
+// Judges the corners of an adjusted bundle and fits the rest, in turn, and leaves no lens folding.
+bool bore_settle_outliers(bore_bundle *bundle, bore_fit fit);
 
 #endif
