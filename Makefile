@@ -101,7 +101,8 @@ lint-arm: build-packages
 	$(CONFIGURE) -B build/arm $(STRICT) -DBORESIGHT_IO=OFF \
 	  -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
 	ninja -C build/arm
-	cd build/arm && $(CTEST)
+	@# Emulation is a hundred times slower, and these reach no kernel that the others do not.
+	cd build/arm && $(CTEST) --exclude-regex 'bad_|coverage|outliers|resources'
 
 format: $(VENV)/lint.installed
 	@$(INSTALL) clang-format-$(LLVM)

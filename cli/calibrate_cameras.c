@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "advice.h"
 #include "base/status.h"
 #include "cameras.h"
 #include "describe/summary.h"
@@ -166,25 +167,16 @@ static bore_status write_outputs(cli_call *call, bore_rig *rig,
                                  const bore_calibrate_cameras_result *result, bore_status verdict) {
   bore_status status =
       report ? bore_report_cameras(report, result, verdict, &call->reason) : BORE_OK;
-  if (status == BORE_OK && output && verdict == BORE_OK) {
+  if (status == BORE_OK && cli_may_write(call, output, verdict)) {
     status = bore_rig_store_cameras(rig, result, &call->reason);
     if (status == BORE_OK) status = cli_write_rig(call, output, rig);
-  } else if (output) {
-    bore_summary_line(call->summary, "not written", "%s", output);
   }
   if (status != BORE_OK) return status;
-  bore_summary_line(call->summary, "verdict", "%s: %s", bore_status_name(verdict),
-                    bore_status_meaning(verdict));
-  if (report) {
-    bore_summary_line(call->summary, "next", "open %s in a browser", report);
-  } else if (verdict != BORE_OK) {
-    bore_summary_line(call->summary, "next",
-                      "see the views and their errors with --report report.html");
-  } else if (output) {
-    bore_summary_line(call->summary, "next",
-                      "export it, as in: boresight convert %s camchain.yaml --to kalibr", output);
-  } else {
-    bore_summary_line(call->summary, "next", "save it with -o rig.yaml");
+  cli_advise(call, &(cli_outputs){.output = output, .report = report}, verdict,
+             "save it with -o rig.yaml");
+  if (output && verdict == BORE_OK) {
+    bore_summary_line(call->summary, "export", "boresight convert %s camchain.yaml --to kalibr",
+                      output);
   }
   return BORE_OK;
 }

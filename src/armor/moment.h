@@ -4,6 +4,7 @@
 
 #include "armor/sighting.h"
 #include "base/arena.h"
+#include "base/nanoseconds.h"
 
 typedef struct {
   int64_t stamp_ns;
@@ -14,11 +15,6 @@ typedef struct {
   bore_plate_estimate *const *estimates;  // One for each sighting, to be filled in.
   bore_arena *arena;
 } bore_moment;
-
-// Subtracts before converting, and without overflow. `from_ns` is not the later.
-static inline double bore_seconds_between(int64_t from_ns, int64_t to_ns) {
-  return 1e-9 * (double)((uint64_t)to_ns - (uint64_t)from_ns);
-}
 
 // A reason for a skip that may be the fault of the options, and not of the detection.
 #define BORE_NO_PLATE_FITS "no upright plate of this type fits the corners"

@@ -4,9 +4,8 @@
 
 #include <boresight/armor.h>
 
+#include "math/angles.h"
 #include "math/pose.h"
-
-#define BORE_DEGREE (M_PI / 180)
 
 // The error of a gimbal's attitude, about each axis.
 #define BORE_ATTITUDE_SIGMA_RAD (0.08 * BORE_DEGREE)

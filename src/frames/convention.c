@@ -6,9 +6,9 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "math/angles.h"
 #include "math/mat3.h"
 
-#define DEGREE (M_PI / 180)
 #define EULER_PREFIX "euler-"
 
 // clang-format off
@@ -21,18 +21,18 @@ static const struct {
   const char *word;
   bore_pose_convention says;
 } words[] = {
-    {"kuka", {BORE_ROTATION_EULER, TURNING_ZYX, 1e-3, DEGREE}},  // A, B, C.
-    {"fanuc", {BORE_ROTATION_EULER, FIXED_XYZ, 1e-3, DEGREE}},   // W, P, R.
-    {"yaskawa", {BORE_ROTATION_EULER, FIXED_XYZ, 1e-3, DEGREE}},
+    {"kuka", {BORE_ROTATION_EULER, TURNING_ZYX, 1e-3, BORE_DEGREE}},  // A, B, C.
+    {"fanuc", {BORE_ROTATION_EULER, FIXED_XYZ, 1e-3, BORE_DEGREE}},   // W, P, R.
+    {"yaskawa", {BORE_ROTATION_EULER, FIXED_XYZ, 1e-3, BORE_DEGREE}},
     {"abb", {BORE_ROTATION_WXYZ, .unit_m = 1e-3}},
-    {"abb-euler", {BORE_ROTATION_EULER, TURNING_ZYX, 1e-3, DEGREE}},  // EZ, EY, EX.
+    {"abb-euler", {BORE_ROTATION_EULER, TURNING_ZYX, 1e-3, BORE_DEGREE}},  // EZ, EY, EX.
     {"ur", {BORE_ROTATION_VECTOR, .unit_m = 1, .unit_rad = 1}},
     {"matrix", {.form = BORE_ROTATION_MATRIX}},
     {"xyzw", {.form = BORE_ROTATION_XYZW}},
     {"wxyz", {.form = BORE_ROTATION_WXYZ}},
     {"rotvec", {.form = BORE_ROTATION_VECTOR}},
     {"rad", {.unit_rad = 1}},
-    {"deg", {.unit_rad = DEGREE}},
+    {"deg", {.unit_rad = BORE_DEGREE}},
     {"m", {.unit_m = 1}},
     {"cm", {.unit_m = 1e-2}},
     {"mm", {.unit_m = 1e-3}},
@@ -204,7 +204,7 @@ bool bore_rival_convention(bore_pose_convention read_as, size_t index,
   const double own_unit_rad = read_as.unit_rad > 0 ? read_as.unit_rad : 1;
   for (size_t k = 0; k < 2 * BORE_COUNT_OF(orders); k++) {
     rival->form = k < 2 ? BORE_ROTATION_VECTOR : BORE_ROTATION_EULER;
-    rival->unit_rad = k % 2 ? DEGREE : 1;
+    rival->unit_rad = k % 2 ? BORE_DEGREE : 1;
     if (k >= 2) bore_euler_order_from_name(orders[k / 2], &rival->euler, NULL);
     const bool is_own = same_form(*rival, read_as) && rival->unit_rad == own_unit_rad;
     if (!is_own && index-- == 0) return true;

@@ -11,8 +11,8 @@ typedef struct {
 
 // The square itself while that is well below `square_scale`, and its logarithm beyond.
 static inline bore_loss bore_cauchy(double square, double square_scale) {
-  const double growth = 1 + square / square_scale;
-  return (bore_loss){square_scale * log(growth), 1 / growth};
+  const double ratio = square / square_scale;
+  return (bore_loss){square_scale * log1p(ratio), 1 / (1 + ratio)};
 }
 
 #endif

@@ -15,23 +15,13 @@ typedef struct {
   bore_xy points[3][BORE_IMU_TIMELINE];
 } chart;
 
-static void widen(bore_plot_axis *axis, double value) {
-  const double margin = 0.02 * fabs(value) + 1e-9;
-  axis->low = fmin(axis->low, value - margin);
-  axis->high = fmax(axis->high, value + margin);
-}
-
 static void draw_chart(bore_page *page, const chart *data, const char *x_label,
                        const char *y_label) {
-  bore_axes axes = {
-      "", {x_label, INFINITY, -INFINITY}, {y_label, INFINITY, -INFINITY}, .wide = true};
-  for (size_t i = 0; i < data->lines * data->count; i++) {
-    const bore_xy point = data->points[i / data->count][i % data->count];
-    if (!isfinite(point.y)) continue;
-    widen(&axes.x, point.x);
-    widen(&axes.y, point.y);
-  }
-  if (axes.x.low > axes.x.high) return;
+  bore_axes axes = {"", bore_plot_empty_axis(x_label), bore_plot_empty_axis(y_label), .wide = true};
+  for (size_t line = 0; line < data->lines; line++)
+    bore_plot_hold(&axes, data->points[line], data->count);
+  bore_plot_pad(&axes.x);
+  bore_plot_pad(&axes.y);
   bore_page_begin_row(page);
   const bore_plot plot = bore_plot_begin(page, axes);
   for (size_t line = 0; line < data->lines; line++) {

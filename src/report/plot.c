@@ -96,6 +96,30 @@ static void write_y_axis(const bore_plot *plot) {
   write_label(plot->page, plot->axes.y, marks);
 }
 
+bore_plot_axis bore_plot_empty_axis(const char *label) {
+  return (bore_plot_axis){label, INFINITY, -INFINITY};
+}
+
+void bore_plot_widen(bore_plot_axis *axis, double value) {
+  if (!isfinite(value)) return;
+  axis->low = fmin(axis->low, value);
+  axis->high = fmax(axis->high, value);
+}
+
+void bore_plot_pad(bore_plot_axis *axis) {
+  if (axis->low > axis->high) axis->low = axis->high = 0;
+  const double margin = 0.05 * (axis->high - axis->low) + 1e-6 * (1 + fabs(axis->high));
+  axis->low -= margin;
+  axis->high += margin;
+}
+
+void bore_plot_hold(bore_axes *axes, const bore_xy *dots, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    bore_plot_widen(&axes->x, dots[i].x);
+    bore_plot_widen(&axes->y, dots[i].y);
+  }
+}
+
 bore_plot bore_plot_begin(bore_page *page, bore_axes axes) {
   bore_plot plot = {page, axes, axes.wide ? WIDE : NARROW, axes.wide ? FLAT : TALL};
   if (axes.y_stretch != 0) tie_scales(&plot);

@@ -29,6 +29,18 @@ typedef struct {
   int width, height;  // Of the area inside the axes, in pixels.
 } bore_plot;
 
+// An axis that holds nothing yet. bore_plot_widen() takes values in, and bore_plot_pad() ends that.
+bore_plot_axis bore_plot_empty_axis(const char *label);
+
+// Passes over a value that is not finite.
+void bore_plot_widen(bore_plot_axis *axis, double value);
+
+// Adds a margin, and gives a length even to an axis that is still empty.
+void bore_plot_pad(bore_plot_axis *axis);
+
+// Widens both axes to the dots.
+void bore_plot_hold(bore_axes *axes, const bore_xy *dots, size_t count);
+
 bore_plot bore_plot_begin(bore_page *page, bore_axes axes);
 void bore_plot_end(const bore_plot *plot);
 

@@ -21,30 +21,13 @@ static void add_dot(scatter *room, bool is_orange, bore_xy dot) {
   if (fabs(dot.x) + fabs(dot.y) < 1e12) room->dots[is_orange][room->counts[is_orange]++] = dot;
 }
 
-static void widen(bore_plot_axis *axis, double value) {
-  axis->low = fmin(axis->low, value);
-  axis->high = fmax(axis->high, value);
-}
-
-static void add_margin(bore_plot_axis *axis) {
-  if (!(axis->low <= axis->high)) axis->low = axis->high = 0;
-  const double margin = 0.05 * (axis->high - axis->low) + 1e-6 * (1 + fabs(axis->high));
-  axis->low -= margin;
-  axis->high += margin;
-}
-
 // Fits the axes to the dots, draws them, and empties the scatter.
 static void draw(bore_page *page, scatter *room, bore_axes axes) {
-  axes.x.low = axes.y.low = INFINITY;
-  axes.x.high = axes.y.high = -INFINITY;
-  for (int kind = 0; kind < 2; kind++) {
-    for (size_t i = 0; i < room->counts[kind]; i++) {
-      widen(&axes.x, room->dots[kind][i].x);
-      widen(&axes.y, room->dots[kind][i].y);
-    }
-  }
-  add_margin(&axes.x);
-  add_margin(&axes.y);
+  axes.x = bore_plot_empty_axis(axes.x.label);
+  axes.y = bore_plot_empty_axis(axes.y.label);
+  for (int kind = 0; kind < 2; kind++) bore_plot_hold(&axes, room->dots[kind], room->counts[kind]);
+  bore_plot_pad(&axes.x);
+  bore_plot_pad(&axes.y);
   const bore_plot plot = bore_plot_begin(page, axes);
   const double size_px = room->counts[0] + room->counts[1] > 300 ? 2.5 : 5;
   bore_plot_dots(&plot, room->dots[1], room->counts[1], size_px, BORE_INK_ORANGE);

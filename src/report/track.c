@@ -41,14 +41,10 @@ static double time_s(const bore_track_table *table, size_t row) {
 
 // An axis that holds the dots' x or y with a margin.
 static bore_plot_axis axis_around(const char *label, const bore_xy *dots, size_t count, bool is_y) {
-  double low = INFINITY, high = -INFINITY;
-  for (size_t i = 0; i < count; i++) {
-    low = fmin(low, is_y ? dots[i].y : dots[i].x);
-    high = fmax(high, is_y ? dots[i].y : dots[i].x);
-  }
-  if (!(low <= high)) low = high = 0;
-  const double margin = fmax(0.05 * (high - low), 0.01);
-  return (bore_plot_axis){label, low - margin, high + margin};
+  bore_plot_axis axis = bore_plot_empty_axis(label);
+  for (size_t i = 0; i < count; i++) bore_plot_widen(&axis, is_y ? dots[i].y : dots[i].x);
+  bore_plot_pad(&axis);
+  return axis;
 }
 
 // Yaw is wrapped about its mean, so that a run near half a turn stays in one piece.

@@ -1,12 +1,10 @@
 #include <boresight/sim.h>
 
-#include "base/random.h"
 #include "math/pose.h"
+#include "sim/waves.h"
 
 static bore_vec3 with_noise(bore_vec3 point, double noise_m, bore_random *random) {
-  double noise[3];
-  for (int axis = 0; axis < 3; axis++) noise[axis] = noise_m * bore_random_normal(random);
-  return bore_add(point, bore_vec3_from(noise));
+  return bore_add(point, bore_random_vector(random, noise_m));
 }
 
 bore_status bore_sim_matches(bore_scene scene, bore_scanner scanner, double wrong_share,

@@ -5,13 +5,13 @@
 #include "base/nanoseconds.h"
 #include "base/random.h"
 #include "base/sizes.h"
+#include "math/angles.h"
 #include "math/cholesky.h"
 #include "math/mat6.h"
 #include "math/pose.h"
 
 enum { WAVES = 3, COLUMNS = 9, ROWS = 6, CORNERS = COLUMNS * ROWS };
 
-static const double DEGREE = M_PI / 180;
 static const double FIRST_HZ = 100, SECOND_HZ = 30, MARGIN_S = 0.5;
 static const int64_t EPOCH_NS = 1700000000000000000;
 
@@ -35,7 +35,7 @@ static path make_path(bore_path_kind kind, double travel_m, bore_random *random)
   };
   path made = {.rest = bore_pose_identity()};
   for (int i = 0; i < 6; i++) {
-    made.size[i] = shares[kind][i] * (i < 3 ? travel_m : 25 * DEGREE);
+    made.size[i] = shares[kind][i] * (i < 3 ? travel_m : 25 * BORE_DEGREE);
     for (int k = 0; k < WAVES; k++) {
       made.rate_rad_s[i][k] = bore_random_between(random, 0.3 + 0.5 * k, 0.8 + 0.5 * k);
       made.phase_rad[i][k] = bore_random_between(random, 0, 2 * M_PI);
@@ -109,7 +109,7 @@ void bore_mount_recording_free(bore_mount_recording *recording) {
 
 static bore_pose perhaps_wrong(maker *self, bore_pose pose) {
   const bool is_wrong = bore_random_between(&self->random, 0, 1) < self->scene.wrong_share;
-  return is_wrong ? shaken(pose, 0.03, 8 * DEGREE, &self->random) : pose;
+  return is_wrong ? shaken(pose, 0.03, 8 * BORE_DEGREE, &self->random) : pose;
 }
 
 // Writes the noisy corners, and returns the pose that fits them, to first order.
@@ -149,12 +149,12 @@ static path stage_hand_eye(maker *self, bore_mounting mounting, bore_mount_recor
   const bool is_on_hand = mounting == BORE_MOUNT_HAND;
   const bore_mat3 facing_down = bore_rotation_from_vector((bore_vec3){M_PI, 0, 0});
   const bore_pose corner = {facing_down, {is_on_hand ? 0.5 : -0.1, 0.06, is_on_hand ? 0 : 0.08}};
-  recording->target_pose = shaken(corner, 0.02, 8 * DEGREE, &self->random);
+  recording->target_pose = shaken(corner, 0.02, 8 * BORE_DEGREE, &self->random);
   path along = make_path(self->scene.path, 0.04, &self->random);
   along.pivot_m = bore_transform(&recording->target_pose, (bore_vec3){0.1, 0.0625, 0});
 
   const bore_pose above = {facing_down, bore_add(along.pivot_m, (bore_vec3){0, 0, 0.55})};
-  const bore_pose camera = shaken(above, 0.03, 5 * DEGREE, &self->random);
+  const bore_pose camera = shaken(above, 0.03, 5 * BORE_DEGREE, &self->random);
   const bore_vec3 to_body =
       is_on_hand ? (bore_vec3){0.06, -0.03, 0.1} : (bore_vec3){0.5, 0.2, -0.9};
   const double heading_rad = bore_random_between(&self->random, -M_PI, M_PI);
@@ -179,7 +179,8 @@ bore_status bore_sim_hand_eye(bore_mount_scene scene, bore_mounting mounting,
   for (size_t i = 0; i < recording->first.trajectory.count; i++) {
     const bore_pose body = pose_on(&along, self.times_s[0][i]);
     const bore_pose hand = mounting == BORE_MOUNT_HAND ? body : bore_pose_inverse(body);
-    self.poses[0][i] = shaken(hand, 1e-4 * scene.noise, 0.01 * DEGREE * scene.noise, &self.random);
+    self.poses[0][i] =
+        shaken(hand, 1e-4 * scene.noise, 0.01 * BORE_DEGREE * scene.noise, &self.random);
   }
   bore_vec2 errors_px[CORNERS] = {0};
   for (size_t i = 0; i < scene.count; i++) {
@@ -210,11 +211,13 @@ static void run_odometry(maker *self, int which, const path *along, bore_pose bo
         bore_pose_compose(pose_on(along, self->times_s[which][i]), body_from_sensor);
     if (i > 0) {
       const bore_pose step = bore_pose_compose(bore_pose_inverse(before), now);
-      drifted = bore_pose_compose(drifted, shaken(step, 3e-3 * noise * root_step,
-                                                  0.1 * DEGREE * noise * root_step, &self->random));
+      drifted =
+          bore_pose_compose(drifted, shaken(step, 3e-3 * noise * root_step,
+                                            0.1 * BORE_DEGREE * noise * root_step, &self->random));
     }
     before = now;
-    self->poses[which][i] = shaken(drifted, 1e-3 * noise, 0.03 * DEGREE * noise, &self->random);
+    self->poses[which][i] =
+        shaken(drifted, 1e-3 * noise, 0.03 * BORE_DEGREE * noise, &self->random);
   }
 }
 

@@ -5,9 +5,10 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "base/status.h"
+#include "math/angles.h"
 #include "math/pose.h"
 
-static const double DEGREE = M_PI / 180, FRAME_S = 0.01, WIDEST_VIEW = 60 * M_PI / 180;
+static const double FRAME_S = 0.01, WIDEST_VIEW = 60 * M_PI / 180;
 
 const char *bore_drive_name(bore_drive drive) {
   static const char *const names[] = {"spin", "stand", "turn", "strafe", "dodge"};
@@ -73,11 +74,11 @@ static vehicle draw_vehicle(stage *play, size_t index) {
         is_outpost ? play->shape.radius_m : bore_random_between(&play->random, 0.2, 0.28);
   }
   made.step_m = is_outpost ? 0 : bore_random_between(&play->random, -0.05, 0.05);
-  const double lean_x = normal(play, 0.7 * DEGREE), lean_y = normal(play, 0.7 * DEGREE);
+  const double lean_x = normal(play, 0.7 * BORE_DEGREE), lean_y = normal(play, 0.7 * BORE_DEGREE);
   made.lean = turned(lean_x, lean_y, 0);
   for (size_t p = 0; p < play->shape.count; p++) {
-    const bore_mat3 tilt = turned(0, play->shape.tilt_rad + normal(play, DEGREE), 0);
-    made.mounts[p] = bore_mat3_multiply(tilt, turned(normal(play, 0.3 * DEGREE), 0, 0));
+    const bore_mat3 tilt = turned(0, play->shape.tilt_rad + normal(play, BORE_DEGREE), 0);
+    made.mounts[p] = bore_mat3_multiply(tilt, turned(normal(play, 0.3 * BORE_DEGREE), 0, 0));
   }
   return made;
 }
@@ -106,9 +107,9 @@ static bore_plate_truth place(const stage *play, const vehicle *robot, size_t pl
 static bore_pose aim(const stage *play, double height_m, double t) {
   const bore_vec3 position = {0, play->scene->camera_sway_m * sin(1.7 * t), 0};
   const double range_m = play->scene->range_m;
-  const bore_mat3 pan = turned(0, 0, atan2(-position.y, range_m) + 3 * DEGREE * sin(4 * t));
+  const bore_mat3 pan = turned(0, 0, atan2(-position.y, range_m) + 3 * BORE_DEGREE * sin(4 * t));
   const bore_mat3 nod =
-      turned(DEGREE * sin(2 * t), DEGREE * sin(3 * t) - atan2(height_m, range_m), 0);
+      turned(BORE_DEGREE * sin(2 * t), BORE_DEGREE * sin(3 * t) - atan2(height_m, range_m), 0);
   return bore_pose_compose((bore_pose){bore_mat3_multiply(pan, nod), position},
                            bore_forward_mount());
 }
@@ -159,7 +160,7 @@ static void shoot_frame(stage *play, const vehicle *robots, size_t frame) {
   const double t = FRAME_S * (double)frame;
   const bore_pose camera = aim(play, robots[0].home_m.z, t);
   double jolt[3];
-  for (size_t i = 0; i < 3; i++) jolt[i] = normal(play, 0.02 * DEGREE);
+  for (size_t i = 0; i < 3; i++) jolt[i] = normal(play, 0.02 * BORE_DEGREE);
   play->drift_rad = bore_add(bore_scale(0.96, play->drift_rad), bore_vec3_from(jolt));
   for (size_t v = 0; v < play->scene->vehicles; v++) {
     bore_plate_truth truth = {0};

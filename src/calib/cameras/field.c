@@ -3,14 +3,13 @@
 #include <math.h>
 
 #include "calib/cameras/models.h"
-
-#define DEGREE (M_PI / 180)
+#include "math/angles.h"
 
 // The radius must grow by at least this share of its rate at the axis.
 static const double LEAST_GROWTH = 0.15;
 
 static double limit_rad(double seen_rad) {
-  return fmax(95 * DEGREE, seen_rad + 3 * DEGREE);
+  return fmax(95 * BORE_DEGREE, seen_rad + 3 * BORE_DEGREE);
 }
 
 bool bore_field_prepare(bore_camera *lens, double seen_rad) {
@@ -58,8 +57,8 @@ static double least_growth(const bore_camera *lens) {
 // A little past the field's limit. Only a pinhole, which cannot get there, must always have reached
 // the image's corners by then.
 static double farthest_end_rad(const bore_camera *lens, double seen_rad) {
-  return lens->lens == BORE_LENS_PINHOLE ? fmax(85 * DEGREE, (seen_rad + 3 * M_PI_2) / 4)
-                                         : limit_rad(seen_rad) + 2 * DEGREE;
+  return lens->lens == BORE_LENS_PINHOLE ? fmax(85 * BORE_DEGREE, (seen_rad + 3 * M_PI_2) / 4)
+                                         : limit_rad(seen_rad) + 2 * BORE_DEGREE;
 }
 
 double bore_field_end_rad(const bore_camera *lens, double seen_rad) {

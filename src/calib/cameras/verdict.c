@@ -1,11 +1,10 @@
 #include "base/status.h"
 #include "calib/cameras/field.h"
 #include "calib/cameras/job.h"
+#include "math/angles.h"
 #include "math/vec3.h"
 
-#define DEGREE (M_PI / 180)
-
-static const double LEAST_TILT_RAD = 5 * DEGREE;
+static const double LEAST_TILT_RAD = 5 * BORE_DEGREE;
 static const double MOST_SIGMA = 0.02;  // Of a focal length, and of a principal point in radians.
 static const double MOST_ERROR = 0.08;  // The noise, as a share of the board's radius in the image.
 static const double MOST_TAG_ERROR = 0.006;  // Of a corner's place, as a share of the tag.

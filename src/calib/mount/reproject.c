@@ -1,5 +1,6 @@
 #include "calib/mount/reproject.h"
 
+#include "math/loss.h"
 #include "math/mat6.h"
 
 // The normal equations of one view, over a shift of its target and a turn about the target's
@@ -28,11 +29,12 @@ static view_sums sum_view(const bore_pixel_task *task, const bore_loop *loop,
                         by_point);
     const double error[2] = {pixel.x - view->pixels[i].x, pixel.y - view->pixels[i].y};
     const double square = error[0] * error[0] + error[1] * error[1];
-    sums.cost += loss * log1p(fmin(square, 1e8) / loss);  // A corner out of sight costs the most.
+    const bore_loss robust = bore_cauchy(fmin(square, 1e8), loss);  // Out of sight costs the most.
+    sums.cost += robust.cost;
     if (isnan(square)) continue;
     sums.squares += square;
     sums.corners++;
-    const double weight = 1 / (1 + square / loss);
+    const double weight = robust.weight;
     for (int axis = 0; axis < 2; axis++) {
       double by_motion[6];
       bore_vec3_to(bore_vec3_from(by_point[axis]), by_motion);
