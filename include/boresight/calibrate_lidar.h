@@ -10,7 +10,7 @@
 
 BORE_BEGIN_API
 
-enum { BORE_MAX_LIDAR_SCENES = 1000 };
+enum { BORE_MAX_LIDAR_SCENES = 1000, BORE_MAX_TARGETLESS_SCENES = 50 };
 
 typedef enum { BORE_LIDAR_BOARD, BORE_LIDAR_PAIRS, BORE_LIDAR_TARGETLESS } bore_lidar_method;
 
@@ -24,6 +24,14 @@ typedef struct {
 
   double rmse_m;   ///< With a board: of those points' distances from where the camera has it.
   double rmse_px;  ///< With pairs.
+
+  /// With no target: how many deviations the match stands above that at other rotations. Chance
+  /// reaches 4 or 5.
+  double significance;
+  double edge_significance, intensity_significance;  ///< Of each cue alone.
+  double rival;      ///< The significance of the next best rotation, as a share of this one's.
+  double agreement;  ///< The share of random halves of the scenes that find the same rotation.
+  size_t guessed;    ///< Along how many directions the translation is mostly the guess's.
 
   bore_reason reason;
 } bore_lidar_result;
@@ -54,6 +62,23 @@ bore_status bore_calibrate_lidar_board(const bore_board_scene *scenes, size_t co
 bore_status bore_calibrate_lidar_pairs(bore_points points_m, const bore_vec2 *pixels,
                                        const bore_camera *camera, const bore_compute *compute,
                                        bore_lidar_result *result);
+
+/// A scan and an image of anything, taken together while nothing moved.
+typedef struct {
+  bore_points points;      ///< In the LiDAR's own frame, in any order.
+  const float *intensity;  ///< NULL, or a value for each point, on any scale.
+  bore_image image;        ///< As the lens took it.
+} bore_lidar_scene;
+
+/// Lays the scans' edges of depth and of intensity onto the images' edges. The guess must be within
+/// 3 degrees. Its translation is taken to be good to about 5 cm along each axis, and stays where
+/// the scenes say less; the covariance then holds that doubt.
+///
+/// A match that chance could give, that has a rival, or that parts of the scenes do not share, is
+/// refused. `compute` may be NULL.
+bore_status bore_calibrate_lidar(const bore_lidar_scene *scenes, size_t count,
+                                 const bore_camera *camera, bore_pose guess,
+                                 const bore_compute *compute, bore_lidar_result *result);
 
 BORE_END_API
 

@@ -1,0 +1,117 @@
+// To one mark, a roll is only another pan and tilt. So its response is sampled once, over pans and
+// tilts, and that map is added to the grid at each roll with a shift.
+#include "calib/lidar/turns.h"
+
+#include <string.h>
+
+#include "math/pose.h"
+#include "math/quantile.h"
+
+enum { MOST_SHIFT = 2 * BORE_TURN_REACH, MAP_SIDE = BORE_TURN_SIDE + 2 * MOST_SHIFT };
+
+typedef struct {
+  const bore_evidence *evidence;
+  bore_pose guess;
+  const bore_turn_grid *grid;
+} filling;
+
+// How a pixel moves with one step about a camera's axis.
+static bore_vec2 pixel_step(double by_point[2][3], bore_vec3 axis, bore_vec3 point) {
+  const bore_vec3 move = bore_scale(BORE_TURN_STEP_RAD, bore_cross(axis, point));
+  return (bore_vec2){bore_dot(bore_vec3_from(by_point[0]), move),
+                     bore_dot(bore_vec3_from(by_point[1]), move)};
+}
+
+static int shift_of(double steps) {
+  return (int)lround(fmin(fmax(steps, -MOST_SHIFT), MOST_SHIFT));
+}
+
+static void add_mark(const filling *job, const bore_mark *mark, float *scores) {
+  const bore_edge_level *level = &job->evidence->images[mark->scene].levels[0];
+  const bore_vec3 point = bore_transform(&job->guess, mark->middle_m);
+  bore_vec2 pixel;
+  double by_point[2][3];
+  if (!bore_camera_project(job->evidence->camera, point, &pixel, by_point)) return;
+  const bore_vec2 by_tilt = pixel_step(by_point, (bore_vec3){1, 0, 0}, point);
+  const bore_vec2 by_pan = pixel_step(by_point, (bore_vec3){0, 1, 0}, point);
+  const bore_vec2 per_roll = {-point.x / point.z, -point.y / point.z};  // Tilt and pan.
+  const int tilts = BORE_TURN_REACH + shift_of(BORE_TURN_REACH * fabs(per_roll.x));
+  const int pans = BORE_TURN_REACH + shift_of(BORE_TURN_REACH * fabs(per_roll.y));
+
+  float map[MAP_SIDE][MAP_SIDE];
+  for (int tilt = -tilts; tilt <= tilts; tilt++) {
+    float threshold = 0;
+    for (int pan = -pans; pan <= pans; pan++) {
+      const bore_vec2 at = {pixel.x + tilt * by_tilt.x + pan * by_pan.x,
+                            pixel.y + tilt * by_tilt.y + pan * by_pan.y};
+      if ((pan + pans) % 3 == 0) threshold = bore_edge_threshold(level, mark, at);
+      map[tilt + tilts][pan + pans] =
+          (float)mark->weight * bore_edge_response(level, mark, at, threshold);
+    }
+  }
+  for (int roll = -BORE_TURN_REACH; roll <= BORE_TURN_REACH; roll += 2) {
+    const int top = tilts - BORE_TURN_REACH + shift_of(roll * per_roll.x);
+    const int left = pans - BORE_TURN_REACH + shift_of(roll * per_roll.y);
+    for (int tilt = 0; tilt < BORE_TURN_SIDE; tilt++, scores += BORE_TURN_SIDE) {
+      for (int pan = 0; pan < BORE_TURN_SIDE; pan++) scores[pan] += map[top + tilt][left + pan];
+    }
+  }
+}
+
+static void fill_patches(void *context, bore_chunk patches) {
+  const filling *job = context;
+  const size_t *starts = job->evidence->patch_starts;
+  for (size_t i = starts[patches.begin]; i < starts[patches.end]; i++) {
+    const bore_mark *mark = &job->evidence->marks.marks[i];
+    add_mark(job, mark, job->grid->scores[mark->patch][mark->cue]);
+  }
+}
+
+bool bore_turn_grid_build(bore_work *work, const bore_evidence *evidence, bore_pose guess,
+                          bore_turn_grid *grid) {
+  grid->scores = bore_arena_take_zeros(work->arena, BORE_PATCHES, sizeof *grid->scores);
+  grid->blended = BORE_NEW(work->arena, float, BORE_TURNS);
+  grid->scratch = BORE_NEW(work->arena, double, BORE_TURNS);
+  filling job = {evidence, guess, grid};
+  return !work->arena->exhausted && bore_work_loop(work, BORE_PATCHES, 1, fill_patches, &job);
+}
+
+bore_vec3 bore_turn_at(size_t index) {
+  const int pan = (int)index % BORE_TURN_SIDE, tilt = (int)index / BORE_TURN_SIDE % BORE_TURN_SIDE;
+  const int roll = (int)index / (BORE_TURN_SIDE * BORE_TURN_SIDE);
+  return bore_scale(BORE_TURN_STEP_RAD, (bore_vec3){tilt - BORE_TURN_REACH, pan - BORE_TURN_REACH,
+                                                    2 * roll - BORE_TURN_REACH});
+}
+
+static size_t highest(const float *scores) {
+  size_t best = 0;
+  for (size_t i = 1; i < BORE_TURNS; i++) best = scores[i] > scores[best] ? i : best;
+  return best;
+}
+
+size_t bore_turn_grid_blend(const bore_turn_grid *grid, const bore_blend *blend) {
+  memset(grid->blended, 0, BORE_TURNS * sizeof *grid->blended);
+  for (size_t patch = 0; patch < BORE_PATCHES; patch++) {
+    for (bore_cue cue = 0; cue < BORE_CUES && !blend->skips[patch]; cue++) {
+      const float weight = (float)blend->cues[cue], *scores = grid->scores[patch][cue];
+      for (size_t i = 0; i < BORE_TURNS; i++) grid->blended[i] += weight * scores[i];
+    }
+  }
+  return highest(grid->blended);
+}
+
+bore_chance bore_turn_grid_chance(const bore_turn_grid *grid) {
+  for (size_t i = 0; i < BORE_TURNS; i++) grid->scratch[i] = grid->blended[i];
+  const double usual = bore_quantile(grid->scratch, BORE_TURNS, 0.5);
+  const double one_above = bore_quantile(grid->scratch, BORE_TURNS, 0.841);
+  return (bore_chance){usual, one_above - usual};
+}
+
+size_t bore_turn_grid_take_peak(const bore_turn_grid *grid, double radius_rad) {
+  const size_t peak = highest(grid->blended);
+  const bore_vec3 turn = bore_turn_at(peak);
+  for (size_t i = 0; i < BORE_TURNS; i++) {
+    if (bore_distance(bore_turn_at(i), turn) < radius_rad) grid->blended[i] = -INFINITY;
+  }
+  return peak;
+}
