@@ -73,3 +73,16 @@ void cli_summarize_matrix(FILE *text, const char *label, const bore_camera *came
                     camera->cx, camera->cy,
                     camera->skew != 0 ? bore_phrase_from(", skew %.3f", camera->skew).text : "");
 }
+
+bore_status cli_export_mount(cli_call *call, const char *path, const bore_rig *rig,
+                             bore_frame_names names) {
+  bore_export_result written;
+  const bore_status status = bore_export_rig(path, NULL, rig, NULL, &written);
+  if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", written.reason.text);
+  bore_summary_line(call->summary, "wrote", "%s as %s, with %s mounted on %s", path, written.format,
+                    names.source, names.target);
+  if (written.left_out.text[0]) {
+    bore_summary_line(call->summary, "left out", "%s", written.left_out.text);
+  }
+  return BORE_OK;
+}

@@ -37,6 +37,10 @@ bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bor
 // Writes rig.yaml, and a line in the summary.
 bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig);
 
+// The same in the format that the extension names, after the source was mounted on the target.
+bore_status cli_export_mount(cli_call *call, const char *path, const bore_rig *rig,
+                             bore_frame_names names);
+
 // model, fx, fy, cx, cy, skew, distortion, width, height and valid_angle_rad, as a new reference.
 json_t *cli_json_lens(const bore_camera *camera);
 

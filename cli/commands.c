@@ -15,6 +15,7 @@
   X(sync_stamps) \
   X(calibrate_hand_eye) \
   X(calibrate_motion) \
+  X(calibrate_lidar) \
   X(sync_offset) \
   X(undistort) \
   X(info) \
@@ -30,6 +31,7 @@
   X(simulate_imu_noise) \
   X(simulate_hand_eye) \
   X(simulate_motion) \
+  X(simulate_lidar) \
   // The end.
 // clang-format on
 

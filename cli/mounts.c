@@ -115,15 +115,8 @@ static bore_status write_rig(cli_call *call, const cli_mount_settings *settings,
   bore_status status = bore_rig_store_mount(&run->rig, settings->parent, settings->sensor,
                                             &run->result, &call->reason);
   if (status != BORE_OK) return status;
-  bore_export_result written;
-  status = bore_export_rig(path, NULL, &run->rig, NULL, &written);
-  if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", written.reason.text);
-  bore_summary_line(call->summary, "wrote", "%s as %s, with %s mounted on %s", path, written.format,
-                    settings->sensor, settings->parent);
-  if (written.left_out.text[0]) {
-    bore_summary_line(call->summary, "left out", "%s", written.left_out.text);
-  }
-  return BORE_OK;
+  return cli_export_mount(call, path, &run->rig,
+                          (bore_frame_names){settings->sensor, settings->parent});
 }
 
 static void advise(cli_call *call, const cli_outputs *outputs, bore_status status) {

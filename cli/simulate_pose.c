@@ -25,12 +25,7 @@ static bore_status write_camera(cli_call *call, const char *path, bore_camera *c
                           .distortion_count = 4,
                           .width = 1280,
                           .height = 1024};
-  bore_rig rig = {0};
-  bore_status status = bore_camera_prepare(camera, &call->reason);
-  if (status == BORE_OK) status = bore_rig_set_camera(&rig, "camera", camera, NULL, &call->reason);
-  if (status == BORE_OK) status = bore_write_rig(path, &rig, &call->reason);
-  bore_rig_free(&rig);
-  return status;
+  return cli_simulation_camera(call, path, camera);
 }
 
 static bore_status write_points(cli_call *call, const bore_camera *camera,
@@ -40,14 +35,9 @@ static bore_status write_points(cli_call *call, const bore_camera *camera,
   bore_vec2 pixels[POINTS];
   const bore_pose truth =
       bore_sim_view(camera, &setup, cli_simulation.seed, POINTS, points_m, pixels);
-  const bore_table_column columns[] = {{"x", &points_m->x, .stride = sizeof *points_m},
-                                       {"y", &points_m->y, .stride = sizeof *points_m},
-                                       {"z", &points_m->z, .stride = sizeof *points_m},
-                                       {"u", &pixels->x, .stride = sizeof *pixels},
-                                       {"v", &pixels->y, .stride = sizeof *pixels}};
   const cli_path path = cli_simulation_path(call, "points", "csv");
   cli_path truth_path;
-  bore_status status = bore_write_table(path.text, columns, 5, POINTS, &call->reason);
+  bore_status status = bore_write_sightings(path.text, points_m, pixels, POINTS, &call->reason);
   if (status == BORE_OK)
     status = cli_simulation_truth(call, "camera_from_object", truth, &truth_path);
   if (status != BORE_OK) return status;

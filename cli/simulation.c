@@ -35,3 +35,12 @@ bore_status cli_simulation_truth(cli_call *call, const char *name, bore_pose tru
   bore_summary_line(call->summary, "wrote", "%s: the true %s", path->text, name);
   return BORE_OK;
 }
+
+bore_status cli_simulation_camera(cli_call *call, const char *path, bore_camera *camera) {
+  bore_rig rig = {0};
+  bore_status status = bore_camera_prepare(camera, &call->reason);
+  if (status == BORE_OK) status = bore_rig_set_camera(&rig, "camera", camera, NULL, &call->reason);
+  if (status == BORE_OK) status = bore_write_rig(path, &rig, &call->reason);
+  bore_rig_free(&rig);
+  return status;
+}

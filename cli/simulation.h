@@ -3,7 +3,7 @@
 #ifndef CLI_SIMULATION_H
 #define CLI_SIMULATION_H
 
-#include <boresight/math.h>
+#include <boresight/camera.h>
 #include <limits.h>
 
 #include "command.h"
@@ -33,6 +33,9 @@ typedef struct {
 // DIR/sim-ROLE.EXTENSION, which it also lists in the JSON under ROLE. The prefix keeps real data in
 // the same folder safe.
 cli_path cli_simulation_path(cli_call *call, const char *role, const char *extension);
+
+// Prepares a lens, and writes it as a rig of one camera.
+bore_status cli_simulation_camera(cli_call *call, const char *path, bore_camera *camera);
 
 // Writes sim-truth.txt, and adds the transform to the JSON under its name.
 bore_status cli_simulation_truth(cli_call *call, const char *name, bore_pose truth, cli_path *path);

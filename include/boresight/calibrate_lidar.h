@@ -70,6 +70,12 @@ typedef struct {
   bore_image image;        ///< As the lens took it.
 } bore_lidar_scene;
 
+/// bore_calibrate_lidar_board() after bore_detect() in each image. Intensity is not used.
+bore_status bore_calibrate_lidar_pictures(const bore_lidar_scene *scenes, size_t count,
+                                          const bore_camera *camera, const bore_board *board,
+                                          const bore_compute *compute, bool *used,
+                                          bore_lidar_result *result);
+
 /// Lays the scans' edges of depth and of intensity onto the images' edges. The guess must be within
 /// 3 degrees. Its translation is taken to be good to about 5 cm along each axis, and stays where
 /// the scenes say less; the covariance then holds that doubt.

@@ -68,6 +68,7 @@ extern const bore_description bore_pose_description;      ///< Of bore_pose_resu
 extern const bore_description bore_tags_description;      ///< Of bore_tags_result.
 extern const bore_description bore_register_description;  ///< Of bore_register_result.
 extern const bore_description bore_clock_description;     ///< Of bore_clock_result.
+extern const bore_description bore_lidar_description;     ///< Of bore_lidar_result.
 extern const bore_description bore_offset_description;    ///< Of bore_offset_result.
 extern const bore_description bore_track_description;     ///< Of bore_track_result.
 extern const bore_description bore_imu_calibration_description;

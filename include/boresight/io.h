@@ -93,6 +93,10 @@ bore_status bore_write_cloud(const char *path, const char *format, const bore_cl
 bore_status bore_cloud_data_move(bore_cloud_data *data, bore_pose new_from_old,
                                  bore_reason *reason);
 
+/// The field of intensity as packed floats, in the data's storage. NULL if there is no such field.
+bore_status bore_cloud_data_intensity(bore_cloud_data *data, const float **intensity,
+                                      bore_reason *reason);
+
 /// Keeps the points that bore_cloud_thin() chooses, with their fields.
 bore_status bore_cloud_data_thin(bore_cloud_data *data, double voxel_m, const bore_compute *compute,
                                  bore_reason *reason);
@@ -134,6 +138,9 @@ typedef struct {
 /// Reads a table with the columns x, y, z, u, v.
 bore_status bore_read_sightings(const char *path, bore_sighting_list *sightings,
                                 bore_reason *reason);
+
+bore_status bore_write_sightings(const char *path, const bore_vec3 *points_m,
+                                 const bore_vec2 *pixels, size_t count, bore_reason *reason);
 
 /// Detections of four corners, one a row. What the file has no column for is NULL.
 typedef struct {

@@ -9,6 +9,7 @@
 #include <boresight/armor.h>
 #include <boresight/calibrate_cameras.h>
 #include <boresight/calibrate_imu.h>
+#include <boresight/calibrate_lidar.h>
 #include <boresight/clock.h>
 #include <boresight/describe.h>
 #include <boresight/mount.h>
@@ -116,6 +117,21 @@ bore_status bore_report_imu_noise(const char *path, const char *imu_name,
 /// For a status of bore_calibrate_cameras() that has a result.
 bore_status bore_report_cameras(const char *path, const bore_calibrate_cameras_result *result,
                                 bore_status status, bore_reason *reason);
+
+/// A call of calibrate_lidar.h. The names' source is the LiDAR.
+typedef struct {
+  bore_frame_names names;
+  const bore_camera *camera;
+  const bore_lidar_scene *scenes;  ///< The first few are drawn.
+  size_t scene_count;
+  bore_points points_m;  ///< The picked pairs, if any.
+  const bore_vec2 *pixels;
+  const bore_pose *guess;  ///< May be NULL.
+  const bore_lidar_result *result;
+  bore_status status;
+} bore_lidar_call;
+
+bore_status bore_report_lidar(const char *path, const bore_lidar_call *call, bore_reason *reason);
 
 /// A call of mount.h. The names' target is its first side.
 typedef struct {

@@ -43,6 +43,11 @@ bore_pose bore_sim_lidar_mount(uint64_t seed);
 /// about `tilt_rad`, and turn it in its plane.
 bore_pose bore_sim_held_board(const bore_board *board, double tilt_rad, size_t view, uint64_t seed);
 
+/// Points of the LiDAR from 2 to 12 m away, all over the image, as a person picks them: to about
+/// 5 mm and 1 px, and every tenth wrong.
+void bore_sim_picked_pairs(const bore_camera *camera, bore_pose camera_from_lidar, uint64_t seed,
+                           size_t count, bore_vec3 *points_m, bore_vec2 *pixels);
+
 BORE_END_API
 
 #endif

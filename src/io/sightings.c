@@ -171,3 +171,13 @@ bore_status bore_read_corners(const char *path, bore_corner_list *corners, bore_
   if (status == BORE_OK) status = read_corners(&input, corners);
   return bore_input_finish(&input, status, &corners->storage);
 }
+
+bore_status bore_write_sightings(const char *path, const bore_vec3 *points_m,
+                                 const bore_vec2 *pixels, size_t count, bore_reason *reason) {
+  const bore_table_column columns[] = {{"x", &points_m->x, .stride = sizeof *points_m},
+                                       {"y", &points_m->y, .stride = sizeof *points_m},
+                                       {"z", &points_m->z, .stride = sizeof *points_m},
+                                       {"u", &pixels->x, .stride = sizeof *pixels},
+                                       {"v", &pixels->y, .stride = sizeof *pixels}};
+  return bore_write_table(path, columns, 5, count, reason);
+}

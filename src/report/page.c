@@ -129,7 +129,7 @@ void bore_page_end_table(bore_page *page) {
 
 const char *bore_ink_colour(bore_ink ink) {
   static const char *const colours[BORE_INK_FIRST_GRADE + BORE_INK_GRADES] = {
-      "#3d8fdc", "#f59324", "#c3c9d1", "#c4161c",  // Then the grades.
+      "#3d8fdc", "#f59324", "#c3c9d1", "#c4161c", "#f02cf0",  // Then the grades.
       "#2c5aa0", "#27a3a8", "#8cc44a", "#f0a81e", "#d9381e"};
   return colours[ink];
 }

@@ -47,6 +47,7 @@ typedef enum {
   BORE_INK_ORANGE,
   BORE_INK_GREY,
   BORE_INK_RED,
+  BORE_INK_MAGENTA,
   BORE_INK_FIRST_GRADE,
   BORE_INK_GRADES = 5,
 } bore_ink;

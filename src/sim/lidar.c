@@ -15,6 +15,7 @@ typedef struct {
   bore_solid solids[MOST_SOLIDS];
   bore_placed_solid placed[MOST_SOLIDS];
   size_t count;
+  uint64_t seed;
   const bore_solid *board;
   bore_rectangle paper;
   bool is_black[PRINT_SIDE][PRINT_SIDE];
@@ -75,6 +76,7 @@ static void add_board(set *view, const bore_stage *stage) {
 
 static void build(set *view, const bore_stage *stage, bore_pose world_from_sensor) {
   view->count = bore_scene_solids(stage->scene, view->solids);
+  view->seed = stage->scene.seed;
   if (stage->board) add_board(view, stage);
   for (size_t i = 0; i < view->count; i++) {
     view->placed[i] = bore_place_solid(&view->solids[i], world_from_sensor);
@@ -92,7 +94,7 @@ static double reflectance(const set *view, bore_hit hit, bore_vec3 direction, ui
     const int x = print_cell(at_m.x, -half.x, half.x), y = print_cell(at_m.y, -half.y, half.y);
     return view->is_black[y][x] ? 0.08 : 0.85;
   }
-  const uint64_t number = (uint64_t)(solid - view->solids);
+  const uint64_t number = view->seed * MOST_SOLIDS + (uint64_t)(solid - view->solids);
   bore_random shade = {2 * number + band}, patch = {number};
   const double skewed[3] = {at_m.x + 0.3 * at_m.y, at_m.y + 0.3 * at_m.z, at_m.z + 0.3 * at_m.x};
   for (int axis = 0; axis < 3; axis++) {
@@ -205,4 +207,22 @@ bore_pose bore_sim_held_board(const bore_board *board, double tilt_rad, size_t v
   const bore_vec3 place_m =
       bore_add((bore_vec3){.x = 2.1}, draw_within(&random, (bore_vec3){0.4, 0.5, 0.1}));
   return (bore_pose){rotation, bore_subtract(place_m, bore_mat3_apply(rotation, middle_m))};
+}
+
+void bore_sim_picked_pairs(const bore_camera *camera, bore_pose camera_from_lidar, uint64_t seed,
+                           size_t count, bore_vec3 *points_m, bore_vec2 *pixels) {
+  const bore_pose lidar_from_camera = bore_pose_inverse(camera_from_lidar);
+  const double pick_m = 0.005 * sqrt(3);
+  bore_random random = {seed};
+  for (size_t i = 0; i < count; i++) {
+    const bore_vec3 offset = draw_within(&random, (bore_vec3){camera->cx, camera->cy, 1});
+    pixels[i] = (bore_vec2){camera->cx + 0.9 * offset.x, camera->cy + 0.9 * offset.y};
+    bore_vec3 ray;
+    bore_camera_unproject(camera, pixels[i], &ray);
+    const bore_vec3 spot_m = bore_scale(sqrt(24) * pow(sqrt(6), offset.z), ray);
+    points_m[i] = bore_add(bore_transform(&lidar_from_camera, spot_m),
+                           draw_within(&random, (bore_vec3){pick_m, pick_m, pick_m}));
+    pixels[i].x += bore_random_normal(&random) + (i % 10 == 9 ? 60 : 0);
+    pixels[i].y += bore_random_normal(&random);
+  }
 }

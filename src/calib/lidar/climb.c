@@ -50,7 +50,8 @@ double bore_climb_score(const bore_climb *climb, bore_pose camera_from_lidar) {
 
 static bore_problem problem_of(bore_climb *climb);
 
-// The outer products of the slopes stand in for the curvature (Berndt, Hall, Hall and Hausman, 1974).
+// The outer products of the slopes stand in for the curvature (Berndt, Hall, Hall and Hausman,
+// 1974).
 static void linearize(void *context, const void *state, bore_normal_equations *equations) {
   bore_climb *climb = context;
   const bore_pose *mount = state;

@@ -14,12 +14,12 @@ typedef struct {
   const bore_camera *camera;
   bore_pose guess;
   bore_sweep sweep;
-  double step_rad;           // Between the rays of a ring.
-  double lowest_z, highest_z; // Of the rays.
- double usual_intensity;    // 0 if there is none.
-  bore_mark *candidates;     // Room for two for each return.
+  double step_rad;             // Between the rays of a ring.
+  double lowest_z, highest_z;  // Of the rays.
+  double usual_intensity;      // 0 if there is none.
+  bore_mark *candidates;       // Room for two for each return.
   size_t count;
-  double *scratch;           // Likewise.
+  double *scratch;  // Likewise.
 } survey;
 
 static double jump_m(const bore_return *hit) {
@@ -73,7 +73,8 @@ static void offer(survey *scan, bore_vec3 from_m, bore_vec3 to_m, double weight,
                                                 .patch = (uint16_t)patch};
 }
 
-static bool is_between_rings(const survey *scan, const bore_return *hit, const bore_return *opposite) {
+static bool is_between_rings(const survey *scan, const bore_return *hit,
+                             const bore_return *opposite) {
   const double beyond = hit->ray.z + 2 * (hit->ray.z - opposite->ray.z);
   return beyond > scan->lowest_z && beyond < scan->highest_z;
 }
@@ -113,7 +114,8 @@ static double side_intensity(const survey *scan, const bore_return *hit, bore_si
 // The rise of intensity from a return to its neighbour on the same surface, from -1 to 1.
 static double rise_of(const survey *scan, const bore_return *hit, bore_side side) {
   const bore_return *next = hit ? adjacent(scan, hit, side) : NULL;
-  if (!next || drop_m(scan, hit, side) > jump_m(hit) || drop_m(scan, next, side ^ 1) > jump_m(next)) {
+  if (!next || drop_m(scan, hit, side) > jump_m(hit) ||
+      drop_m(scan, next, side ^ 1) > jump_m(next)) {
     return 0;
   }
   const bool is_along = side < BORE_ABOVE;
@@ -141,8 +143,8 @@ static void measure(survey *scan) {
   for (size_t i = 0; i < scan->sweep.count; i++) {
     const bore_return *next = bore_beside(&scan->sweep, &returns[i], BORE_LEFT);
     scan->lowest_z = fmin(scan->lowest_z, returns[i].ray.z);
- scan->highest_z = fmax(scan->highest_z, returns[i].ray.z);
- if (next) scan->scratch[count++] = bore_distance(next->ray, returns[i].ray);
+    scan->highest_z = fmax(scan->highest_z, returns[i].ray.z);
+    if (next) scan->scratch[count++] = bore_distance(next->ray, returns[i].ray);
   }
   if (count > 0) scan->step_rad = bore_quantile(scan->scratch, count, 0.5);
   count = 0;
@@ -183,7 +185,8 @@ bool bore_find_marks(bore_work *work, const bore_lidar_scene *scene, const bore_
   const bore_vec2 corner = {fmax(camera->cx, (double)scene->image.width - camera->cx),
                             fmax(camera->cy, (double)scene->image.height - camera->cy)};
   const double corner_rad = bore_vec2_norm(corner) / bore_camera_central_focal_px(camera).x;
-  const bore_cone view = {bore_mat3_row(guess.rotation, 2), cos(fmin(corner_rad, WIDEST_RAD) + 0.2)};
+  const bore_cone view = {bore_mat3_row(guess.rotation, 2),
+                          cos(fmin(corner_rad, WIDEST_RAD) + 0.2)};
   if (!bore_sweep_build(work, &scene->points, view, &scan.sweep)) return false;
   scan.candidates = BORE_NEW(work->arena, bore_mark, 2 * scan.sweep.count);
   scan.scratch = BORE_NEW(work->arena, double, 2 * scan.sweep.count);

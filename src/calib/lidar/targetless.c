@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "base/status.h"
 #include "calib/lidar/climb.h"
-#include "cloud/points.h"
+#include "calib/lidar/scene.h"
 #include "math/cholesky.h"
 #include "math/eigen.h"
 #include "math/mat6.h"
@@ -13,10 +13,11 @@
 
 #define DEGREE (M_PI / 180)
 
-static const double LEAST_SIGNIFICANCE = 5.5, MOST_RIVAL = 0.8, LEAST_AGREEMENT = 0.7;
-static const double SAME_PEAK_RAD = 0.75 * DEGREE;
+static const double LEAST_SIGNIFICANCE = 6, MOST_RIVAL = 0.8, LEAST_AGREEMENT = 0.7;
+static const double SAME_PEAK_RAD = 0.75 * DEGREE, REACH_RAD = 3.25 * DEGREE;
 static const double MOST_SIGMA_RAD = 0.2 * DEGREE;
-// What all patches share, and so no half shows: the beam's width, the lens's error, a little motion.
+// What all patches share, and so no half shows: the beam's width, the lens's error, a little
+// motion.
 static const double SHARED_SIGMA_RAD = 0.04 * DEGREE, SHARED_SIGMA_M = 0.005;
 enum { MARKS = 3000, LEAST_MARKS = 100, PEAKS = 5, HALVES = 24 };
 
@@ -44,15 +45,7 @@ static bore_status check(const bore_lidar_scene *scenes, size_t count, const bor
   bore_status status = bore_pose_from_matrix(rows, &guess, reason);
   if (status == BORE_OK) status = bore_camera_check(camera, reason);
   for (size_t i = 0; i < count && status == BORE_OK; i++) {
-    const bore_image *image = &scenes[i].image;
-    status = bore_check_points(&scenes[i].points, "scan", reason);
-    if (status == BORE_OK) status = bore_image_check(image, reason);
-    if (status == BORE_OK && camera->width &&
-        (image->width != camera->width || image->height != camera->height)) {
-      status = bore_fail(reason, BORE_BAD_INPUT,
-                         "an image is %zux%zu, but the lens is for %zux%zu: give the lens of that size",
-                         image->width, image->height, camera->width, camera->height);
-    }
+    status = bore_check_lidar_scene(&scenes[i], camera, reason);
   }
   return status;
 }
@@ -177,7 +170,7 @@ static double split(job *run) {
       half->skips[patch] = i % 2 ? !half[-1].skips[patch] : skips;
     }
     bore_vec3 apart = bore_subtract(bore_turn_at(bore_turn_grid_blend(&run->grid, half)), whole);
-    apart.z /= 2; // A roll moves the image less.
+    apart.z /= 2;  // A roll moves the image less.
     agreement += bore_norm(apart) < 1.5 * SAME_PEAK_RAD;
   }
   return agreement / HALVES;
@@ -220,13 +213,15 @@ static bool refit_half(bore_work *work, void *context, size_t index) {
 
 static void state_uncertainty(const job *run, bore_lidar_result *result) {
   bore_mat6 covariance = {0};
-  for (size_t i = 0; i < HALVES; i++) bore_mat6_add_outer(&covariance, 1.0 / HALVES, run->errors[i]);
-  for (int k = 0; k < 6; k++) covariance.m[k][k] += pow(k < 3 ? SHARED_SIGMA_M : SHARED_SIGMA_RAD, 2);
+  for (size_t i = 0; i < HALVES; i++)
+    bore_mat6_add_outer(&covariance, 1.0 / HALVES, run->errors[i]);
+  for (int k = 0; k < 6; k++)
+    covariance.m[k][k] += pow(k < 3 ? SHARED_SIGMA_M : SHARED_SIGMA_RAD, 2);
   const bore_directions directions = bore_directions_all_fixed(run->best.translation, 1);
   result->uncertainty = bore_pose_uncertainty_from(run->best, &covariance, &directions);
-  const bore_eigen3 shifts = bore_mat3_eigen(
-      bore_mat3_from_rows(bore_vec3_from(covariance.m[0]), bore_vec3_from(covariance.m[1]),
-                          bore_vec3_from(covariance.m[2])));
+  const bore_eigen3 shifts = bore_mat3_eigen(bore_mat3_from_rows(bore_vec3_from(covariance.m[0]),
+                                                                 bore_vec3_from(covariance.m[1]),
+                                                                 bore_vec3_from(covariance.m[2])));
   for (int k = 0; k < 3; k++) result->guessed += shifts.values[k] > pow(BORE_GUESS_SIGMA_M, 2) / 2;
 }
 
@@ -234,7 +229,7 @@ static bore_status judge(const job *run, bore_lidar_result *result) {
   static const char *const more = "add scenes with poles, corners and road paint, near and far";
   bore_reason *reason = &result->reason;
   const double moved_rad = angle_between(run->best, run->guess);
-  if (result->significance < LEAST_SIGNIFICANCE || moved_rad > BORE_TURN_REACH * BORE_TURN_STEP_RAD) {
+  if (result->significance < LEAST_SIGNIFICANCE || moved_rad > REACH_RAD) {
     return bore_fail(reason, BORE_INCONSISTENT,
                      "no rotation near the guess matches the image clearly better than chance: "
                      "check that the guess is a camera_from_lidar within 3 degrees and that each "
@@ -252,7 +247,10 @@ static bore_status judge(const job *run, bore_lidar_result *result) {
   }
   const double shift_m = bore_distance(run->best.translation, run->guess.translation);
   if (shift_m > 2 * BORE_GUESS_SIGMA_M && result->guessed > 0) {
-    return bore_fail(reason, BORE_UNDERDETERMINED, "the scenes pull the translation %.0f mm from the guess without fixing it, and the rotation follows: measure it again, check that nothing moved, or %s", 1e3 * shift_m, more);
+    return bore_fail(reason, BORE_UNDERDETERMINED,
+                     "the scenes pull the translation %.0f mm from the guess without fixing it, "
+                     "and the rotation follows: measure it again, check that nothing moved, or %s",
+                     1e3 * shift_m, more);
   }
   if (result->uncertainty.rotation_sigma_rad > MOST_SIGMA_RAD) {
     return bore_fail(reason, BORE_UNDERDETERMINED, "the rotation is unsure by %.2f degrees: %s",
@@ -262,6 +260,10 @@ static bore_status judge(const job *run, bore_lidar_result *result) {
 }
 
 static bore_status calibrate(job *run, const bore_lidar_scene *scenes, bore_lidar_result *result) {
+  *result = (bore_lidar_result){
+      .method = BORE_LIDAR_TARGETLESS, .camera_from_lidar = run->guess, .scenes = result->scenes};
+  run->evidence = (bore_evidence){.camera = run->evidence.camera};
+  run->climb = (bore_climb){.evidence = &run->evidence, .guess_m = run->guess.translation};
   if (!gather(run, scenes, result->scenes)) return BORE_CANCELLED;
   const bore_marks *marks = &run->evidence.marks;
   result->points = marks->count;
@@ -269,10 +271,11 @@ static bore_status calibrate(job *run, const bore_lidar_scene *scenes, bore_lida
   for (size_t i = 0; i < marks->count; i++) marked |= (uint64_t)1 << marks->marks[i].scene;
   result->scenes_used = (size_t)__builtin_popcountll(marked);
   if (marks->count < LEAST_MARKS) {
-    return bore_fail(&result->reason, BORE_INCONSISTENT,
-                     "from the guess the camera sees only %zu of the scans' edges: check that it is "
-                     "a camera_from_lidar and not its inverse, and that the scans are in metres",
-                     marks->count);
+    return bore_fail(
+        &result->reason, BORE_INCONSISTENT,
+        "from the guess the camera sees only %zu of the scans' edges: check that it is "
+        "a camera_from_lidar and not its inverse, and that the scans are in metres",
+        marks->count);
   }
   if (!bore_turn_grid_build(&run->work, &run->evidence, run->guess, &run->grid)) {
     return BORE_CANCELLED;
@@ -292,12 +295,21 @@ static bore_status calibrate(job *run, const bore_lidar_scene *scenes, bore_lida
 bore_status bore_calibrate_lidar(const bore_lidar_scene *scenes, size_t count,
                                  const bore_camera *camera, bore_pose guess,
                                  const bore_compute *compute, bore_lidar_result *result) {
-  *result = (bore_lidar_result){
-      .method = BORE_LIDAR_TARGETLESS, .camera_from_lidar = guess, .scenes = count};
+  *result = (bore_lidar_result){.scenes = count};
   job run = {.evidence = {.camera = camera}, .guess = guess};
-  run.climb = (bore_climb){.evidence = &run.evidence, .guess_m = guess.translation};
+
   bore_status status = check(scenes, count, camera, guess, &result->reason);
   if (status == BORE_OK) status = bore_work_begin(&run.work, compute, &result->reason);
   if (status != BORE_OK) return status;
-  return bore_work_end(&run.work, calibrate(&run, scenes, result), &result->reason);
+  const bore_arena_mark start = run.work.arena->top;
+  status = calibrate(&run, scenes, result);
+  // A clear peak at the rim of the search may have a higher one beyond it, so it gets a search of
+  // its own.
+  if (result->significance >= LEAST_SIGNIFICANCE && angle_between(run.best, guess) > REACH_RAD &&
+      bore_work_continues(&run.work)) {
+    bore_arena_rewind(run.work.arena, start);
+    run.guess.rotation = run.best.rotation;
+    status = calibrate(&run, scenes, result);
+  }
+  return bore_work_end(&run.work, status, &result->reason);
 }

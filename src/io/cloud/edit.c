@@ -96,3 +96,19 @@ bore_status bore_cloud_data_thin(bore_cloud_data *data, double voxel_m, const bo
   data->grid_rows = 0;
   return BORE_OK;
 }
+
+bore_status bore_cloud_data_intensity(bore_cloud_data *data, const float **intensity,
+                                      bore_reason *reason) {
+  bore_field_list fields;
+  bore_arena *arena = start_edit(data, &fields);
+  if (!arena) return out_of_memory(reason);
+  const bore_field *field = bore_find_role(fields, BORE_ROLE_INTENSITY);
+  *intensity = NULL;
+  if (!field) return BORE_OK;
+  
+  float *values = BORE_NEW(arena, float, data->cloud.points.count);
+  if (!values) return out_of_memory(reason);
+  for (size_t i = 0; i < data->cloud.points.count; i++) values[i] = (float)bore_field_at(field, i);
+  *intensity = values;
+  return BORE_OK;
+}
