@@ -1,5 +1,5 @@
 #include <boresight/pictures.h>
-#include <boresight/sim_board.h>
+
 #include <boresight/sim_lidar.h>
 #include <stdlib.h>
 
@@ -22,53 +22,30 @@ static const cli_option option_table[] = {
 typedef struct {
   bore_camera camera;
   bore_pose camera_from_lidar;
-  size_t count;
+
   float xyz[3 * MOST_RINGS * COLUMNS], intensity[MOST_RINGS * COLUMNS];
   uint8_t pixels[WIDTH * HEIGHT];
 } studio;
 
-static bore_status write_scene(cli_call *call, const studio *set, const char *name) {
+static bore_status write_scene(cli_call *call, studio *set, const bore_board *board, size_t view) {
+  bore_lidar_take take = {set->xyz, set->intensity, 0, set->pixels};
+  bore_status status = bore_sim_lidar_take(&set->camera, bore_sim_lidar(rings), board, view,
+                                           cli_simulation.seed, &take, &call->reason);
+  if (status != BORE_OK) return status;
+  const bore_phrase name = board ? bore_phrase_from("board%zu", view) : bore_phrase_from("street");
   const bore_field field = {"intensity", BORE_TYPE_FLOAT32, 1, set->intensity, sizeof(float), 0};
-  const bore_cloud_data cloud = {.cloud.points = bore_points_from_floats(set->xyz, set->count),
+  const bore_cloud_data cloud = {.cloud.points = bore_points_from_floats(set->xyz, take.count),
                                  .fields = &field,
                                  .field_count = 1};
-  const bore_phrase scan = bore_phrase_from("%s-scan", name),
-                    picture = bore_phrase_from("%s-image", name);
+  const bore_phrase scan = bore_phrase_from("%s-scan", name.text),
+                    picture = bore_phrase_from("%s-image", name.text);
   bore_write_cloud_result written;
-  const bore_status status =
+  status =
       bore_write_cloud(cli_simulation_path(call, scan.text, "pcd").text, NULL, &cloud, &written);
   if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", written.reason.text);
   const bore_image image = bore_image_packed(set->pixels, WIDTH, HEIGHT, 1, 8);
   return bore_write_image(cli_simulation_path(call, picture.text, "jpg").text, &image,
                           &call->reason);
-}
-
-static bore_status write_street(cli_call *call, studio *set) {
-  const uint64_t seed = cli_simulation.seed;
-  const bore_stage stage = {.scene = {BORE_SCENE_STREET, seed}};
-  const bore_pose world_from_lidar = bore_sim_viewpoint(stage.scene, BORE_SCANNER_LIDAR, seed);
-  set->count = bore_sim_sweep(&stage, bore_sim_lidar(rings), world_from_lidar, seed, set->xyz,
-                              set->intensity);
-  bore_sim_photo(&stage, &set->camera,
-                 bore_pose_compose(world_from_lidar, bore_pose_inverse(set->camera_from_lidar)),
-                 seed, set->pixels);
-  return write_scene(call, set, "street");
-}
-
-static bore_status write_board(cli_call *call, studio *set, size_t view) {
-  const uint64_t seed = cli_simulation.seed;
-  const bore_pose world_from_lidar = {bore_pose_identity().rotation, {-1.2, 0, 1.2}};
-  const bore_pose lidar_from_board = bore_sim_held_board(&BOARD, 0.5, view, seed);
-  const bore_stage stage = {
-      {BORE_SCENE_ROOM, seed}, &BOARD, bore_pose_compose(world_from_lidar, lidar_from_board), true};
-  const uint64_t noise = seed * BOARDS + view;
-  set->count = bore_sim_sweep(&stage, bore_sim_lidar(rings), world_from_lidar, noise, set->xyz,
-                              set->intensity);
-  const bore_status status = bore_sim_picture(
-      &set->camera, &BOARD, bore_pose_compose(set->camera_from_lidar, lidar_from_board),
-      bore_sim_exposure(), noise, set->pixels, &call->reason);
-  return status == BORE_OK ? write_scene(call, set, bore_phrase_from("board%zu", view).text)
-                           : status;
 }
 
 static bore_status write_pairs(cli_call *call, const studio *set, const char *path) {
@@ -102,9 +79,9 @@ static bore_status write_all(cli_call *call, studio *set) {
     status = bore_write_transform(guess.text, "camera_from_lidar",
                                   bore_pose_compose(error, set->camera_from_lidar), &call->reason);
   if (status == BORE_OK) status = write_pairs(call, set, pairs.text);
-  if (status == BORE_OK) status = write_street(call, set);
+  if (status == BORE_OK) status = write_scene(call, set, NULL, 0);
   for (size_t view = 0; view < BOARDS && status == BORE_OK; view++)
-    status = write_board(call, set, view);
+    status = write_scene(call, set, &BOARD, view);
   if (status != BORE_OK) return status;
 
   const char *folder = cli_simulation.folder;

@@ -43,6 +43,19 @@ bore_pose bore_sim_lidar_mount(uint64_t seed);
 /// about `tilt_rad`, and turn it in its plane.
 bore_pose bore_sim_held_board(const bore_board *board, double tilt_rad, size_t view, uint64_t seed);
 
+/// The caller's room for a scan and an image, as in the calls above.
+typedef struct {
+  float *xyz, *intensity;
+  size_t count;  ///< Of the scan's rows, once it is taken.
+  uint8_t *pixels;
+} bore_lidar_take;
+
+/// One of a series of scenes for the mount of this seed: the board held in a room or, if that is
+/// NULL, a street.
+bore_status bore_sim_lidar_take(const bore_camera *camera, bore_spinning_lidar lidar,
+                                const bore_board *board, size_t view, uint64_t seed,
+                                bore_lidar_take *take, bore_reason *reason);
+
 /// Points of the LiDAR from 2 to 12 m away, all over the image, as a person picks them: to about
 /// 5 mm and 1 px, and every tenth wrong.
 void bore_sim_picked_pairs(const bore_camera *camera, bore_pose camera_from_lidar, uint64_t seed,

@@ -25,6 +25,7 @@ from boresight._values import (
     Fit,
     FreeDirection,
     ImuNoise,
+    LidarScenes,
     Matches,
     Neighbours,
     Normals,
@@ -900,3 +901,46 @@ def simulate_plates(
     false: float = 0.0,
     seed: int = 1,
 ) -> SimulatedPlates: ...
+
+class LidarResult(Result):
+    camera_from_lidar: Doubles
+    covariance: Doubles
+    centre_m: Doubles
+    position_sigma_m: float
+    rotation_sigma_rad: float
+    unobservable: list[FreeDirection]
+    method: Literal["targetless", "board", "pairs"]
+    scenes: int
+    scenes_used: int
+    points: int
+    rmse_m: float
+    rmse_px: float
+    significance: float
+    edge_significance: float
+    intensity_significance: float
+    rival: float
+    agreement: float
+    guessed: int
+    @property
+    def left_out(self) -> list[int]: ...
+
+def calibrate_lidar(
+    scenes: Iterable[tuple[ArrayLike, ArrayLike]],
+    camera: Camera,
+    *,
+    init: ArrayLike | None = None,
+    board: _Board | None = None,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> LidarResult: ...
+def calibrate_lidar_pairs(
+    points: ArrayLike,
+    pixels: ArrayLike,
+    camera: Camera,
+    *,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> LidarResult: ...
+def simulate_lidar(
+    camera: Camera, board: _Board | None = None, *, count: int = 1, rings: int = 32, seed: int = 1
+) -> LidarScenes: ...

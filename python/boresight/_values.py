@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from boresight._native import Camera, Rectification
+    from boresight._native import Camera, Cloud, Rectification
 
 Doubles: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = NDArray[np.floating[Any]]
@@ -73,6 +73,13 @@ class Matches(NamedTuple):
     source: Points
     target: Points
     weights: Doubles | None
+
+
+class LidarScenes(NamedTuple):
+    """Scans with their images, and the truth."""
+
+    scenes: list[tuple["Cloud", NDArray[np.uint8]]]
+    camera_from_lidar: Doubles
 
 
 class SimulatedPair(NamedTuple):

@@ -17,7 +17,7 @@ from boresight._motion import (
 from boresight._messages import ImuMessage, PoseMessage, ReadWarning, Topic
 from boresight._values import (
     ImuNoise, Projection, Refit, Sensor, Stereo,
-    DataLeftOut, Fit, FreeDirection, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
+    DataLeftOut, Fit, FreeDirection, LidarScenes, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
 )
 from boresight._plates import (
     Forecast, Plate, PlateEstimate, Plates, PlateShape, SimulatedPlates, Vehicle, Window,
@@ -41,6 +41,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from c cimport *
 from c_armor cimport *
 from c_imu cimport *
+from c_lidar cimport *
 from c_motion cimport *
 from c_mount cimport *
 from c_calibrate_cameras cimport *
@@ -75,6 +76,7 @@ include "pose.pxi"
 include "track.pxi"
 include "register.pxi"
 include "calibrate_cameras.pxi"
+include "lidar.pxi"
 include "io.pxi"
 include "recording.pxi"
 include "recorder.pxi"

@@ -1,6 +1,8 @@
+#include <boresight/sim_board.h>
 #include <boresight/sim_lidar.h>
 
 #include "base/random.h"
+#include "base/status.h"
 #include "board/pattern.h"
 #include "math/pose.h"
 #include "math/vec2.h"
@@ -225,4 +227,36 @@ void bore_sim_picked_pairs(const bore_camera *camera, bore_pose camera_from_lida
     pixels[i].x += bore_random_normal(&random) + (i % 10 == 9 ? 60 : 0);
     pixels[i].y += bore_random_normal(&random);
   }
+}
+
+bore_status bore_sim_lidar_take(const bore_camera *camera, bore_spinning_lidar lidar,
+                                const bore_board *board, size_t view, uint64_t seed,
+                                bore_lidar_take *take, bore_reason *reason) {
+  const bore_status status = board ? bore_board_check(board, reason) : BORE_OK;
+  if (status != BORE_OK) return status;
+  if (!camera->width || (board && board->kind == BORE_BOARD_POINTS)) {
+    return bore_fail(reason, BORE_BAD_INPUT,
+                     "a scene needs a camera with a size, and a board with a pattern");
+  }
+  const bore_pose camera_from_lidar = bore_sim_lidar_mount(seed);
+  const uint64_t own_seed = 1000 * seed + view;
+  if (!board) {
+    const bore_stage street = {.scene = {BORE_SCENE_STREET, own_seed}};
+    const bore_pose world_from_lidar =
+        bore_sim_viewpoint(street.scene, BORE_SCANNER_LIDAR, own_seed);
+    take->count =
+        bore_sim_sweep(&street, lidar, world_from_lidar, own_seed, take->xyz, take->intensity);
+    bore_sim_photo(&street, camera,
+                   bore_pose_compose(world_from_lidar, bore_pose_inverse(camera_from_lidar)),
+                   own_seed, take->pixels);
+    return BORE_OK;
+  }
+  const bore_pose world_from_lidar = bore_pose_from_translation((bore_vec3){-1.2, 0, 1.2});
+  const bore_pose lidar_from_board = bore_sim_held_board(board, 0.5, view, seed);
+  const bore_stage room = {
+      {BORE_SCENE_ROOM, seed}, board, bore_pose_compose(world_from_lidar, lidar_from_board), true};
+  take->count =
+      bore_sim_sweep(&room, lidar, world_from_lidar, own_seed, take->xyz, take->intensity);
+  return bore_sim_picture(camera, board, bore_pose_compose(camera_from_lidar, lidar_from_board),
+                          bore_sim_exposure(), own_seed, take->pixels, reason);
 }

@@ -50,6 +50,7 @@ def test_everything_public_is_documented():
         "pose",
         "rig",
         "track",
+        "lidar",
     ],
 )
 def test_the_docs_run(page, program, tmp_path):

@@ -2,6 +2,7 @@
 #include "calib/lidar/scene.h"
 
 #include <boresight/detect.h>
+#include <boresight/pose.h>
 
 #include "base/status.h"
 #include "base/work.h"
@@ -17,6 +18,26 @@ bore_status bore_check_lidar_scene(const bore_lidar_scene *scene, const bore_cam
   return bore_fail(reason, BORE_BAD_INPUT,
                    "an image is %zux%zu, but the lens is for %zux%zu: give the lens of that size",
                    image->width, image->height, camera->width, camera->height);
+}
+
+bore_status bore_board_scene_locate(const bore_camera *camera, const bore_board *board,
+                                    const bore_view *view, bore_board_scene *scene,
+                                    bore_reason *reason) {
+  bore_work work;
+  bore_status status = bore_board_check(board, reason);
+  if (status == BORE_OK) status = bore_work_begin(&work, NULL, reason);
+  if (status != BORE_OK) return status;
+  bore_vec3 *corners_m = BORE_NEW(work.arena, bore_vec3, view->count);
+  if (work.arena->exhausted) return bore_work_end(&work, BORE_NO_MEMORY, reason);
+  for (size_t i = 0; i < view->count; i++) corners_m[i] = bore_board_corner(board, view->ids[i]);
+
+  bore_pose_result pose;
+  status = bore_solve_pose(bore_points_from_doubles((const double *)corners_m, view->count),
+                           view->pixels, camera, NULL, &pose);
+  scene->camera_from_board = pose.camera_from_object;
+  scene->covariance = pose.uncertainty.covariance;
+  if (reason) *reason = pose.reason;
+  return bore_work_end(&work, status, reason);
 }
 
 typedef struct {

@@ -105,7 +105,7 @@ bore_status bore_cloud_data_intensity(bore_cloud_data *data, const float **inten
   const bore_field *field = bore_find_role(fields, BORE_ROLE_INTENSITY);
   *intensity = NULL;
   if (!field) return BORE_OK;
-  
+
   float *values = BORE_NEW(arena, float, data->cloud.points.count);
   if (!values) return out_of_memory(reason);
   for (size_t i = 0; i < data->cloud.points.count; i++) values[i] = (float)bore_field_at(field, i);
