@@ -13,7 +13,7 @@ static bore_value method_of(const void *result) {
 static const bore_member members[] = {
     MEMBER(camera_from_lidar, BORE_MEMBER_POSE),
     BORE_UNCERTAINTY_MEMBERS(bore_lidar_result),
-    BORE_DERIVED_MEMBER("method", method_of),
+    BORE_DERIVED_MEMBER(method, method_of),
     MEMBER(scenes, BORE_MEMBER_COUNT),
     MEMBER(scenes_used, BORE_MEMBER_COUNT),
     MEMBER(points, BORE_MEMBER_COUNT),
