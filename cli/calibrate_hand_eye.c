@@ -27,7 +27,7 @@ static const cli_option option_table[] = {
      .input = &board_text},
     {"camera", "the lens, if it is not in the rig", "FILE", .input = &lens_path},
     {"scale", "also fit the size of the target", .flag = &settings.options.scale},
-    {"parent", "the name in the rig of what holds the camera (default: hand or base)", "NAME",
+    {"parent", "the name in the rig of what holds the camera (default: hand, gimbal or base)", "NAME",
      .text = &settings.parent},
     {"sensor", "the camera's name in the rig (default: the only one, or camera)", "NAME",
      .text = &settings.sensor},
@@ -72,7 +72,9 @@ static bore_status choose_names(cli_call *call, bore_rig *rig) {
     if (!settings.sensor) settings.sensor = "camera";
     return BORE_OK;
   }
-  const cli_camera_choice choice = {lens_path, settings.rig, settings.sensor};
+  const bore_sensor *named = cli_camera_named_in(rig, call->operands[1]);
+  const cli_camera_choice choice = {lens_path, settings.rig,
+                                    named && !settings.sensor ? named->name : settings.sensor};
   const bore_sensor *camera;
   status = cli_choose_camera(call, &choice, rig, &camera);
   if (status == BORE_OK) settings.sensor = memcpy(name, camera->name, sizeof name);
@@ -109,13 +111,21 @@ static bore_status check_views(cli_call *call, const bore_view_list *list, size_
                      "%s has the corners of %zu cameras, and none is \"%s\"; keep only that one's",
                      call->operands[1], list->camera_count, settings.sensor);
   }
-  const bore_view_camera *seen = &list->cameras[index];
-  if (!seen->width || !lens->width) return BORE_OK;
-  if (seen->width == lens->width && seen->height == lens->height) return BORE_OK;
-  return bore_fail(
-      &call->reason, BORE_BAD_INPUT,
-      "the images are %zux%zu, but the lens is for %zux%zu; give the lens of that size",
-      seen->width, seen->height, lens->width, lens->height);
+  return cli_check_image_size(call, &list->cameras[index], lens);
+}
+
+// Fills in a stamp for each instant, if the images are named by theirs. One that did not show the
+// board repeats a neighbour's. As many files as the hand has rows go with those, whatever their names.
+static bool find_stamps(const cli_call *call, const bore_trajectory *hand,
+                        const bore_view_list *list, int64_t *stamps_ns) {
+  const bool are_rows = hand->count == list->instant_count && !bore_is_recording(call->operands[1]);
+  if (!hand->stamps_ns || are_rows || list->count == 0) return false;
+  if (bore_read_view_stamps(NULL, list, stamps_ns, NULL) != BORE_OK) return false;
+  for (size_t instant = list->instant_count, view = list->count - 1; instant-- > 0;) {
+    view -= view > 0 && list->views[view].instant > instant;
+    stamps_ns[instant] = stamps_ns[view];
+  }
+  return true;
 }
 
 static bore_status fit_views(cli_call *call, const bore_board *board, const bore_view_list *list,
@@ -123,20 +133,32 @@ static bore_status fit_views(cli_call *call, const bore_board *board, const bore
   const bore_camera *lens = &bore_rig_find(&mount->rig, settings.sensor)->camera;
   const size_t index = camera_index(list, &mount->rig);
   bore_status status = check_views(call, list, index, lens);
+  if (status == BORE_OK) status = cli_mount_make_room(call, list->instant_count, mount);
   if (status != BORE_OK) return status;
-  bore_view *views = calloc(list->instant_count, sizeof *views);
-  if (!views) return bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+  bore_view_list own = {list->views, .instant_count = list->instant_count};
   for (size_t i = 0; i < list->count; i++) {
-    if (list->views[i].camera == index) views[list->views[i].instant] = list->views[i];
+    own.views += list->views[i].camera < index;
+    own.count += list->views[i].camera == index;
   }
-  const bore_board_views seen = {lens, board, views, list->instant_count};
-  cli_progress("fitting the mount to %zu views", seen.count);
-  cli_timer_start(call);
-  status = bore_calibrate_hand_eye_from_views(&mount->sides[0], &seen, (bore_mounting)mounting,
-                                              &mount->options, &mount->result);
-  cli_timer_stop(call);
+  bore_view *views = calloc(own.instant_count, sizeof *views);
+  int64_t *stamps_ns = calloc(own.instant_count, sizeof *stamps_ns);
+  if (views && stamps_ns) {
+    for (size_t i = 0; i < own.count; i++) views[own.views[i].instant] = own.views[i];
+    const bool is_stamped = find_stamps(call, &mount->sides[0].trajectory, &own, stamps_ns);
+    const bore_board_views seen = {lens, board, views, own.instant_count,
+                                   is_stamped ? stamps_ns : NULL};
+    cli_progress("fitting the mount to %zu views", seen.count);
+    cli_timer_start(call);
+    status = bore_calibrate_hand_eye_from_views(&mount->sides[0], &seen, (bore_mounting)mounting,
+                                                &mount->options, &mount->result);
+    cli_timer_stop(call);
+    status = cli_mount_finish(call, &settings, description(), status, mount);
+  } else {
+    status = bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+  }
   free(views);
-  return cli_mount_finish(call, &settings, description(), status, mount);
+  free(stamps_ns);
+  return status;
 }
 
 static bore_status calibrate_from_board(cli_call *call, cli_mount_run *mount) {
@@ -169,7 +191,11 @@ static bore_status run(cli_call *call) {
     return cli_wrong_usage(call, "with --board, CAMERA holds no poses to invert or convert");
   }
   cli_mount_run mount = {0};
+  settings.may_only_turn = true;
   bore_status status = cli_mount_begin(call, &settings, board_text ? 1 : 2, &mount);
+  if (!settings.parent && mounting == BORE_MOUNT_HAND && !mount.files[0].has_positions) {
+    settings.parent = "gimbal";
+  }
   if (status == BORE_OK) status = choose_names(call, &mount.rig);
   if (status == BORE_OK) {
     status = board_text ? calibrate_from_board(call, &mount) : calibrate_from_poses(call, &mount);
@@ -185,8 +211,8 @@ const cli_command cli_calibrate_hand_eye = {
     .description =
         "HAND holds each base_from_hand and CAMERA each camera_from_target: a row of each\n"
         "for every stop, or two stamped streams on any clocks. With --board, CAMERA has an\n"
-        "image for each row of HAND. Wrong poses are left out, and a wrong convention is\n"
-        "named.\n" CLI_CONVENTION_HELP,
+        "image for each row of HAND, or stamped images. A gimbal needs no positions. Wrong\n"
+        "poses are left out, and a wrong convention is named.\n" CLI_CONVENTION_HELP,
     .examples =
         "  boresight calibrate hand-eye robot.txt camera.txt --mount hand -o rig.yaml\n"
         "  boresight calibrate hand-eye kr6.csv tag.csv --mount fixed --hand-convention kuka\n"

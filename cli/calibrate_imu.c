@@ -7,7 +7,6 @@
 #include "describe/summary.h"
 #include "json.h"
 #include "motion.h"
-
 #include "pictures.h"
 #include "progress.h"
 
@@ -22,7 +21,7 @@ static const cli_option option_table[] = {
      .input = &corners},
     {"stamps", "rows image,t (default: the images are named in nanoseconds)", "FILE",
      .input = &stamps},
-    {"camera", "the lens, or the lenses in the cameras' order", "FILE", .input = &choice.camera},
+    {"camera", "the lens, or the lenses by name or in order", "FILE", .input = &choice.camera},
     {"rig", "in place of --camera: a rig to add to, and the IMU's noise", "FILE",
      .input = &choice.rig},
     {"sensor", "which of the file's cameras it is, or a name for the poses' frame", "NAME",
@@ -85,9 +84,24 @@ static bore_status read_views(cli_call *call, job *self) {
   return status;
 }
 
+// Whether each folder or topic names a camera of its own in the rig.
+static bool are_named(const job *self) {
+  const bore_view_camera *cameras = self->views.cameras;
+  for (size_t i = 0; i < self->views.camera_count; i++) {
+    const bore_sensor *named = cli_camera_named_in(&self->rig, cameras[i].name);
+    if (!named || i == BORE_MAX_IMU_SENSORS) return false;
+    for (size_t other = 0; other < i; other++) {
+      if (named == cli_camera_named_in(&self->rig, cameras[other].name)) return false;
+    }
+  }
+  return true;
+}
+
 static bore_status choose_camera(cli_call *call, const job *self, size_t index,
                                  const bore_sensor **camera) {
   const size_t count = self->views.camera_count;
+  *camera = cli_camera_named_in(&self->rig, self->views.cameras[index].name);
+  if (!choice.sensor && are_named(self)) return BORE_OK;
   if (count == 1) return cli_choose_camera(call, &choice, &self->rig, camera);
   *camera = bore_rig_camera_at(&self->rig, index);
   if (count <= BORE_MAX_IMU_SENSORS && bore_rig_camera_at(&self->rig, count - 1) &&
@@ -117,6 +131,8 @@ static bore_status read_cameras(cli_call *call, job *self) {
        self->count++) {
     const bore_sensor *camera;
     status = choose_camera(call, self, self->count, &camera);
+    if (status == BORE_OK)
+      status = cli_check_image_size(call, self->views.cameras + self->count, &camera->camera);
     if (status != BORE_OK) break;
     bore_imu_sensor *sensor = self->sensors + self->count;
     *sensor = (bore_imu_sensor){&camera->camera, &self->board.board, self->views.views + view,

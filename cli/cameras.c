@@ -1,5 +1,7 @@
 #include "cameras.h"
 
+#include <string.h>
+
 #include "base/status.h"
 #include "describe/summary.h"
 #include "json.h"
@@ -35,6 +37,29 @@ bore_status cli_choose_camera(cli_call *call, const cli_camera_choice *choice, c
   if (status == BORE_OK) return BORE_OK;
   return bore_fail(&call->reason, status, "%s: %s%s", chosen_path(choice), cause.text,
                    bore_rig_camera_at(rig, 0) ? " with --sensor" : "");
+}
+
+const bore_sensor *cli_camera_named_in(const bore_rig *rig, const char *path) {
+  const bore_sensor *last = NULL;
+  for (size_t length; *path; path += length + (path[length] == '/')) {
+    length = strcspn(path, "/");
+    for (size_t i = 0; i < rig->count; i++) {
+      const bore_sensor *sensor = rig->sensors + i;
+      const bool is_named = strncmp(sensor->name, path, length) == 0 && !sensor->name[length];
+      if (is_named && sensor->kind == BORE_SENSOR_CAMERA) last = sensor;
+    }
+  }
+  return last;
+}
+
+bore_status cli_check_image_size(cli_call *call, const bore_view_camera *seen,
+                                 const bore_camera *lens) {
+  if (!seen->width || !lens->width) return BORE_OK;
+  if (seen->width == lens->width && seen->height == lens->height) return BORE_OK;
+  return bore_fail(
+      &call->reason, BORE_BAD_INPUT,
+      "the images are %zux%zu, but the lens is for %zux%zu; give the lens of that size",
+      seen->width, seen->height, lens->width, lens->height);
 }
 
 bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bore_camera *camera) {

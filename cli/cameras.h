@@ -3,6 +3,7 @@
 #define CLI_CAMERAS_H
 
 #include <boresight/io.h>
+#include <boresight/pictures.h>
 
 #include "command.h"
 
@@ -30,6 +31,13 @@ bore_status cli_read_chosen_rig(cli_call *call, const cli_camera_choice *choice,
 // The camera that --sensor names, or the only one.
 bore_status cli_choose_camera(cli_call *call, const cli_camera_choice *choice, const bore_rig *rig,
                               const bore_sensor **camera);
+
+// The camera whose name is a part of this path or topic, as cam1 is of mav0/cam1/data; or NULL.
+const bore_sensor *cli_camera_named_in(const bore_rig *rig, const char *path);
+
+// Refuses images of another size than their lens's, where both are known.
+bore_status cli_check_image_size(cli_call *call, const bore_view_camera *seen,
+                                 const bore_camera *lens);
 
 // Both steps, for a command that needs only the lens.
 bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bore_camera *camera);

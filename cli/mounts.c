@@ -54,6 +54,11 @@ static bore_status read_side(cli_call *call, const cli_mount_settings *settings,
   run->sides[side] =
       (bore_mount_poses){file->trajectory, settings->inverts[side], file->rows, file->convention};
   if (file->has_positions) return BORE_OK;
+  if (side == 0 && settings->may_only_turn) {
+    bore_summary_line(call->summary, "gimbal", "%s has no positions, so it turns about one point",
+                      path);
+    return BORE_OK;
+  }
   return bore_fail(&call->reason, BORE_BAD_INPUT,
                    "%s has rotations but no positions; give whole poses", path);
 }
@@ -71,8 +76,12 @@ bore_status cli_mount_begin(cli_call *call, cli_mount_settings *settings, size_t
   for (size_t side = 0; status == BORE_OK && side < count; side++) {
     status = read_side(call, settings, side, run);
   }
-  if (status != BORE_OK) return status;
-  const size_t most = bore_max_size(run->files[0].trajectory.count, run->files[1].trajectory.count);
+  return status == BORE_OK ? cli_mount_make_room(call, run->files[1].trajectory.count, run) : status;
+}
+
+bore_status cli_mount_make_room(cli_call *call, size_t second_count, cli_mount_run *run) {
+  const size_t most = bore_max_size(run->files[0].trajectory.count, second_count);
+  free(run->options.residuals);
   run->options.residuals = calloc(most + 1, sizeof *run->options.residuals);
   return run->options.residuals ? BORE_OK
                                 : bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");

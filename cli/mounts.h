@@ -14,6 +14,7 @@ typedef struct {
   bore_mount_options options;
   const char *conventions[2], *measured;
   bool inverts[2];
+  bool may_only_turn;  // The first side may lack positions.
   const char *rig, *parent, *sensor;
   cli_outputs outputs;
 } cli_mount_settings;
@@ -47,6 +48,9 @@ typedef struct {
 // Reads the options' files, and the first `count` operands as poses.
 bore_status cli_mount_begin(cli_call *call, cli_mount_settings *settings, size_t count,
                             cli_mount_run *run);
+
+// For the residuals of a second side that was not read as poses.
+bore_status cli_mount_make_room(cli_call *call, size_t second_count, cli_mount_run *run);
 
 // Shows the result, and writes what was asked for. Returns the command's status.
 bore_status cli_mount_finish(cli_call *call, const cli_mount_settings *settings,

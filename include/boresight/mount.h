@@ -97,11 +97,12 @@ bore_status bore_calibrate_hand_eye(const bore_mount_poses *hand, const bore_mou
 typedef struct {
   const bore_camera *camera;
   const bore_board *board;
-  const bore_view *views;  ///< One for each pose of the hand. It may have no corners.
+  const bore_view *views;  ///< A view may have no corners.
   size_t count;
+  const int64_t *stamps_ns;  ///< One for each view; or NULL, with a view for each pose of the hand.
 } bore_board_views;
 
-/// Likewise from corners, with a last fit to their pixels.
+/// Likewise from corners, with a last fit to their pixels unless the hand is the slower stream.
 bore_status bore_calibrate_hand_eye_from_views(const bore_mount_poses *hand,
                                                const bore_board_views *views,
                                                bore_mounting mounting,

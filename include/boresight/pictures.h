@@ -113,7 +113,8 @@ typedef struct {
 /// Each folder is a camera, and files go by the folder that they lie in. Images with the same name,
 /// but for the extension, are one instant. If cameras share no name, what all of a camera's names
 /// start and end with is ignored, so that left01 goes with right01. A RECORDING:/topic is a
-/// camera too, whose images are named by their stamps; those within 1 ms are one instant.
+/// camera too, whose images are named by their stamps. Stamps within 1 ms are one instant, also as
+/// the names of files in Unix nanoseconds.
 ///
 /// An unreadable image is skipped, with a note. If no image shows the board, the status is
 /// BORE_INCONSISTENT, the reason says what was seen, and the result must still be destroyed.

@@ -1,5 +1,5 @@
 # The calibrations of a mount.
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from c cimport *
 from c_motion cimport bore_pose_convention, bore_pose_row, bore_trajectory
@@ -33,6 +33,7 @@ cdef extern from "<boresight/mount.h>" nogil:
         const bore_board *board
         const bore_view *views
         size_t count
+        const int64_t *stamps_ns
     const char *bore_mounting_name(bore_mounting)
     bore_mount_options bore_mount_defaults()
     bore_status bore_calibrate_hand_eye(const bore_mount_poses *, const bore_mount_poses *,

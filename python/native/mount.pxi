@@ -67,6 +67,7 @@ cdef class _MountJob:
     cdef bore_mount_poses[2] sides
     cdef list held
     cdef cnp.ndarray residuals
+    cdef size_t view_count
     cdef bytes page
     cdef _Call call
     cdef Result result
@@ -100,7 +101,7 @@ cdef class _MountJob:
 
     cdef bore_mount_result *begin(self, result_class,
                                   const bore_description *description) except NULL:
-        self.residuals = np.zeros(max(map(len, self.held)) + 1, RESIDUAL)
+        self.residuals = np.zeros(max(self.view_count, *map(len, self.held)) + 1, RESIDUAL)
         self.options.residuals = <bore_mount_residual *>cnp.PyArray_DATA(self.residuals)
         self.result = _new_result(result_class, description, sizeof(bore_mount_result), None, None)
         self.result.target_name, self.result.source_name = b"the first side", b"the second side"
@@ -158,14 +159,17 @@ def calibrate_hand_eye(hand, camera, *, mount, invert_hand=False, invert_camera=
 
 
 def calibrate_hand_eye_from_views(hand, views, board, camera, *, mount, invert_hand=False,
-                                  scale=False, measured_m=None, measured_sigma_m=0.002,
+                                  stamps_ns=None, scale=False, time_offset_s=None,
+                                  max_offset_s=None, measured_m=None, measured_sigma_m=0.002,
                                   report=None):
     """Like calibrate_hand_eye(), from a board's corners and with a last fit to their pixels.
 
     views: for each pose of the hand, a View, what detect() gave, or None if the board was not seen.
     camera: the lens, as a Camera.
+    stamps_ns: one for each view, which pairs any number of them by time with a stamped hand.
     """
     job = _MountJob(scale, measured_m, measured_sigma_m, report)
+    job.set_clock(time_offset_s, max_offset_s)
     job.add_side(hand, "hand", invert_hand)
     cdef _Views given = _Views([
         (0, i, [], np.empty((0, 2))) if view is None else (0, i, view.ids, view.pixels)
@@ -173,7 +177,11 @@ def calibrate_hand_eye_from_views(hand, views, board, camera, *, mount, invert_h
     cdef Board target = _board(board)
     cdef bore_camera lens = _camera_in(camera, "camera")[0]
     cdef bore_board_views seen = bore_board_views(
-        camera=&lens, board=&target.board, views=given.views, count=given.count)
+        camera=&lens, board=&target.board, views=given.views, count=given.count, stamps_ns=NULL)
+    if stamps_ns is not None:
+        stamps_ns = _stamps(stamps_ns, "stamps_ns", given.count)
+        seen.stamps_ns = <const int64_t *>cnp.PyArray_DATA(stamps_ns)
+    job.view_count = given.count
     cdef bore_mounting mounting = <bore_mounting>_choice(mount, "mount", MOUNTINGS)
     cdef bore_mount_result *found = job.begin_hand_eye(mounting)
     with nogil:

@@ -168,7 +168,7 @@ static void corners_give_the_mount_however_they_are_numbered(void **state) {
     for (size_t i = 1; i < VIEWS; i += 2) views[i].ids = reversed;
     views[4].count = 0;
     views[6].count = 20;
-    const bore_board_views seen = {&truth.camera, &truth.board, views, VIEWS};
+    const bore_board_views seen = {&truth.camera, &truth.board, views, VIEWS, NULL};
     bore_mount_result result;
     assert_int_equal(
         bore_calibrate_hand_eye_from_views(&truth.first, &seen, (bore_mounting)kind, NULL, &result),
@@ -241,7 +241,7 @@ static void the_derivatives_of_pixels_match_differences(void **state) {
   const double motion[6] = {0.01, -0.02, 0.03, 0.05, -0.04, 0.03};
   fit.state.body_from_sensor = bore_pose_moved(truth.parent_from_sensor, motion, (bore_vec3){0});
   fit.state.world_from_target = truth.target_pose;
-  const bore_board_views views = {&truth.camera, &truth.board, truth.views, 5};
+  const bore_board_views views = {&truth.camera, &truth.board, truth.views, 5, NULL};
   bore_pixel_task task = {{&loops, &fit}, &views, .loss_px = 50};
   const bore_problem problem = bore_pixel_problem(&task);
   assert_gradient_matches(&problem, &fit.state, 1e-6, 1e-6);

@@ -106,7 +106,7 @@ static void from_corners(void **state) {
   for (uint64_t seed = 0; seed < trials(100); seed++) {
     bore_mount_recording truth = record(ON_HAND, rows_of(12, seed));
     if (seed % 2) shake_poses(&truth.first, 3e-4, 0.05 * DEGREE, seed);
-    const bore_board_views views = {&truth.camera, &truth.board, truth.views, 12};
+    const bore_board_views views = {&truth.camera, &truth.board, truth.views, 12, NULL};
     bore_mount_result result;
     const bore_status status =
         bore_calibrate_hand_eye_from_views(&truth.first, &views, BORE_MOUNT_HAND, NULL, &result);

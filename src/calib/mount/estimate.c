@@ -156,7 +156,8 @@ bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *tria
   allow_for_scale(estimate, evidence, result);
 
   find_outliers(estimate);
-  if (job->views && !fit_pixels(job, estimate, result)) return false;
+  const bool has_pixels = job->views && !loops->sensor_is_interpolated;
+  if (has_pixels && !fit_pixels(job, estimate, result)) return false;
   estimate->stand_ins = bore_mount_slide(loops, job->options, fit, &estimate->covariance);
   fill_in(estimate, result);
   return true;

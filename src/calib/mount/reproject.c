@@ -101,7 +101,9 @@ static double rms_at(const bore_pixel_task *task, const bore_mount_state *state)
 
 bool bore_mount_reproject(const bore_board_views *views, const bore_loops *loops, bore_arena *arena,
                           bore_mount_fit *fit, double *rms_px) {
-  bore_pixel_task task = {{loops, fit}, views, .loss_px = 1};
+  bore_mount_fit timed = *fit;
+  timed.fits_delay = false;  // The loops are paired at the offset that the poses gave.
+  bore_pixel_task task = {{loops, &timed}, views, .loss_px = 1};
   task.loss_px = 3 * fmax(rms_at(&task, &fit->state), 0.01);
   const bore_problem problem = bore_pixel_problem(&task);
   bore_mount_state state = fit->state;

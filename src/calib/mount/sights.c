@@ -60,6 +60,25 @@ static double disagreement(const bore_pose *hands, const bore_pose *sights, size
   return count ? bore_quantile(gaps, count, 0.5) : NAN;
 }
 
+// With no pose of the hand for each view, the board is taken to turn little from the last one.
+static size_t nearest_symmetry(const bore_board *board, const bore_pose *sights, size_t row) {
+  if (!bore_pose_is_usable(&sights[row])) return 0;
+  size_t after_last = row, best = 0;
+  while (after_last > 0 && row - after_last < 100 && !bore_pose_is_usable(&sights[after_last - 1]))
+    after_last--;
+  double least = 1;  // The chord of 60 degrees.
+  for (size_t symmetry = 0; after_last > 0 && symmetry < bore_board_symmetry_count(board);
+       symmetry++) {
+    const bore_pose turned =
+        bore_pose_compose(sights[row], bore_pose_inverse(bore_board_symmetry(board, symmetry)));
+    const double chord = bore_chord_between(&turned.rotation, &sights[after_last - 1].rotation);
+    if (!(chord < least)) continue;
+    least = chord;
+    best = symmetry;
+  }
+  return best;
+}
+
 static size_t best_symmetry(const bore_board *board, const bore_pose *hands,
                             const bore_pose *sights, size_t row) {
   const double agrees = 0.05, disagrees = 0.2;
@@ -103,8 +122,8 @@ bore_status bore_job_sight_board(bore_mount_job *job, size_t *renumbered, bore_r
     views[v] = given->views[v];
     sights[v] = sight_of(given, &views[v], job->work);
     found += bore_pose_is_usable(&sights[v]);
-    const size_t symmetry =
-        hand->count == given->count ? best_symmetry(given->board, hand->poses, sights, v) : 0;
+    size_t symmetry = given->stamps_ns ? nearest_symmetry(given->board, sights, v) : 0;
+    if (hand->count == given->count) symmetry = best_symmetry(given->board, hand->poses, sights, v);
     if (symmetry) renumber(given->board, symmetry, arena, &views[v], &sights[v]);
     *renumbered += symmetry != 0;
   }
@@ -115,8 +134,9 @@ bore_status bore_job_sight_board(bore_mount_job *job, size_t *renumbered, bore_r
                      "columns and rows, and that the lens is this camera's",
                      found, given->count);
   }
-  *copy = (bore_board_views){given->camera, given->board, views, given->count};
+  *copy = *given;
+  copy->views = views;
   job->views = copy;
-  job->sides[1] = (bore_mount_poses){.trajectory = {.poses = sights, .count = given->count}};
+  job->sides[1] = (bore_mount_poses){.trajectory = {sights, given->stamps_ns, given->count, 0}};
   return BORE_OK;
 }

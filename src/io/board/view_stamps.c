@@ -13,10 +13,12 @@ static bore_span stem_of(const char *name) {
   return (bore_span){start, dot && bore_is_letter(dot[1]) ? dot : start + strlen(start)};
 }
 
+// A simulator's clock starts at zero, so only the last name must be too long for a frame's number.
 static bore_status stamps_from_names(const bore_view_list *views, int64_t *stamps_ns,
                                      bore_reason *reason) {
-  const ptrdiff_t least_digits = 10, most_digits = 19;
+  const ptrdiff_t most_digits = 19;
   for (size_t i = 0; i < views->count; i++) {
+    const ptrdiff_t least_digits = i + 1 == views->count ? 10 : 1;
     const bore_span stem = stem_of(views->views[i].name ? views->views[i].name : "");
     const ptrdiff_t digits = (ptrdiff_t)strspn(stem.start, "0123456789");
     if (stem.start + digits != stem.end || digits < least_digits || digits > most_digits) {

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/nanoseconds.h"
 #include "base/status.h"
 #include "io/text/table.h"
 
@@ -62,6 +63,28 @@ size_t *bore_rank_names(const char *const *names, size_t count, bore_arena *aren
     ranks[i] = (size_t)(found - sorted);
   }
   return ranks;
+}
+
+void bore_instant_add(bore_instant *instant, size_t camera, const char *name, bool is_of_topic) {
+  const size_t unix_digits = 19, digits = strspn(name, "0123456789");
+  const bool is_stamp = is_of_topic ? digits > 0 : digits == unix_digits;
+  instant->cameras |= is_stamp ? (uint64_t)1 << camera % 64 : UINT64_MAX;
+  if (is_stamp) instant->stamp_ns = strtoll(name, NULL, 10);
+}
+
+size_t bore_join_near_instants(bore_instant *instants, size_t count) {
+  const double same_instant_s = 1e-3;
+  bore_instant group = {.cameras = UINT64_MAX};
+  size_t groups = 0;
+  for (bore_instant *next = instants; next < instants + count; next++) {
+    const double apart_s = fabs(bore_seconds_between(group.stamp_ns, next->stamp_ns));
+    if ((group.cameras & next->cameras) || apart_s > same_instant_s) {
+      group = (bore_instant){.stamp_ns = next->stamp_ns, .joined = groups++};
+    }
+    group.cameras |= next->cameras;
+    next->joined = group.joined;
+  }
+  return groups;
 }
 
 enum { CAMERA, IMAGE, ID, U, V, COLUMN_COUNT };
@@ -134,8 +157,12 @@ static bore_status sort_rows(corner_rows *rows, const size_t *columns, bore_view
   rows->images = bore_table_texts(&rows->table, columns[IMAGE]);
   rows->keys = BORE_NEW(input->arena, corner_key, count);
   if (!cameras || !rows->images || !rows->keys) return BORE_NO_MEMORY;
-  const size_t *instants = bore_rank_names(rows->images, count, input->arena, &list->instant_count);
-  if (!instants) return BORE_NO_MEMORY;
+  const size_t *ranks = bore_rank_names(rows->images, count, input->arena, &list->instant_count);
+  bore_instant *instants = BORE_NEW_ZEROS(input->arena, bore_instant, list->instant_count);
+  if (!ranks || !instants) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < count; i++)
+    bore_instant_add(instants + ranks[i], cameras[i], rows->images[i], false);
+  list->instant_count = bore_join_near_instants(instants, list->instant_count);
 
   for (size_t i = 0; i < count; i++) {
     if (!isfinite(rows->us[i]) || !isfinite(rows->vs[i])) continue;
@@ -148,7 +175,7 @@ static bore_status sort_rows(corner_rows *rows, const size_t *columns, bore_view
       return bore_refuse(input, line_of(rows, i),
                          "the camera or the image is empty; name both on every row");
     }
-    rows->keys[rows->key_count++] = (corner_key){cameras[i], instants[i], (size_t)id, i};
+    rows->keys[rows->key_count++] = (corner_key){cameras[i], instants[ranks[i]].joined, (size_t)id, i};
   }
   if (rows->key_count == 0) return bore_refuse(input, 0, "no row has a pixel; detect again");
   qsort(rows->keys, rows->key_count, sizeof *rows->keys, compare_keys);

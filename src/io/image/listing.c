@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/nanoseconds.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/board/views.h"
@@ -53,11 +52,9 @@ static bool looks_like_image(const char *name) {
   return is_image && name[0] != '.';
 }
 
-static bore_status add_folder(builder *to, const char *path, bore_reason *reason) {
+static bore_status add_images_in(builder *to, const char *path, size_t camera, bore_reason *reason) {
   DIR *folder = opendir(path);
   if (!folder) return bore_system_failure(reason, "read", path);
-  const size_t camera = to->listing->camera_count++, before = to->listing->count;
-  to->listing->cameras[camera].name = bore_span_copy(bore_span_of(path), to->arena);
   const char *joint = bore_path_ends_with(path, "/") ? "" : "/";
   for (const struct dirent *entry; (entry = readdir(folder));) {
     char joined[PATH_MAX + NAME_MAX + 2];
@@ -65,7 +62,19 @@ static bore_status add_folder(builder *to, const char *path, bore_reason *reason
     if (looks_like_image(entry->d_name)) add_image(to, joined, camera);
   }
   closedir(folder);
-  if (to->listing->count > before || to->arena->exhausted) return BORE_OK;
+  return BORE_OK;
+}
+
+// EuRoC and KITTI keep a camera's images in data/.
+static bore_status add_folder(builder *to, const char *path, bore_reason *reason) {
+  const size_t camera = to->listing->camera_count++, before = to->listing->count;
+  to->listing->cameras[camera].name = bore_span_copy(bore_span_of(path), to->arena);
+  const char *inner = bore_join_path(to->arena, path, "data");
+  bore_status status = add_images_in(to, path, camera, reason);
+  if (status == BORE_OK && to->listing->count == before && inner && bore_is_folder(inner)) {
+    status = add_images_in(to, inner, camera, reason);
+  }
+  if (status != BORE_OK || to->listing->count > before || to->arena->exhausted) return status;
   return bore_fail(
       reason, BORE_BAD_INPUT,
       "%s holds no PNG, JPEG, PGM, PPM or BMP images; give the folder of each camera's images",
@@ -192,38 +201,16 @@ static bool pair_names(bore_listing *listing, bore_arena *arena) {
   return number_instants(listing, arena);
 }
 
-typedef struct {
-  int64_t stamp_ns;
-  uint64_t cameras;  // A bit for each.
-  size_t joined;     // The instant that it becomes.
-} stamped_instant;
-
-// Cameras on one trigger may be stamped a little apart. Their images then share an instant, but
-// keep their names, which are taken as their stamps later. Names that are no stamps stay apart.
 static bool join_near_stamps(bore_listing *listing, bore_arena *arena) {
-  const double same_instant_s = 1e-3;
-  stamped_instant *instants = BORE_NEW_ZEROS(arena, stamped_instant, listing->instant_count);
+  bore_instant *instants = BORE_NEW_ZEROS(arena, bore_instant, listing->instant_count);
   if (!instants) return false;
+  bore_searched_image *images = listing->images;
   for (size_t i = 0; i < listing->count; i++) {
-    const bore_searched_image *image = &listing->images[i];
-    const bool is_stamp = listing->is_topic[image->camera] && bore_is_digit(image->name[0]);
-    instants[image->instant].cameras |= is_stamp ? (uint64_t)1 << image->camera % 64 : UINT64_MAX;
-    if (is_stamp) instants[image->instant].stamp_ns = strtoll(image->name, NULL, 10);
+    bore_instant_add(instants + images[i].instant, images[i].camera, images[i].name,
+                     listing->is_topic[images[i].camera]);
   }
-  stamped_instant group = {.cameras = UINT64_MAX};
-  size_t count = 0;
-  for (stamped_instant *next = instants; next < instants + listing->instant_count; next++) {
-    const double apart_s = fabs(bore_seconds_between(group.stamp_ns, next->stamp_ns));
-    if ((group.cameras & next->cameras) || apart_s > same_instant_s) {
-      group = (stamped_instant){.stamp_ns = next->stamp_ns, .joined = count++};
-    }
-    group.cameras |= next->cameras;
-    next->joined = group.joined;
-  }
-  for (size_t i = 0; i < listing->count; i++) {
-    listing->images[i].instant = instants[listing->images[i].instant].joined;
-  }
-  listing->instant_count = count;
+  listing->instant_count = bore_join_near_instants(instants, listing->instant_count);
+  for (size_t i = 0; i < listing->count; i++) images[i].instant = instants[images[i].instant].joined;
   return true;
 }
 
