@@ -27,8 +27,8 @@ static const cli_option option_table[] = {
      .input = &board_text},
     {"camera", "the lens, if it is not in the rig", "FILE", .input = &lens_path},
     {"scale", "also fit the size of the target", .flag = &settings.options.scale},
-    {"parent", "the name in the rig of what holds the camera (default: hand, gimbal or base)", "NAME",
-     .text = &settings.parent},
+    {"parent", "the name in the rig of what holds the camera (default: hand, gimbal or base)",
+     "NAME", .text = &settings.parent},
     {"sensor", "the camera's name in the rig (default: the only one, or camera)", "NAME",
      .text = &settings.sensor},
     CLI_MOUNT_OPTIONS(settings),
@@ -115,7 +115,8 @@ static bore_status check_views(cli_call *call, const bore_view_list *list, size_
 }
 
 // Fills in a stamp for each instant, if the images are named by theirs. One that did not show the
-// board repeats a neighbour's. As many files as the hand has rows go with those, whatever their names.
+// board repeats a neighbour's. As many files as the hand has rows go with those, whatever their
+// names.
 static bool find_stamps(const cli_call *call, const bore_trajectory *hand,
                         const bore_view_list *list, int64_t *stamps_ns) {
   const bool are_rows = hand->count == list->instant_count && !bore_is_recording(call->operands[1]);

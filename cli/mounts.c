@@ -76,7 +76,8 @@ bore_status cli_mount_begin(cli_call *call, cli_mount_settings *settings, size_t
   for (size_t side = 0; status == BORE_OK && side < count; side++) {
     status = read_side(call, settings, side, run);
   }
-  return status == BORE_OK ? cli_mount_make_room(call, run->files[1].trajectory.count, run) : status;
+  return status == BORE_OK ? cli_mount_make_room(call, run->files[1].trajectory.count, run)
+                           : status;
 }
 
 bore_status cli_mount_make_room(cli_call *call, size_t second_count, cli_mount_run *run) {

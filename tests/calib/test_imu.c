@@ -124,6 +124,19 @@ static void regions_hold_the_truth(void **state) {
   assert_share(mounts + offsets, 2 * count, 0.90, 0.99);
 }
 
+static void bursts_of_samples_do_not_move_the_offset(void **state) {
+  bore_inertial_run run = record(setup_of(true), 4);
+  int64_t *stamps_ns = (int64_t *)run.imu.stamps_ns;
+  run.imu.count -= run.imu.count % 5;
+  for (size_t i = 0; i < run.imu.count; i++) {
+    stamps_ns[i] = stamps_ns[i - i % 5 + 4] - 10000 * (int64_t)(4 - i % 5);
+  }
+  bore_imu_calibration result;
+  assert_int_equal(bore_calibrate_imu(&run.imu, run.sensors, 1, NULL, &result), BORE_OK);
+  assert_between(result.time_offset_s - run.time_offset_s[0], -1e-3, 1e-3);
+  bore_inertial_run_free(&run);
+}
+
 static void gaps_repeats_and_wild_poses_do_no_harm(void **state) {
   bore_inertial_setup setup = setup_of(true);
   setup.duration_s = 20;
@@ -218,6 +231,7 @@ int main(void) {
       cmocka_unit_test(the_gradient_is_that_of_the_cost),
       cmocka_unit_test(two_cameras_are_placed_and_one_is_seen_to_roll),
       cmocka_unit_test(regions_hold_the_truth),
+      cmocka_unit_test(bursts_of_samples_do_not_move_the_offset),
       cmocka_unit_test(gaps_repeats_and_wild_poses_do_no_harm),
       cmocka_unit_test(clocks_may_be_years_apart_and_poses_georeferenced),
       cmocka_unit_test(a_lone_axis_is_named_and_the_rest_is_given),

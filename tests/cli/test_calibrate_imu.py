@@ -57,6 +57,23 @@ def test_stamps_are_found_by_name_or_in_turn(boresight, made):
     assert '"0" has no stamp' in run("lacking.csv", "bad_input")["reason"]
 
 
+def test_a_camera_is_found_in_the_rig_by_name(boresight, made):
+    stamps = dict(
+        line.split(",") for line in (boresight.folder / made["stamps"]).read_text().split()
+    )
+    rows = [line.split(",") for line in (boresight.folder / made["corners"]).read_text().split()]
+    lines = [",".join(["mav0/mine/data", stamps[image], *rest]) for _, image, *rest in rows[1:]]
+    (boresight.folder / "named.csv").write_text("\n".join([",".join(rows[0]), *lines]))
+    (lens,) = boresight.json("info", made["camera"])["cameras"]
+    lens = {key: lens[key] for key in ("model", "fx", "fy", "cx", "cy", "distortion")}
+    lenses = {"other": lens | {"fx": 100}, "mine": lens}
+    sensors = {name: {"kind": "camera", "lens": each} for name, each in lenses.items()}
+    (boresight.folder / "two.yaml").write_text(json.dumps({"format": 1, "sensors": sensors}))
+    options = ["--corners", "named.csv", "--board", BOARD, "--rig", "two.yaml"]
+    result = boresight.json("calibrate", "imu", made["imu"], *options)
+    assert result["sensors"][0]["name"] == "mine"
+
+
 def test_one_axis_writes_no_rig(boresight):
     made = boresight.json("simulate", "imu", "-o", ".", "--poses", "--motion", "one-axis")
     arguments = ["calibrate", "imu", made["imu"], made["poses"], "-o", "rig.yaml"]

@@ -121,3 +121,63 @@ def test_wrong_usage(boresight, options, named):
     made = simulated(boresight)
     command = ("calibrate", "hand-eye", made["hand"], made["camera"], *options)
     assert named in boresight.json(*command, status="wrong_usage")["reason"]
+
+
+FORWARD = Rotation.from_matrix([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+ON_GIMBAL, LEVER_M = FORWARD * Rotation.from_rotvec([0.02, -0.01, 0.015]), [0.12, 0.01, 0.05]
+LENS = """format: 1
+sensors:
+  cam:
+    kind: camera
+    lens: {model: pinhole, fx: 1800, fy: 1800, cx: 640, cy: 512, distortion: []}
+"""
+
+
+def film_a_board(boresight, names, yaw_pitch_deg):
+    """Writes the corners that a camera on a gimbal sees, and returns the command for them."""
+    random = np.random.default_rng(1)
+    corners = 0.04 * np.array([(i % 8, i // 8, 0) for i in range(48)])
+    world = (FORWARD * Rotation.from_rotvec([0.2, 0.3, 0])).apply(corners) + np.array(
+        [1.2, 0.1, 0.1]
+    )
+    lines = ["image,id,u,v"]
+    for k, (name, angles) in enumerate(zip(names, yaw_pitch_deg, strict=True)):
+        gimbal = Rotation.from_euler("ZY", angles, degrees=True)
+        seen = ON_GIMBAL.inv().apply(gimbal.inv().apply(world) - LEVER_M)
+        pixels = 1800 * seen[:, :2] / seen[:, 2:] + random.normal([640, 512], 0.2, (48, 2))
+        order = -1 if k % 7 == 3 else 1
+        lines += [f"{name},{i},{u},{v}" for i, (u, v) in enumerate(pixels[::order])]
+    (boresight.folder / "corners.csv").write_text("\n".join(lines))
+    (boresight.folder / "lens.yaml").write_text(LENS)
+    options = ("--mount", "hand", "--board", "chessboard:8x6:40mm", "--rig", "lens.yaml")
+    return ("calibrate", "hand-eye", "gimbal.csv", "corners.csv", *options)
+
+
+def assert_on_gimbal(result):
+    mount = np.array(result["hand_from_camera"])
+    assert_allclose(mount[:3, 3], LEVER_M, atol=5e-3)
+    assert (Rotation.from_matrix(mount[:3, :3]) * ON_GIMBAL.inv()).magnitude() < np.radians(0.6)
+
+
+def test_a_gimbal_with_noisy_angles_and_no_positions(boresight):
+    random = np.random.default_rng(0)
+    angles = random.uniform(-10, 10, (20, 2))
+    command = film_a_board(boresight, range(20), angles)
+    read = random.normal(angles, 0.1)
+    np.savetxt(boresight.folder / "gimbal.csv", read, header="yaw_deg pitch_deg")
+    assert_on_gimbal(boresight.json(*command, "-o", "rig.yaml"))
+    assert boresight.json("info", "rig.yaml")["cameras"][0]["parent"] == "gimbal"
+
+
+def test_images_that_are_named_by_stamps_pair_by_time(boresight):
+    def angles_at(t):
+        return np.c_[8 * np.sin(1.3 * t) + 3 * np.sin(3.1 * t), 8 * np.sin(1.7 * t + 0.05 * t * t)]
+
+    shots_ns, t = np.arange(200) * 10**8, np.arange(2000) / 100
+    command = film_a_board(boresight, shots_ns, angles_at(shots_ns / 1e9))
+    rows = np.c_[t + 500, angles_at(t)]
+    np.savetxt(boresight.folder / "gimbal.csv", rows, header="t yaw_deg pitch_deg")
+    result = boresight.json(*command)
+    assert_on_gimbal(result)
+    assert result["time_offset_s"] == pytest.approx(500, abs=1e-3)
+    assert (result["renumbered"], result["outliers"]) == (29, 0)

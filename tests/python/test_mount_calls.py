@@ -34,6 +34,19 @@ def test_views_give_the_mount(program):
     assert_allclose(result.hand_from_camera, made["hand_from_camera"], atol=1e-3)
 
 
+def test_stamped_views_pair_by_time():
+    hand, sights, truth = boresight.simulate_hand_eye(poses=300, time_offset_s=2.5)
+    lens = boresight.Camera([[600, 0, 400], [0, 600, 300], [0, 0, 1]])
+    corners = 0.025 * np.array([(i % 9, i // 9, 0) for i in range(54)])
+    pixels = [lens.project(corners @ pose[:3, :3].T + pose[:3, 3]) for pose in sights.poses]
+    views = [boresight.View(0, str(i), np.arange(54), each) for i, each in enumerate(pixels)]
+    result = boresight.calibrate_hand_eye_from_views(
+        hand, views, "chessboard:9x6:25mm", lens, mount="hand", stamps_ns=sights.stamps_ns
+    )
+    assert result.time_offset_s == pytest.approx(2.5, abs=2e-3)
+    assert_allclose(result.hand_from_camera, truth, atol=5e-3)
+
+
 def test_the_command_takes_a_folder_of_images(program):
     hand, sights, truth = boresight.simulate_hand_eye(poses=10, noise=0)
     lens = boresight.Camera([[600, 0, 400], [0, 600, 300], [0, 0, 1]], image_size=(800, 600))

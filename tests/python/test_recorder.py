@@ -222,6 +222,17 @@ def test_topics_with_near_stamps_calibrate_as_their_folders_do(program, tmp_path
     names = [image["name"] for image in program.json("detect", topics[1], *board)["images"]]
     assert names[:2] == ["99700000", "200300000"]
 
+    for camera, folder in enumerate(folders):  # As EuRoC lays them out.
+        files = sorted(folder.iterdir())
+        (folder / "data").mkdir()
+        for i, file in enumerate(files):
+            file.rename(folder / f"data/{17 * 10**17 + i * 10**8 + camera * 300_000}{file.suffix}")
+    program.json("detect", *folders, *board, "-o", "corners.csv")
+    size = "{width}x{height}".format(**found["cameras"][0])
+    for views in (folders, ["--corners", "corners.csv", "--image-size", size]):
+        (_, second) = program.json("calibrate", "cameras", *views, *board)["cameras"]
+        assert second["shared_views"] == found["cameras"][1]["shared_views"]
+
 
 def test_sync_stamps_pairs_the_header_with_the_log_time(program, tmp_path):
     stamps = [10**9 + round(i * 5e6 / (1 + 40e-6)) for i in range(400)]

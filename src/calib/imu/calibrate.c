@@ -63,15 +63,15 @@ static bore_status about_sensor(bore_status status, size_t sensor, size_t count,
   return bore_fail(reason, status, "sensor %zu of %zu: %s", sensor + 1, count, plain.text);
 }
 
-static bore_status gather(bore_work *work, const bore_imu_samples *imu,
-                          const bore_imu_sensor *sensors, bore_imu_data *data,
-                          bore_reason *reason) {
+static bore_status gather(bore_work *work, bore_imu_samples imu, const bore_imu_sensor *sensors,
+                          bore_imu_data *data, bore_reason *reason) {
+  if (!bore_spread_bursts(work->arena, &imu)) return BORE_NO_MEMORY;
   for (size_t i = 0; i < data->track_count; i++) {
     bore_status status = bore_find_fixes(work, sensors + i, data->tracks + i, reason);
-    if (status == BORE_OK) status = bore_match_track(work, imu, data->tracks + i, reason);
+    if (status == BORE_OK) status = bore_match_track(work, &imu, data->tracks + i, reason);
     if (status != BORE_OK) return about_sensor(status, i, data->track_count, reason);
   }
-  return bore_choose_span(work, imu, data, reason);
+  return bore_choose_span(work, &imu, data, reason);
 }
 
 // A sensor that does not fit matters more than one that is not fixed.
@@ -139,7 +139,7 @@ bore_status bore_calibrate_imu(const bore_imu_samples *imu, const bore_imu_senso
   if (status != BORE_OK) return status;
 
   bore_imu_data data = {.track_count = sensor_count};
-  status = gather(&work, imu, sensors, &data, reason);
+  status = gather(&work, *imu, sensors, &data, reason);
   if (status == BORE_OK) status = calibrate(&work, imu, &data, &chosen.noise, results);
   return bore_work_end(&work, status, reason);
 }

@@ -46,6 +46,10 @@ typedef struct {
   size_t track_count;
 } bore_imu_data;
 
+// Samples that arrive in a burst are stamped almost alike, and only the last about on time. This
+// spreads the others back over the time before it. False if out of memory.
+bool bore_spread_bursts(bore_arena *arena, bore_imu_samples *imu);
+
 // Checks a sensor, and finds its pose at each of its stamps.
 bore_status bore_find_fixes(bore_work *work, const bore_imu_sensor *sensor, bore_fix_track *track,
                             bore_reason *reason);

@@ -1,3 +1,4 @@
+#include "base/nanoseconds.h"
 #include "base/status.h"
 #include "calib/imu/data.h"
 #include "frames/stamps.h"
@@ -15,6 +16,34 @@ static const double SHORTEST_S = 5, SLOWEST_HZ = 20;
 typedef struct {
   int64_t from_ns, to_ns;
 } span;
+
+static int64_t mean_step_ns(const int64_t *stamps, size_t count) {
+  int64_t sum_ns = 0, steps = 0;
+  for (size_t i = 1; i < count; i++) {
+    if (bore_seconds_between(stamps[i - 1], stamps[i]) > 1e-9 * (double)LONGEST_GAP_NS) continue;
+    sum_ns += stamps[i] - stamps[i - 1];
+    steps++;
+  }
+  return steps ? sum_ns / steps : 0;
+}
+
+bool bore_spread_bursts(bore_arena *arena, bore_imu_samples *imu) {
+  const int64_t *stamps = imu->stamps_ns;
+  int64_t *spread = BORE_NEW(arena, int64_t, imu->count);
+  if (!spread) return false;
+  const double mean_s = 1e-9 * (double)mean_step_ns(stamps, imu->count);
+  for (size_t first = 0, last = 0; last < imu->count; last++) {
+    const bool goes_on = last + 1 < imu->count &&
+                         bore_seconds_between(stamps[last], stamps[last + 1]) < 0.2 * mean_s;
+    if (goes_on) continue;
+    const double room_s = first ? bore_seconds_between(stamps[first - 1], stamps[last]) : INFINITY;
+    const double step_s = fmin(mean_s, room_s / (double)(last + 1 - first));
+    for (; first <= last; first++)
+      spread[first] = bore_stamp_after(stamps[last], -step_s * (double)(last - first));
+  }
+  imu->stamps_ns = spread;
+  return true;
+}
 
 static int64_t imu_stamp_of(const bore_fix_track *track, size_t index) {
   return track->fixes[index].stamp_ns + track->offset_ns;
@@ -61,7 +90,7 @@ static span liveliest_span(const bore_imu_samples *imu, const bore_fix_track *tr
   return best;
 }
 
-// Counts the rows, and writes them if there is room. Of samples that share a stamp, one is kept.
+// Counts the rows, and writes them if there is room.
 static size_t write_rows(const bore_imu_samples *imu, span used, const bore_imu_data *data) {
   const int64_t *stamps = imu->stamps_ns;
   size_t count = 0;

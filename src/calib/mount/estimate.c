@@ -82,23 +82,31 @@ static void allow_for_scale(bore_mount_estimate *estimate, const bore_mount_evid
   bore_mat6_add_outer(&estimate->covariance, 1, scaled.step + BORE_STEP_MOUNT);
 }
 
-// Pixels take the arm as exact, so the covariance is that of the fit to poses, which does not.
-// Where the two fits differ by more than that allows, it takes on half of their square difference.
+// Pixels take the arm as exact, so the covariance is that of the fit to poses, which does not. A
+// noisy arm leads them far astray: where the two fits differ by more than the covariance allows,
+// theirs must predict clearly better, and the covariance takes on half of the square difference.
 static bool fit_pixels(const bore_mount_job *job, bore_mount_estimate *estimate,
                        bore_mount_result *result) {
-  const bore_pose before = estimate->fit.state.body_from_sensor;
+  const double chance_square = 22.5, clear_gain = 0.9;
+  bore_reprojection pixels;
   if (!bore_mount_reproject(job->views, &estimate->loops, job->work->arena, &estimate->fit,
-                            &result->rms_px)) {
+                            &pixels)) {
     return false;
   }
-  double change[6];
-  bore_pose_motion(before, estimate->fit.state.body_from_sensor, before.translation, change);
+  const bore_pose before = estimate->fit.state.body_from_sensor;
+  double change[6], pull[6] = {0}, square = 0;
+  bore_pose_motion(before, pixels.state.body_from_sensor, before.translation, change);
   bore_mat6 information;
-  double pull[6], square = 0;
-  if (!bore_directions_invert(&estimate->fit.directions, &estimate->covariance, &information))
-    return true;
-  bore_mat6_apply(&information, change, pull);
+  if (bore_directions_invert(&estimate->fit.directions, &estimate->covariance, &information)) {
+    bore_mat6_apply(&information, change, pull);
+  }
   for (int i = 0; i < 6; i++) square += pull[i] * change[i];
+  result->rms_px = pixels.start_rms_px;
+  if (square > chance_square && !(pixels.heldout_rms_px < clear_gain * pixels.start_rms_px)) {
+    return true;
+  }
+  result->rms_px = pixels.rms_px;
+  estimate->fit.state = pixels.state;
   bore_mat6_add_outer(&estimate->covariance, 0.5 * square / (square + 6), change);
   return true;
 }

@@ -99,16 +99,42 @@ static double rms_at(const bore_pixel_task *task, const bore_mount_state *state)
   return sqrt(squares / corners);
 }
 
+static bool fit_to(bore_pixel_task task, const bore_loops *loops, bore_arena *arena,
+                   bore_mount_state *state) {
+  task.poses.loops = loops;
+  const bore_problem problem = bore_pixel_problem(&task);
+  *state = task.poses.fit->state;
+  return bore_minimize(&problem, arena, state);
+}
+
+// Fits every other view and tests on the rest, and then the other way round.
+static bool hold_out(bore_pixel_task task, bore_arena *arena, double *rms_px) {
+  const bore_loops *all = task.poses.loops;
+  bore_loops halves[2] = {*all, *all};
+  for (size_t half = 0; half < 2; half++) {
+    halves[half].at = BORE_NEW(arena, bore_loop, all->count / 2 + 1);
+    halves[half].count = 0;
+  }
+  if (arena->exhausted) return false;
+  for (size_t i = 0; i < all->count; i++) halves[i % 2].at[halves[i % 2].count++] = all->at[i];
+  *rms_px = 0;
+  for (size_t half = 0; half < 2; half++) {
+    bore_mount_state state;
+    if (!fit_to(task, &halves[half], arena, &state)) return false;
+    task.poses.loops = &halves[1 - half];
+    *rms_px = hypot(*rms_px, rms_at(&task, &state) * sqrt(0.5));
+  }
+  return true;
+}
+
 bool bore_mount_reproject(const bore_board_views *views, const bore_loops *loops, bore_arena *arena,
-                          bore_mount_fit *fit, double *rms_px) {
+                          const bore_mount_fit *fit, bore_reprojection *result) {
   bore_mount_fit timed = *fit;
   timed.fits_delay = false;  // The loops are paired at the offset that the poses gave.
   bore_pixel_task task = {{loops, &timed}, views, .loss_px = 1};
-  task.loss_px = 3 * fmax(rms_at(&task, &fit->state), 0.01);
-  const bore_problem problem = bore_pixel_problem(&task);
-  bore_mount_state state = fit->state;
-  if (!bore_minimize(&problem, arena, &state)) return false;
-  *rms_px = rms_at(&task, &state);
-  fit->state = state;
-  return true;
+  result->start_rms_px = rms_at(&task, &fit->state);
+  task.loss_px = 3 * fmax(result->start_rms_px, 0.01);
+  if (!fit_to(task, loops, arena, &result->state)) return false;
+  result->rms_px = rms_at(&task, &result->state);
+  return hold_out(task, arena, &result->heldout_rms_px);
 }

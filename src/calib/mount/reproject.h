@@ -15,8 +15,13 @@ typedef struct {
 
 bore_problem bore_pixel_problem(bore_pixel_task *task);
 
-// Moves the fit's state, and holds what the fit holds. False if out of memory.
+typedef struct {
+  bore_mount_state state;
+  double start_rms_px, rms_px, heldout_rms_px;
+} bore_reprojection;
+
+// Starts from the fit's state, and holds what the fit holds. False if out of memory.
 bool bore_mount_reproject(const bore_board_views *views, const bore_loops *loops, bore_arena *arena,
-                          bore_mount_fit *fit, double *rms_px);
+                          const bore_mount_fit *fit, bore_reprojection *result);
 
 #endif

@@ -175,7 +175,8 @@ static bore_status sort_rows(corner_rows *rows, const size_t *columns, bore_view
       return bore_refuse(input, line_of(rows, i),
                          "the camera or the image is empty; name both on every row");
     }
-    rows->keys[rows->key_count++] = (corner_key){cameras[i], instants[ranks[i]].joined, (size_t)id, i};
+    rows->keys[rows->key_count++] =
+        (corner_key){cameras[i], instants[ranks[i]].joined, (size_t)id, i};
   }
   if (rows->key_count == 0) return bore_refuse(input, 0, "no row has a pixel; detect again");
   qsort(rows->keys, rows->key_count, sizeof *rows->keys, compare_keys);

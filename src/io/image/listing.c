@@ -52,7 +52,8 @@ static bool looks_like_image(const char *name) {
   return is_image && name[0] != '.';
 }
 
-static bore_status add_images_in(builder *to, const char *path, size_t camera, bore_reason *reason) {
+static bore_status add_images_in(builder *to, const char *path, size_t camera,
+                                 bore_reason *reason) {
   DIR *folder = opendir(path);
   if (!folder) return bore_system_failure(reason, "read", path);
   const char *joint = bore_path_ends_with(path, "/") ? "" : "/";
@@ -210,7 +211,8 @@ static bool join_near_stamps(bore_listing *listing, bore_arena *arena) {
                      listing->is_topic[images[i].camera]);
   }
   listing->instant_count = bore_join_near_instants(instants, listing->instant_count);
-  for (size_t i = 0; i < listing->count; i++) images[i].instant = instants[images[i].instant].joined;
+  for (size_t i = 0; i < listing->count; i++)
+    images[i].instant = instants[images[i].instant].joined;
   return true;
 }
 
