@@ -16,7 +16,10 @@ typedef struct {
 
 double bore_climb_score(const bore_climb *climb, bore_pose camera_from_lidar);
 
+// The most memory that a climb takes.
+size_t bore_climb_bytes(const bore_evidence *evidence);
+
 // False if out of memory.
-bool bore_climb_from(bore_climb *climb, bore_arena *arena, bore_pose *camera_from_lidar);
+bool bore_climb_from(const bore_climb *climb, bore_arena *arena, bore_pose *camera_from_lidar);
 
 #endif

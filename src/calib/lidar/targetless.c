@@ -211,8 +211,29 @@ static bool refit_half(bore_work *work, void *context, size_t index) {
   return true;
 }
 
-static void state_uncertainty(const job *run, bore_lidar_result *result) {
+// What one cue gets wrong everywhere, no half shows, but the other cue does. This adds the variance
+// of the weighted mean of their two answers, if each has one.
+static bool add_dissent(job *run, const bore_lidar_result *result, bore_mat6 *covariance) {
+  const double alone[BORE_CUES] = {result->edge_significance, result->intensity_significance};
+  if (fmin(alone[0], alone[1]) < 3) return true;
+  bore_pose answers[BORE_CUES] = {run->best, run->best};
+  for (bore_cue cue = 0; cue < BORE_CUES; cue++) {
+    bore_climb climb = run->climb;
+    climb.blend = (bore_blend){0};
+    climb.blend.cues[cue] = 1 / run->cues[cue].deviation;
+    climb.gain = alone[cue];
+    if (!descend_levels(climb, run->work.arena, &answers[cue])) return false;
+  }
+  double apart[6];
+  bore_pose_motion(answers[0], answers[1], answers[0].translation, apart);
+  const double share = pow(alone[0] / hypot(alone[0], alone[1]), 2);
+  bore_mat6_add_outer(covariance, share * (1 - share), apart);
+  return true;
+}
+
+static bool state_uncertainty(job *run, bore_lidar_result *result) {
   bore_mat6 covariance = {0};
+  if (!add_dissent(run, result, &covariance)) return false;
   for (size_t i = 0; i < HALVES; i++)
     bore_mat6_add_outer(&covariance, 1.0 / HALVES, run->errors[i]);
   for (int k = 0; k < 6; k++)
@@ -223,6 +244,7 @@ static void state_uncertainty(const job *run, bore_lidar_result *result) {
                                                                  bore_vec3_from(covariance.m[1]),
                                                                  bore_vec3_from(covariance.m[2])));
   for (int k = 0; k < 3; k++) result->guessed += shifts.values[k] > pow(BORE_GUESS_SIGMA_M, 2) / 2;
+  return true;
 }
 
 static bore_status judge(const job *run, bore_lidar_result *result) {
@@ -246,7 +268,8 @@ static bore_status judge(const job *run, bore_lidar_result *result) {
                      100 * result->agreement, more);
   }
   const double shift_m = bore_distance(run->best.translation, run->guess.translation);
-  if (shift_m > 2 * BORE_GUESS_SIGMA_M && result->guessed > 0) {
+  const bool rotation_follows = result->uncertainty.rotation_sigma_rad > 0.6 * MOST_SIGMA_RAD;
+  if (shift_m > 2 * BORE_GUESS_SIGMA_M && result->guessed > 0 && rotation_follows) {
     return bore_fail(reason, BORE_UNDERDETERMINED,
                      "the scenes pull the translation %.0f mm from the guess without fixing it, "
                      "and the rotation follows: measure it again, check that nothing moved, or %s",
@@ -287,9 +310,9 @@ static bore_status calibrate(job *run, const bore_lidar_scene *scenes, bore_lida
   if (!compare_peaks(run, result)) return BORE_CANCELLED;
   result->camera_from_lidar = run->best;
   result->agreement = split(run);
-  if (!bore_work_each(&run->work, HALVES, 1 << 14, refit_half, run)) return BORE_CANCELLED;
-  state_uncertainty(run, result);
-  return judge(run, result);
+  if (!bore_work_each(&run->work, HALVES, bore_climb_bytes(&run->evidence), refit_half, run))
+    return BORE_CANCELLED;
+  return state_uncertainty(run, result) ? judge(run, result) : BORE_NO_MEMORY;
 }
 
 bore_status bore_calibrate_lidar(const bore_lidar_scene *scenes, size_t count,

@@ -8,6 +8,7 @@
 #include "math/quantile.h"
 
 enum { MOST_SHIFT = 2 * BORE_TURN_REACH, MAP_SIDE = BORE_TURN_SIDE + 2 * MOST_SHIFT };
+enum { COARSE = 3 };  // Steps that share a threshold, each way.
 
 typedef struct {
   const bore_evidence *evidence;
@@ -38,15 +39,21 @@ static void add_mark(const filling *job, const bore_mark *mark, float *scores) {
   const int tilts = BORE_TURN_REACH + shift_of(BORE_TURN_REACH * fabs(per_roll.x));
   const int pans = BORE_TURN_REACH + shift_of(BORE_TURN_REACH * fabs(per_roll.y));
 
-  float map[MAP_SIDE][MAP_SIDE];
-  for (int tilt = -tilts; tilt <= tilts; tilt++) {
-    float threshold = 0;
-    for (int pan = -pans; pan <= pans; pan++) {
-      const bore_vec2 at = {pixel.x + tilt * by_tilt.x + pan * by_pan.x,
-                            pixel.y + tilt * by_tilt.y + pan * by_pan.y};
-      if ((pan + pans) % 3 == 0) threshold = bore_edge_threshold(level, mark, at);
-      map[tilt + tilts][pan + pans] =
-          (float)mark->weight * bore_edge_response(level, mark, at, threshold);
+  const bore_vec2 reach = bore_edge_reach(level, mark);
+  const bore_vec2 along = bore_vec2_scale(1 / level->grey.scale, by_pan);
+  float map[MAP_SIDE][MAP_SIDE], thresholds[MAP_SIDE / COARSE + 1];
+  for (int row = 0; row <= 2 * tilts; row++) {
+    const bore_vec2 first =
+        bore_vec2_add(bore_vec2_add(pixel, row - tilts, by_tilt), -pans, by_pan);
+    for (int column = 0; column <= 2 * pans && row % COARSE == 0; column += COARSE) {
+      const bore_vec2 middle = bore_vec2_add(bore_vec2_add(first, column + 1, by_pan), 1, by_tilt);
+      thresholds[column / COARSE] = bore_edge_threshold(level, mark, middle);
+    }
+    const bore_vec2 start = bore_plane_from_image(&level->grey, first);
+    for (int column = 0; column <= 2 * pans; column++) {
+      const float rise = bore_edge_rise(&level->grey, bore_vec2_add(start, column, along), reach);
+      map[row][column] =
+          (float)mark->weight * bore_edge_response(mark->cue, rise, thresholds[column / COARSE]);
     }
   }
   for (int roll = -BORE_TURN_REACH; roll <= BORE_TURN_REACH; roll += 2) {
