@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 import boresight
 
 Array = NDArray[Any]
-STARTS, BOARD_TRIALS, PAIR_TRIALS = 6, 30, 200
+STARTS, BOARD_TRIALS, PAIR_TRIALS = 6, 60, 200
 BOARD = "chessboard:9x6:80mm"
 CAMERA = boresight.Camera([[900, 0, 640], [0, 900, 480], [0, 0, 1]], image_size=(1280, 960))
 
@@ -42,9 +42,7 @@ def mutual_information(cloud: boresight.Cloud, grey: Array, lens: Any, guess: Ar
     ahead = np.hypot(seen[:, 0], seen[:, 1]) < 0.6 * seen[:, 2]
     points = cloud.points[ahead].astype(float)
     levels = np.minimum(cloud.fields["intensity"][ahead] // 4, 63).astype(int)
-    camera = boresight.Camera(
-        matrix, distortion
-    )  # Quicker than cv2.projectPoints().
+    camera = boresight.Camera(matrix, distortion)  # Quicker than cv2.projectPoints().
 
     def cost(degrees: Array) -> float:
         pose = turned(guess, np.radians(degrees))
@@ -57,7 +55,7 @@ def mutual_information(cloud: boresight.Cloud, grey: Array, lens: Any, guess: Ar
 
     simplex = np.vstack([np.zeros(3), 0.5 * np.eye(3)])
     options = {"initial_simplex": simplex, "xatol": 0.005, "fatol": 1e-5}
-    best = minimize(cost, np.zeros(3), method="Nelder-Mead", options=options)  # type: ignore[call-overload]
+    best = minimize(cost, np.zeros(3), method="Nelder-Mead", options=options)
     return turned(guess, np.radians(best.x))
 
 

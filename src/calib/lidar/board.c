@@ -13,6 +13,8 @@
 
 static const double LEAST_TILT_RAD = 0.04;  // Of the normals' spread, for a direction to be fixed.
 static const double MOST_GAP_M = 0.03;      // Between the two sensors' planes, for a good scene.
+// An offset of all ranges moves every board alike, so no residual shows it.
+static const double RANGE_OFFSET_SIGMA_M = 0.003;
 static const double MOST_SCALE_ERROR = 0.015;
 
 typedef struct {
@@ -150,6 +152,14 @@ static bool state_uncertainty(job *run, bore_lidar_result *result) {
   }
   const bore_mat6 fixed = bore_mat6_sandwich(&fixed_part, &at_pivot);
   bore_mat6_add(&covariance, excess_variance(run), &fixed);
+  double outward[6] = {0};
+  for (size_t i = 0; i < run->fit.count; i++) {
+    const bore_vec3 ray = bore_unit(bore_subtract(run->state->camera_from_board[i].translation,
+                                                  result->camera_from_lidar.translation));
+    bore_vec3_to(bore_add(bore_vec3_from(outward), bore_scale(1 / (double)run->fit.count, ray)),
+                 outward);
+  }
+  bore_mat6_add_outer(&covariance, RANGE_OFFSET_SIGMA_M * RANGE_OFFSET_SIGMA_M, outward);
   result->uncertainty =
       bore_pose_uncertainty_from(result->camera_from_lidar, &covariance, &directions);
   return true;

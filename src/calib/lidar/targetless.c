@@ -15,7 +15,7 @@
 
 static const double LEAST_SIGNIFICANCE = 6, MOST_RIVAL = 0.8, LEAST_AGREEMENT = 0.7;
 static const double SAME_PEAK_RAD = 0.75 * DEGREE, REACH_RAD = 3.25 * DEGREE;
-static const double MOST_SIGMA_RAD = 0.2 * DEGREE;
+static const double MOST_SIGMA_RAD = 0.5 * DEGREE / 3;  // An answer is within half a degree.
 // What all patches share, and so no half shows: the beam's width, the lens's error, a little
 // motion.
 static const double SHARED_SIGMA_RAD = 0.04 * DEGREE, SHARED_SIGMA_M = 0.005;
@@ -268,7 +268,7 @@ static bore_status judge(const job *run, bore_lidar_result *result) {
                      100 * result->agreement, more);
   }
   const double shift_m = bore_distance(run->best.translation, run->guess.translation);
-  const bool rotation_follows = result->uncertainty.rotation_sigma_rad > 0.6 * MOST_SIGMA_RAD;
+  const bool rotation_follows = result->uncertainty.rotation_sigma_rad > 0.75 * MOST_SIGMA_RAD;
   if (shift_m > 2 * BORE_GUESS_SIGMA_M && result->guessed > 0 && rotation_follows) {
     return bore_fail(reason, BORE_UNDERDETERMINED,
                      "the scenes pull the translation %.0f mm from the guess without fixing it, "
