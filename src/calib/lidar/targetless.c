@@ -176,22 +176,29 @@ static double split(job *run) {
   return agreement / HALVES;
 }
 
-// The best mount after a shift, and the turn that best hides it from the camera.
+// The best mount after a shift, and the turn that best hides it from the camera. Where parallax
+// shows the shift anyway, it is cut short, so as to stay on the same peak.
 static bore_pose orbit(const job *run, bore_vec3 shift_m) {
   const bore_marks *all = &run->evidence.marks;
   bore_mat3 information = bore_mat3_identity();
   bore_vec3 pull = {0};
+  double squares = 0;
   for (const bore_mark *mark = all->marks; mark < all->marks + all->count; mark++) {
     const bore_vec3 point_m = bore_transform(&run->best, mark->middle_m), ray = bore_unit(point_m);
     information = bore_mat3_add(information, 1, bore_mat3_identity());
     information = bore_mat3_add(information, -1, bore_mat3_outer(ray, ray));
-    pull = bore_add(pull, bore_scale(1 / bore_norm(point_m), bore_cross(shift_m, ray)));
+    const bore_vec3 turn = bore_scale(1 / bore_norm(point_m), bore_cross(shift_m, ray));
+    pull = bore_add(pull, turn);
+    squares += bore_dot(turn, turn);
   }
   double motion[6];
   bore_vec3_to(shift_m, motion);
   bore_vec3_to(pull, motion + 3);
   if (!bore_cholesky_factor(3, (double *)information.m)) return run->best;
   bore_cholesky_solve(3, (double *)information.m, motion + 3);
+  const double parallax_rad =
+      sqrt(fmax(squares - bore_dot(pull, bore_vec3_from(motion + 3)), 0) / (double)all->count);
+  for (int k = 0; k < 6; k++) motion[k] *= MOST_SIGMA_RAD / fmax(parallax_rad, MOST_SIGMA_RAD);
   return bore_pose_moved(run->best, motion, (bore_vec3){0});
 }
 
