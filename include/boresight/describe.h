@@ -75,8 +75,9 @@ extern const bore_description bore_imu_calibration_description;
 extern const bore_description bore_imu_noise_description;  ///< Of bore_imu_noise_result.
 
 /// Of bore_mount_result: for a camera on the hand, for a fixed one, and for two trajectories.
-extern const bore_description bore_eye_in_hand_description, bore_fixed_eye_description,
-    bore_motion_mount_description;
+extern const bore_description bore_eye_in_hand_description;
+extern const bore_description bore_fixed_eye_description;
+extern const bore_description bore_motion_mount_description;
 /// Of bore_calibrate_cameras_result.
 extern const bore_description bore_calibrate_cameras_description;
 

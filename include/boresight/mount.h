@@ -54,10 +54,10 @@ typedef struct {
 bore_mount_options bore_mount_defaults(void);
 
 typedef struct {
-  union {  ///< The mount, under the name that fits the call.
+  __extension__ union {  ///< The mount, under the name that fits the call.
     bore_pose parent_from_sensor, hand_from_camera, base_from_camera, a_from_b;
   };
-  union {  ///< The identity for two trajectories.
+  __extension__ union {  ///< The identity for two trajectories.
     bore_pose base_from_target, hand_from_target;
   };
   /// Of the mount. Along a free direction its translation is zero.
