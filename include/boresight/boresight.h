@@ -12,6 +12,7 @@
 #include <boresight/camera.h>
 #include <boresight/clock.h>
 #include <boresight/cloud.h>
+#include <boresight/combine.h>
 #include <boresight/detect.h>
 #include <boresight/frame_tree.h>
 #include <boresight/frames.h>
@@ -19,6 +20,7 @@
 #include <boresight/imu.h>
 #include <boresight/math.h>
 #include <boresight/mount.h>
+#include <boresight/multiview.h>
 #include <boresight/offset.h>
 #include <boresight/pose.h>
 #include <boresight/rectify.h>

@@ -54,6 +54,18 @@ typedef struct {
   size_t count;
 } bore_rig;
 
+/// How one sensor's measurements fared against those of the others.
+typedef struct {
+  char name[BORE_NAME_BYTES];
+  size_t rows, rejected;
+  bool is_wrong;  ///< It disagrees with the rest throughout, so all its rows were rejected.
+} bore_sensor_verdict;
+
+typedef struct {
+  bore_sensor_verdict *each;  ///< In the caller's memory.
+  size_t count;
+} bore_sensor_verdicts;
+
 /// Leaves the rig empty.
 void bore_rig_free(bore_rig *rig);
 

@@ -17,6 +17,11 @@ BORE_INLINE real real_select(real_mask mask, real then, real otherwise) {
   return (real)((mask & (real_mask)then) | (~mask & (real_mask)otherwise));
 }
 
+// Zero where the mask is not set.
+BORE_INLINE real real_where(real_mask mask, real values) {
+  return (real)(mask & (real_mask)values);
+}
+
 BORE_INLINE bool real_any(real_mask mask) {
   return bore_mask_bits((bore_ints)mask) != 0;
 }

@@ -19,6 +19,7 @@ typedef struct {
   // A threshold that the caller gave may cut through the noise. This is then the power, from 0 to
   // 1, of the threshold's square by which the inliers grow.
   double crowding;
+  double widening;  // The share by which the disagreement of a rig's cameras widens the covariance.
 
   bore_pose alternative;
   double alternative_squares;  // Of the same inliers.

@@ -62,10 +62,33 @@ bool bore_pixel_rows_pick(const bore_pixel_rows *rows, size_t limit, double frin
   return true;
 }
 
+bore_pixel_rows bore_pixel_rows_of_part(const bore_pixel_rows *rows, size_t part) {
+  const bore_pixel_part *run = &rows->parts[part];
+  const size_t at = run->begin;
+  return (bore_pixel_rows){rows->work, &run->camera->sensor->camera, run->count, rows->x + at,
+    rows->y + at, rows->z + at, rows->u + at, rows->v + at, rows->squares + at, rows->weights + at,
+    .partial_sums = rows->partial_sums};
+}
+
+const bore_pixel_part *bore_part_of_row(const bore_pixel_rows *rows, size_t row) {
+  const bore_pixel_part *part = rows->parts;
+  while (row >= part->begin + part->count) part++;
+  return part;
+}
+
 size_t bore_pixel_rows_measure(const bore_pixel_rows *rows, const bore_pose *camera_from_object,
                                double radius_px) {
-  return BORE_KERNEL(rows->work->simd, bore_measure_pixels)(rows, camera_from_object,
-                                                            radius_px * radius_px);
+  const double limit = radius_px * radius_px;
+  const bore_simd simd = rows->work->simd;
+  if (!rows->parts) return BORE_KERNEL(simd, bore_measure_pixels)(rows, camera_from_object, limit);
+  size_t within = 0;
+  for (size_t c = 0; c < rows->part_count; c++) {
+    const bore_pixel_rows part = bore_pixel_rows_of_part(rows, c);
+    const bore_pose pose =
+        bore_pose_compose(rows->parts[c].camera->camera_from_first, *camera_from_object);
+    within += BORE_KERNEL(simd, bore_measure_pixels)(&part, &pose, limit);
+  }
+  return within;
 }
 
 bore_pixel_tally bore_pixel_rows_weigh(const bore_pixel_rows *rows, double threshold_px,
@@ -86,18 +109,52 @@ static void sum_chunk(void *context, bore_chunk chunk) {
   (job->reprojection, job->pose, chunk, &rows->partial_sums[chunk.index]);
 }
 
-bore_pixel_sums bore_reprojection_sums(const bore_reprojection *reprojection,
-                                       const bore_pose *camera_from_object) {
+static void add_sums(bore_pixel_sums *sums, const bore_pixel_sums *part) {
+  sums->misfit += part->misfit;
+  for (int i = 0; i < 6; i++) sums->gradient[i] += part->gradient[i];
+  bore_mat6_add(&sums->information, 1, &part->information);
+}
+
+static bore_pixel_sums sum_one_camera(const bore_reprojection *reprojection,
+                                      const bore_pose *camera_from_object) {
   const bore_pixel_rows *rows = reprojection->rows;
   if (rows->count == 0) return (bore_pixel_sums){0};
   summing job = {reprojection, camera_from_object};
   bore_parallel_for(rows->work->pool, rows->count, GRAIN, sum_chunk, &job);
   bore_pixel_sums sums = rows->partial_sums[0];
   for (size_t chunk = 1; chunk < bore_divide_up(rows->count, GRAIN); chunk++) {
-    const bore_pixel_sums *part = &rows->partial_sums[chunk];
-    sums.misfit += part->misfit;
-    for (int i = 0; i < 6; i++) sums.gradient[i] += part->gradient[i];
-    bore_mat6_add(&sums.information, 1, &part->information);
+    add_sums(&sums, &rows->partial_sums[chunk]);
+  }
+  return sums;
+}
+
+// A motion about the pivot is the same in every camera, but for its axes.
+bore_pixel_sums bore_reprojection_part_sums(const bore_reprojection *reprojection, size_t part,
+                                            const bore_pose *first_from_object) {
+  const bore_pixel_rows rows = bore_pixel_rows_of_part(reprojection->rows, part);
+  const bore_pose *camera_from_first = &reprojection->rows->parts[part].camera->camera_from_first;
+  const bore_pose pose = bore_pose_compose(*camera_from_first, *first_from_object);
+  const bore_pixel_sums own =
+      sum_one_camera(&(bore_reprojection){&rows, reprojection->pivot_m}, &pose);
+  bore_mat6 turn = {0};
+  for (int i = 0; i < 3; i++) {
+    for (int j = 0; j < 3; j++) {
+      turn.m[i][j] = turn.m[3 + i][3 + j] = camera_from_first->rotation.m[j][i];
+    }
+  }
+  const bore_mat6 information = bore_mat6_mirrored(own.information);
+  bore_pixel_sums sums = {own.misfit, .information = bore_mat6_sandwich(&turn, &information)};
+  bore_mat6_apply(&turn, own.gradient, sums.gradient);
+  return sums;
+}
+
+bore_pixel_sums bore_reprojection_sums(const bore_reprojection *reprojection,
+                                       const bore_pose *camera_from_object) {
+  if (!reprojection->rows->parts) return sum_one_camera(reprojection, camera_from_object);
+  bore_pixel_sums sums = {0};
+  for (size_t c = 0; c < reprojection->rows->part_count; c++) {
+    const bore_pixel_sums part = bore_reprojection_part_sums(reprojection, c, camera_from_object);
+    add_sums(&sums, &part);
   }
   return sums;
 }

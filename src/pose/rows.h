@@ -2,7 +2,7 @@
 #ifndef BORE_POSE_ROWS_H
 #define BORE_POSE_ROWS_H
 
-#include <boresight/pose.h>
+#include <boresight/multiview.h>
 
 #include "base/simd.h"
 #include "base/work.h"
@@ -15,6 +15,12 @@ typedef struct {
   bore_mat6 information;  // The lower triangle.
 } bore_pixel_sums;
 
+// The run of rows that one camera of a rig saw. It begins at a whole vector.
+typedef struct {
+  const bore_placed_camera *camera;
+  size_t begin, count;
+} bore_pixel_part;
+
 // Stored by column, and padded to whole vectors. A row whose `u` is NaN takes no part.
 typedef struct {
   bore_work *work;
@@ -24,6 +30,8 @@ typedef struct {
   double *squares;  // Of each row's distance in pixels, as last measured. INFINITY out of sight.
   double *weights;  // 0 for an outlier.
   bore_pixel_sums *partial_sums;
+  const bore_pixel_part *parts;  // If there are any, `camera` is a rig's first, and poses are its.
+  size_t part_count;
 } bore_pixel_rows;
 
 // Sums over the rows within a threshold, with their weights w and squares s.
@@ -43,6 +51,11 @@ bool bore_pixel_rows_init(bore_work *work, const bore_camera *camera, size_t cou
 // and lie beyond `fringe_px` if that is positive.
 bool bore_pixel_rows_pick(const bore_pixel_rows *rows, size_t limit, double fringe_px,
                           bore_pixel_rows *picked);
+
+// A view of one camera's rows.
+bore_pixel_rows bore_pixel_rows_of_part(const bore_pixel_rows *rows, size_t part);
+
+const bore_pixel_part *bore_part_of_row(const bore_pixel_rows *rows, size_t row);
 
 static inline bore_vec3 bore_row_point(const bore_pixel_rows *rows, size_t row) {
   return (bore_vec3){rows->x[row], rows->y[row], rows->z[row]};
@@ -83,6 +96,10 @@ typedef struct {
 
 bore_pixel_sums bore_reprojection_sums(const bore_reprojection *reprojection,
                                        const bore_pose *camera_from_object);
+
+// The share of one camera of a rig in those sums.
+bore_pixel_sums bore_reprojection_part_sums(const bore_reprojection *reprojection, size_t part,
+                                            const bore_pose *first_from_object);
 
 // Its state is a camera_from_object.
 bore_problem bore_reprojection_problem(bore_reprojection *reprojection);

@@ -15,10 +15,6 @@ BORE_INLINE void store(double *values, real lanes) {
   memcpy(values, &lanes, sizeof lanes);
 }
 
-BORE_INLINE real where(real_mask mask, real values) {
-  return (real)(mask & (real_mask)values);
-}
-
 BORE_INLINE double total(real lanes) {
 #pragma GCC unroll 3
   for (int step = BORE_LANES / 2; step > 1; step /= 2) {
@@ -52,7 +48,7 @@ BORE_INLINE size_t measure(const lens_model *lens, const bore_camera *restrict c
     const real square =
         squared_length((real2){pixel.x - load(rows->u + i), pixel.y - load(rows->v + i)});
     store(rows->squares + i, real_select(square >= 0, square, real_of(INFINITY)));
-    within += where(square < limit, real_of(1));
+    within += real_where(square < limit, real_of(1));
   }
   return (size_t)total(within);
 }
@@ -67,10 +63,10 @@ bore_pixel_tally BORE_DEFINE_KERNEL(bore_weigh_pixels)(const bore_pixel_rows *ro
   real count = {0}, changes = {0}, squares = {0}, slope = {0}, pull = {0};
   for (size_t i = 0; i < rows->count; i += REAL_LANES) {
     const real_mask is_within = load(rows->squares + i) < limit;
-    const real square = where(is_within, load(rows->squares + i));
-    const real weight = where(is_within, softness > 0 ? 1 / (1 + softness * square) : real_of(1));
-    count += where(is_within, real_of(1));
-    changes += where(is_within ^ (load(rows->weights + i) > 0), real_of(1));
+    const real square = real_where(is_within, load(rows->squares + i));
+    const real weight = real_where(is_within, softness > 0 ? 1 / (1 + softness * square) : real_of(1));
+    count += real_where(is_within, real_of(1));
+    changes += real_where(is_within ^ (load(rows->weights + i) > 0), real_of(1));
     squares += square;
     slope += weight * weight;
     pull += weight * weight * square;
@@ -94,7 +90,7 @@ BORE_INLINE void add_coordinate(const real by_point[3], real3 lever, real residu
                        residual};
 #pragma GCC unroll 7
   for (int j = 0; j < TERMS; j++) {
-    terms[j] = where(weight > 0, terms[j]);
+    terms[j] = real_where(weight > 0, terms[j]);
     const real weighted = weight * terms[j];
 #pragma GCC unroll 7
     for (int k = 0; k <= j; k++) products[j][k] += weighted * terms[k];

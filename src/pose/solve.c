@@ -1,5 +1,7 @@
 // bore_solve_pose(): searches a sample of the rows, fits all that agree, looks for a second
 // minimum, and judges the answer.
+#include "pose/solve.h"
+
 #include <string.h>
 
 #include "base/sizes.h"
@@ -20,7 +22,7 @@ bore_pose_options bore_pose_defaults(void) {
   return (bore_pose_options){0};
 }
 
-static bore_status check_input(const bore_points *points_m, const bore_vec2 *pixels,
+bore_status bore_check_pose_input(const bore_points *points_m, const bore_vec2 *pixels,
                                const bore_camera *camera, const bore_pose_options *options,
                                bore_reason *reason) {
   bore_status status = bore_camera_check(camera, reason);
@@ -49,8 +51,7 @@ typedef struct {
   size_t finite, distinct;
 } row_census;
 
-static bool load_rows(const bore_points *points_m, const bore_vec2 *pixels,
-                      const bore_pixel_rows *rows, row_census *census) {
+static bool drop_bad_rows(const bore_pixel_rows *rows, row_census *census) {
   bore_arena *arena = rows->work->arena;
   const bore_arena_mark scratch = arena->top;
   bore_vec3 *points = BORE_NEW(arena, bore_vec3, rows->count);
@@ -58,15 +59,15 @@ static bool load_rows(const bore_points *points_m, const bore_vec2 *pixels,
   bool *repeats = BORE_NEW(arena, bool, rows->count);
   if (!bore_work_continues(rows->work)) return false;
   for (size_t i = 0; i < rows->count; i++) {
-    points[i] = bore_point_at(points_m, i);
-    seen[i] = (bore_vec3){pixels[i].x, pixels[i].y, 0};
+    points[i] = bore_row_point(rows, i);
+    seen[i] = (bore_vec3){rows->u[i], rows->v[i], 0};
   }
   if (!bore_mark_repeats(arena, points, seen, rows->count, repeats)) return false;
   for (size_t i = 0; i < rows->count; i++) {
     const bool is_finite = is_usable(points[i]) && is_usable(seen[i]);
     const bool counts = is_finite && !repeats[i];
     bore_row_set(rows, i, is_finite ? points[i] : (bore_vec3){0},
-                 counts ? pixels[i] : (bore_vec2){NAN, NAN});
+                 counts ? bore_row_pixel(rows, i) : (bore_vec2){NAN, NAN});
     rows->weights[i] = counts;
     census->finite += is_finite;
     census->distinct += counts;
@@ -88,8 +89,7 @@ static bool has_four_points(const bore_pixel_rows *rows) {
   return count == 4;
 }
 
-// A result that says nothing.
-static void give_no_pose(bore_pose_result *result) {
+void bore_give_no_pose(bore_pose_result *result) {
   const bore_pose identity = bore_pose_identity();
   result->camera_from_object = result->alternative = identity;
   result->rmse_px = result->alternative_rmse_px = result->noise_px = NAN;
@@ -114,8 +114,7 @@ static bool search(const bore_pixel_rows *rows, double threshold_px, bore_pose_s
   return bore_work_continues(rows->work);
 }
 
-// Takes a sample of the inliers, and their shape.
-static bool take_core(bore_pose_fit *fit, bore_pixel_rows *core) {
+bool bore_pose_fit_take_core(bore_pose_fit *fit, bore_pixel_rows *core) {
   if (!bore_pixel_rows_pick(fit->rows, CORE_ROWS, 0, core)) return false;
   bore_vec3 points_m[CORE_ROWS];
   for (size_t i = 0; i < core->count; i++) points_m[i] = bore_row_point(core, i);
@@ -174,7 +173,7 @@ static bool fit_best_minimum(bore_pose_fit *fit, bool adapts, bore_pixel_rows *c
     if (fit->tally.count < 4) return true;
     bore_pose other;
     double misfit = INFINITY;
-    if (!take_core(fit, core) || !find_other_minimum(fit, core, &other, &misfit)) return false;
+    if (!bore_pose_fit_take_core(fit, core) || !find_other_minimum(fit, core, &other, &misfit)) return false;
     const bool is_close = misfit / (double)core->count < 4 * fit->tally.squares / fit->tally.count;
     if (is_close && (double)core->count < fit->tally.count &&
         !bore_reprojection_refine((bore_reprojection){fit->rows, fit->pivot_m}, &other)) {
@@ -195,7 +194,7 @@ static bore_status judge(bore_pose_fit *fit, const bore_pixel_rows *core,
                          const bore_pose_sample *sample, size_t usable_rows,
                          bore_pose_result *result) {
   if (!has_four_points(fit->rows)) {
-    give_no_pose(result);
+    bore_give_no_pose(result);
     const bore_status status = bore_pose_diagnose(fit, sample, usable_rows, &result->reason);
     return status == BORE_OK ? refuse_repeats(result) : status;
   }
@@ -205,6 +204,18 @@ static bore_status judge(bore_pose_fit *fit, const bore_pixel_rows *core,
   const bore_status status = bore_pose_fit_conclude(fit, is_lucky ? &line : NULL, result);
   const bore_status doubt = bore_pose_diagnose(fit, sample, usable_rows, &result->reason);
   return doubt == BORE_OK ? status : doubt;
+}
+
+// A threshold far below the noise leaves a few rows that fit by luck, and too few just beyond it to
+// show that. Without it, the same pose convinces with far more.
+static bool hides_a_wider_fit(const bore_pose_fit *fit, bore_pose_sample sample) {
+  const size_t own = bore_pixel_rows_measure(&sample.rows, &fit->pose, fit->threshold_px);
+  if (2 * own > sample.rows.count + 3) return false;
+  sample.threshold_px = INFINITY;
+  bore_pose_guess wide = bore_pose_rate(&sample, &fit->pose);
+  bore_pose_polish(&sample, &wide);
+  return wide.inliers + 3 >= 2 * own && wide.radius_px > 2 * fit->threshold_px &&
+         bore_pose_is_convincing(&sample, &wide);
 }
 
 static bore_status solve_rows(const bore_pixel_rows *rows, size_t usable_rows,
@@ -221,6 +232,7 @@ static bore_status solve_rows(const bore_pixel_rows *rows, size_t usable_rows,
                        .threshold_px = adapts ? 1.5 * guess.radius_px : options->threshold_px};
   bore_pixel_rows core = {0};
   if (!fit_best_minimum(&fit, adapts, &core)) return BORE_NO_MEMORY;
+  if (!adapts && fit.tally.count >= 4 && hides_a_wider_fit(&fit, sample)) fit.crowding = 1;
   if (fit.threshold_px < INFINITY && !bore_pose_fit_soften(&fit)) return BORE_NO_MEMORY;
   for (size_t i = 0; options->inlier_mask && i < rows->count; i++) {
     options->inlier_mask[i] = rows->weights[i] > 0;
@@ -228,25 +240,31 @@ static bore_status solve_rows(const bore_pixel_rows *rows, size_t usable_rows,
   return judge(&fit, &core, &sample, usable_rows, result);
 }
 
+bore_status bore_solve_pixel_rows(const bore_pixel_rows *rows, const bore_pose_options *options,
+                                  bore_pose_result *result) {
+  row_census census = {0};
+  if (!drop_bad_rows(rows, &census)) return BORE_NO_MEMORY;
+  result->dropped = rows->count - census.distinct;
+  if (options->inlier_mask) memset(options->inlier_mask, 0, rows->count * sizeof(bool));
+  if (census.finite < 4) {
+    return bore_fail(&result->reason, BORE_BAD_INPUT,
+                     "only %zu of the %zu rows are finite; a pose needs four or more",
+                     census.finite, rows->count);
+  }
+  if (has_four_points(rows)) return solve_rows(rows, census.distinct, options, result);
+  bore_give_no_pose(result);
+  return refuse_repeats(result);
+}
+
 static bore_status solve(bore_work *work, const bore_points *points_m, const bore_vec2 *pixels,
                          const bore_camera *camera, const bore_pose_options *options,
                          bore_pose_result *result) {
   bore_pixel_rows rows;
-  row_census census = {0};
-  if (!bore_pixel_rows_init(work, camera, points_m->count, &rows) ||
-      !load_rows(points_m, pixels, &rows, &census)) {
-    return BORE_NO_MEMORY;
+  if (!bore_pixel_rows_init(work, camera, points_m->count, &rows)) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < rows.count; i++) {
+    bore_row_set(&rows, i, bore_point_at(points_m, i), pixels[i]);
   }
-  result->dropped = rows.count - census.distinct;
-  if (options->inlier_mask) memset(options->inlier_mask, 0, rows.count * sizeof(bool));
-  if (census.finite < 4) {
-    return bore_fail(&result->reason, BORE_BAD_INPUT,
-                     "only %zu of the %zu rows are finite; a pose needs four or more",
-                     census.finite, rows.count);
-  }
-  if (has_four_points(&rows)) return solve_rows(&rows, census.distinct, options, result);
-  give_no_pose(result);
-  return refuse_repeats(result);
+  return bore_solve_pixel_rows(&rows, options, result);
 }
 
 bore_status bore_solve_pose(bore_points points_m, const bore_vec2 *pixels,
@@ -255,7 +273,7 @@ bore_status bore_solve_pose(bore_points points_m, const bore_vec2 *pixels,
   const bore_pose_options chosen = options ? *options : bore_pose_defaults();
   *result = (bore_pose_result){.threshold_px = chosen.threshold_px};
   bore_work work;
-  bore_status status = check_input(&points_m, pixels, camera, &chosen, &result->reason);
+  bore_status status = bore_check_pose_input(&points_m, pixels, camera, &chosen, &result->reason);
   if (status == BORE_OK) status = bore_work_begin(&work, &chosen.compute, &result->reason);
   if (status != BORE_OK) return status;
   status = solve(&work, &points_m, pixels, camera, &chosen, result);
