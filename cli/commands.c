@@ -6,6 +6,8 @@
   X(register) \
   X(align) \
   X(pose) \
+  X(triangulate) \
+  X(combine) \
   X(board) \
   X(detect) \
   X(track) \
@@ -23,6 +25,8 @@
   X(simulate_register) \
   X(simulate_align) \
   X(simulate_pose) \
+  X(simulate_triangulate) \
+  X(simulate_combine) \
   X(simulate_cameras) \
   X(simulate_stamps) \
   X(simulate_offset) \

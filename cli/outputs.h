@@ -41,4 +41,9 @@ typedef struct {
 bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
                                const cli_estimate *estimate);
 
+// Ends a command whose output is a table with a status in each row, and returns `status`. A
+// refusal of the input is about the file at `input`.
+bore_status cli_finish_table(cli_call *call, const cli_outputs *outputs, const char *input,
+                             bore_status status, const bore_reason *reason);
+
 #endif

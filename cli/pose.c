@@ -1,3 +1,4 @@
+#include <boresight/multiview_io.h>
 #include <boresight/report.h>
 #include <stdlib.h>
 
@@ -17,6 +18,7 @@ static cli_outputs outputs;
 
 static const cli_option option_table[] = {
     CLI_CAMERA_OPTIONS(choice),
+    CLI_RIG_OPTION(choice),
     {"tag-size", "the rows are corners of a tag with this side, in metres", "M",
      .positive = &tag.width_m},
     {"tag-height", "its height, if it is not square", "M", .positive = &tag.height_m},
@@ -52,11 +54,8 @@ static bore_status conclude(cli_call *call, bore_status status, const bore_reaso
   return status;
 }
 
-static bore_status write_pose(cli_call *call, const bore_pose_call *about) {
-  const bore_pose_result *result = about->result;
-  const bore_status status =
-      outputs.report ? bore_report_pose(outputs.report, about, &call->reason) : BORE_OK;
-  if (status != BORE_OK || about->status == BORE_INCONSISTENT || !result->inliers) return status;
+static bore_status write_pose(cli_call *call, const bore_pose_result *result, bore_status status) {
+  if (status == BORE_INCONSISTENT || !result->inliers) return BORE_OK;
   if (outputs.truth)
     cli_show_error(call, &outputs, result->camera_from_object, &result->uncertainty);
   if (!outputs.output) return BORE_OK;
@@ -74,7 +73,9 @@ static bore_status solve_points(cli_call *call, const bore_sighting_list *list,
   about.status = bore_solve_pose(about.points_m, about.pixels, camera, &options, &result);
   cli_timer_stop(call);
   cli_show_result(call, &bore_pose_description, &result, about.status, about.names);
-  const bore_status written = write_pose(call, &about);
+  bore_status written =
+      outputs.report ? bore_report_pose(outputs.report, &about, &call->reason) : BORE_OK;
+  if (written == BORE_OK) written = write_pose(call, &result, about.status);
   return written == BORE_OK ? conclude(call, about.status, &result.reason) : written;
 }
 
@@ -89,6 +90,24 @@ static bore_status run_on_points(cli_call *call, const bore_camera *camera) {
   if (status == BORE_OK) status = solve_points(call, &list, camera);
   bore_storage_destroy(list.storage);
   return status;
+}
+
+static bore_status run_on_rig(cli_call *call, const bore_rig *rig) {
+  bore_rig_sightings sightings;
+  bore_storage *storage;
+  bore_status status =
+      bore_read_rig_sightings(call->operands[0], rig, &sightings, &storage, &call->reason);
+  if (status != BORE_OK) return status;
+  bore_rig_pose_result result;
+  bore_rig_pose_call about = {names_of(call), rig, &sightings, &result, BORE_OK};
+  cli_timer_start(call);
+  about.status = bore_solve_rig_pose(rig, &sightings, &options, &result);
+  cli_timer_stop(call);
+  cli_show_result(call, &bore_rig_pose_description, &result, about.status, about.names);
+  if (outputs.report) status = bore_report_rig_pose(outputs.report, &about, &call->reason);
+  if (status == BORE_OK) status = write_pose(call, &result.pose, about.status);
+  bore_storage_destroy(storage);
+  return status == BORE_OK ? conclude(call, about.status, &result.pose.reason) : status;
 }
 
 static void name_skipped_rows(cli_call *call, const bore_corner_list *list,
@@ -155,19 +174,31 @@ static bore_status run_on_tags(cli_call *call, const bore_camera *camera) {
   return status;
 }
 
+static bore_status run_with(cli_call *call, const bore_rig *rig, bool has_tags) {
+  options.compute = call->compute;
+  cli_progress("reading %s", call->operands[0]);
+  if (choice.rig && !choice.sensor && !has_tags && bore_rig_camera_at(rig, 1)) {
+    return run_on_rig(call, rig);
+  }
+  const bore_sensor *sensor;
+  const bore_status status = cli_choose_camera(call, &choice, rig, &sensor);
+  if (status != BORE_OK) return status;
+  choice.sensor = choice.rig ? sensor->name : choice.sensor;
+  return has_tags ? run_on_tags(call, &sensor->camera) : run_on_points(call, &sensor->camera);
+}
+
 static bore_status run(cli_call *call) {
   const bool has_tags = tag.width_m > 0;
   if (!has_tags && tag.height_m > 0) return cli_wrong_usage(call, "--tag-height needs --tag-size");
   if (has_tags && (options.threshold_px > 0 || outputs.truth)) {
     return cli_wrong_usage(call, "--threshold and --truth are for points, and not for tags");
   }
-  bore_camera camera;
-  bore_status status = cli_read_camera(call, &choice, &camera);
+  bore_rig rig;
+  bore_status status = cli_read_chosen_rig(call, &choice, &rig);
   if (status == BORE_OK) status = cli_outputs_prepare(call, &outputs);
-  if (status != BORE_OK) return status;
-  options.compute = call->compute;
-  cli_progress("reading %s", call->operands[0]);
-  return has_tags ? run_on_tags(call, &camera) : run_on_points(call, &camera);
+  if (status == BORE_OK) status = run_with(call, &rig, has_tags);
+  bore_rig_free(&rig);
+  return status;
 }
 
 const cli_command cli_pose = {
@@ -177,6 +208,7 @@ const cli_command cli_pose = {
     .description =
         "POINTS.csv has rows of x,y,z,u,v: a point in metres and its pixel. They give one\n"
         "camera_from_object, and wrong rows are found and left out.\n"
+        "With --rig and a column camera, all cameras give one pose: that of camera 0.\n"
         "With --tag-size, each row of CORNERS.csv gives a pose. It has u0,v0 to u3,v3 for\n"
         "the bottom left, top left, top right and bottom right, and perhaps t and id.\n",
     .examples =

@@ -14,7 +14,7 @@ FLOORS = [
     ["imu"],
     ["rig", "align", "detect"],
     ["rectify", "pose"],
-    ["armor", "calib"],
+    ["armor", "calib", "fuse"],
     ["sim", "io", "describe"],
     ["report"],
     ["boresight"],  # The umbrella header.
@@ -29,6 +29,7 @@ OWNER_OF_HEADER = {
     "frame_tree": "rig",
     "mount": "calib",
     "multiview": "pose",
+    "multiview_io": "io",
     "offset": "calib",
     "pictures": "io",
     "plates": "io",

@@ -30,6 +30,7 @@
 
 #include <boresight/describe.h>
 #include <boresight/io.h>
+#include <boresight/multiview_io.h>
 #include <boresight/pictures.h>
 #include <boresight/plates.h>
 #include <boresight/recording.h>

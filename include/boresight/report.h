@@ -15,6 +15,8 @@
 #include <boresight/mount.h>
 #include <boresight/offset.h>
 #include <boresight/pose.h>
+#include <boresight/combine.h>
+#include <boresight/multiview.h>
 #include <boresight/register.h>
 
 BORE_BEGIN_API
@@ -64,6 +66,41 @@ typedef struct {
 } bore_pose_call;
 
 bore_status bore_report_pose(const char *path, const bore_pose_call *call, bore_reason *reason);
+
+/// A call of bore_solve_rig_pose().
+typedef struct {
+  bore_frame_names names;
+  const bore_rig *rig;
+  const bore_rig_sightings *sightings;
+  const bore_rig_pose_result *result;
+  bore_status status;
+} bore_rig_pose_call;
+
+bore_status bore_report_rig_pose(const char *path, const bore_rig_pose_call *call,
+                                 bore_reason *reason);
+
+/// A call of bore_triangulate().
+typedef struct {
+  bore_frame_names names;
+  const bore_rig *rig;
+  const bore_point_views *views;
+  const bore_triangulate_result *result;
+  bore_status status;
+} bore_triangulate_call;
+
+bore_status bore_report_triangulate(const char *path, const bore_triangulate_call *call,
+                                    bore_reason *reason);
+
+/// A call of bore_combine().
+typedef struct {
+  bore_frame_names names;
+  const bore_estimates *rows;
+  const bore_combine_result *result;
+  bore_status status;
+} bore_combine_call;
+
+bore_status bore_report_combine(const char *path, const bore_combine_call *call,
+                                bore_reason *reason);
 
 /// A call of bore_solve_tags().
 typedef struct {

@@ -1,17 +1,23 @@
-#include <boresight/pose.h>
+#include <boresight/multiview.h>
 
 #include "base/sizes.h"
-#include "describe/summary.h"
+#include "describe/verdicts.h"
 #include "math/pose.h"
 
 #define MEMBER(name, kind) BORE_MEMBER(bore_pose_result, name, kind)
 
+static bore_value cameras_of(const void *result) {
+  return bore_verdict_records(((const bore_rig_pose_result *)result)->cameras);
+}
+
+// A rig's result begins with a camera's, and has the last member too.
 static const bore_member pose_members[] = {
     MEMBER(camera_from_object, BORE_MEMBER_POSE), MEMBER(rmse_px, BORE_MEMBER_NUMBER),
     MEMBER(inliers, BORE_MEMBER_COUNT),           BORE_UNCERTAINTY_MEMBERS(bore_pose_result),
     MEMBER(alternative, BORE_MEMBER_POSE),        MEMBER(alternative_rmse_px, BORE_MEMBER_NUMBER),
     MEMBER(ambiguity, BORE_MEMBER_NUMBER),        MEMBER(noise_px, BORE_MEMBER_NUMBER),
     MEMBER(threshold_px, BORE_MEMBER_NUMBER),     MEMBER(dropped, BORE_MEMBER_COUNT),
+    BORE_DERIVED_MEMBER(cameras, cameras_of),
 };
 
 static void summarize_alternative(const bore_pose_result *result, FILE *text) {
@@ -52,8 +58,19 @@ static void summarize_pose(const void *untyped, bore_status status, bore_frame_n
   }
 }
 
-const bore_description bore_pose_description = {pose_members, BORE_COUNT_OF(pose_members),
+const bore_description bore_pose_description = {pose_members, BORE_COUNT_OF(pose_members) - 1,
                                                 summarize_pose};
+
+static void summarize_rig_pose(const void *untyped, bore_status status, bore_frame_names names,
+                               FILE *text) {
+  const bore_rig_pose_result *result = untyped;
+  names.target = result->cameras.each->name;
+  summarize_pose(&result->pose, status, names, text);
+  bore_summary_verdicts(text, result->cameras);
+}
+
+const bore_description bore_rig_pose_description = {pose_members, BORE_COUNT_OF(pose_members),
+                                                    summarize_rig_pose};
 
 static const bore_member tags_members[] = {
     BORE_MEMBER(bore_tags_result, rows, BORE_MEMBER_COUNT),

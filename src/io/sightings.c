@@ -48,16 +48,14 @@ static bore_status find_sighting_columns(const bore_table *table, size_t columns
   return BORE_OK;
 }
 
-static bore_status read_sightings(const bore_input *input, bore_sighting_list *sightings) {
-  bore_table table;
+bore_status bore_table_sightings(bore_table *table, bore_sighting_list *sightings) {
   size_t columns[5] = {0};
   const double *checked = NULL;
-  bore_status status = bore_read_table(input, "x y z " BORE_U_NAMES " " BORE_V_NAMES, &table);
-  if (status == BORE_OK) status = find_sighting_columns(&table, columns);
-  if (status == BORE_OK) status = bore_table_points(&table, columns, &sightings->points);
-  if (status == BORE_OK) status = bore_table_reals(&table, columns[3], &checked);
-  if (status == BORE_OK) status = bore_table_reals(&table, columns[4], &checked);
-  if (status == BORE_OK) sightings->pixels = gather(&table, columns + 3, 2, &status);
+  bore_status status = find_sighting_columns(table, columns);
+  if (status == BORE_OK) status = bore_table_points(table, columns, &sightings->points);
+  if (status == BORE_OK) status = bore_table_reals(table, columns[3], &checked);
+  if (status == BORE_OK) status = bore_table_reals(table, columns[4], &checked);
+  if (status == BORE_OK) sightings->pixels = gather(table, columns + 3, 2, &status);
   return status;
 }
 
@@ -66,7 +64,9 @@ bore_status bore_read_sightings(const char *path, bore_sighting_list *sightings,
   *sightings = (bore_sighting_list){0};
   bore_input input;
   bore_status status = bore_input_load(&input, path, reason);
-  if (status == BORE_OK) status = read_sightings(&input, sightings);
+  bore_table table;
+  if (status == BORE_OK) status = bore_read_table(&input, "x y z " BORE_U_NAMES " " BORE_V_NAMES, &table);
+  if (status == BORE_OK) status = bore_table_sightings(&table, sightings);
   return bore_input_finish(&input, status, &sightings->storage);
 }
 

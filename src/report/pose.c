@@ -1,51 +1,18 @@
 // The pages of `pose`: one for points, and one for a stream of tags.
 #include <boresight/report.h>
-#include <stdlib.h>
 
 #include "base/sizes.h"
-#include "base/status.h"
 #include "cloud/points.h"
 #include "describe/summary.h"
 #include "math/pose.h"
-#include "report/plot.h"
-
-enum { MOST_DOTS = 4000 };
-
-// Two kinds of dots, in blue and in orange.
-typedef struct {
-  bore_xy dots[2][MOST_DOTS];
-  size_t counts[2];
-} scatter;
-
-static void add_dot(scatter *room, bool is_orange, bore_xy dot) {
-  if (fabs(dot.x) + fabs(dot.y) < 1e12) room->dots[is_orange][room->counts[is_orange]++] = dot;
-}
-
-// Fits the axes to the dots, draws them, and empties the scatter.
-static void draw(bore_page *page, scatter *room, bore_axes axes) {
-  axes.x = bore_plot_empty_axis(axes.x.label);
-  axes.y = bore_plot_empty_axis(axes.y.label);
-  for (int kind = 0; kind < 2; kind++) bore_plot_hold(&axes, room->dots[kind], room->counts[kind]);
-  bore_plot_pad(&axes.x);
-  bore_plot_pad(&axes.y);
-  const bore_plot plot = bore_plot_begin(page, axes);
-  const double size_px = room->counts[0] + room->counts[1] > 300 ? 2.5 : 5;
-  bore_plot_dots(&plot, room->dots[1], room->counts[1], size_px, BORE_INK_ORANGE);
-  bore_plot_dots(&plot, room->dots[0], room->counts[0], size_px, BORE_INK_BLUE);
-  bore_plot_end(&plot);
-  room->counts[0] = room->counts[1] = 0;
-}
-
-static bore_axes image_axes(const char *title, const char *x, const char *y) {
-  return (bore_axes){title, {.label = x}, {.label = y}, .y_stretch = 1, .y_down = true};
-}
+#include "report/scatter.h"
 
 typedef enum { PLOT_IMAGE, PLOT_RESIDUALS, PLOT_BY_RADIUS } points_plot;
 
-static void scatter_points(const bore_pose_call *call, points_plot plot, scatter *room) {
+static void scatter_points(const bore_pose_call *call, points_plot plot, bore_scatter *room) {
   const bore_pose_result *result = call->result;
   const size_t count = call->points_m.count;
-  for (size_t row = 0; row < count; row += bore_divide_up(count, MOST_DOTS)) {
+  for (size_t row = 0; row < count; row += bore_divide_up(count, BORE_MOST_DOTS)) {
     const bore_vec2 seen = call->pixels[row];
     bore_vec2 image;
     const bore_vec3 point_m = bore_point_at(&call->points_m, row);
@@ -54,14 +21,14 @@ static void scatter_points(const bore_pose_call *call, points_plot plot, scatter
     const bore_xy miss = {seen.x - image.x, seen.y - image.y};
     const bool fits = result->inliers > 0 && hypot(miss.x, miss.y) < result->threshold_px;
     const double radius_px = hypot(seen.x - call->camera->cx, seen.y - call->camera->cy);
-    if (plot == PLOT_IMAGE) add_dot(room, !fits, (bore_xy){seen.x, seen.y});
-    if (plot == PLOT_RESIDUALS && fits) add_dot(room, false, miss);
+    if (plot == PLOT_IMAGE) bore_scatter_add(room, !fits, (bore_xy){seen.x, seen.y});
+    if (plot == PLOT_RESIDUALS && fits) bore_scatter_add(room, false, miss);
     if (plot == PLOT_BY_RADIUS && fits)
-      add_dot(room, false, (bore_xy){radius_px, hypot(miss.x, miss.y)});
+      bore_scatter_add(room, false, (bore_xy){radius_px, hypot(miss.x, miss.y)});
   }
 }
 
-static void write_pose(bore_page *page, const void *untyped, scatter *room) {
+static void write_pose(bore_page *page, const void *untyped, bore_scatter *room) {
   const bore_pose_call *call = untyped;
   const bore_pose_result *result = call->result;
   bore_page_verdict(page, call->status, &result->reason);
@@ -85,11 +52,11 @@ static void write_pose(bore_page *page, const void *untyped, scatter *room) {
                    2);
   bore_page_begin_row(page);
   scatter_points(call, PLOT_IMAGE, room);
-  draw(page, room, image_axes("In the image", "u (px)", "v (px)"));
+  bore_scatter_draw(page, room, bore_image_axes("In the image", "u (px)", "v (px)"));
   scatter_points(call, PLOT_RESIDUALS, room);
-  draw(page, room, image_axes("Residuals", "u (px)", "v (px)"));
+  bore_scatter_draw(page, room, bore_image_axes("Residuals", "u (px)", "v (px)"));
   scatter_points(call, PLOT_BY_RADIUS, room);
-  draw(page, room,
+  bore_scatter_draw(page, room,
        (bore_axes){.title = "From the centre outward",
                    .x.label = "radius (px)",
                    .y.label = "residual (px)"});
@@ -112,9 +79,9 @@ static double rmse_px(const bore_tag_pose *pose) {
   return pose->rmse_px;
 }
 
-static void write_tags(bore_page *page, const void *untyped, scatter *room) {
+static void write_tags(bore_page *page, const void *untyped, bore_scatter *room) {
   const bore_tags_call *call = untyped;
-  const size_t count = call->result->rows, step = bore_divide_up(count, MOST_DOTS);
+  const size_t count = call->result->rows, step = bore_divide_up(count, BORE_MOST_DOTS);
   bore_page_verdict(page, call->status, &call->result->reason);
   if (call->status != BORE_OK) return;
   const struct {
@@ -127,11 +94,11 @@ static void write_tags(bore_page *page, const void *untyped, scatter *room) {
   for (size_t s = 0; s < BORE_COUNT_OF(series); s++) {
     for (size_t row = 0; row < count; row += step) {
       const bore_tag_pose *pose = &call->poses[row];
-      add_dot(room, pose->ambiguity > BORE_NOTABLE_AMBIGUITY,
+      bore_scatter_add(room, pose->ambiguity > BORE_NOTABLE_AMBIGUITY,
               (bore_xy){(double)row, series[s].value(pose)});
     }
     bore_page_begin_row(page);
-    draw(page, room,
+    bore_scatter_draw(page, room,
          (bore_axes){.title = "", .x.label = "row", .y.label = series[s].label, .wide = true});
     bore_page_end_row(page);
   }
@@ -139,27 +106,10 @@ static void write_tags(bore_page *page, const void *untyped, scatter *room) {
   bore_page_summary(page, &bore_tags_description, call->result, call->status, call->names);
 }
 
-static bore_status report(const char *path, const char *name, const void *call,
-                          void (*write)(bore_page *page, const void *call, scatter *room),
-                          bore_reason *reason) {
-  scatter *room = calloc(1, sizeof *room);
-  if (!room) return bore_fail(reason, BORE_NO_MEMORY, "out of memory");
-  char title[1024];
-  snprintf(title, sizeof title, "Pose from %s", name);
-  bore_page page;
-  bore_status status = bore_page_begin(&page, title, reason);
-  if (status == BORE_OK) {
-    write(&page, call, room);
-    status = bore_page_end(&page, path, reason);
-  }
-  free(room);
-  return status;
-}
-
 bore_status bore_report_pose(const char *path, const bore_pose_call *call, bore_reason *reason) {
-  return report(path, call->names.source, call, write_pose, reason);
+  return bore_scatter_page(path, "Pose from", call->names.source, call, write_pose, reason);
 }
 
 bore_status bore_report_tags(const char *path, const bore_tags_call *call, bore_reason *reason) {
-  return report(path, call->names.source, call, write_tags, reason);
+  return bore_scatter_page(path, "Pose from", call->names.source, call, write_tags, reason);
 }

@@ -153,7 +153,7 @@ const size_t *bore_table_lines(const bore_table *table) {
   return numbers;
 }
 
-static bore_status read_metres(bore_table *table, size_t column, const double **values) {
+bore_status bore_table_metres(bore_table *table, size_t column, const double **values) {
   const bore_status status = bore_table_reals(table, column, values);
   const bore_heading *heading = table->headings ? &table->headings[column] : NULL;
   if (status != BORE_OK || !heading || !heading->unit.text[0]) return status;
@@ -171,7 +171,7 @@ static bore_status read_metres(bore_table *table, size_t column, const double **
 bore_status bore_table_points(bore_table *table, const size_t columns[3], bore_points *points) {
   const double *axes[3];
   for (size_t k = 0; k < 3; k++) {
-    const bore_status status = read_metres(table, columns[k], &axes[k]);
+    const bore_status status = bore_table_metres(table, columns[k], &axes[k]);
     if (status != BORE_OK) return status;
   }
   const size_t count = table->rows.count;

@@ -30,6 +30,9 @@ bore_status bore_table_refuse_header(const bore_table *table, const char *wanted
 // Makes a column's cells doubles, or refuses its first text.
 bore_status bore_table_reals(bore_table *table, size_t column, const double **values);
 
+// Likewise for lengths, which it converts in place from their heading's unit.
+bore_status bore_table_metres(bore_table *table, size_t column, const double **values);
+
 // NaN if it holds no number.
 double bore_table_cell(const bore_table *table, size_t row, size_t column);
 
