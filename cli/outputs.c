@@ -106,7 +106,8 @@ bore_status cli_finish_table(cli_call *call, const cli_outputs *outputs, const c
   if (outputs->report) {
     bore_summary_line(call->summary, "next", "open %s in a browser", outputs->report);
   } else if (status == BORE_OK && !outputs->output) {
-    bore_summary_line(call->summary, "next", "save it with -o table.csv; see it with --report report.html");
+    bore_summary_line(call->summary, "next",
+                      "save it with -o table.csv; see it with --report report.html");
   }
   call->reason = *reason;
   return status;

@@ -19,7 +19,8 @@ static const cli_option option_table[] = {
 
 static bore_status triangulate(cli_call *call, const bore_rig *rig, const bore_view_table *table) {
   bore_triangulate_result result;
-  bore_triangulate_call about = {{call->operands[0], rig_path}, rig, &table->views, &result, BORE_OK};
+  bore_triangulate_call about = {
+      {call->operands[0], rig_path}, rig, &table->views, &result, BORE_OK};
   options.compute = call->compute;
   cli_timer_start(call);
   about.status = bore_triangulate(rig, &table->views, &options, &result);

@@ -11,12 +11,12 @@
 #include <boresight/calibrate_imu.h>
 #include <boresight/calibrate_lidar.h>
 #include <boresight/clock.h>
+#include <boresight/combine.h>
 #include <boresight/describe.h>
 #include <boresight/mount.h>
+#include <boresight/multiview.h>
 #include <boresight/offset.h>
 #include <boresight/pose.h>
-#include <boresight/combine.h>
-#include <boresight/multiview.h>
 #include <boresight/register.h>
 
 BORE_BEGIN_API

@@ -208,6 +208,40 @@ class PoseResult(Result):
     @property
     def inlier_mask(self) -> NDArray[np.bool_]: ...
 
+class RigPoseResult(PoseResult):
+    cameras: list[SimpleNamespace]
+
+class TriangulateResult(Result):
+    points: int
+    too_few_views: int
+    parallel: int
+    behind: int
+    inconsistent: int
+    rmse_px: float
+    noise_px: float
+    cameras: list[SimpleNamespace]
+    @property
+    def positions_m(self) -> Doubles: ...
+    @property
+    def covariances(self) -> Doubles: ...
+    @property
+    def statuses(self) -> NDArray[np.object_]: ...
+    @property
+    def rejected(self) -> NDArray[np.bool_]: ...
+
+class CombineResult(Result):
+    independent: bool
+    combined: int
+    inconsistent: int
+    dropped: int
+    sensors: list[SimpleNamespace]
+    @property
+    def positions_m(self) -> Doubles: ...
+    @property
+    def covariances(self) -> Doubles: ...
+    @property
+    def rejected(self) -> NDArray[np.bool_]: ...
+
 class RegisterResult(Result):
     target_from_source: Doubles
     overlap: float
@@ -307,6 +341,33 @@ def solve_pose(
     report: _Path | None = None,
     threads: int | None = None,
 ) -> PoseResult: ...
+def solve_rig_pose(
+    object_points: ArrayLike,
+    pixels: ArrayLike,
+    cameras: ArrayLike,
+    rig: Rig,
+    *,
+    threshold_px: float | None = None,
+    noise_px: float | None = None,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> RigPoseResult: ...
+def triangulate(
+    pixels: ArrayLike,
+    rig: Rig,
+    *,
+    noise_px: float | None = None,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> TriangulateResult: ...
+def combine(
+    positions_m: ArrayLike,
+    covariances: ArrayLike,
+    *,
+    independent: bool = False,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> CombineResult: ...
 def solve_tag(
     corners: ArrayLike, camera: Camera, size_m: ArrayLike, *, noise_px: float | None = None
 ) -> PoseResult: ...

@@ -45,6 +45,7 @@ from c_lidar cimport *
 from c_motion cimport *
 from c_mount cimport *
 from c_calibrate_cameras cimport *
+from c_multiview cimport *
 from c_pictures cimport *
 from c_pose cimport *
 from c_recording cimport *
@@ -73,6 +74,7 @@ include "image.pxi"
 include "rectify.pxi"
 include "align.pxi"
 include "pose.pxi"
+include "multiview.pxi"
 include "track.pxi"
 include "register.pxi"
 include "calibrate_cameras.pxi"

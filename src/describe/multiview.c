@@ -11,7 +11,11 @@ static bore_value cameras_of(const void *result) {
 #define COUNT(name) BORE_MEMBER(bore_triangulate_result, name, BORE_MEMBER_COUNT)
 
 static const bore_member triangulate_members[] = {
-    COUNT(points), COUNT(too_few_views), COUNT(parallel), COUNT(behind), COUNT(inconsistent),
+    COUNT(points),
+    COUNT(too_few_views),
+    COUNT(parallel),
+    COUNT(behind),
+    COUNT(inconsistent),
     BORE_MEMBER(bore_triangulate_result, rmse_px, BORE_MEMBER_NUMBER),
     BORE_MEMBER(bore_triangulate_result, noise_px, BORE_MEMBER_NUMBER),
     BORE_DERIVED_MEMBER(cameras, cameras_of),

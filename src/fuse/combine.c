@@ -249,7 +249,8 @@ static bore_status combine(bore_work *work, const bore_estimates *rows,
   const bore_status status = link_rows(&all, &result->reason);
   if (status != BORE_OK) return status;
   if (!bore_work_loop(work, rows->object_count, GRAIN, combine_chunk, &all)) return BORE_NO_MEMORY;
-  if (blame_sensors(rows) && !bore_work_loop(work, rows->object_count, GRAIN, combine_chunk, &all)) {
+  if (blame_sensors(rows) &&
+      !bore_work_loop(work, rows->object_count, GRAIN, combine_chunk, &all)) {
     return BORE_NO_MEMORY;
   }
   return conclude(rows, result);
@@ -258,7 +259,8 @@ static bore_status combine(bore_work *work, const bore_estimates *rows,
 bore_status bore_combine(const bore_estimates *rows, const bore_combine_options *options,
                          bore_combine_result *result) {
   const bore_combine_options chosen = options ? *options : (bore_combine_options){0};
-  *result = (bore_combine_result){chosen.independent, .sensors = {rows->sensors, rows->sensor_count}};
+  *result =
+      (bore_combine_result){chosen.independent, .sensors = {rows->sensors, rows->sensor_count}};
   bore_work work;
   const bore_status status = bore_work_begin(&work, &chosen.compute, &result->reason);
   if (status != BORE_OK) return status;

@@ -75,15 +75,17 @@ static bore_status write_rows(const char *path, const bore_labels *labels,
   return bore_write_table(path, columns, BORE_COUNT_OF(columns), count, reason);
 }
 
-bore_status bore_write_labelled(const char *path, const bore_labels *labels, bore_labelled_row *rows,
-                                size_t count, bool are_points, bool is_complete, bore_reason *reason) {
+bore_status bore_write_labelled(const char *path, const bore_labels *labels,
+                                bore_labelled_row *rows, size_t count, bool are_points,
+                                bool is_complete, bore_reason *reason) {
   char none[] = "";
   for (size_t i = 0; rows && i < count; i++) {
     if (!rows[i].rejected) rows[i].rejected = none;
   }
   const bore_status status =
-      rows && is_complete ? write_rows(path, labels, rows, count, are_points, reason)
-                          : bore_fail(reason, BORE_NO_MEMORY, "out of memory while writing %s", path);
+      rows && is_complete
+          ? write_rows(path, labels, rows, count, are_points, reason)
+          : bore_fail(reason, BORE_NO_MEMORY, "out of memory while writing %s", path);
   for (size_t i = 0; rows && i < count; i++) {
     if (rows[i].rejected != none) free(rows[i].rejected);
   }

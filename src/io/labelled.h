@@ -26,7 +26,8 @@ bool bore_note_rejected(bore_labelled_row *row, const char *name);
 
 // Writes and frees the rows, which are from calloc(). They are a camera's points if `are_points`.
 // If they are not complete, memory has run out.
-bore_status bore_write_labelled(const char *path, const bore_labels *labels, bore_labelled_row *rows,
-                                size_t count, bool are_points, bool is_complete, bore_reason *reason);
+bore_status bore_write_labelled(const char *path, const bore_labels *labels,
+                                bore_labelled_row *rows, size_t count, bool are_points,
+                                bool is_complete, bore_reason *reason);
 
 #endif

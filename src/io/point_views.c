@@ -47,10 +47,9 @@ static bore_status find_view_columns(const bore_table *table, view_columns *colu
                        "u, v",
                        table->rows.column_count);
   }
-  *columns = (view_columns){bore_table_find(table, POINT_NAMES, 0),
-                            bore_table_find(table, CAMERA_NAMES, 0),
-                            bore_table_find(table, BORE_U_NAMES " x", 0),
-                            bore_table_find(table, BORE_V_NAMES " y", 0)};
+  *columns = (view_columns){
+      bore_table_find(table, POINT_NAMES, 0), bore_table_find(table, CAMERA_NAMES, 0),
+      bore_table_find(table, BORE_U_NAMES " x", 0), bore_table_find(table, BORE_V_NAMES " y", 0)};
   const bool has_all = columns->point != BORE_NO_COLUMN && columns->camera != BORE_NO_COLUMN &&
                        columns->u != BORE_NO_COLUMN && columns->v != BORE_NO_COLUMN;
   return has_all ? BORE_OK : bore_table_refuse_header(table, "point, camera, u, v");
@@ -63,7 +62,7 @@ static bore_status make_room(const bore_input *input, size_t width, bore_point_v
                        views->count, width);
   }
   views->pixels = *pixels = BORE_NEW(input->arena, bore_vec2, views->count * width);
-  views->rejected = BORE_NEW(input->arena, bool, views->count * width);
+  views->rejected = BORE_NEW(input->arena, bool, views->count *width);
   views->points = BORE_NEW(input->arena, bore_triangulated, views->count);
   views->cameras = BORE_NEW(input->arena, bore_sensor_verdict, width);
   if (input->arena->exhausted) return BORE_NO_MEMORY;

@@ -65,7 +65,8 @@ bore_status bore_read_sightings(const char *path, bore_sighting_list *sightings,
   bore_input input;
   bore_status status = bore_input_load(&input, path, reason);
   bore_table table;
-  if (status == BORE_OK) status = bore_read_table(&input, "x y z " BORE_U_NAMES " " BORE_V_NAMES, &table);
+  if (status == BORE_OK)
+    status = bore_read_table(&input, "x y z " BORE_U_NAMES " " BORE_V_NAMES, &table);
   if (status == BORE_OK) status = bore_table_sightings(&table, sightings);
   return bore_input_finish(&input, status, &sightings->storage);
 }

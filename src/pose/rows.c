@@ -65,9 +65,17 @@ bool bore_pixel_rows_pick(const bore_pixel_rows *rows, size_t limit, double frin
 bore_pixel_rows bore_pixel_rows_of_part(const bore_pixel_rows *rows, size_t part) {
   const bore_pixel_part *run = &rows->parts[part];
   const size_t at = run->begin;
-  return (bore_pixel_rows){rows->work, &run->camera->sensor->camera, run->count, rows->x + at,
-    rows->y + at, rows->z + at, rows->u + at, rows->v + at, rows->squares + at, rows->weights + at,
-    .partial_sums = rows->partial_sums};
+  return (bore_pixel_rows){rows->work,
+                           &run->camera->sensor->camera,
+                           run->count,
+                           rows->x + at,
+                           rows->y + at,
+                           rows->z + at,
+                           rows->u + at,
+                           rows->v + at,
+                           rows->squares + at,
+                           rows->weights + at,
+                           .partial_sums = rows->partial_sums};
 }
 
 const bore_pixel_part *bore_part_of_row(const bore_pixel_rows *rows, size_t row) {

@@ -64,7 +64,8 @@ bore_pixel_tally BORE_DEFINE_KERNEL(bore_weigh_pixels)(const bore_pixel_rows *ro
   for (size_t i = 0; i < rows->count; i += REAL_LANES) {
     const real_mask is_within = load(rows->squares + i) < limit;
     const real square = real_where(is_within, load(rows->squares + i));
-    const real weight = real_where(is_within, softness > 0 ? 1 / (1 + softness * square) : real_of(1));
+    const real weight =
+        real_where(is_within, softness > 0 ? 1 / (1 + softness * square) : real_of(1));
     count += real_where(is_within, real_of(1));
     changes += real_where(is_within ^ (load(rows->weights + i) > 0), real_of(1));
     squares += square;

@@ -23,8 +23,8 @@ bore_pose_options bore_pose_defaults(void) {
 }
 
 bore_status bore_check_pose_input(const bore_points *points_m, const bore_vec2 *pixels,
-                               const bore_camera *camera, const bore_pose_options *options,
-                               bore_reason *reason) {
+                                  const bore_camera *camera, const bore_pose_options *options,
+                                  bore_reason *reason) {
   bore_status status = bore_camera_check(camera, reason);
   if (status == BORE_OK) status = bore_check_pixel_noise(options->noise_px, reason);
   if (status == BORE_OK) status = bore_check_points(points_m, "object", reason);
@@ -173,7 +173,8 @@ static bool fit_best_minimum(bore_pose_fit *fit, bool adapts, bore_pixel_rows *c
     if (fit->tally.count < 4) return true;
     bore_pose other;
     double misfit = INFINITY;
-    if (!bore_pose_fit_take_core(fit, core) || !find_other_minimum(fit, core, &other, &misfit)) return false;
+    if (!bore_pose_fit_take_core(fit, core) || !find_other_minimum(fit, core, &other, &misfit))
+      return false;
     const bool is_close = misfit / (double)core->count < 4 * fit->tally.squares / fit->tally.count;
     if (is_close && (double)core->count < fit->tally.count &&
         !bore_reprojection_refine((bore_reprojection){fit->rows, fit->pivot_m}, &other)) {

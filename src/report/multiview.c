@@ -126,12 +126,13 @@ static void write_objects(bore_page *page, const void *untyped, bore_scatter *ro
   const char *const labels[] = {"x (m)", "y (m)", "z (m)", "x (m)"};
   for (int axis = 0; axis < 3; axis++) {
     for (size_t i = 0; i < rows->count; i += bore_divide_up(rows->count, BORE_MOST_DOTS)) {
-      const bore_vec3 gap = bore_subtract(rows->estimates[i].position_m,
-                                          rows->objects[rows->object_of_row[i]].estimate.position_m);
+      const bore_vec3 gap = bore_subtract(
+          rows->estimates[i].position_m, rows->objects[rows->object_of_row[i]].estimate.position_m);
       const bore_xy dots[] = {{gap.x, gap.y}, {gap.y, gap.z}, {gap.z, gap.x}};
       bore_scatter_add(room, rows->rejected[i], dots[axis]);
     }
-    bore_scatter_draw(page, room,
+    bore_scatter_draw(
+        page, room,
         (bore_axes){"", {.label = labels[axis]}, {.label = labels[axis + 1]}, .y_stretch = 1});
   }
   bore_page_end_row(page);

@@ -57,9 +57,9 @@ static void write_pose(bore_page *page, const void *untyped, bore_scatter *room)
   bore_scatter_draw(page, room, bore_image_axes("Residuals", "u (px)", "v (px)"));
   scatter_points(call, PLOT_BY_RADIUS, room);
   bore_scatter_draw(page, room,
-       (bore_axes){.title = "From the centre outward",
-                   .x.label = "radius (px)",
-                   .y.label = "residual (px)"});
+                    (bore_axes){.title = "From the centre outward",
+                                .x.label = "radius (px)",
+                                .y.label = "residual (px)"});
   bore_page_end_row(page);
   bore_page_section(page, "Result", "The summary of the command line.");
   bore_page_summary(page, &bore_pose_description, result, call->status, call->names);
@@ -95,11 +95,12 @@ static void write_tags(bore_page *page, const void *untyped, bore_scatter *room)
     for (size_t row = 0; row < count; row += step) {
       const bore_tag_pose *pose = &call->poses[row];
       bore_scatter_add(room, pose->ambiguity > BORE_NOTABLE_AMBIGUITY,
-              (bore_xy){(double)row, series[s].value(pose)});
+                       (bore_xy){(double)row, series[s].value(pose)});
     }
     bore_page_begin_row(page);
-    bore_scatter_draw(page, room,
-         (bore_axes){.title = "", .x.label = "row", .y.label = series[s].label, .wide = true});
+    bore_scatter_draw(
+        page, room,
+        (bore_axes){.title = "", .x.label = "row", .y.label = series[s].label, .wide = true});
     bore_page_end_row(page);
   }
   bore_page_section(page, "Result", "The summary of the command line.");

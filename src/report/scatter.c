@@ -28,9 +28,10 @@ bore_axes bore_image_axes(const char *title, const char *x, const char *y) {
   return (bore_axes){title, {.label = x}, {.label = y}, .y_stretch = 1, .y_down = true};
 }
 
-bore_status bore_scatter_page(const char *path, const char *topic, const char *name, const void *call,
-                          void (*write)(bore_page *page, const void *call, bore_scatter *room),
-                          bore_reason *reason) {
+bore_status bore_scatter_page(const char *path, const char *topic, const char *name,
+                              const void *call,
+                              void (*write)(bore_page *page, const void *call, bore_scatter *room),
+                              bore_reason *reason) {
   bore_scatter *room = calloc(1, sizeof *room);
   if (!room) return bore_fail(reason, BORE_NO_MEMORY, "out of memory");
   char title[1024];
@@ -44,4 +45,3 @@ bore_status bore_scatter_page(const char *path, const char *topic, const char *n
   free(room);
   return status;
 }
-

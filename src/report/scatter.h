@@ -20,7 +20,8 @@ void bore_scatter_draw(bore_page *page, bore_scatter *room, bore_axes axes);
 bore_axes bore_image_axes(const char *title, const char *x, const char *y);
 
 // Writes a page about a call, whose title is `topic` and then `name`.
-bore_status bore_scatter_page(const char *path, const char *topic, const char *name, const void *call,
+bore_status bore_scatter_page(const char *path, const char *topic, const char *name,
+                              const void *call,
                               void (*write)(bore_page *page, const void *call, bore_scatter *room),
                               bore_reason *reason);
 

@@ -17,8 +17,15 @@ static bore_vec3 normal_vector(bore_random *random) {
 bore_status bore_sim_rig(size_t count, bore_rig *rig, bore_reason *reason) {
   bore_status status = BORE_OK;
   for (size_t c = 0; status == BORE_OK && c < count; c++) {
-    bore_camera camera = {c % 2 ? BORE_LENS_KANNALA_BRANDT : BORE_LENS_PINHOLE, 800, 800, 639.5, 479.5,
-                          .distortion = {-0.05, 0.01}, 4, 1280, 960};
+    bore_camera camera = {c % 2 ? BORE_LENS_KANNALA_BRANDT : BORE_LENS_PINHOLE,
+                          800,
+                          800,
+                          639.5,
+                          479.5,
+                          .distortion = {-0.05, 0.01},
+                          4,
+                          1280,
+                          960};
     char name[32];
     snprintf(name, sizeof name, "cam%zu", c);
     status = bore_camera_prepare(&camera, reason);
@@ -42,12 +49,14 @@ void bore_sim_points(const bore_rig *rig, const bore_points_setup *setup, uint64
   }
   const double azimuth_rad = bore_random_between(&random, 0, 2 * M_PI);
   const bore_vec3 axis = {cos(azimuth_rad), sin(azimuth_rad), 0};
-  const bore_pose knock = {.rotation = bore_rotation_from_vector(bore_scale(setup->knock_rad, axis))};
+  const bore_pose knock = {.rotation =
+                               bore_rotation_from_vector(bore_scale(setup->knock_rad, axis))};
   const size_t width = bore_rig_camera_count(rig);
   for (size_t c = 0; c < width; c++) {
     const bore_sensor *own = bore_rig_camera_at(rig, c);
     bore_pose own_from_first = bore_pose_identity();
-    bore_rig_transform(rig, own->name, bore_rig_camera_at(rig, 0)->name, &own_from_first, NULL, NULL);
+    bore_rig_transform(rig, own->name, bore_rig_camera_at(rig, 0)->name, &own_from_first, NULL,
+                       NULL);
     if (c == setup->knocked) own_from_first = bore_pose_compose(knock, own_from_first);
     for (size_t i = 0; i < count; i++) {
       bore_vec2 *pixel = &pixels[i * width + c];

@@ -119,6 +119,17 @@ static void a_threshold_within_the_noise_is_refused_or_paid_for(void **state) {
   assert_contains(result.reason.text, "raise it");
 }
 
+static void a_threshold_far_below_the_noise_never_gives_a_sure_wrong_pose(void **state) {
+  size_t misled = 0;
+  for (uint64_t seed = 0; seed < trials(60); seed++) {
+    const view *seen = view_of_setup(seed % 2 ? BOX : BOARD, 12 + 14 * (seed / 2 % 3), 2, seed);
+    const bore_pose_options options = {.threshold_px = 0.1 + 0.3 * (double)(seed % 5)};
+    bore_pose_result result;
+    misled += solve_view(seen, &options, &result) == BORE_OK && !holds_truth(&result, seen->truth);
+  }
+  assert_share(misled, trials(60), 0, 0.05);
+}
+
 static void wrong_pixels_that_crowd_together_do_not_win(void **state) {
   for (uint64_t seed = 0; seed < 6; seed++) {
     view *seen = view_of_setup(BOX, 100, 0.5, seed);
@@ -213,6 +224,7 @@ int main(void) {
       cmocka_unit_test(a_board_with_rows_and_columns_exchanged_is_refused),
       cmocka_unit_test(an_image_of_another_size_is_blamed_on_the_lens),
       cmocka_unit_test(a_threshold_within_the_noise_is_refused_or_paid_for),
+      cmocka_unit_test(a_threshold_far_below_the_noise_never_gives_a_sure_wrong_pose),
       cmocka_unit_test(wrong_pixels_that_crowd_together_do_not_win),
       cmocka_unit_test(far_points_are_seldom_taken_for_mirrored),
       cmocka_unit_test(wild_input_gives_a_finite_answer_or_a_reason),

@@ -50,6 +50,7 @@ def test_everything_public_is_documented():
         "pose",
         "rig",
         "track",
+        "triangulate",
         "lidar",
     ],
 )

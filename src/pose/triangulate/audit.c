@@ -32,8 +32,8 @@ static bool take_sample(bore_work *work, const bore_point_views *views, sample *
   const size_t width = some->eyes.count, runs = bore_min_size(views->count, SAMPLE);
   some->pixels = BORE_NEW(work->arena, bore_vec2, runs * width);
   some->trial_pixels = BORE_NEW(work->arena, bore_vec2, runs * width);
-  some->rejected = BORE_NEW(work->arena, bool, runs * width);
-  some->trial_rejected = BORE_NEW(work->arena, bool, runs * width);
+  some->rejected = BORE_NEW(work->arena, bool, runs *width);
+  some->trial_rejected = BORE_NEW(work->arena, bool, runs *width);
   some->points = BORE_NEW(work->arena, bore_triangulated, runs);
   some->meetings = BORE_NEW(work->arena, bore_meeting, runs);
   if (!bore_work_continues(work)) return false;
@@ -164,7 +164,8 @@ static bool is_biased(const sample *some, size_t camera) {
     count++;
   }
   const double bias_px = bore_vec2_norm(sum) / count;
-  return count >= ENOUGH_POINTS && bias_px > some->pixel && bias_px * bias_px > 0.7 * squares / count;
+  return count >= ENOUGH_POINTS && bias_px > some->pixel &&
+         bias_px * bias_px > 0.7 * squares / count;
 }
 
 static bore_status check_fit(const sample *some, double given_px, bore_reason *reason) {

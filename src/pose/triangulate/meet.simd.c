@@ -88,17 +88,16 @@ BORE_INLINE real3 centre_of(const bore_placed_camera *camera) {
 
 // Returns the lanes that have a view in this camera.
 BORE_INLINE real_mask load_view(const group *points, size_t camera, real2 *pixel) {
-  real u = {0}, v = {0};
-  real_mask is_kept = {0};
+  real u = {0}, v = {0}, is_rejected = {0};
 #pragma GCC unroll 8
   for (size_t lane = 0; lane < REAL_LANES; lane++) {
     const size_t cell = points->rows[lane] + camera;
     u[lane] = points->pixels[cell].x;
     v[lane] = points->pixels[cell].y;
-    is_kept[lane] = (int)points->rejected[cell] - 1;
+    is_rejected[lane] = points->rejected[cell];
   }
   *pixel = (real2){u, v};
-  return is_kept & (u >= -INFINITY) & (v >= -INFINITY);
+  return (is_rejected == 0) & (u >= -INFINITY) & (v >= -INFINITY);
 }
 
 typedef struct {
@@ -269,14 +268,13 @@ BORE_INLINE void meet_group(const group *points, size_t count, bore_meeting *mee
   const real range_m =
       nearest_range_m(points, at, ~(squares < eyes->threshold_px * eyes->threshold_px));
   for (size_t i = 0; i < count; i++) {
-    meetings[i] = (bore_meeting){{at.x[i], at.y[i], at.z[i]},
-                                 {{{p.xx[i], p.xy[i], p.xz[i]},
-                                   {p.xy[i], p.yy[i], p.yz[i]},
-                                   {p.xz[i], p.yz[i], p.zz[i]}}},
-                                 squares[i],
-                                 start.parallax_px[i],
-                                 range_m[i],
-                                 (uint32_t)start.views[i]};
+    meetings[i] = (bore_meeting){
+        {at.x[i], at.y[i], at.z[i]},
+        {{{p.xx[i], p.xy[i], p.xz[i]}, {p.xy[i], p.yy[i], p.yz[i]}, {p.xz[i], p.yz[i], p.zz[i]}}},
+        squares[i],
+        start.parallax_px[i],
+        range_m[i],
+        (uint32_t)start.views[i]};
   }
 }
 
