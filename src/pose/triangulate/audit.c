@@ -90,18 +90,27 @@ static void learn_noise(sample *some, double given_px) {
   }
 }
 
-// The variance of a coordinate, from the median of the trial's points.
-static double trial_variance(sample *some, size_t count, size_t camera, bool is_rejected) {
+// The variance of a coordinate, if this point's squares were the median of their chi-square.
+static double variance_by(double squares, uint32_t views) {
+  const double freedom = 2.0 * views - 3;
+  return fmin(squares / (freedom - 2.0 / 3 + 0.12 / freedom), INFINITY);
+}
+
+// The median variance of some of the points, when a camera is left out.
+static double variance_without(const sample *some, const size_t *rows, size_t count,
+                               size_t camera) {
+  const size_t width = some->eyes.count;
   for (size_t i = 0; i < count; i++) {
-    some->trial_rejected[i * some->eyes.count + camera] = is_rejected;
+    memcpy(some->trial_pixels + i * width, some->pixels + rows[i] * width,
+           width * sizeof(bore_vec2));
+    memcpy(some->trial_rejected + i * width, some->rejected + rows[i] * width, width);
+    some->trial_rejected[i * width + camera] = true;
   }
   BORE_KERNEL(some->eyes.simd, bore_meet_rays)
   (&some->eyes, some->trial_pixels, some->trial_rejected, count, some->meetings);
   double variances[SAMPLE];
   for (size_t i = 0; i < count; i++) {
-    const double freedom = 2.0 * some->meetings[i].views - 3;
-    const double median = freedom - 2.0 / 3 + 0.12 / freedom;  // Of chi-square.
-    variances[i] = fmin(some->meetings[i].squares / median, INFINITY);
+    variances[i] = variance_by(some->meetings[i].squares, some->meetings[i].views);
   }
   return bore_quantile(variances, count, 0.5);
 }
@@ -109,37 +118,37 @@ static double trial_variance(sample *some, size_t count, size_t camera, bool is_
 // How the points that a camera shares with two others fit with it, and without it.
 typedef struct {
   size_t camera;
-  bool is_suspect, is_outvoted;
+  bool is_suspect;
   double with, without;
 } hearing;
 
-static hearing hear(sample *some, size_t camera) {
-  const size_t width = some->eyes.count;
-  size_t count = 0, outvoted = 0;
+static hearing hear(const sample *some, size_t camera) {
+  size_t rows[SAMPLE], count = 0;
+  double variances[SAMPLE];
   for (size_t i = 0; i < some->count; i++) {
-    const bool *rejected = some->rejected + i * width;
-    if (!bore_is_seen(some->pixels[i * width + camera])) continue;
-    if (some->points[i].views + rejected[camera] < 3) continue;
-    memcpy(some->trial_pixels + count * width, some->pixels + i * width, width * sizeof(bore_vec2));
-    memcpy(some->trial_rejected + count++ * width, rejected, width);
-    outvoted += rejected[camera];
+    const bore_triangulated *point = &some->points[i];
+    const size_t cell = i * some->eyes.count + camera;
+    if (!bore_is_seen(some->pixels[cell]) || point->views + some->rejected[cell] < 3) continue;
+    const double squares = point->views * point->rmse_px * point->rmse_px;
+    variances[count] = some->rejected[cell] ? INFINITY : variance_by(squares, point->views);
+    rows[count++] = i;
   }
-  hearing heard = {.camera = camera, .is_outvoted = 2 * outvoted > count};
+  hearing heard = {.camera = camera};
   if (count < ENOUGH_POINTS || some->verdicts[camera].is_wrong) return heard;
-  heard.with = trial_variance(some, count, camera, false);
+  heard.with = bore_quantile(variances, count, 0.5);
   if (sqrt(heard.with) < HARMLESS_PX * some->pixel) return heard;
-  heard.without = trial_variance(some, count, camera, true);
+  const bool is_outvoted = heard.with == INFINITY;
+  heard.without = is_outvoted ? 0 : variance_without(some, rows, count, camera);
   heard.is_suspect = heard.with > 3 * exp(5 / sqrt((double)count)) * heard.without;
   return heard;
 }
 
 // The two suspects without which the rest fit best.
-static void find_suspects(sample *some, hearing suspects[2]) {
+static void find_suspects(const sample *some, hearing suspects[2]) {
   suspects[0] = suspects[1] = (hearing){.without = INFINITY};
   for (size_t c = 0; c < some->eyes.count; c++) {
-    hearing heard = hear(some, c);
+    const hearing heard = hear(some, c);
     if (!heard.is_suspect) continue;
-    if (heard.is_outvoted) heard.without = 0;
     if (heard.without < suspects[1].without) suspects[1] = heard;
     if (heard.without >= suspects[0].without) continue;
     suspects[1] = suspects[0];
