@@ -27,7 +27,8 @@ ROS = ",".join(
 
 
 def write(folder, header, *columns):
-    np.savetxt(folder / "a.csv", np.hstack(columns), "%.15g", ",", header=header, comments="")
+    rows = np.hstack(columns)
+    np.savetxt(folder / "a.csv", rows, "%.15g", ",", header=header, comments="", encoding="cp1252")
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,8 @@ def write(folder, header, *columns):
         ("X,Y,Z,O,A,T", (XYZ, TURNS.as_euler("ZYZ")), "euler-ZYZ"),
         ("X,Y,Z,q1,q2,q3,q4", (1e3 * XYZ, WXYZ), "abb"),
         ("x_mm,y_mm,z_mm,rx,ry,rz", (1e3 * XYZ, TURNS.as_rotvec()), "ur"),
+        ("time," + ",".join(f"tcp_pose_{i}" for i in range(6)), (T, XYZ, TURNS.as_rotvec()), "ur"),
+        ("X,Y,Z,RX [°],RY [°],RZ [°]", (XYZ, TURNS.as_rotvec(degrees=True)), "ur"),
     ],
 )
 def test_every_layout_gives_the_same_poses(header, columns, convention, boresight, tmp_path):
@@ -67,6 +70,7 @@ def test_every_layout_gives_the_same_poses(header, columns, convention, boresigh
         ("x,y,z,rx,ry,rz", (XYZ, RPY), "m", "name the convention"),
         ("", (XYZ, np.degrees(RPY)), "rotvec", "may be in degrees"),
         ("t,yaw,pitch", (T, 2 + GYRO[:, :2]), "m", "may be in degrees"),
+        ("n,p0,p1,p2,p3,p4,p5", (T, XYZ, RPY), "ur", "followed by the rotation"),
         ("", (XYZ, QUAT), "matrix", "7 numbers"),
         ("", (T, QUAT, XYZ), "m", "line 1: the quaternion's length"),
         ("", (MATRICES.transpose(0, 2, 1).reshape(-1, 16),), "m", "last row"),

@@ -7,9 +7,10 @@
 
 #define ROBOTS "ur, kuka, fanuc, abb-euler, yaskawa, rotvec, or the likes of euler-ZYX,deg"
 
+// The degree sign is one byte in a spreadsheet's plain CSV.
 static const bore_unit_names angle_units[] = {
     {"rad rads radian radians", 1},
-    {"deg degs degree degrees \xC2\xB0", M_PI / 180},
+    {"deg degs degree degrees \xC2\xB0 \xB0", M_PI / 180},
     {0},
 };
 
@@ -150,9 +151,9 @@ static void match_axes(const bore_table *table, bore_pose_columns *columns) {
 }
 
 // Robots' makers count the parts, as in A, B, C, or name the axes. Failing both, the rotation
-// follows the position.
-static bool find_makers_columns(const bore_table *table, const bore_pose_columns *columns,
-                                size_t width, bore_column_set *parts) {
+// follows the position, which only the count of the columns can tell if its names are not known.
+static bool find_makers_columns(const bore_table *table, bore_pose_columns *columns, size_t width,
+                                bore_column_set *parts) {
   static const bore_quantity lettered = {"-", "a b c", angle_units};
   static const bore_quantity from_0 = {"q", "0 1 2 3", NULL}, from_1 = {"q", "1 2 3 4", NULL};
   if (width == 4 && (bore_table_find_axes(table, &from_0, parts) ||
@@ -161,8 +162,14 @@ static bool find_makers_columns(const bore_table *table, const bore_pose_columns
   }
   if (width == 3 && bore_table_find_axes(table, &lettered, parts)) return true;
   if (width == 3 && find_turns(table, parts)) return true;
-  const size_t last = columns->position.count ? columns->position.columns[2] : columns->stamp;
-  const size_t first = last == BORE_NO_COLUMN ? 0 : last + 1;
+  const size_t stamps = columns->stamp == table->numeric[0], values = table->numeric_count - stamps;
+  if (!columns->position.count && values == width + 3) {
+    memcpy(columns->position.columns, table->numeric + stamps, 3 * sizeof *table->numeric);
+    columns->position.count = 3;
+  }
+  if (!columns->position.count && values != width) return false;
+  const size_t first =
+      columns->position.count ? columns->position.columns[2] + 1 : table->numeric[stamps];
   if (width > 4 || first + width > table->rows.column_count) return false;
   bore_table_units_of(table, (size_t[]){first, first + 1, first + 2, first + 3}, width, angle_units,
                       parts);

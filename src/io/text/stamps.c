@@ -113,7 +113,7 @@ bore_status bore_table_stamps(const bore_table *table, size_t column, const int6
     if (parse_stamp(texts[i], unit_ns, &stamps[i])) continue;
     return bore_refuse(table->input, lines[i],
                        "\"%s\" is no stamp; write a number of seconds, or name the unit in the "
-                       "header, as in t_ms",
+                       "header, as in t_ms; if the rows need no stamps, remove that column",
                        bore_span_excerpt(bore_span_of(texts[i])).text);
   }
   *stamps_ns = stamps;
