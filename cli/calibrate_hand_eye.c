@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/nanoseconds.h"
 #include "base/status.h"
+#include "describe/summary.h"
 #include "io/folder.h"
 #include "mounts.h"
 #include "pictures.h"
@@ -117,8 +119,8 @@ static bore_status check_views(cli_call *call, const bore_view_list *list, size_
 // Fills in a stamp for each instant, if the images are named by theirs. One that did not show the
 // board repeats a neighbour's. As many files as the hand has rows go with those, whatever their
 // names.
-static bool find_stamps(const cli_call *call, const bore_trajectory *hand,
-                        const bore_view_list *list, int64_t *stamps_ns) {
+static bool find_stamps(cli_call *call, const bore_trajectory *hand, const bore_view_list *list,
+                        int64_t *stamps_ns) {
   const bool are_rows = hand->count == list->instant_count && !bore_is_recording(call->operands[1]);
   if (!hand->stamps_ns || are_rows || list->count == 0) return false;
   if (bore_read_view_stamps(NULL, list, stamps_ns, NULL) != BORE_OK) return false;
@@ -126,6 +128,8 @@ static bool find_stamps(const cli_call *call, const bore_trajectory *hand,
     view -= view > 0 && list->views[view].instant > instant;
     stamps_ns[instant] = stamps_ns[view];
   }
+  bore_summary_line(call->summary, "stamps", "the images' names, in nanoseconds, span %.3g s",
+                    bore_seconds_between(stamps_ns[0], stamps_ns[list->instant_count - 1]));
   return true;
 }
 

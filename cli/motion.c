@@ -1,5 +1,7 @@
 #include "motion.h"
 
+#include <boresight/recording.h>
+
 #include "base/status.h"
 #include "describe/summary.h"
 #include "progress.h"
@@ -34,8 +36,15 @@ bore_status cli_read_motion(cli_call *call, const char *path, const char *conven
   return read_with(bore_read_motion, call, path, convention, data);
 }
 
+// A recording's poses are no rivals to its IMU. Those of a file are read, to say what it holds.
+static bore_status read_imu(const char *path, const char *convention, bore_motion_data *data,
+                            bore_reason *reason) {
+  return bore_is_recording(path) ? bore_read_imu(path, data, reason)
+                                 : bore_read_motion(path, convention, data, reason);
+}
+
 bore_status cli_read_imu(cli_call *call, const char *path, bore_motion_data *data) {
-  const bore_status status = cli_read_motion(call, path, NULL, data);
+  const bore_status status = read_with(read_imu, call, path, NULL, data);
   if (status != BORE_OK || data->imu.accel_m_s2) return status;
   return bore_fail(&call->reason, BORE_BAD_INPUT,
                    "%s holds %s; give the IMU first, as rows t,wx,wy,wz,ax,ay,az", path,

@@ -220,7 +220,7 @@ static void the_derivatives_match_differences(void **state) {
     const bore_loops loops = {at, BORE_COUNT_OF(at), variant & 1, variant & 2};
     for (size_t i = 0; i < loops.count; i++) {
       at[i] = (bore_loop){random_pose(&random, 1), random_pose(&random, 1), random_vec3(&random, 1),
-                          random_vec3(&random, 1), i};
+                          random_vec3(&random, 1), .row = i};
     }
     const bore_mount_fit fit = random_fit(&random, loops.are_motions);
     bore_mount_task task = {&loops, &fit};

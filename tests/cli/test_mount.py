@@ -181,3 +181,13 @@ def test_images_that_are_named_by_stamps_pair_by_time(boresight):
     assert_on_gimbal(result)
     assert result["time_offset_s"] == pytest.approx(500, abs=1e-3)
     assert (result["renumbered"], result["outliers"]) == (29, 0)
+
+
+def test_pictures_at_rest_do_not_invent_an_offset(boresight):
+    random = np.random.default_rng(0)
+    stops = random.uniform(-9, 9, (20, 2))
+    command = film_a_board(boresight, (3 * np.arange(20) + 1) * 10**9, stops)
+    rows = np.c_[np.arange(6000) / 100 + 0.3, random.normal(np.repeat(stops, 300, axis=0), 0.02)]
+    np.savetxt(boresight.folder / "gimbal.csv", rows, header="t yaw_deg pitch_deg")
+    assert "--time-offset 0" in boresight.json(*command, status="underdetermined")["reason"]
+    assert_on_gimbal(boresight.json(*command, "--time-offset", 0))

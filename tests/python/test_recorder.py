@@ -232,6 +232,17 @@ def test_topics_with_near_stamps_calibrate_as_their_folders_do(program, tmp_path
     for views in (folders, ["--corners", "corners.csv", "--image-size", size]):
         (_, second) = program.json("calibrate", "cameras", *views, *board)["cameras"]
         assert second["shared_views"] == found["cameras"][1]["shared_views"]
+    (alone,) = program.json("calibrate", "cameras", folders[1] / "data", *board)["cameras"]
+    assert alone["name"] == folders[1].name
+
+
+def test_the_only_imu_needs_no_topic(program, tmp_path):
+    with boresight.Recorder(tmp_path / "a.mcap") as out:
+        out.pose("/odom", 0, np.eye(4), frame="map")
+        for i in range(200):
+            out.imu("/imu", i * 10**7, RANDOM.normal(0, 1e-3, 3), [0, 0, 9.8], frame="imu")
+    expected = program.run("calibrate", "imu-noise", "a.mcap:/imu")
+    assert program.run("calibrate", "imu-noise", "a.mcap").stderr == expected.stderr
 
 
 def test_sync_stamps_pairs_the_header_with_the_log_time(program, tmp_path):

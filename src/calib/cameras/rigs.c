@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/sizes.h"
 #include "calib/cameras/job.h"
 #include "rig/tie.h"
 
@@ -27,10 +28,22 @@ static short_name path_part(const char *path, size_t depth) {
   return part;
 }
 
+// Whether a part is what datasets and ROS put beneath every camera's name.
+static bool is_generic(const char *path, size_t depth) {
+  static const char *const parts[] = {"data",        "compressed", "image_raw",
+                                      "image_color", "image_mono", "image_rect_raw"};
+  const short_name above = path_part(path, depth + 1);
+  for (size_t i = 0; above.text[0] && !strchr(above.text, ':') && i < BORE_COUNT_OF(parts); i++) {
+    if (strcmp(path_part(path, depth).text, parts[i]) == 0) return true;
+  }
+  return false;
+}
+
 static bool parts_differ(const bore_camera_views *input, size_t depth) {
   for (size_t c = 0; c < input->camera_count; c++) {
     const short_name own = path_part(input->cameras[c].name, depth);
-    if (!own.text[0]) return false;
+    if (!own.text[0] || (input->camera_count == 1 && is_generic(input->cameras[c].name, depth)))
+      return false;
     for (size_t other = 0; other < c; other++) {
       if (strcmp(own.text, path_part(input->cameras[other].name, depth).text) == 0) return false;
     }

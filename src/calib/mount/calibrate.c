@@ -66,8 +66,9 @@ static bore_status fail_as_uneven(const bore_mount_job *job, const bore_pairing 
       "%s has %zu poses and %s has %zu; give one row of each for every stop, or %s",
       bore_job_side_name(job, 0), pairing->first.count, bore_job_side_name(job, 1),
       pairing->second.count,
-      is_timed ? "give --time-offset to pair them by time, as they lie too far apart to find it"
-               : "two streams that both have stamps");
+      is_timed     ? "give --time-offset to pair them by time, as they lie too far apart to find it"
+      : job->views ? "a stamped hand and images that are named in nanoseconds"
+                   : "two streams that both have stamps");
 }
 
 static bore_status fail_as_few(const bore_pairing *pairing, size_t count,

@@ -15,7 +15,8 @@ typedef struct {
   // How fast the interpolated side moves as the time offset grows, about its origin and along its
   // own axes. Zero for paired rows.
   bore_vec3 velocity_m_s, spin_rad_s;
-  size_t row;  // Of the input that was not interpolated.
+  size_t row;       // Of the input that was not interpolated.
+  bool is_at_rest;  // Then its rates are only noise.
 } bore_loop;
 
 typedef struct {

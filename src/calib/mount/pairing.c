@@ -96,10 +96,23 @@ static bore_pose interpolated_side(const pairer *self, const instant *start, con
   return self->first_leads ? bore_pose_inverse(loop.sensor_from_target) : loop.world_from_body;
 }
 
+// Motion adds up over two steps, and jitter does not.
+static bool is_moving(bore_pose before, bore_pose now, bore_pose after) {
+  const double least_ratio = 1.5;
+  const double step_m = fmax(bore_distance(before.translation, now.translation),
+                             bore_distance(now.translation, after.translation));
+  const double step_rad = fmax(bore_chord_between(&before.rotation, &now.rotation),
+                               bore_chord_between(&now.rotation, &after.rotation));
+  return bore_distance(before.translation, after.translation) > least_ratio * step_m ||
+         bore_chord_between(&before.rotation, &after.rotation) > least_ratio * step_rad;
+}
+
 static bore_loop make_loop(const pairer *self, const instant *start, const instant *end) {
   bore_loop loop = loop_between(self->pairing->kind, start, end);
   loop.row = start->row;
   if (!start->has_rate || (end && !end->has_rate)) return loop;
+  const bore_pose now = self->first_leads ? start->second : start->first;
+  loop.is_at_rest = !is_moving(start->around[0], now, start->around[1]);
 
   // A sensor that moves one way sees the target move the other.
   const double per_s = (self->first_leads ? -1 : 1) / (2e-9 * (double)self->reach_ns);

@@ -135,8 +135,17 @@ static bore_status check_scale(const bore_mount_job *job, const bore_mount_estim
 }
 
 // Whole poses can fix an offset that turns alone do not, but only a close fit vouches for it.
-static bore_status check_timing(const bore_mount_timing *timing, bore_mount_result *result) {
+static bore_status check_timing(const bore_mount_timing *timing, const bore_loops *loops,
+                                bore_mount_result *result) {
   const double close_share = 0.05, most_sigma_s = 0.01;
+  size_t at_rest = 0;
+  for (size_t i = 0; i < loops->count; i++) at_rest += loops->at[i].is_at_rest;
+  if (!timing->is_found && 3 * at_rest > 2 * loops->count) {
+    result->time_offset_sigma_s = INFINITY;
+    return bore_fail(&result->reason, BORE_UNDERDETERMINED,
+                     "the mount fits, but its poses were taken at rest and do not show the clocks' "
+                     "offset; give it, as --time-offset 0 if both sides share a clock");
+  }
   const bool is_close = result->rmse_rad < close_share * result->turn_rad.x &&
                         result->time_offset_sigma_s < most_sigma_s;
   if (timing->is_found || (is_close && !timing->repeats)) return BORE_OK;
@@ -158,5 +167,5 @@ bore_status bore_judge_mount(const bore_mount_job *job, const bore_mount_trial *
   if (status == BORE_OK) status = check_measured(job, estimate, result);
   if (status == BORE_OK) status = check_scale(job, estimate, result);
   if (status == BORE_OK) status = check_freedom(job, result);
-  return status == BORE_OK ? check_timing(timing, result) : status;
+  return status == BORE_OK ? check_timing(timing, &estimate->loops, result) : status;
 }
