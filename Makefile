@@ -10,8 +10,9 @@ INSTALL := scripts/install-packages
 VENV := build/venv
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+PYTEST := $(VENV)/bin/pytest --numprocesses $(JOBS) --dist loadfile
 STRICT := -DBORESIGHT_TESTS=ON -DBORESIGHT_WERROR=ON
-SANITIZE := -O2 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE := -O2 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DTRIAL_DIVISOR=10
 TIDY_FLAGS = -std=c17 -D_GNU_SOURCE -DBORE_VERSION='""' -DBORE_SIMD_TARGET=baseline \
   -Iinclude -Isrc -Itests $(shell pkg-config --cflags liblzf)
 
@@ -44,7 +45,7 @@ test: test-packages python $(VENV)/test.installed
 	$(CONFIGURE) -B build -DBORESIGHT_TESTS=ON
 	ninja -C build
 	cd build && $(CTEST)
-	$(VENV)/bin/pytest
+	$(PYTEST)
 
 test-install: build-packages $(VENV)/test.installed $(VENV)/install.installed
 	@$(INSTALL) g++ make git python3-dev
@@ -94,7 +95,7 @@ lint-sanitizers: test-packages $(VENV)/test.installed
 	  -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='$(SANITIZE)'
 	ninja -C build/sanitizers
 	cd build/sanitizers && $(CTEST)
-	BORESIGHT_PROGRAM=build/sanitizers/boresight $(VENV)/bin/pytest -q tests/cli
+	BORESIGHT_PROGRAM=build/sanitizers/boresight $(PYTEST) -q tests/cli
 
 lint-arm: build-packages
 	@$(INSTALL) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user

@@ -42,7 +42,7 @@ void check_between(double value, double low, double high, const char *name, cons
                    int line);
 void check_contains(const char *text, const char *part, const char *file, int line);
 
-// How many of a test's random trials to run: all, or a tenth in a cross build, which is emulated.
+// How many of a test's random trials to run: all, or a tenth under an emulator or the sanitizers.
 size_t trials(size_t all);
 double share_slack(double share, size_t count);
 
