@@ -116,20 +116,16 @@ static bore_status check_views(cli_call *call, const bore_view_list *list, size_
   return cli_check_image_size(call, &list->cameras[index], lens);
 }
 
-// Fills in a stamp for each instant, if the images are named by theirs. One that did not show the
-// board repeats a neighbour's. As many files as the hand has rows go with those, whatever their
-// names.
+// Fills in a stamp for each view, if the images are named by theirs. An image for each of the
+// hand's rows goes with that row, unless a recording has stamped a whole view for each.
 static bool find_stamps(cli_call *call, const bore_trajectory *hand, const bore_view_list *list,
                         int64_t *stamps_ns) {
-  const bool are_rows = hand->count == list->instant_count && !bore_is_recording(call->operands[1]);
+  const bool is_stream = bore_is_recording(call->operands[1]) && list->count == hand->count;
+  const bool are_rows = list->instant_count == hand->count && !is_stream;
   if (!hand->stamps_ns || are_rows || list->count == 0) return false;
   if (bore_read_view_stamps(NULL, list, stamps_ns, NULL) != BORE_OK) return false;
-  for (size_t instant = list->instant_count, view = list->count - 1; instant-- > 0;) {
-    view -= view > 0 && list->views[view].instant > instant;
-    stamps_ns[instant] = stamps_ns[view];
-  }
   bore_summary_line(call->summary, "stamps", "the images' names, in nanoseconds, span %.3g s",
-                    bore_seconds_between(stamps_ns[0], stamps_ns[list->instant_count - 1]));
+                    bore_seconds_between(stamps_ns[0], stamps_ns[list->count - 1]));
   return true;
 }
 
@@ -149,9 +145,10 @@ static bore_status fit_views(cli_call *call, const bore_board *board, const bore
   int64_t *stamps_ns = calloc(own.instant_count, sizeof *stamps_ns);
   if (views && stamps_ns) {
     for (size_t i = 0; i < own.count; i++) views[own.views[i].instant] = own.views[i];
-    const bool is_stamped = find_stamps(call, &mount->sides[0].trajectory, &own, stamps_ns);
-    const bore_board_views seen = {lens, board, views, own.instant_count,
-                                   is_stamped ? stamps_ns : NULL};
+    const bore_board_views seen =
+        find_stamps(call, &mount->sides[0].trajectory, &own, stamps_ns)
+            ? (bore_board_views){lens, board, own.views, own.count, stamps_ns}
+            : (bore_board_views){lens, board, views, own.instant_count, NULL};
     cli_progress("fitting the mount to %zu views", seen.count);
     cli_timer_start(call);
     status = bore_calibrate_hand_eye_from_views(&mount->sides[0], &seen, (bore_mounting)mounting,

@@ -177,6 +177,8 @@ def test_images_that_are_named_by_stamps_pair_by_time(boresight):
     command = film_a_board(boresight, shots_ns, angles_at(shots_ns / 1e9))
     rows = np.c_[t + 500, angles_at(t)]
     np.savetxt(boresight.folder / "gimbal.csv", rows, header="t yaw_deg pitch_deg")
+    with (boresight.folder / "corners.csv").open("a") as table:  # Frames that lost the board.
+        table.writelines(f"\n{stamp + 5 * 10**7},0,nan,nan" for stamp in shots_ns)
     result = boresight.json(*command)
     assert_on_gimbal(result)
     assert result["time_offset_s"] == pytest.approx(500, abs=1e-3)

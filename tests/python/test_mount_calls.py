@@ -40,6 +40,7 @@ def test_stamped_views_pair_by_time():
     corners = 0.025 * np.array([(i % 9, i // 9, 0) for i in range(54)])
     pixels = [lens.project(corners @ pose[:3, :3].T + pose[:3, 3]) for pose in sights.poses]
     views = [boresight.View(0, str(i), np.arange(54), each) for i, each in enumerate(pixels)]
+    views[::2] = [None] * 150
     result = boresight.calibrate_hand_eye_from_views(
         hand, views, "chessboard:9x6:25mm", lens, mount="hand", stamps_ns=sights.stamps_ns
     )

@@ -66,10 +66,24 @@ bool bore_job_pairing(const bore_mount_job *job, const bore_mount_poses sides[2]
   return true;
 }
 
+// Frames that lost the board would break the stream into pieces too short to match.
+static bore_trajectory usable_part(const bore_trajectory *side, bore_arena *arena) {
+  bore_pose *poses = BORE_NEW(arena, bore_pose, side->count);
+  int64_t *stamps_ns = BORE_NEW(arena, int64_t, side->count);
+  size_t count = 0;
+  for (size_t i = 0; poses && stamps_ns && i < side->count; i++) {
+    poses[count] = side->poses[i];
+    stamps_ns[count] = side->stamps_ns[i];
+    count += bore_pose_is_usable(&side->poses[i]);
+  }
+  return (bore_trajectory){poses, stamps_ns, count, side->max_gap_ns};
+}
+
 static bore_status search_offset(const bore_mount_job *job, const bore_pairing *pairing,
                                  bore_offset_result *found) {
   // The search takes each side as the poses of a moving body.
-  const bore_mount_poses second = {pairing->second, .invert = job->kind == BORE_LOOP_HAND};
+  const bore_mount_poses second = {usable_part(&pairing->second, job->work->arena),
+                                   .invert = job->kind == BORE_LOOP_HAND};
   const bore_motion_stream streams[2] = {{.trajectory = pairing->first},
                                          {.trajectory = prepared(&second, job->work->arena)}};
   if (!bore_work_continues(job->work)) return BORE_NO_MEMORY;
