@@ -77,7 +77,7 @@ static bore_status read_labels(const bore_table *table, size_t object, size_t se
   bore_estimates *rows = &out->rows;
   bore_arena *arena = table->input->arena;
   bore_labels sensors;
-  const size_t moment = bore_table_find(table, BORE_MOMENT_NAMES, 0);
+  const size_t moment = bore_table_find_moments(table);
   rows->object_of_row = bore_table_groups(table, object, moment, &out->labels, &rows->object_count);
   rows->sensor_of_row =
       bore_table_groups(table, sensor, BORE_NO_COLUMN, &sensors, &rows->sensor_count);

@@ -4,6 +4,12 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/text/stamps.h"
+
+size_t bore_table_find_moments(const bore_table *table) {
+  const size_t column = bore_table_find(table, "image frame", 0);
+  return column == BORE_NO_COLUMN ? bore_table_find_stamps(table) : column;
+}
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
   for (; *text; text++) hash = (hash ^ (unsigned char)*text) * 0x100000001b3;  // FNV-1a.

@@ -6,7 +6,8 @@
 
 #include "io/text/table.h"
 
-#define BORE_MOMENT_NAMES "t time stamp timestamp stamp_ns t_ns timestamp_ns image frame"
+// The column that tells moments apart, or BORE_NO_COLUMN.
+size_t bore_table_find_moments(const bore_table *table);
 
 // Numbers the rows by the text in a column and, unless it is BORE_NO_COLUMN, in that of their
 // moment. Returns the number of each row, or NULL if out of memory.

@@ -82,7 +82,7 @@ static bore_status read_views(const bore_input *input, const bore_rig *rig, bore
   if (status == BORE_OK) status = bore_table_reals(&table, columns.v, &v);
   if (status == BORE_OK) status = read_cameras(&table, columns.camera, rig, &cameras);
   if (status != BORE_OK) return status;
-  const size_t moment = bore_table_find(&table, BORE_MOMENT_NAMES, 0);
+  const size_t moment = bore_table_find_moments(&table);
   const size_t *lines = bore_table_lines(&table), width = bore_rig_camera_count(rig);
   const int64_t *points =
       bore_table_groups(&table, columns.point, moment, &out->labels, &out->views.count);

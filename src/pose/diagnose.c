@@ -223,7 +223,8 @@ bore_status bore_pose_diagnose(const bore_pose_fit *fit, const bore_pose_sample 
   if (!is_convincing) {
     return bore_fail(reason, BORE_INCONSISTENT,
                      "no pose fits the rows better than chance; check that each point is paired "
-                     "with its own pixel, and that this camera took the image");
+                     "with its own pixel, and that this camera took the image%s",
+                     sample->threshold_px < INFINITY ? "; or raise the threshold" : "");
   }
   const double left =
       noise_px > SUSPECT_NOISE_PX * pixel ? misfit_left_by_other_lens(fit, &sample->rows) : 1;

@@ -59,9 +59,10 @@ static double choose_rows(bore_pose_fit *fit, bool adapts) {
 // A search leaves the rows just beyond its threshold scarce, so this looks further.
 static double crowding_of(const bore_pose_fit *fit) {
   double crowding = 0;
-  for (int reach = 2; reach <= 4 && fit->tally.count > 0; reach *= 2) {
+  for (int reach = 2; reach <= 4 && fit->tally.count > 3; reach *= 2) {
     const size_t near = bore_pixel_rows_measure(fit->rows, &fit->pose, reach * fit->threshold_px);
-    crowding = fmax(crowding, log((double)near / fit->tally.count) / log(reach * reach));
+    const double growth = ((double)near - 3) / (fit->tally.count - 3);  // Three rows always fit.
+    crowding = fmax(crowding, log(growth) / log(reach * reach));
   }
   return fmin(crowding, 1);
 }

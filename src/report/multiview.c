@@ -11,15 +11,17 @@
 enum { MOST_PLOTTED_CAMERAS = 12 };
 
 static void write_verdicts(bore_page *page, bore_sensor_verdicts verdicts) {
-  bore_page_section(page, "Sensors", "A marked sensor disagrees throughout, and was left out.");
+  bore_page_section(page, "Sensors",
+                    "One that disagrees with the rest throughout is left out whole.");
   bore_page_begin_table(page);
-  bore_page_table_row(page, (const char *[]){"Sensor", "Rows", "Rejected"}, 3, false);
+  bore_page_table_row(page, (const char *[]){"Sensor", "Rows", "Rejected", "Verdict"}, 4, false);
   for (size_t i = 0; i < verdicts.count; i++) {
     const bore_sensor_verdict *own = &verdicts.each[i];
+    const char *verdict = own->is_wrong ? "LEFT OUT" : "used";
     const bore_phrase rows = bore_phrase_from("%zu", own->rows);
     const bore_phrase rejected = bore_phrase_from("%zu", own->rejected);
-    bore_page_table_row(page, (const char *[]){own->name, rows.text, rejected.text}, 3,
-                        own->is_wrong);
+    bore_page_table_row(page, (const char *[]){own->name, rows.text, rejected.text, verdict}, 4,
+                        false);
   }
   bore_page_end_table(page);
 }
@@ -40,7 +42,25 @@ static bore_xy miss_of(const bore_rig *rig, size_t camera, bore_vec3 point_m, bo
   return (bore_xy){pixel.x - image.x, pixel.y - image.y};
 }
 
-#define RESIDUALS_GUIDE "Each cloud should be round, and about zero. That of a moved camera is not."
+#define RESIDUALS_GUIDE "Each cloud should lie about zero. That of a moved camera does not."
+
+// A wild row would set the scale, unless its whole camera is wrong.
+static void add_miss(bore_scatter *room, const bore_sensor_verdict *camera, bool is_rejected,
+                     bore_xy miss, double noise_px) {
+  if (camera->is_wrong || !is_rejected || hypot(miss.x, miss.y) < 20 * noise_px) {
+    bore_scatter_add(room, camera->is_wrong || is_rejected, miss);
+  }
+}
+
+static void draw_misses(bore_page *page, bore_scatter *room, bore_sensor_verdicts cameras,
+                        size_t c) {
+  const size_t per_row = cameras.count % 3 == 1 ? 2 : 3;
+  if (c > 0 && c % per_row == 0) {
+    bore_page_end_row(page);
+    bore_page_begin_row(page);
+  }
+  bore_scatter_draw(page, room, bore_image_axes(cameras.each[c].name, "u (px)", "v (px)"));
+}
 
 static void write_points(bore_page *page, const void *untyped, bore_scatter *room) {
   const bore_triangulate_call *call = untyped;
@@ -69,10 +89,10 @@ static void write_points(bore_page *page, const void *untyped, bore_scatter *roo
   for (size_t c = 0; c < bore_min_size(cameras.count, MOST_PLOTTED_CAMERAS); c++) {
     for (size_t i = 0; i < views->count; i += step) {
       const size_t cell = i * cameras.count + c;
-      bore_scatter_add(room, views->rejected[cell],
-                       miss_of(call->rig, c, views->points[i].position_m, views->pixels[cell]));
+      const bore_xy miss = miss_of(call->rig, c, views->points[i].position_m, views->pixels[cell]);
+      add_miss(room, &cameras.each[c], views->rejected[cell], miss, call->result->noise_px);
     }
-    bore_scatter_draw(page, room, bore_image_axes(cameras.each[c].name, "u (px)", "v (px)"));
+    draw_misses(page, room, cameras, c);
   }
   bore_page_end_row(page);
   bore_page_section(page, "Result", "The summary of the command line.");
@@ -100,11 +120,10 @@ static void write_rig_pose(bore_page *page, const void *untyped, bore_scatter *r
       const bore_vec3 point_m =
           bore_transform(&pose->camera_from_object, bore_point_at(&rows->points_m, i));
       const bore_xy miss = miss_of(call->rig, c, point_m, rows->pixels[i]);
-      const double distance_px = hypot(miss.x, miss.y);
-      if (distance_px > 20 * pose->threshold_px) continue;
-      bore_scatter_add(room, cameras.each[c].is_wrong || distance_px > pose->threshold_px, miss);
+      const bool is_rejected = hypot(miss.x, miss.y) > pose->threshold_px;
+      add_miss(room, &cameras.each[c], is_rejected, miss, pose->noise_px);
     }
-    bore_scatter_draw(page, room, bore_image_axes(cameras.each[c].name, "u (px)", "v (px)"));
+    draw_misses(page, room, cameras, c);
   }
   bore_page_end_row(page);
   bore_page_section(page, "Result", "The summary of the command line.");

@@ -204,6 +204,27 @@ static void a_rig_s_pose_is_as_sure_as_it_says(void **state) {
   }
 }
 
+static void wild_pixels_give_finite_answers_or_reasons(void **state) {
+  const double wild[] = {NAN, INFINITY, 0, 1e300, -5, 640};
+  bore_random random = {1};
+  for (uint64_t seed = 0; seed < trials(90); seed++) {
+    const size_t count = 2 + seed % 13;
+    use_rig(2 + seed % 4);
+    look((bore_points_setup){.noise_px = 1}, seed, count);
+    for (size_t cell = 0; cell < count * width; cell++) {
+      const double value = wild[seed % 6];
+      if (bore_random_index(&random, 5) <= seed % 5) pixels[cell] = (bore_vec2){value, value};
+    }
+    assert_true((triangulate(count, NULL) == BORE_OK) == !found.reason.text[0]);
+    for (size_t i = 0; i < count; i++) {
+      assert_true(isfinite(chi_square(i)) == (points[i].status == BORE_POINT_OK));
+    }
+    const bore_status status = solve_pose(count);
+    assert_true((status == BORE_OK) == !posed.pose.reason.text[0]);
+    if (status == BORE_OK) assert_between(posed.pose.uncertainty.rotation_sigma_rad, 0, M_PI);
+  }
+}
+
 static void a_camera_whose_rows_fit_nothing_is_named(void **state) {
   use_rig(2);
   look((bore_points_setup){.noise_px = 0.3}, 1, 31);
@@ -223,6 +244,7 @@ int main(void) {
       cmocka_unit_test(of_two_cameras_that_disagree_neither_is_blamed),
       cmocka_unit_test(bad_points_are_marked_and_nothing_is_allocated),
       cmocka_unit_test(a_rig_s_pose_is_as_sure_as_it_says),
+      cmocka_unit_test(wild_pixels_give_finite_answers_or_reasons),
       cmocka_unit_test(a_camera_whose_rows_fit_nothing_is_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -49,7 +49,7 @@ static bore_status conclude(bore_triangulate_result *result) {
     return bore_fail(&result->reason, BORE_UNDERDETERMINED, "%s",
                      result->parallel ? "the rays are parallel; move nearer, or widen the baseline"
                                       : "no point has two usable views; give a point the same "
-                                        "name in each camera");
+                                        "name and moment in each camera");
   }
   return bore_fail(&result->reason, BORE_INCONSISTENT,
                    "the rays of most points %s; check the cameras' order, the points' pairing, "
