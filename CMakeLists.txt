@@ -18,7 +18,7 @@ include(cmake/modules.cmake)
 include(cmake/require.cmake)
 find_package(Threads REQUIRED)
 
-set(core_modules base math solve camera image clock frames board cloud imu rig align detect
+set(core_modules base math solve camera image clock frames board cloud imu rig align detect map
     rectify pose armor calib fuse)
 boresight_objects(boresight_core_objects ${core_modules})
 target_compile_definitions(boresight_core_objects PRIVATE BORE_VERSION="${PROJECT_VERSION}")

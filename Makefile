@@ -58,7 +58,7 @@ deb: build-packages
 
 bench: python $(VENV)/bench.installed
 	@$(INSTALL) g++ libeigen3-dev libopencv-calib3d-dev libpcl-dev libegl1 libgl1 libgomp1 libusb-1.0-0 time \
-	  libceres-dev python3-mrcal python3-opencv
+	  libceres-dev liboctomap-dev python3-mrcal python3-opencv
 	$(CONFIGURE) -B build -DBORESIGHT_BENCH=ON
 	ninja -C build boresight-cli benchmarks
 	$(VENV)/bin/python bench/harness.py $(AREA)

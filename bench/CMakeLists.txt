@@ -1,6 +1,6 @@
 # One timing program for each source: NAME.c is ours, pcl_NAME.cpp uses PCL, opencv_NAME.cpp uses
-# OpenCV, ceres_NAME.cpp uses Ceres, and any other NAME.cpp uses Eigen. The target bench_NAME builds
-# bench/NAME, and the target `benchmarks` builds them all.
+# OpenCV, ceres_NAME.cpp uses Ceres, octomap_NAME.cpp uses OctoMap, and any other NAME.cpp uses
+# Eigen. The target bench_NAME builds bench/NAME, and the target `benchmarks` builds them all.
 enable_language(CXX)
 pkg_check_modules(eigen REQUIRED IMPORTED_TARGET eigen3)
 pkg_check_modules(pcl REQUIRED IMPORTED_TARGET pcl_features)
@@ -20,6 +20,9 @@ foreach(source IN LISTS sources)
   elseif(source MATCHES "^pcl_")
     # Wider vectors would change Eigen's alignment from that of the installed PCL.
     target_link_libraries(bench_${name} PRIVATE PkgConfig::pcl)
+  elseif(source MATCHES "^octomap_")
+    target_link_libraries(bench_${name} PRIVATE octomap octomath)
+    target_compile_options(bench_${name} PRIVATE -march=native)
   elseif(source MATCHES "^opencv_")
     target_include_directories(bench_${name} SYSTEM PRIVATE ${opencv_INCLUDE_DIRS})
     target_link_libraries(bench_${name} PRIVATE opencv_calib3d opencv_core)

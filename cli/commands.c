@@ -19,6 +19,7 @@
   X(calibrate_motion) \
   X(calibrate_lidar) \
   X(sync_offset) \
+  X(map) \
   X(undistort) \
   X(info) \
   X(convert) \
@@ -30,6 +31,7 @@
   X(simulate_cameras) \
   X(simulate_stamps) \
   X(simulate_offset) \
+  X(simulate_map) \
   X(simulate_track) \
   X(simulate_imu) \
   X(simulate_imu_noise) \

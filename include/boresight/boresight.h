@@ -18,6 +18,7 @@
 #include <boresight/frames.h>
 #include <boresight/image.h>
 #include <boresight/imu.h>
+#include <boresight/map.h>
 #include <boresight/math.h>
 #include <boresight/mount.h>
 #include <boresight/multiview.h>
@@ -30,6 +31,7 @@
 
 #include <boresight/describe.h>
 #include <boresight/io.h>
+#include <boresight/map_files.h>
 #include <boresight/multiview_io.h>
 #include <boresight/pictures.h>
 #include <boresight/plates.h>
@@ -38,6 +40,7 @@
 #include <boresight/sim.h>
 #include <boresight/sim_board.h>
 #include <boresight/sim_lidar.h>
+#include <boresight/sim_map.h>
 #include <boresight/sim_mount.h>
 #include <boresight/sim_pose.h>
 

@@ -77,6 +77,8 @@ extern const bore_description bore_imu_noise_description;  ///< Of bore_imu_nois
 extern const bore_description bore_triangulate_description;  ///< Of bore_triangulate_result.
 extern const bore_description bore_rig_pose_description;     ///< Of bore_rig_pose_result.
 extern const bore_description bore_combine_description;      ///< Of bore_combine_result.
+/// Of bore_map_census, and of bore_map_files_result.
+extern const bore_description bore_map_description, bore_map_files_description;
 
 /// Of bore_mount_result: for a camera on the hand, for a fixed one, and for two trajectories.
 extern const bore_description bore_eye_in_hand_description;

@@ -13,6 +13,7 @@
 #include <boresight/clock.h>
 #include <boresight/combine.h>
 #include <boresight/describe.h>
+#include <boresight/map_files.h>
 #include <boresight/mount.h>
 #include <boresight/multiview.h>
 #include <boresight/offset.h>
@@ -32,6 +33,11 @@ typedef struct {
 
 bore_status bore_report_register(const char *path, const bore_register_call *call,
                                  bore_reason *reason);
+
+/// For a map as bore_map_files() left it, with that call's result and status.
+bore_status bore_report_map(const char *path, const bore_map *map,
+                            const bore_map_files_result *result, bore_status status,
+                            bore_reason *reason);
 
 /// A call of bore_sync_stamps().
 typedef struct {

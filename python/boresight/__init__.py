@@ -9,6 +9,7 @@ NotTrustworthy.
 """
 
 from boresight._imu import ImuState, SimulatedImu, StampedViews
+from boresight._maps import MapFrame, Mesh, RayHits, StereoDepth, Voxels
 from boresight._messages import ImuMessage, PoseMessage, ReadWarning, Topic
 from boresight._motion import (
     CorrectedStamp,
@@ -63,6 +64,8 @@ try:
         ImuNoiseResult,
         ImuResult,
         LidarResult,
+        Map,
+        MapCensus,
         Message,
         MotionResult,
         MountResult,
@@ -92,7 +95,9 @@ try:
         calibrate_lidar_pairs,
         calibrate_motion,
         combine,
+        depth_from_disparity,
         describe,
+        deskew,
         detect,
         detect_files,
         estimate_normals,
@@ -192,7 +197,11 @@ __all__ = [
     "Ippe",
     "LidarResult",
     "LidarScenes",
+    "Map",
+    "MapCensus",
+    "MapFrame",
     "Matches",
+    "Mesh",
     "Message",
     "MotionResult",
     "MountResult",
@@ -208,6 +217,7 @@ __all__ = [
     "PoseResult",
     "Preintegration",
     "Projection",
+    "RayHits",
     "ReadWarning",
     "Recorder",
     "Recording",
@@ -229,6 +239,7 @@ __all__ = [
     "StampedViews",
     "StampsResult",
     "Stereo",
+    "StereoDepth",
     "TagPoses",
     "Target",
     "Topic",
@@ -238,6 +249,7 @@ __all__ = [
     "TriangulateResult",
     "Vehicle",
     "View",
+    "Voxels",
     "Window",
     "__version__",
     "align",
@@ -249,7 +261,9 @@ __all__ = [
     "calibrate_lidar_pairs",
     "calibrate_motion",
     "combine",
+    "depth_from_disparity",
     "describe",
+    "deskew",
     "detect",
     "detect_files",
     "estimate_normals",

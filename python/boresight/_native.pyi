@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import disjoint_base
 
 from boresight._imu import ImuState, SimulatedImu, StampedViews
+from boresight._maps import MapFrame, Mesh, RayHits, StereoDepth, Voxels
 from boresight._messages import Topic
 from boresight._motion import (
     CorrectedStamp,
@@ -1011,3 +1012,61 @@ def calibrate_lidar_pairs(
 def simulate_lidar(
     camera: Camera, board: _Board | None = None, *, count: int = 1, rings: int = 32, seed: int = 1
 ) -> LidarScenes: ...
+
+class MapCensus(Result):
+    kind: Literal["occupancy", "tsdf"]
+    voxel_m: float
+    occupied: int
+    free: int
+    frames: int
+    points: int
+    distant: int
+    dropped: int
+    bytes: int
+
+@final
+class Map:
+    def __new__(
+        cls,
+        voxel_m: float,
+        *,
+        kind: Literal["occupancy", "tsdf"] = "occupancy",
+        max_range_m: float | None = None,
+        keep_all: bool = False,
+        max_bytes: int | None = None,
+    ) -> Map: ...
+    def add_scan(
+        self,
+        scan: ArrayLike,
+        world_from_sensor: ArrayLike | None = None,
+        *,
+        noise: float | None = None,
+    ) -> MapFrame: ...
+    def add_depth(
+        self,
+        image: ArrayLike,
+        camera: Camera,
+        world_from_sensor: ArrayLike | None = None,
+        *,
+        unit: float | None = None,
+        baseline_m: float | None = None,
+        noise: float | None = None,
+    ) -> MapFrame: ...
+    def at(self, points: ArrayLike) -> Voxels: ...
+    def cast(
+        self, origins: ArrayLike, directions: ArrayLike, max_range_m: float | None = None
+    ) -> RayHits: ...
+    def census(self) -> MapCensus: ...
+    def surface(self) -> Mesh: ...
+    def write(self, path: _Path, *, points: bool = False) -> None: ...
+
+def deskew(
+    scan: ArrayLike,
+    times_s: ArrayLike,
+    stamp_ns: int,
+    world_from_body: Trajectory,
+    body_from_sensor: ArrayLike | None = None,
+) -> Doubles: ...
+def depth_from_disparity(
+    disparity_px: ArrayLike, focal_px: float, baseline_m: float, *, sigma_px: float = 0.25
+) -> StereoDepth: ...

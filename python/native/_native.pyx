@@ -14,6 +14,7 @@ from boresight._imu import ImuState, SimulatedImu, StampedViews
 from boresight._motion import (
     CorrectedStamp, ImuSamples, SimulatedMount, SimulatedStamps, SimulatedStreams, StampPairs,
 )
+from boresight._maps import MapFrame, Mesh, RayHits, StereoDepth, Voxels
 from boresight._messages import ImuMessage, PoseMessage, ReadWarning, Topic
 from boresight._values import (
     ImuNoise, Projection, Refit, Sensor, Stereo,
@@ -42,6 +43,7 @@ from c cimport *
 from c_armor cimport *
 from c_imu cimport *
 from c_lidar cimport *
+from c_map cimport *
 from c_motion cimport *
 from c_mount cimport *
 from c_calibrate_cameras cimport *
@@ -79,6 +81,7 @@ include "track.pxi"
 include "register.pxi"
 include "calibrate_cameras.pxi"
 include "lidar.pxi"
+include "map.pxi"
 include "io.pxi"
 include "recording.pxi"
 include "recorder.pxi"

@@ -47,6 +47,7 @@ def test_everything_public_is_documented():
         "boards",
         "cameras",
         "hand-eye",
+        "map",
         "pose",
         "rig",
         "track",
