@@ -12,7 +12,7 @@ void cli_help_program(FILE *text) {
       "Commands:\n",
       text);
   for (const cli_command *const *command = cli_commands; *command; command++) {
-    fprintf(text, "  %-20s %s\n", (*command)->name, (*command)->purpose);
+    fprintf(text, "  %-20s  %s\n", (*command)->name, (*command)->purpose);
   }
   fputs("\nExample:\n  boresight register a.pcd b.pcd\n\n" CLI_EXIT_CODES, text);
 }
