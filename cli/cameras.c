@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include <limits.h>
+#include <sys/stat.h>
+
 #include "base/status.h"
 #include "describe/summary.h"
 #include "json.h"
@@ -72,9 +75,33 @@ bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bor
   return status;
 }
 
+// A forgotten --rig must not cost the sensors that were calibrated before.
+static bore_status keep_older_rig(cli_call *call, const char *path, const bore_rig *rig,
+                                  bore_reason *reason) {
+  struct stat about;
+  bore_rig older;
+  if (stat(path, &about) != 0 || !S_ISREG(about.st_mode) ||
+      bore_read_rig(path, &older, NULL, reason) != BORE_OK) {
+    return BORE_OK;
+  }
+  size_t kept = 0;
+  while (kept < older.count && bore_rig_find(rig, older.sensors[kept].name)) kept++;
+  bore_status status = BORE_OK;
+  if (kept < older.count) {
+    char spare[PATH_MAX + 16];
+    snprintf(spare, sizeof spare, "%s.old.yaml", path);
+    status = bore_write_rig(spare, &older, reason);
+    bore_summary_line(call->summary, "kept", "the rig that had %s as %s; add to a rig with --rig",
+                      older.sensors[kept].name, spare);
+  }
+  bore_rig_free(&older);
+  return status;
+}
+
 bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig) {
   bore_reason cause;  // Apart, so that an estimate's own reason outlasts a good write.
-  const bore_status status = bore_write_rig(path, rig, &cause);
+  bore_status status = keep_older_rig(call, path, rig, &cause);
+  if (status == BORE_OK) status = bore_write_rig(path, rig, &cause);
   if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", cause.text);
   bore_summary_line(call->summary, "wrote", "%s: a rig of %zu", path, rig->count);
   return BORE_OK;
@@ -102,7 +129,8 @@ void cli_summarize_matrix(FILE *text, const char *label, const bore_camera *came
 bore_status cli_export_mount(cli_call *call, const char *path, const bore_rig *rig,
                              bore_frame_names names) {
   bore_export_result written;
-  const bore_status status = bore_export_rig(path, NULL, rig, NULL, &written);
+  bore_status status = keep_older_rig(call, path, rig, &written.reason);
+  if (status == BORE_OK) status = bore_export_rig(path, NULL, rig, NULL, &written);
   if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", written.reason.text);
   bore_summary_line(call->summary, "wrote", "%s as %s, with %s mounted on %s", path, written.format,
                     names.source, names.target);

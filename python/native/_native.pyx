@@ -17,8 +17,8 @@ from boresight._motion import (
 from boresight._maps import MapFrame, Mesh, RayHits, StereoDepth, Voxels
 from boresight._messages import ImuMessage, PoseMessage, ReadWarning, Topic
 from boresight._values import (
-    ImuNoise, Projection, Refit, Sensor, Stereo,
-    DataLeftOut, Fit, FreeDirection, LidarScenes, Matches, Neighbours, Normals, NotTrustworthy, SimulatedPair,
+    DataLeftOut, Fit, FreeDirection, ImuNoise, LidarScenes, Matches, Neighbours, Normals,
+    NotTrustworthy, Projection, Refit, Sensor, SimulatedPair, Stereo,
 )
 from boresight._plates import (
     Forecast, Plate, PlateEstimate, Plates, PlateShape, SimulatedPlates, Vehicle, Window,

@@ -84,6 +84,15 @@ def test_one_axis_writes_no_rig(boresight):
     assert "give the IMU first" in swapped["reason"]
 
 
+def test_a_rig_that_would_lose_a_sensor_is_kept(boresight, made):
+    boresight.json(*from_corners(made), "--rig", made["camera"], "-o", "rig.yaml")
+    before = (boresight.folder / "rig.yaml").read_text()
+    still = boresight.json("simulate", "imu-noise", "-o", "still", "--duration", 1800)
+    process = boresight.run("calibrate", "imu-noise", still["imu"], "-o", "rig.yaml")
+    assert "the rig that had camera" in process.stdout
+    assert (boresight.folder / "rig.yaml.old.yaml").read_text() == before
+
+
 def test_noise_figures_go_into_the_rig(boresight):
     made = boresight.json("simulate", "imu-noise", "-o", ".", "--duration", 1800)
     options = ["-o", "rig.yaml", "--report", "a.html"]
