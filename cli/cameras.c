@@ -1,8 +1,7 @@
 #include "cameras.h"
 
-#include <string.h>
-
 #include <limits.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/status.h"
