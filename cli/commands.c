@@ -20,6 +20,7 @@
   X(calibrate_lidar) \
   X(sync_offset) \
   X(map) \
+  X(fuse) \
   X(undistort) \
   X(info) \
   X(convert) \
@@ -35,6 +36,7 @@
   X(simulate_track) \
   X(simulate_imu) \
   X(simulate_imu_noise) \
+  X(simulate_fuse) \
   X(simulate_hand_eye) \
   X(simulate_motion) \
   X(simulate_lidar) \

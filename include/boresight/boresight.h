@@ -16,12 +16,14 @@
 #include <boresight/detect.h>
 #include <boresight/frame_tree.h>
 #include <boresight/frames.h>
+#include <boresight/fuse.h>
 #include <boresight/image.h>
 #include <boresight/imu.h>
 #include <boresight/map.h>
 #include <boresight/math.h>
 #include <boresight/mount.h>
 #include <boresight/multiview.h>
+#include <boresight/observations.h>
 #include <boresight/offset.h>
 #include <boresight/pose.h>
 #include <boresight/rectify.h>
@@ -39,6 +41,7 @@
 #include <boresight/report.h>
 #include <boresight/sim.h>
 #include <boresight/sim_board.h>
+#include <boresight/sim_fuse.h>
 #include <boresight/sim_lidar.h>
 #include <boresight/sim_map.h>
 #include <boresight/sim_mount.h>

@@ -80,6 +80,9 @@ extern const bore_description bore_combine_description;      ///< Of bore_combin
 /// Of bore_map_census, and of bore_map_files_result.
 extern const bore_description bore_map_description, bore_map_files_description;
 
+extern const bore_description bore_fuse_description;    ///< Of bore_fuse_result.
+extern const bore_description bore_stream_description;  ///< Of bore_stream_health.
+
 /// Of bore_mount_result: for a camera on the hand, for a fixed one, and for two trajectories.
 extern const bore_description bore_eye_in_hand_description;
 extern const bore_description bore_fixed_eye_description;

@@ -13,6 +13,7 @@
 #include <boresight/clock.h>
 #include <boresight/combine.h>
 #include <boresight/describe.h>
+#include <boresight/fuse.h>
 #include <boresight/map_files.h>
 #include <boresight/mount.h>
 #include <boresight/multiview.h>
@@ -142,6 +143,16 @@ typedef struct {
 
 /// Runs the other methods too, to compare them.
 bore_status bore_report_track(const char *path, const bore_track_call *call, bore_reason *reason);
+/// A call of bore_fuse().
+typedef struct {
+  const char *imu_name;
+  const bore_fused_state *states;
+  const bore_fuse_result *result;
+  bore_status status;
+} bore_fuse_call;
+
+bore_status bore_report_fuse(const char *path, const bore_fuse_call *call, bore_reason *reason);
+
 /// A call of bore_calibrate_imu(), with a name for each sensor.
 typedef struct {
   const char *imu_name;

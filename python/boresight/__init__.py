@@ -8,6 +8,7 @@ a. Bad input raises ValueError, TypeError or OSError, and data that gives no ans
 NotTrustworthy.
 """
 
+from boresight._fusion import Observations, SimulatedFusion, States
 from boresight._imu import ImuState, SimulatedImu, StampedViews
 from boresight._maps import MapFrame, Mesh, RayHits, StereoDepth, Voxels
 from boresight._messages import ImuMessage, PoseMessage, ReadWarning, Topic
@@ -61,6 +62,8 @@ try:
         EyeInHandResult,
         FixedEyeResult,
         FrameTree,
+        FuseResult,
+        Fusion,
         ImuNoiseResult,
         ImuResult,
         LidarResult,
@@ -102,6 +105,7 @@ try:
         detect_files,
         estimate_normals,
         fit,
+        fuse,
         imu_noise,
         invert,
         ippe,
@@ -131,6 +135,7 @@ try:
         rotation_to_euler,
         rotation_to_quat,
         rotation_to_vector,
+        simulate_fuse,
         simulate_hand_eye,
         simulate_imu,
         simulate_lidar,
@@ -188,6 +193,8 @@ __all__ = [
     "Forecast",
     "FrameTree",
     "FreeDirection",
+    "FuseResult",
+    "Fusion",
     "ImuMessage",
     "ImuNoise",
     "ImuNoiseResult",
@@ -208,6 +215,7 @@ __all__ = [
     "Neighbours",
     "Normals",
     "NotTrustworthy",
+    "Observations",
     "OffsetResult",
     "Plate",
     "PlateEstimate",
@@ -229,6 +237,7 @@ __all__ = [
     "RigPoseResult",
     "SearchedImage",
     "Sensor",
+    "SimulatedFusion",
     "SimulatedImu",
     "SimulatedMount",
     "SimulatedPair",
@@ -238,6 +247,7 @@ __all__ = [
     "StampPairs",
     "StampedViews",
     "StampsResult",
+    "States",
     "Stereo",
     "StereoDepth",
     "TagPoses",
@@ -268,6 +278,7 @@ __all__ = [
     "detect_files",
     "estimate_normals",
     "fit",
+    "fuse",
     "imu_noise",
     "invert",
     "ippe",
@@ -297,6 +308,7 @@ __all__ = [
     "rotation_to_euler",
     "rotation_to_quat",
     "rotation_to_vector",
+    "simulate_fuse",
     "simulate_hand_eye",
     "simulate_imu",
     "simulate_lidar",

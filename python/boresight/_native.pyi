@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import disjoint_base
 
+from boresight._fusion import Observations, SimulatedFusion, States
 from boresight._imu import ImuState, SimulatedImu, StampedViews
 from boresight._maps import MapFrame, Mesh, RayHits, StereoDepth, Voxels
 from boresight._messages import Topic
@@ -645,6 +646,63 @@ class ImuResult(Result):
     def store(
         self, rig: Rig, sensor: str, imu: str = "imu", *, moves_mount: bool = True
     ) -> None: ...
+
+class FuseResult(Result):
+    rows: int
+    duration_s: float
+    position_sigma_m: float
+    rotation_sigma_rad: float
+    world_from_imu: Doubles
+    covariance: Doubles
+    gyro_bias_rad_s: Doubles
+    accel_bias_m_s2: Doubles
+    gravity_m_s2: Doubles
+    odometry_scale: float
+    time_offset_s: float
+    restarts: int
+    imu_noise: Doubles
+    sigmas: Doubles
+    streams: list[Any]
+    @property
+    def states(self) -> States: ...
+
+@final
+class Fusion:
+    def __new__(
+        cls,
+        rig: Rig | None = None,
+        *,
+        imu_noise: ArrayLike | None = None,
+        sigmas: ArrayLike | None = None,
+        start: ArrayLike | None = None,
+        horizon_s: float = 1.0,
+    ) -> Fusion: ...
+    def add(self, observations: Observations | Trajectory) -> None: ...
+    def state(self) -> States | None: ...
+    def health(self) -> list[Any]: ...
+    def group(self, stamp_ns: int, tolerance_s: float) -> list[Observations]: ...
+    def interpolate(
+        self,
+        kind: str,
+        stamp_ns: int,
+        sensor: str | None = None,
+        *,
+        landmark_m: ArrayLike | None = None,
+        normal: ArrayLike | None = None,
+    ) -> Observations: ...
+
+def fuse(
+    imu: ImuSamples,
+    *streams: Observations | Trajectory,
+    rig: Rig | None = None,
+    imu_noise: ArrayLike | None = None,
+    sigmas: ArrayLike | None = None,
+    learn: bool = True,
+    report: _Path | None = None,
+) -> FuseResult: ...
+def simulate_fuse(
+    *, duration_s: float = 30.0, outliers: float = 0.0, seed: int = 1
+) -> SimulatedFusion: ...
 
 class ImuNoiseResult(Result):
     gyroscope_noise_density: float

@@ -1,6 +1,7 @@
 # cython: language_level=3, auto_pickle=False, autotestdict=False
 """The calls into the C library. It is one module, so that it holds one copy of the library."""
 
+import copy
 import numbers
 import os
 import threading
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from boresight._fusion import Observations, SimulatedFusion, States
 from boresight._imu import ImuState, SimulatedImu, StampedViews
 from boresight._motion import (
     CorrectedStamp, ImuSamples, SimulatedMount, SimulatedStamps, SimulatedStreams, StampPairs,
@@ -41,6 +43,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from c cimport *
 from c_armor cimport *
+from c_fuse cimport *
 from c_imu cimport *
 from c_lidar cimport *
 from c_map cimport *
@@ -71,6 +74,7 @@ include "frames.pxi"
 include "sync.pxi"
 include "mount.pxi"
 include "imu.pxi"
+include "fuse.pxi"
 include "geometry.pxi"
 include "image.pxi"
 include "rectify.pxi"

@@ -1,5 +1,7 @@
 // An IMU with cameras or a source of poses, waved in front of a board. The board's frame is the
 // world's, with y up. The body's frame is the first sensor's.
+#include "sim/inertial.h"
+
 #include <stdlib.h>
 
 #include "base/arena.h"
@@ -16,6 +18,8 @@ struct bore_inertial_memory {
   bore_arena arena;
   bore_camera camera;
   bore_board board;
+  bore_waves turning, moving;
+  bore_pose body_from_imu;
 };
 
 typedef struct {
@@ -43,6 +47,11 @@ static bore_pose pose_at(const scene *world, double time_s, bore_pose body_from_
   const bore_pose waved = {bore_rotation_from_vector(bore_waves_at(&world->turning, time_s)),
                            bore_scale(0.5, bore_waves_at(&world->moving, time_s))};
   return bore_pose_compose(bore_pose_compose(at_rest, waved), body_from_sensor);
+}
+
+bore_pose bore_inertial_pose_at(const bore_inertial_run *run, double time_s) {
+  const scene world = {.turning = run->memory->turning, .moving = run->memory->moving};
+  return pose_at(&world, time_s, run->memory->body_from_imu);
 }
 
 static bore_imu_reading felt_at(const scene *world, double time_s, bore_pose body_from_imu) {
@@ -222,6 +231,9 @@ bore_status bore_sim_inertial(const bore_inertial_setup *setup, uint64_t seed,
   bore_pose body_from_imu;
   body_from_imu.rotation = bore_rotation_from_vector(bore_random_vector(&world.random, 2));
   body_from_imu.translation = bore_random_vector(&world.random, 0.06);
+  run->memory->turning = world.turning;
+  run->memory->moving = world.moving;
+  run->memory->body_from_imu = body_from_imu;
   run->imu = record_imu(&world, body_from_imu);
   for (size_t i = 0; i < run->sensor_count; i++) record_sensor(&world, body_from_imu, i, run);
   if (!world.arena->exhausted) return BORE_OK;

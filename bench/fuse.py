@@ -1,0 +1,111 @@
+"""fuse on a real IMU with sparse poses, its speed beside GTSAM's filter, and its consistency."""
+
+from typing import Any
+
+import gtsam
+import numpy as np
+from harness import best_cpu_s, data, duration, print_table
+from scipy.spatial.transform import Rotation
+
+import boresight
+
+STEP = 60  # Of poses at 120 Hz.
+TRIALS = 30
+
+
+def errors(found: Any, truth: Any) -> Any:
+    turns = Rotation.from_matrix(truth[:, :3, :3] @ found[:, :3, :3].transpose(0, 2, 1))
+    return np.hstack([truth[:, :3, 3] - found[:, :3, 3], turns.as_rotvec()])
+
+
+def chi_squares(error: Any, covariance: Any) -> Any:
+    return np.einsum("ni,ni->n", error, np.linalg.solve(covariance, error[..., None])[..., 0])
+
+
+def gtsam_filter(imu: Any, poses: Any, noise: Any, sigma_m: float) -> Any:
+    """Returns the work: GTSAM's filter, which has no biases, corrected by the positions."""
+    settings = gtsam.PreintegrationParams.MakeSharedU(9.81)
+    settings.setGyroscopeCovariance(noise[0] ** 2 * np.eye(3))
+    settings.setAccelerometerCovariance(noise[2] ** 2 * np.eye(3))
+    settings.setIntegrationCovariance(np.zeros((3, 3)))
+    due = dict(zip(np.searchsorted(imu.stamps_ns, poses.stamps_ns), poses.poses, strict=True))
+    rates, forces = ((a[1:] + a[:-1]) / 2 for a in (imu.gyro_rad_s, imu.accel_m_s2))
+    steps = list(enumerate(zip(rates, forces, np.diff(imu.stamps_ns) / 1e9, strict=True), 1))
+
+    def work() -> None:
+        start = gtsam.NavState(gtsam.Pose3(poses.poses[0]), np.zeros(3))
+        ekf = gtsam.NavStateImuEKF(start, 0.01 * np.eye(9), settings)
+        for i, step in steps:
+            ekf.predict(*step)
+            state = ekf.state()
+            if i in due:
+                slope = np.hstack([np.zeros((3, 3)), state.attitude().matrix(), np.zeros((3, 3))])
+                ekf.updateWithVector(state.position(), slope, due[i][:3, 3], sigma_m**2 * np.eye(3))
+            ekf.covariance()
+
+    return work
+
+
+def real() -> None:
+    imu = boresight.read_imu(data("motion/tumvi_room4/imu.csv"))
+    mocap = boresight.read_trajectory(data("motion/tumvi_room4/mocap.csv"))
+    stamps, matrices = np.asarray(mocap.stamps_ns), mocap.poses
+    poses = boresight.Trajectory(matrices[::STEP], stamps[::STEP])
+    result = boresight.fuse(imu, poses)
+    states = result.states
+
+    # Both are judged at the held-out poses, from the third given one on, and use only the past.
+    held = np.array([i for i in range(2 * STEP, len(stamps)) if i % STEP])
+    row = np.searchsorted(states.stamps_ns, stamps[held], "right") - 1
+    places, last = matrices[:, :3, 3], held // STEP * STEP
+    ahead_s = (stamps[held] - states.stamps_ns[row])[:, None] / 1e9
+    ours = states.world_from_imu[row, :3, 3] + ahead_s * states.velocity_m_s[row] - places[held]
+    share = (stamps[held] - stamps[last]) / (stamps[last] - stamps[last - STEP])
+    steady = places[last] + share[:, None] * (places[last] - places[last - STEP]) - places[held]
+    rms = [1000 * np.sqrt(np.mean(np.sum(error**2, axis=1))) for error in (ours, steady)]
+    inside = np.mean(chi_squares(ours, states.covariance[row, :3, :3]) < 7.815)
+    print_table(
+        "tumvi_room4 with poses at 2 Hz: the position between them",
+        ["boresight", "Constant velocity", "Ratio", "Truth within the 95% region"],
+        [[f"{rms[0]:.1f} mm", f"{rms[1]:.1f} mm", f"{rms[1] / rms[0]:.1f}x", f"{inside:.0%}"]],
+    )
+
+    noise: dict[str, Any] = {"imu_noise": result.imu_noise, "sigmas": result.sigmas}
+    times = [
+        best_cpu_s(work) / len(states.stamps_ns)
+        for work in (
+            lambda: boresight.fuse(imu, poses, learn=False, **noise),
+            gtsam_filter(imu, poses, result.imu_noise, result.sigmas[1][0]),
+            lambda: boresight.fuse(imu, poses),
+        )
+    ]
+    print_table(
+        "A state with its covariance at each sample, from Python",
+        ["boresight", "GTSAM NavStateImuEKF", "Ratio", "boresight, learning the noise first"],
+        [[*map(duration, times[:2]), f"{times[1] / times[0]:.1f}x", duration(times[2])]],
+    )
+
+
+def consistency() -> None:
+    sets = {"poses": [0], "landmarks": [3], "odometry and ranges": [1, 2], "all": [0, 1, 2, 3]}
+    scores: dict[str, list[Any]] = {name: [] for name in sets}
+    for seed in range(TRIALS):
+        made = boresight.simulate_fuse(duration_s=15, outliers=0.02, seed=seed)
+        for name, chosen in sets.items():
+            streams = [made.streams[i] for i in chosen]
+            states = boresight.fuse(made.imu, *streams, rig=made.rig).states
+            error = errors(states.world_from_imu[:-2400:-20], made.world_from_imu[:-2400:-20])
+            scores[name].extend(chi_squares(error, states.covariance[:-2400:-20]))
+    print_table(
+        f"{TRIALS} simulations of 15 s with 2% outliers and learnt noise, after the first 3 s",
+        ["Sensors", "Median chi-square (ideal 5.35)", "Truth within the 95% region"],
+        [
+            [name, f"{np.median(score):.2f}", f"{np.mean(np.less(score, 12.592)):.0%}"]
+            for name, score in scores.items()
+        ],
+    )
+
+
+if __name__ == "__main__":
+    real()
+    consistency()

@@ -1,0 +1,223 @@
+// Judging an observation and using it, and what is done when good data keeps being rejected.
+#include <string.h>
+
+#include "base/nanoseconds.h"
+#include "fuse/filter.h"
+#include "math/cholesky.h"
+#include "math/vec3.h"
+
+// The chi-squares that one good observation in 10,000 passes, by its rows.
+static const double GATES[] = {0, 15.14, 18.42, 21.11, 23.51, 25.74, 27.86};
+
+enum { LOCKING_DOUBT = 3, MOST_DOUBT = 30 };
+static const double LOCKING_S = 0.5, ANCHOR_S = 1.5, LOST_M = 1000;
+
+static double spread_of(const bore_filter *filter, size_t first) {
+  double sum = 0;
+  for (size_t i = first; i < first + 3; i++) sum += filter->errors.covariance[i][i];
+  return sum;
+}
+
+// The variance that a row's linear model leaves out: the products of errors, and the gyro's noise.
+static double unmodelled_in_pose(const bore_filter *filter, const bore_placement *placement,
+                                 const double *row) {
+  const double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
+  const double rotation = spread_of(filter, BORE_ERROR_ROTATION);
+  const double offset = placement->is_timed ? 0 : covariance[BORE_ERROR_OFFSET][BORE_ERROR_OFFSET];
+  if (bore_norm(bore_vec3_from(row + BORE_ERROR_POSITION)) == 0)
+    return offset * filter->gyro_error_rad_s * filter->gyro_error_rad_s;
+  const bore_vec3 lever = bore_vec3_from(row + BORE_ERROR_ROTATION);
+  const double swing = rotation < 1 ? bore_dot(lever, lever) * rotation * rotation / 8 : 0;
+  return swing + offset * spread_of(filter, BORE_ERROR_VELOCITY) / 3;
+}
+
+static double unmodelled_in_odometry(const bore_filter *filter, const double *row) {
+  const double density = filter->setup->noise.imu.gyroscope_noise_density;
+  const double gyro =
+      fmin(density * density / fmax(filter->interval_s, 1e-3), filter->gyro_scatter) +
+      filter->gyro_error_rad_s * filter->gyro_error_rad_s;
+  const bore_vec3 slope = bore_vec3_from(row + BORE_ERROR_GYRO);
+  return gyro * bore_dot(slope, slope);
+}
+
+static double unmodelled(const bore_filter *filter, const bore_observation *seen,
+                         const bore_placement *placement, const double *row) {
+  if (seen->kind == BORE_OBSERVED_POSE) return unmodelled_in_pose(filter, placement, row);
+  if (seen->kind == BORE_OBSERVED_ODOMETRY) return unmodelled_in_odometry(filter, row);
+  const double position = spread_of(filter, BORE_ERROR_POSITION);
+  const double rotation = spread_of(filter, BORE_ERROR_ROTATION);
+  double bend_m;
+  if (bore_is_beacon(seen)) {
+    bend_m = position / seen->value[0];
+  } else if (seen->kind == BORE_OBSERVED_RANGE) {
+    const size_t heading = BORE_ERROR_ROTATION + 2;
+    bend_m = (rotation - filter->errors.covariance[heading][heading]) * seen->value[0];
+  } else {
+    const bore_vec3 camera_m =
+        bore_pose_apply(filter->state.body.world_from_imu, placement->imu_from_sensor.translation);
+    const double range_m = bore_distance(seen->landmark_m, camera_m);
+    bend_m = position / range_m + rotation * range_m;
+  }
+  const bore_vec3 slope = bore_vec3_from(row + BORE_ERROR_POSITION);
+  return bore_dot(slope, slope) * bend_m * bend_m / 4;
+}
+
+// Makes the rows independent, each with a variance of 1. Returns the logarithm of the determinant
+// of their covariance, or NaN.
+static double whiten(const bore_filter *filter, const bore_observation *seen,
+                     const bore_placement *placement, bore_measurement *measurement) {
+  const size_t rows = measurement->rows;
+  double factor[36], volume = 1;
+  for (size_t i = 0; i < rows; i++) {
+    const double sigma = filter->setup->noise.sigma[seen->kind][bore_kinds[seen->kind].parts[i]];
+    memcpy(factor + i * rows, seen->covariance.m[i], rows * sizeof *factor);
+    if (seen->covariance.m[i][i] == 0) factor[i * rows + i] = sigma * sigma;
+    factor[i * rows + i] += unmodelled(filter, seen, placement, measurement->jacobian[i]);
+  }
+  if (!bore_cholesky_factor(rows, factor)) return NAN;
+  bore_cholesky_forward(rows, factor, measurement->residual);
+  for (size_t i = 0; i < rows; i++) {
+    double *row = measurement->jacobian[i];
+    for (size_t k = 0; k < i; k++) {
+      for (size_t j = 0; j < BORE_ERRORS; j++)
+        row[j] -= factor[i * rows + k] * measurement->jacobian[k][j];
+    }
+    const double inverse = 1 / factor[i * rows + i];
+    for (size_t j = 0; j < BORE_ERRORS; j++) row[j] *= inverse;
+    volume *= factor[i * rows + i];
+  }
+  return 2 * log(volume);
+}
+
+// An error of rotation turns a correction along with the rest. Without this, a heading that
+// nothing observes would seem to become known (Barrau and Bonnabel, 2017).
+static void turn_with(bore_gaussian *errors, size_t first) {
+  const bore_vec3 change = bore_vec3_from(errors->mean + first);
+  double(*covariance)[BORE_KALMAN_STATES] = errors->covariance;
+  double shifts[BORE_ERRORS][3];
+  for (size_t j = 0; j < BORE_ERRORS; j++) {
+    bore_vec3_to(bore_cross(bore_vec3_from(covariance[j] + BORE_ERROR_ROTATION), change),
+                 shifts[j]);
+    for (size_t i = 0; i < 3; i++) covariance[j][first + i] += shifts[j][i];
+  }
+  for (size_t j = 0; j < 3; j++) {
+    const bore_vec3 turn = {covariance[3][first + j], covariance[4][first + j],
+                            covariance[5][first + j]};
+    bore_vec3_to(bore_cross(turn, change), shifts[first + j]);
+  }
+  for (size_t j = 0; j < BORE_ERRORS; j++) {
+    for (size_t i = 0; i < 3; i++) covariance[first + i][j] += shifts[j][i];
+  }
+}
+
+static void apply(bore_filter *filter, const bore_observation *seen,
+                  const bore_innovation *innovation) {
+  bore_gaussian *errors = &filter->errors;
+  bore_kalman_update(errors, innovation);
+  if (!bore_kind_is_fix(seen->kind)) {
+    turn_with(errors, BORE_ERROR_POSITION);
+    turn_with(errors, BORE_ERROR_VELOCITY);
+  }
+  filter->state = bore_nominal_moved(filter->state, errors->mean);
+  filter->motion.bias = filter->state.bias;
+  for (size_t i = 0; i < BORE_ERRORS; i++) {
+    filter->is_started &= isfinite(errors->mean[i]) && errors->covariance[i][i] > -1e-9;
+    errors->mean[i] = 0;
+  }
+}
+
+// Uses the observation if it passes the gate. `miss` gets the size of its first residual.
+static bool try_update(bore_filter *filter, const bore_observation *seen,
+                       const bore_placement *placement, double *miss) {
+  static const double ONES[BORE_KALMAN_ROWS] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const bore_vantage from = {&filter->state, placement, filter->gyro_rad_s};
+  bore_measurement measurement = {.rows = bore_kinds[seen->kind].rows};
+  bore_innovation innovation;
+  if (!bore_kinds[seen->kind].linearize(&from, seen, &measurement)) return false;
+  *miss = bore_norm(bore_vec3_from(measurement.residual));
+  const double log_volume = whiten(filter, seen, placement, &measurement);
+  bore_innovation_from(&filter->errors, &measurement, &innovation);
+  if (!isfinite(log_volume) || !bore_innovation_weigh(&innovation, ONES)) return false;
+
+  // Past the gate the cost grows slowly: outliers count little, but too small a noise still shows.
+  const double gate = GATES[measurement.rows], chi_square = innovation.chi_square;
+  filter->cost += log_volume - 2 * bore_innovation_log_density(&innovation);
+  if (chi_square > gate) {
+    filter->cost +=
+        gate - chi_square + 1.5 * fmin((double)measurement.rows, 3) * log(chi_square / gate);
+    return false;
+  }
+  apply(filter, seen, &innovation);
+  return true;
+}
+
+static bool is_moving(const bore_filter *filter) {
+  const bore_vec3 rate = bore_subtract(filter->gyro_rad_s, filter->state.bias.gyro_rad_s);
+  return bore_norm(rate) > 0.1 || bore_norm(filter->state.body.velocity_m_s) >
+                                      0.05 + 3 * sqrt(spread_of(filter, BORE_ERROR_VELOCITY));
+}
+
+// A stream that keeps being rejected is right, unless another one vouches for the estimate.
+static bool is_locked_out(const bore_filter *filter, size_t stream) {
+  const bore_stream_record *own = &filter->records[stream];
+  if (own->doubt < LOCKING_DOUBT ||
+      bore_seconds_between(own->doubted_ns, filter->now_ns) < LOCKING_S)
+    return false;
+  for (size_t i = 0; i < BORE_MAX_STREAMS; i++) {
+    const bore_stream_record *other = &filter->records[i];
+    if (other->has_anchored && other->doubt == 0 &&
+        bore_seconds_between(other->anchored_ns, filter->now_ns) < ANCHOR_S)
+      return false;
+  }
+  return true;
+}
+
+// A range or a velocity gives no new start, so the estimate only becomes unsure enough to take it.
+static void give_way(bore_filter *filter, const bore_entry *entry, double miss) {
+  double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
+  for (size_t i = 0; i < 3; i++) {
+    covariance[BORE_ERROR_POSITION + i][BORE_ERROR_POSITION + i] += miss * miss;
+    covariance[BORE_ERROR_VELOCITY + i][BORE_ERROR_VELOCITY + i] += miss * miss;
+    covariance[BORE_ERROR_ROTATION + i][BORE_ERROR_ROTATION + i] += 0.1 * 0.1;
+  }
+  filter->records[entry->stream].doubt = 0;
+  filter->starts++;
+}
+
+static void note_verdict(bore_filter *filter, const bore_entry *entry, bool is_used) {
+  bore_stream_record *record = &filter->records[entry->stream];
+  if (!is_used) {
+    record->rejected++;
+    if (record->doubt == 0) record->doubted_ns = filter->now_ns;
+    record->doubt += record->doubt < MOST_DOUBT;
+    return;
+  }
+  record->used++;
+  record->doubt -= record->doubt < 3 ? record->doubt : 3;
+  if (entry->is_unchanged) return;
+  record->has_anchored = bore_kind_is_fix(entry->seen.kind) || bore_is_beacon(&entry->seen);
+  record->anchored_ns = filter->now_ns;
+}
+
+void bore_filter_correct(bore_filter *filter, const bore_entry *entry,
+                         const bore_placement *placement) {
+  const bool is_fix = bore_kind_is_fix(entry->seen.kind);
+  if (filter->is_started) bore_filter_commit(filter);
+  const bool is_lost =
+      !filter->is_started || (is_fix && spread_of(filter, BORE_ERROR_POSITION) > LOST_M * LOST_M);
+  if (is_lost && !bore_filter_start_from(filter, entry, placement)) return;
+
+  // Wheels and ranges count in steps, so they may well repeat a value in motion.
+  double miss = 0;
+  const bool is_stale = entry->is_unchanged && is_fix && is_moving(filter);
+  const bool is_used = !is_stale && try_update(filter, &entry->seen, placement, &miss);
+  if (!is_used && entry->is_unchanged) {
+    filter->records[entry->stream].frozen++;
+    return;
+  }
+  note_verdict(filter, entry, is_used);
+  if (is_used || !is_locked_out(filter, entry->stream)) return;
+  if (!is_fix) give_way(filter, entry, miss);
+  if (bore_filter_start_from(filter, entry, placement))
+    try_update(filter, &entry->seen, placement, &miss);
+}

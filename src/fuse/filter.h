@@ -1,0 +1,79 @@
+// The filter on observations that come in order. It is a plain value, so a copy is a checkpoint.
+#ifndef BORE_FUSE_FILTER_H
+#define BORE_FUSE_FILTER_H
+
+#include "fuse/timeline.h"
+
+enum { BORE_START_SIGHTS = 16 };
+
+typedef struct {
+  size_t used, rejected, frozen;
+  size_t doubt;  // Rises with each rejection, and falls faster with each use.
+  int64_t doubted_ns, anchored_ns;
+  bool has_anchored;  // Whether it has held the position, and if so last at `anchored_ns`.
+} bore_stream_record;
+
+typedef struct {
+  bore_fusion_noise noise;
+  bore_fusion_start start;
+  bool has_start;
+  bore_workspace *workspace;
+} bore_filter_setup;
+
+typedef struct {
+  const bore_filter_setup *setup;
+  bool is_started;
+  int64_t now_ns;
+  size_t starts;
+  double cost;  // Twice the negative logarithm of the observations' likelihood.
+
+  // The state and its errors hold at the start of `motion`, which reaches up to now.
+  bore_nominal state;
+  bore_gaussian errors;
+  bore_preintegration motion;
+
+  bool has_sample;
+  int64_t sample_ns;
+  bore_imu_reading sample;
+  double interval_s;
+  bore_vec3 gyro_rad_s;     // Now.
+  double gyro_error_rad_s;  // How far off that may be, in a gap.
+  double gyro_scatter;      // The variance of a sample, at most.
+
+  bore_stream_record records[BORE_MAX_STREAMS];
+
+  // The frame that a start may come from.
+  size_t sight_stream, sight_count;
+  int64_t sight_ns;
+  bore_vec3 landmarks_m[BORE_START_SIGHTS];
+  bore_vec2 pixels[BORE_START_SIGHTS];
+} bore_filter;
+
+// Moves on to a stamp. `next` is the IMU's first sample from there on, if one has come.
+void bore_filter_advance(bore_filter *filter, int64_t stamp_ns, const bore_observation *next);
+
+// Takes an entry of the stamp that the filter is at.
+void bore_filter_take_sample(bore_filter *filter, const bore_entry *entry);
+void bore_filter_correct(bore_filter *filter, const bore_entry *entry,
+                         const bore_placement *placement);
+
+// Brings the state and its errors up to now.
+void bore_filter_commit(bore_filter *filter);
+
+bore_fused_state bore_filter_state(const bore_filter *filter);
+
+void bore_filter_start_level(bore_filter *filter);
+
+// False if the entry does not complete a pose.
+bool bore_filter_start_from(bore_filter *filter, const bore_entry *entry,
+                            const bore_placement *placement);
+
+// Fills in the zeros.
+bore_fusion_noise bore_noise_or_usual(const bore_fusion_options *options);
+
+// The IMU's figures as they were given, with zeros for the rest.
+bore_imu_noise bore_given_imu_noise(const bore_fusion_options *options);
+
+double bore_fusion_cost(bore_fusion *fusion);
+
+#endif

@@ -1,0 +1,208 @@
+#include "fuse/run.h"
+
+#include <stdlib.h>
+
+#include "base/nanoseconds.h"
+#include "base/status.h"
+#include "imu/readings.h"
+
+size_t bore_run_first_arrival(const bore_fuse_run *run, int64_t stamp_ns) {
+  size_t low = 0, high = run->count;
+  while (low < high) {
+    const size_t middle = low + (high - low) / 2;
+    if (run->arrivals[middle].stamp_ns < stamp_ns) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+// Plays some samples and the observations among them. With `states`, it returns how many it wrote.
+static size_t play(bore_fuse_run *run, bore_fusion *fusion, size_t from, size_t to,
+                   bore_fused_state *states) {
+  const bore_imu_samples *imu = run->imu;
+  size_t next = bore_run_first_arrival(run, imu->stamps_ns[from]), rows = 0;
+  bore_observation sample = {.kind = BORE_OBSERVED_IMU};
+  for (size_t i = from; i < to && run->status == BORE_OK; i++) {
+    if (i % 1024 == 0 && !bore_work_continues(run->work)) run->status = BORE_CANCELLED;
+    sample.stamp_ns = imu->stamps_ns[i];
+    for (; run->status == BORE_OK && next < run->count &&
+           run->arrivals[next].stamp_ns <= sample.stamp_ns;
+         next++)
+      run->status = bore_fusion_add(fusion, run->arrivals[next].seen, run->reason);
+    bore_vec3_to(imu->gyro_rad_s[i], sample.value);
+    bore_vec3_to(imu->accel_m_s2[i], sample.value + 3);
+    if (run->status == BORE_OK) run->status = bore_fusion_add(fusion, &sample, run->reason);
+    if (states && bore_fusion_state(fusion, states + rows))
+      rows += rows == 0 || states[rows].stamp_ns > states[rows - 1].stamp_ns;
+  }
+  return rows;
+}
+
+static bore_fusion *create(bore_fuse_run *run) {
+  bore_fusion *fusion = NULL;
+  if (run->status == BORE_OK) run->status = bore_fusion_create(&run->options, &fusion, run->reason);
+  return fusion;
+}
+
+double bore_run_cost(bore_fuse_run *run, size_t from, size_t to) {
+  bore_fusion *fusion = create(run);
+  if (!fusion) return INFINITY;
+  play(run, fusion, from, to, NULL);
+  const double cost = bore_fusion_cost(fusion);
+  bore_fusion_destroy(fusion);
+  return cost;
+}
+
+static int by_stamp(const void *first, const void *second) {
+  const bore_arrival *a = first, *b = second;
+  if (a->stamp_ns != b->stamp_ns) return a->stamp_ns < b->stamp_ns ? -1 : 1;
+  return (a->seen > b->seen) - (a->seen < b->seen);
+}
+
+// Puts the observations in order. Those beyond the IMU's samples are only counted, in the timeline.
+static void line_up(bore_fuse_run *run, bore_timeline *timeline,
+                    const bore_observation *observations, size_t count) {
+  const bore_imu_samples *imu = run->imu;
+  for (const bore_observation *seen = observations; seen < observations + count; seen++) {
+    size_t index;
+    run->status = bore_timeline_stream(timeline, seen, &index, run->reason);
+    if (run->status != BORE_OK) return;
+    bore_stream *stream = &timeline->streams[index];
+    const int64_t stamp_ns = bore_stamp_after(seen->stamp_ns, stream->offset_s);
+    if (stamp_ns < imu->stamps_ns[0] || stamp_ns > imu->stamps_ns[imu->count - 1]) {
+      stream->health.received++;
+      stream->health.mistimed++;
+      continue;
+    }
+    run->arrivals[run->count++] = (bore_arrival){stamp_ns, seen};
+    run->has_fixes |= bore_kind_is_fix(seen->kind);
+    const bore_kind_facts *kind = &bore_kinds[seen->kind];
+    for (size_t i = 0; kind->linearize && i < kind->rows; i++) {
+      run->has_unknown[seen->kind][kind->parts[i]] |=
+          seen->covariance.m[i][i] == 0 && !isnan(seen->value[i]);
+    }
+  }
+  qsort(run->arrivals, run->count, sizeof *run->arrivals, by_stamp);
+}
+
+static void sum_up(const bore_fused_state *states, bore_fuse_result *result) {
+  if (result->rows == 0) return;
+  double sums[2] = {0};
+  for (size_t row = 0; row < result->rows; row++) {
+    for (size_t i = 0; i < 6; i++) sums[i / 3] += states[row].covariance.m[i][i];
+  }
+  result->last = states[result->rows - 1];
+  result->duration_s = bore_seconds_between(states->stamp_ns, result->last.stamp_ns);
+  result->position_sigma_m = sqrt(sums[0] / (3 * (double)result->rows));
+  result->rotation_sigma_rad = sqrt(sums[1] / (3 * (double)result->rows));
+}
+
+#define REMEDY "; check the units, the mount and the clock, which calibrate imu finds"
+
+static bore_status judge_stream(const bore_stream_health *stream, bore_fuse_result *result) {
+  const bore_kind_facts *kind = &bore_kinds[stream->kind];
+  if (stream->mistimed == stream->received) {
+    return bore_fail(&result->reason, BORE_INCONSISTENT,
+                     "no %s of %s lies within the IMU's samples; check the stamps' unit and clock",
+                     kind->name, stream->sensor);
+  }
+  for (size_t i = 0; i < BORE_NOISE_PARTS; i++) {
+    if (!kind->sigmas[i].unit || result->noise.sigma[stream->kind][i] <= kind->sigmas[i].most)
+      continue;
+    return bore_fail(&result->reason, BORE_INCONSISTENT,
+                     "the %s of %s scatters by %.2g %s about the IMU's motion" REMEDY, kind->name,
+                     stream->sensor, result->noise.sigma[stream->kind][i], kind->sigmas[i].unit);
+  }
+  if (stream->rejected > stream->used) {
+    return bore_fail(&result->reason, BORE_INCONSISTENT,
+                     "the %s of %s disagrees with the rest %zu times in %zu" REMEDY, kind->name,
+                     stream->sensor, stream->rejected, stream->received);
+  }
+  return BORE_OK;
+}
+
+// The density of white noise that would differ from sample to sample as much as these readings do.
+static double shaking_of(const bore_imu_samples *imu, const bore_vec3 *readings) {
+  double sum = 0;
+  for (size_t i = 1; i < imu->count; i++) sum += bore_distance(readings[i], readings[i - 1]);
+  const double interval_s = 1e-9 * (double)bore_usual_interval_ns(imu->stamps_ns, imu->count);
+  return sum / (2.26 * (double)imu->count) * sqrt(interval_s);
+}
+
+static bore_status judge(const bore_imu_samples *imu, bore_fuse_result *result) {
+  size_t used = 0;
+  for (const bore_stream_health *stream = result->streams;
+       stream < result->streams + result->stream_count; stream++) {
+    if (judge_stream(stream, result) != BORE_OK) return BORE_INCONSISTENT;
+    if (stream->kind != BORE_OBSERVED_IMU) used += stream->used;
+  }
+  if (result->rows == 0 || used < 4) {
+    return bore_fail(&result->reason, BORE_UNDERDETERMINED,
+                     "only %zu observations could be used; give more, and for a start a pose or "
+                     "four well spread landmarks in one frame",
+                     used);
+  }
+  const bore_imu_noise noise = result->noise.imu;
+  if (noise.gyroscope_noise_density > 0.04 + shaking_of(imu, imu->gyro_rad_s) ||
+      noise.accelerometer_noise_density > 0.1 + shaking_of(imu, imu->accel_m_s2) ||
+      (double)result->last.restarts > 2 + result->duration_s / 5) {
+    return bore_fail(&result->reason, BORE_INCONSISTENT,
+                     "the IMU does not move as the other sensors do" REMEDY);
+  }
+  const double gravity = bore_norm(result->last.gravity_m_s2);
+  if (fabs(gravity / BORE_STANDARD_GRAVITY_M_S2 - 1) > 0.15) {
+    return bore_fail(&result->reason, BORE_INCONSISTENT, "gravity comes out as %.3g m/s^2" REMEDY,
+                     gravity);
+  }
+  return BORE_OK;
+}
+
+static void filter_all(bore_fuse_run *run, const bore_timeline *outside, bore_fused_state *states,
+                       bore_fuse_result *result) {
+  bore_fusion *fusion = create(run);
+  if (!fusion) return;
+  bore_timeline *timeline = (bore_timeline *)bore_fusion_timeline(fusion);
+  for (size_t i = 0; i < outside->stream_count; i++)
+    timeline->streams[timeline->stream_count++] = outside->streams[i];
+  result->rows = play(run, fusion, 0, run->imu->count, states);
+  result->stream_count = bore_fusion_health(fusion, result->streams);
+  result->noise = run->options.noise;
+  bore_fusion_destroy(fusion);
+  sum_up(states, result);
+}
+
+bore_status bore_fuse(const bore_imu_samples *imu, const bore_observation *observations,
+                      size_t count, const bore_fuse_options *options, bore_fused_state *states,
+                      bore_fuse_result *result) {
+  const bore_fuse_options given = options ? *options : (bore_fuse_options){0};
+  *result = (bore_fuse_result){0};
+  bore_reason *reason = &result->reason;
+  if (count == 0) {
+    return bore_fail(reason, BORE_BAD_INPUT,
+                     "an IMU alone drifts; add poses, odometry, ranges or landmarks");
+  }
+  bore_work work;
+  bore_status status = bore_imu_check(imu, reason);
+  if (status == BORE_OK) status = bore_work_begin(&work, &given.compute, reason);
+  if (status != BORE_OK) return status;
+  bore_fuse_run run = {imu, BORE_NEW(work.arena, bore_arrival, count), .options = given.filter,
+                       .work = &work, .reason = reason};
+  // Nothing comes late, so a short timeline will do, and it stays in the cache.
+  run.options.timeline.capacity = 512;
+  run.options.noise = bore_noise_or_usual(&given.filter);
+  bore_timeline *outside = NULL;
+  run.status =
+      run.arrivals ? bore_timeline_create(&run.options.timeline, &outside, reason) : BORE_NO_MEMORY;
+  if (outside) line_up(&run, outside, observations, count);
+  if (outside && run.status == BORE_OK) {
+    if (!run.options.start && !run.has_fixes) run.options.start = &run.start;
+    bore_run_find_start(&run, 0);
+    if (!given.keeps_noise) bore_run_learn(&run, bore_given_imu_noise(&given.filter));
+    filter_all(&run, outside, states, result);
+  }
+  bore_timeline_destroy(outside);
+  return bore_work_end(&work, run.status == BORE_OK ? judge(imu, result) : run.status, reason);
+}

@@ -1,0 +1,40 @@
+// A whole recording on its way through the filter.
+#ifndef BORE_FUSE_RUN_H
+#define BORE_FUSE_RUN_H
+
+#include "base/work.h"
+#include "fuse/filter.h"
+
+typedef struct {
+  int64_t stamp_ns;  // On the IMU's clock.
+  const bore_observation *seen;
+} bore_arrival;
+
+typedef struct {
+  const bore_imu_samples *imu;
+  bore_arrival *arrivals;  // In order, and within the span of the samples.
+  size_t count;
+  bool has_unknown[BORE_OBSERVATION_KINDS]
+                  [BORE_NOISE_PARTS];  // Whether some observation needs this sigma.
+  bool has_fixes;
+
+  bore_fusion_options options;
+  bore_fusion_start start;
+  bore_work *work;
+  bore_status status;  // The first failure. Nothing more runs after it.
+  bore_reason *reason;
+} bore_fuse_run;
+
+// The filter's cost over some samples. The run's start must hold at the first of them.
+double bore_run_cost(bore_fuse_run *run, size_t from, size_t to);
+
+// Sets the start at a sample, unless it is given or comes from fixes.
+void bore_run_find_start(bore_fuse_run *run, size_t from);
+
+// Sets the noise that makes the observations most likely.
+void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor);
+
+// The first arrival at or after a stamp.
+size_t bore_run_first_arrival(const bore_fuse_run *run, int64_t stamp_ns);
+
+#endif

@@ -1,0 +1,104 @@
+// The first state: from a pose, from a frame of pixels, or level at a given place.
+#include <boresight/pose.h>
+
+#include "fuse/filter.h"
+#include "imu/readings.h"
+#include "math/mat3.h"
+
+static void set_sigma(bore_filter *filter, size_t first, bore_vec3 sigma) {
+  double sigmas[3];
+  bore_vec3_to(sigma, sigmas);
+  for (size_t i = 0; i < 3; i++)
+    filter->errors.covariance[first + i][first + i] = sigmas[i] * sigmas[i];
+}
+
+static bore_vec3 all(double value) {
+  return (bore_vec3){value, value, value};
+}
+
+// The sigmas cover a cheap IMU, on a vehicle at any usual speed.
+static void begin(bore_filter *filter, bore_pose world_from_imu, bore_vec3 down) {
+  filter->is_started = true;
+  filter->starts++;
+  filter->state = (bore_nominal){.body.world_from_imu = world_from_imu,
+                                 .gravity_m_s2 = bore_scale(BORE_STANDARD_GRAVITY_M_S2, down),
+                                 .odometry_scale = 1};
+  filter->errors = (bore_gaussian){.size = BORE_ERRORS, .simd = bore_simd_widest()};
+  filter->motion = bore_preintegration_start(filter->state.bias, filter->setup->noise.imu);
+  set_sigma(filter, BORE_ERROR_VELOCITY, all(10));
+  set_sigma(filter, BORE_ERROR_GYRO, all(0.03));
+  set_sigma(filter, BORE_ERROR_ACCEL, all(0.2));
+  filter->errors.covariance[BORE_ERROR_SCALE][BORE_ERROR_SCALE] = 0.03 * 0.03;
+  filter->errors.covariance[BORE_ERROR_OFFSET][BORE_ERROR_OFFSET] = 0.02 * 0.02;
+  for (size_t i = 0; i < BORE_MAX_STREAMS; i++) filter->records[i].doubt = 0;
+}
+
+static bore_vec3 felt_up(const bore_filter *filter) {
+  const bore_vec3 force = filter->sample.accel_m_s2;
+  return bore_norm(force) > 0 ? bore_unit(force) : (bore_vec3){0, 0, 1};
+}
+
+void bore_filter_start_level(bore_filter *filter) {
+  const bore_fusion_start *start = &filter->setup->start;
+  const bore_vec3 up = felt_up(filter);
+  const bore_quat levelling =
+      up.z > -0.999999 ? (bore_quat){up.y, -up.x, 0, 1 + up.z} : (bore_quat){1, 0, 0, 0};
+  const bore_mat3 heading = bore_rotation_from_vector((bore_vec3){0, 0, start->heading_rad});
+  const bore_mat3 rotation = bore_mat3_multiply(heading, bore_rotation_from_quat(levelling));
+  begin(filter, (bore_pose){rotation, start->position_m}, (bore_vec3){0, 0, -1});
+  set_sigma(filter, BORE_ERROR_POSITION, start->sigma_m);
+  set_sigma(filter, BORE_ERROR_ROTATION, (bore_vec3){0.2, 0.2, start->heading_sigma_rad});
+  set_sigma(filter, BORE_ERROR_GRAVITY, (bore_vec3){0, 0, 0.03});
+}
+
+// The pose only says where to linearize. The observations that follow give it its certainty.
+static void start_near(bore_filter *filter, bore_pose world_from_sensor,
+                       const bore_placement *placement, double sigma_m, double sigma_rad) {
+  const bore_pose world_from_imu =
+      bore_pose_compose(world_from_sensor, bore_pose_inverse(placement->imu_from_sensor));
+  begin(filter, world_from_imu,
+        bore_scale(-1, bore_mat3_apply(world_from_imu.rotation, felt_up(filter))));
+  set_sigma(filter, BORE_ERROR_POSITION, all(sigma_m));
+  set_sigma(filter, BORE_ERROR_ROTATION, all(sigma_rad));
+  set_sigma(filter, BORE_ERROR_GRAVITY, all(5));
+}
+
+// Tries when the frame has 4, 8 and 16 pixels.
+static bool start_from_sights(bore_filter *filter, const bore_entry *entry,
+                              const bore_placement *placement) {
+  const bool is_other = filter->sight_stream != entry->stream;
+  if (filter->sight_ns != filter->now_ns || (is_other && filter->sight_count < 4)) {
+    filter->sight_ns = filter->now_ns;
+    filter->sight_stream = entry->stream;
+    filter->sight_count = 0;
+  }
+  if (filter->sight_stream != entry->stream || filter->sight_count == BORE_START_SIGHTS)
+    return false;
+  filter->landmarks_m[filter->sight_count] = entry->seen.landmark_m;
+  filter->pixels[filter->sight_count] = (bore_vec2){entry->seen.value[0], entry->seen.value[1]};
+  const size_t count = ++filter->sight_count;
+  if (count != 4 && count != 8 && count != BORE_START_SIGHTS) return false;
+
+  const double given_px = sqrt(entry->seen.covariance.m[0][0]);
+  const bore_pose_options options = {
+      .noise_px = given_px > 0 ? given_px : filter->setup->noise.sigma[entry->seen.kind][0],
+      .compute.workspace = filter->setup->workspace};
+  bore_pose_result found;
+  if (bore_solve_pose(bore_points_from_doubles((const double *)filter->landmarks_m, count),
+                      filter->pixels, placement->camera, &options, &found) != BORE_OK ||
+      found.ambiguity > BORE_NOTABLE_AMBIGUITY || found.uncertainty.rotation_sigma_rad > 0.1)
+    return false;
+  const double sigma_rad = fmax(0.02, 3 * found.uncertainty.rotation_sigma_rad);
+  const double sigma_m =
+      sigma_rad * bore_norm(found.uncertainty.centre_m) + 3 * found.uncertainty.position_sigma_m;
+  start_near(filter, bore_pose_inverse(found.camera_from_object), placement, sigma_m, sigma_rad);
+  return true;
+}
+
+bool bore_filter_start_from(bore_filter *filter, const bore_entry *entry,
+                            const bore_placement *placement) {
+  if (!filter->has_sample || !bore_kind_is_fix(entry->seen.kind)) return false;
+  if (bore_kind_is_sight(entry->seen.kind)) return start_from_sights(filter, entry, placement);
+  start_near(filter, bore_observed_pose(&entry->seen), placement, 100, 1);
+  return true;
+}

@@ -1,0 +1,188 @@
+// Poses, odometry, ranges and landmarks, as observations.
+#include <boresight/observations.h>
+#include <boresight/recording.h>
+
+#include "base/nanoseconds.h"
+#include "io/pixel_columns.h"
+#include "io/text/axes.h"
+#include "io/text/stamps.h"
+#include "math/turn.h"
+
+#define SPEED_NAMES "vx v_x v speed velocity linear_x"
+#define TURN_NAMES "wz w_z w omega yaw_rate angular_z"
+#define RANGE_NAMES "range distance r d"
+#define KNOWN_NAMES "t time stamp timestamp x y z u v vx vy vz wz speed range distance"
+
+static const bore_unit_names lengths[] = {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {0}};
+static const bore_unit_names speeds[] = {
+    {"m/s m_s^-1 mps", 1}, {"mm/s", 0.001}, {"cm/s", 0.01}, {"km/h kph", 1 / 3.6}, {0}};
+static const bore_unit_names rates[] = {
+    {"rad/s rad_s^-1 radps", 1}, {"deg/s deg_s^-1 dps \xC2\xB0/s", M_PI / 180}, {0}};
+static const bore_unit_names pixels[] = {{"px pixel pixels", 1}, {0}};
+
+// A column, and where it goes in an observation.
+typedef struct {
+  const char *names;
+  const bore_unit_names *units;
+  size_t offset;
+  bool is_needed;
+} field;
+
+#define AT(member) offsetof(bore_observation, member)
+// clang-format off
+#define LANDMARK(needed) {"x", lengths, AT(landmark_m.x), needed}, \
+  {"y", lengths, AT(landmark_m.y), needed}, {"z", lengths, AT(landmark_m.z), needed}
+// clang-format on
+
+// With no header, the needed fields follow the stamp in this order.
+static const struct {
+  const char *header;
+  bore_observation blank;
+  field fields[8];
+} layouts[BORE_OBSERVATION_KINDS] = {
+    [BORE_OBSERVED_ODOMETRY] = {"t, vx and perhaps vy, vz, wz",
+                                {BORE_OBSERVED_ODOMETRY, .value = {0, 0, 0, NAN}},
+                                {{SPEED_NAMES, speeds, AT(value[0]), true},
+                                 {"vy v_y linear_y", speeds, AT(value[1]), false},
+                                 {"vz v_z linear_z", speeds, AT(value[2]), false},
+                                 {TURN_NAMES, rates, AT(value[3]), false}}},
+    [BORE_OBSERVED_RANGE] = {"t, range and perhaps a beacon's x, y, z",
+                             {.kind = BORE_OBSERVED_RANGE},
+                             {{RANGE_NAMES, lengths, AT(value[0]), true},
+                              LANDMARK(false),
+                              {"nx", NULL, AT(normal.x), false},
+                              {"ny", NULL, AT(normal.y), false},
+                              {"nz", NULL, AT(normal.z), false}}},
+    [BORE_OBSERVED_PIXEL] = {"t, x, y, z, u, v",
+                             {.kind = BORE_OBSERVED_PIXEL},
+                             {LANDMARK(true),
+                              {BORE_U_NAMES, pixels, AT(value[0]), true},
+                              {BORE_V_NAMES, pixels, AT(value[1]), true},
+                              {"depth", lengths, AT(value[2]), false}}},
+};
+
+static bore_status read_field(bore_table *table, size_t column, const field *into,
+                              bore_observation_list *list) {
+  const double *values = NULL;
+  bore_column_set unit = {0};
+  if (table->headings) bore_table_units_of(table, &column, 1, into->units, &unit);
+  bore_status status = bore_expect_known_units(table, &unit, "m, mm, m/s, km/h, rad/s or deg/s");
+  if (status == BORE_OK) status = bore_table_reals(table, column, &values);
+  for (size_t i = 0; status == BORE_OK && i < list->count; i++) {
+    const double value = values[i] * (unit.si[0] > 0 ? unit.si[0] : 1);
+    memcpy((char *)&list->observations[i] + into->offset, &value, sizeof value);
+  }
+  return status;
+}
+
+static bore_status read_fields(bore_table *table, bore_observation_kind kind,
+                               bore_observation_list *list) {
+  size_t place = 1;
+  bore_status status = BORE_OK;
+  for (const field *one = layouts[kind].fields; status == BORE_OK && one->names; one++) {
+    size_t column = bore_table_find(table, one->names, 0);
+    if (!table->headings && one->is_needed && place++ < table->numeric_count)
+      column = table->numeric[place - 1];
+    if (column != BORE_NO_COLUMN) status = read_field(table, column, one, list);
+    if (column == BORE_NO_COLUMN && one->is_needed && table->headings)
+      status = bore_table_refuse_header(table, layouts[kind].header);
+  }
+  if (status != BORE_OK || table->headings || place == table->numeric_count) return status;
+  return bore_refuse(table->input, 0, "its rows have %zu numbers; add a header that names %s",
+                     table->numeric_count, layouts[kind].header);
+}
+
+static bore_status read_rows(bore_table *table, bore_observation_kind kind,
+                             bore_observation_list *list) {
+  const size_t stamp =
+      table->headings || !table->numeric_count ? bore_table_find_stamps(table) : table->numeric[0];
+  if (stamp == BORE_NO_COLUMN) return bore_refuse(table->input, 0, "it has no column t of stamps");
+  size_t axes = 0;
+  for (size_t i = 0; i < 3; i++)
+    axes += bore_table_find(table, (const char *[]){"x", "y", "z"}[i], 0) != BORE_NO_COLUMN;
+  const bool is_floor = kind == BORE_OBSERVED_RANGE && table->numeric_count == 2;
+  if (kind == BORE_OBSERVED_RANGE && table->headings && !is_floor && axes < 3)
+    return bore_table_refuse_header(table, "t, range, x, y, z; for a floor, only t, range");
+
+  const size_t sensor = bore_table_find(table, "sensor camera", 0);
+  const char *const *names = sensor == BORE_NO_COLUMN ? NULL : bore_table_texts(table, sensor);
+  const int64_t *stamps_ns = NULL;
+  list->count = table->rows.count;
+  list->observations = BORE_NEW(table->input->arena, bore_observation, list->count);
+  bore_status status = bore_table_stamps(table, stamp, &stamps_ns);
+  if (table->input->arena->exhausted) return BORE_NO_MEMORY;
+  for (size_t i = 0; status == BORE_OK && i < list->count; i++) {
+    bore_observation *seen = &list->observations[i];
+    *seen = layouts[kind].blank;
+    seen->stamp_ns = stamps_ns[i];
+    seen->sensor = names && names[i][0] ? names[i] : NULL;
+    seen->normal.z = is_floor;
+  }
+  if (status == BORE_OK) status = read_fields(table, kind, list);
+  for (size_t i = 0; status == BORE_OK && kind == BORE_OBSERVED_PIXEL && i < list->count; i++) {
+    if (list->observations[i].value[2] > 0) list->observations[i].kind = BORE_OBSERVED_DEPTH;
+  }
+  return status;
+}
+
+// The mean motion from one pose to the next, which holds halfway between them.
+static bore_observation step_between(const bore_trajectory *poses, size_t i) {
+  const bore_pose a = poses->poses[i], b = poses->poses[i + 1];
+  const double step_s = bore_seconds_between(poses->stamps_ns[i], poses->stamps_ns[i + 1]);
+  const bore_mat3 to_own = bore_mat3_transpose(bore_pose_between(a, b, 0.5).rotation);
+  const bore_vec3 moved = bore_mat3_apply(to_own, bore_subtract(b.translation, a.translation));
+  bore_observation seen = {BORE_OBSERVED_ODOMETRY,
+                           .stamp_ns = bore_stamp_after(poses->stamps_ns[i], step_s / 2)};
+  bore_vec3_to(bore_scale(1 / step_s, moved), seen.value);
+  seen.value[3] = bore_turn_between(a.rotation, b.rotation).z / step_s;
+  return seen;
+}
+
+static bore_status read_poses(const char *path, bore_observation_kind kind, const char *convention,
+                              bore_observation_list *list, bore_reason *reason) {
+  bore_motion_data data;
+  bore_status status = bore_read_trajectory(path, convention, &data, reason);
+  if (status != BORE_OK) return status;
+  const bore_trajectory *poses = &data.trajectory;
+  bore_input input = {path, .storage = data.storage, &data.storage->arena, reason};
+  list->observations = BORE_NEW_ZEROS(input.arena, bore_observation, poses->count);
+  if (!list->observations) status = BORE_NO_MEMORY;
+  if (!poses->stamps_ns || !data.has_positions) {
+    status =
+        bore_refuse(&input, 0, "it lacks stamps or positions; give t, x, y, z, qx, qy, qz, qw");
+    return bore_input_finish(&input, status, NULL);
+  }
+  if (data.missing > 0)
+    bore_add_warning(&data.storage->warning, "%zu rows of %s lack values", data.missing, path);
+  const int64_t gap_ns = status == BORE_OK ? bore_usual_gap_ns(poses->stamps_ns, poses->count) : 0;
+  for (size_t i = 0; status == BORE_OK && i < poses->count; i++) {
+    if (kind == BORE_OBSERVED_POSE) {
+      list->observations[i].stamp_ns = poses->stamps_ns[i];
+      bore_observation_set_pose(&list->observations[list->count++], poses->poses[i]);
+    } else if (i > 0 &&
+               bore_ns_between(poses->stamps_ns[i - 1], poses->stamps_ns[i]) <= (double)gap_ns) {
+      list->observations[list->count++] = step_between(poses, i - 1);
+    }
+  }
+  return bore_input_finish(&input, status, &list->storage);
+}
+
+bore_status bore_read_observations(const char *path, bore_observation_kind kind,
+                                   const char *convention, bore_observation_list *list,
+                                   bore_reason *reason) {
+  *list = (bore_observation_list){0};
+  const bool is_odometry = kind == BORE_OBSERVED_ODOMETRY;
+  if (kind == BORE_OBSERVED_POSE ||
+      (is_odometry && (bore_is_recording(path) || bore_is_motion_file(path))))
+    return read_poses(path, kind, convention, list, reason);
+  if (kind == BORE_OBSERVED_DEPTH) kind = BORE_OBSERVED_PIXEL;
+  bore_input input = {path, .reason = reason};
+  if (!bore_observation_kind_name(kind) || !layouts[kind].header || bore_is_recording(path))
+    return bore_refuse(&input, 0, "ranges and landmarks come from tables, and samples as an IMU's");
+  bore_table table;
+  bore_status status = bore_input_load(&input, path, reason);
+  if (status == BORE_OK) status = bore_read_table(&input, KNOWN_NAMES, &table);
+  if (status == BORE_OK) status = read_rows(&table, kind, list);
+  if (status != BORE_OK) *list = (bore_observation_list){0};
+  return bore_input_finish(&input, status, &list->storage);
+}

@@ -1,0 +1,57 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import boresight
+from boresight import Observations
+
+
+@pytest.fixture(scope="module")
+def made():
+    return boresight.simulate_fuse(duration_s=5)
+
+
+def test_the_live_filter_agrees_with_a_whole_recording(made):
+    result = boresight.fuse(made.imu, made.streams[0], rig=made.rig)
+    assert pickle.loads(pickle.dumps(result)).states.covariance.shape == (result.rows, 6, 6)
+    live = boresight.Fusion(made.rig, imu_noise=result.imu_noise, sigmas=result.sigmas, horizon_s=9)
+    assert live.state() is None
+    stamps, readings = made.imu.stamps_ns, np.hstack([made.imu.gyro_rad_s, made.imu.accel_m_s2])
+    live.add(Observations("imu", stamps, readings))
+    live.add(made.streams[0])
+    assert np.allclose(live.state().world_from_imu, result.states.world_from_imu[-1])
+    assert live.health()[1].reordered == 10
+    halfway = live.interpolate("imu", stamps[7] + 2_500_000)
+    assert np.allclose(halfway.values, readings[7:9].mean(axis=0))
+    assert {seen.kind for seen in live.group(stamps[100], 0.05)} == {"imu", "pose"}
+    with pytest.raises(ValueError, match="shape"):
+        live.add(Observations("pose", stamps[0], [1, 2, 3]))
+
+
+def test_a_beam_holds_the_distance_to_a_wall(made):
+    truth, stamps = made.world_from_imu[::10], made.imu.stamps_ns[::10]
+    beam = truth[0, :3, 0]
+    wall_m = truth[0, :3, 3] + 2 * beam
+    ranges = (wall_m - truth[:, :3, 3]) @ beam / (truth[:, :3, 0] @ beam)
+    beams = Observations("range", stamps, ranges, None, wall_m, beam, covariance=[[1e-6]])
+    errors = [
+        boresight.fuse(made.imu, made.streams[0], *more, rig=made.rig).states.world_from_imu[-700:]
+        - made.world_from_imu[-700:]
+        for more in ([], [beams])
+    ]
+    without, with_beams = (np.std(error[:, :3, 3] @ beam) for error in errors)
+    assert with_beams < without / 1.5
+
+
+def test_a_real_imu_bridges_poses_at_2_hz(data):
+    imu = boresight.read_imu(data / "motion/tumvi_room4/imu.csv")
+    mocap = boresight.read_trajectory(data / "motion/tumvi_room4/mocap.csv")
+    stamps, poses = mocap.stamps_ns, mocap.poses
+    states = boresight.fuse(imu, boresight.Trajectory(poses[::60], stamps[::60])).states
+    held = np.arange(150, len(stamps), 60)
+    path = boresight.Trajectory(states.world_from_imu, states.stamps_ns)
+    found = np.array([path.at(stamp) for stamp in stamps[held]])
+    places = poses[:, :3, 3]
+    steady = 1.5 * places[held - 30] - 0.5 * places[held - 90]
+    assert 10 * np.std(found[:, :3, 3] - places[held]) < np.std(steady - places[held])
