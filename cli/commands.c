@@ -21,6 +21,7 @@
   X(sync_offset) \
   X(map) \
   X(fuse) \
+  X(check) \
   X(undistort) \
   X(info) \
   X(convert) \
@@ -34,6 +35,7 @@
   X(simulate_offset) \
   X(simulate_map) \
   X(simulate_track) \
+  X(simulate_check) \
   X(simulate_imu) \
   X(simulate_imu_noise) \
   X(simulate_fuse) \

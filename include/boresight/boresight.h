@@ -10,6 +10,7 @@
 #include <boresight/calibrate_imu.h>
 #include <boresight/calibrate_lidar.h>
 #include <boresight/camera.h>
+#include <boresight/check.h>
 #include <boresight/clock.h>
 #include <boresight/cloud.h>
 #include <boresight/combine.h>
@@ -31,6 +32,7 @@
 #include <boresight/rig.h>
 #include <boresight/solve.h>
 
+#include <boresight/check_recording.h>
 #include <boresight/describe.h>
 #include <boresight/io.h>
 #include <boresight/map_files.h>
@@ -42,6 +44,7 @@
 #include <boresight/sim.h>
 #include <boresight/sim_board.h>
 #include <boresight/sim_fuse.h>
+#include <boresight/sim_check.h>
 #include <boresight/sim_lidar.h>
 #include <boresight/sim_map.h>
 #include <boresight/sim_mount.h>

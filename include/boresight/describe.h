@@ -67,6 +67,7 @@ extern const bore_description bore_align_description;     ///< Of bore_align_res
 extern const bore_description bore_pose_description;      ///< Of bore_pose_result.
 extern const bore_description bore_tags_description;      ///< Of bore_tags_result.
 extern const bore_description bore_register_description;  ///< Of bore_register_result.
+extern const bore_description bore_check_description;     ///< Of bore_check_result.
 extern const bore_description bore_clock_description;     ///< Of bore_clock_result.
 extern const bore_description bore_lidar_description;     ///< Of bore_lidar_result.
 extern const bore_description bore_offset_description;    ///< Of bore_offset_result.

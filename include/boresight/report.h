@@ -10,6 +10,7 @@
 #include <boresight/calibrate_cameras.h>
 #include <boresight/calibrate_imu.h>
 #include <boresight/calibrate_lidar.h>
+#include <boresight/check_recording.h>
 #include <boresight/clock.h>
 #include <boresight/combine.h>
 #include <boresight/describe.h>
@@ -39,6 +40,16 @@ bore_status bore_report_register(const char *path, const bore_register_call *cal
 bore_status bore_report_map(const char *path, const bore_map *map,
                             const bore_map_files_result *result, bore_status status,
                             bore_reason *reason);
+/// A call of bore_check_recording(), and the monitor's result after it.
+typedef struct {
+  const char *name;
+  const bore_rig *rig;
+  const bore_check_history *history;
+  const bore_check_result *result;
+  bore_status status;
+} bore_check_call;
+
+bore_status bore_report_check(const char *path, const bore_check_call *call, bore_reason *reason);
 
 /// A call of bore_sync_stamps().
 typedef struct {

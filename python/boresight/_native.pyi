@@ -704,6 +704,34 @@ def simulate_fuse(
     *, duration_s: float = 30.0, outliers: float = 0.0, seed: int = 1
 ) -> SimulatedFusion: ...
 
+class CheckResult(Result):
+    sensors: list[SimpleNamespace]
+    duration_s: float
+    first_alarm_s: float
+
+@final
+class Monitor:
+    def __new__(cls, rig: Rig) -> Monitor: ...
+    def add_gyro(self, sensor: str, stamp_ns: int, gyro_rad_s: ArrayLike) -> None: ...
+    def add_pose(self, sensor: str, stamp_ns: int, world_from_sensor: ArrayLike) -> None: ...
+    def add_matches(
+        self, camera_a: str, camera_b: str, stamp_ns: int, pixels_a: ArrayLike, pixels_b: ArrayLike
+    ) -> None: ...
+    def add_scan(self, sensor: str, stamp_ns: int, points: ArrayLike) -> None: ...
+    def add_recording(
+        self,
+        recording: _Path | None = None,
+        *,
+        matches: _Path | None = None,
+        report: _Path | None = None,
+    ) -> CheckResult: ...
+    def result(self) -> CheckResult: ...
+    def corrected(self, blame: str | None = None) -> Rig: ...
+
+def check(
+    recording: _Path | None, rig: Rig, *, matches: _Path | None = None, report: _Path | None = None
+) -> CheckResult: ...
+
 class ImuNoiseResult(Result):
     gyroscope_noise_density: float
     gyroscope_random_walk: float

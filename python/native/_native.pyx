@@ -44,6 +44,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from c cimport *
 from c_armor cimport *
 from c_fuse cimport *
+from c_check cimport *
 from c_imu cimport *
 from c_lidar cimport *
 from c_map cimport *
@@ -86,6 +87,7 @@ include "register.pxi"
 include "calibrate_cameras.pxi"
 include "lidar.pxi"
 include "map.pxi"
+include "check.pxi"
 include "io.pxi"
 include "recording.pxi"
 include "recorder.pxi"

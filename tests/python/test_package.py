@@ -46,6 +46,7 @@ def test_everything_public_is_documented():
         "recordings",
         "boards",
         "cameras",
+        "check",
         "hand-eye",
         "map",
         "pose",
