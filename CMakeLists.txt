@@ -35,7 +35,7 @@ if(BORESIGHT_IO)
   boresight_require(jansson:libjansson-dev liblzf:liblzf-dev libpng:libpng-dev libjpeg:libjpeg-dev
     yaml-0.1:libyaml-dev expat:libexpat1-dev
     liblz4:liblz4-dev libzstd:libzstd-dev BZip2:libbz2-dev zlib:zlib1g-dev sqlite3:libsqlite3-dev)
-  boresight_objects(boresight_io_objects io describe report)
+  boresight_objects(boresight_io_objects io survey describe report)
   target_link_libraries(boresight_io_objects PRIVATE ${required_targets})
   boresight_libraries(boresight-io io
     $<TARGET_OBJECTS:boresight_io_objects> $<TARGET_OBJECTS:boresight_sim_objects>)

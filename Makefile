@@ -39,6 +39,9 @@ demo: build
 	build/boresight calibrate cameras build/demo/sim-left build/demo/sim-right \
 	  --board chessboard:9x6:25mm --truth build/demo/sim-truth.yaml -o build/demo/rig.yaml \
 	  --report build/demo/cameras.html
+	build/boresight simulate rig --duration 15 -o build/demo
+	build/boresight calibrate rig build/demo/sim-rig.mcap --board aprilgrid:6x6:88mm:0.3 \
+	  --truth build/demo/sim-rig-truth.yaml -o build/demo/whole-rig.yaml --report build/demo/rig.html
 
 test: test-packages python $(VENV)/test.installed
 	@$(INSTALL) g++ make dpkg-dev file groff-base

@@ -169,7 +169,7 @@ static void show_results(cli_call *call, const job *self, bore_status status) {
 
 static bore_status calibrate(cli_call *call, job *self) {
   const cli_imu_choice imu = cli_choose_imu(&self->rig, imu_name);
-  const bore_imu_calibration_options options = {imu.noise, call->compute};
+  const bore_imu_calibration_options options = {imu.noise, .compute = call->compute};
   cli_progress("fitting the motion");
   cli_timer_start(call);
   const bore_status status =

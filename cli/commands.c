@@ -11,6 +11,7 @@
   X(board) \
   X(detect) \
   X(track) \
+  X(calibrate_rig) \
   X(calibrate_imu) \
   X(calibrate_imu_noise) \
   X(calibrate_cameras) \
@@ -42,6 +43,7 @@
   X(simulate_hand_eye) \
   X(simulate_motion) \
   X(simulate_lidar) \
+  X(simulate_rig) \
   // The end.
 // clang-format on
 

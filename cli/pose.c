@@ -8,6 +8,7 @@
 #include "json.h"
 #include "outputs.h"
 #include "progress.h"
+#include "shutter.h"
 
 enum { MOST_NAMED_IN_TEXT = 5, MOST_NAMED_IN_JSON = 1000 };
 
@@ -15,6 +16,8 @@ static bore_pose_options options;
 static bore_tag_size tag;
 static cli_camera_choice choice;
 static cli_outputs outputs;
+static cli_turning turning;
+static bore_rig rig;
 
 static const cli_option option_table[] = {
     CLI_CAMERA_OPTIONS(choice),
@@ -26,6 +29,7 @@ static const cli_option option_table[] = {
      .positive = &options.threshold_px},
     {"noise", "the deviation of a pixel's coordinates (default: from the data)", "PX",
      .positive = &options.noise_px},
+    CLI_SHUTTER_OPTIONS(turning),
     {"output", "write the transform or, for tags, a table of poses", "FILE", 'o',
      .output = &outputs.output},
     {"report", "write a page with plots", "FILE.html", .output = &outputs.report},
@@ -79,7 +83,20 @@ static bore_status solve_points(cli_call *call, const bore_sighting_list *list,
   return written == BORE_OK ? conclude(call, about.status, &result.reason) : written;
 }
 
-static bore_status run_on_points(cli_call *call, const bore_camera *camera) {
+// Changes the reader's pixels in place.
+static bore_status undo_shutter(cli_call *call, const bore_sensor *sensor, const int64_t *stamp_ns,
+                                const double *pixels, size_t count) {
+  bore_shutter shutter;
+  const bore_status status =
+      cli_shutter_at(&turning, &rig, sensor, stamp_ns, &shutter, &call->reason);
+  if (status == BORE_OK && shutter.line_delay_s != 0) {
+    bore_shutter_correct(&sensor->camera, shutter, (const bore_vec2 *)pixels, count,
+                         (bore_vec2 *)pixels);
+  }
+  return status;
+}
+
+static bore_status run_on_points(cli_call *call, const bore_sensor *sensor) {
   bore_sighting_list list;
   bore_status status = bore_read_sightings(call->operands[0], &list, &call->reason);
   bore_corner_list corners;
@@ -87,21 +104,40 @@ static bore_status run_on_points(cli_call *call, const bore_camera *camera) {
     bore_reason_append(&call->reason, ". For rows of four corners, give --tag-size");
     bore_storage_destroy(corners.storage);
   }
-  if (status == BORE_OK) status = solve_points(call, &list, camera);
+  if (status == BORE_OK) status = undo_shutter(call, sensor, NULL, list.pixels, list.points.count);
+  if (status == BORE_OK) status = solve_points(call, &list, &sensor->camera);
   bore_storage_destroy(list.storage);
   return status;
 }
 
-static bore_status run_on_rig(cli_call *call, const bore_rig *rig) {
+// Rows that name no camera of the rig are left for the solver to refuse.
+static bore_status undo_shutters(cli_call *call, const bore_rig_sightings *sightings) {
+  const bore_sensor *cameras[BORE_MAX_SENSORS];
+  size_t count = 0;
+  while (count < BORE_MAX_SENSORS && (cameras[count] = bore_rig_camera_at(&rig, count))) count++;
+  bore_status status = cli_read_turning(call, &turning, cameras, count);
+  for (size_t i = 0; status == BORE_OK && turning.imu && i < sightings->points_m.count; i++) {
+    const size_t camera = (size_t)sightings->camera_of_row[i];
+    if (camera < count)
+      status = undo_shutter(call, cameras[camera], NULL, &sightings->pixels[i].x, 1);
+  }
+  return status;
+}
+
+static bore_status run_on_rig(cli_call *call) {
   bore_rig_sightings sightings;
-  bore_storage *storage;
+  bore_storage *storage = NULL;
   bore_status status =
-      bore_read_rig_sightings(call->operands[0], rig, &sightings, &storage, &call->reason);
-  if (status != BORE_OK) return status;
+      bore_read_rig_sightings(call->operands[0], &rig, &sightings, &storage, &call->reason);
+  if (status == BORE_OK) status = undo_shutters(call, &sightings);
+  if (status != BORE_OK) {
+    bore_storage_destroy(storage);
+    return status;
+  }
   bore_rig_pose_result result;
-  bore_rig_pose_call about = {names_of(call), rig, &sightings, &result, BORE_OK};
+  bore_rig_pose_call about = {names_of(call), &rig, &sightings, &result, BORE_OK};
   cli_timer_start(call);
-  about.status = bore_solve_rig_pose(rig, &sightings, &options, &result);
+  about.status = bore_solve_rig_pose(&rig, &sightings, &options, &result);
   cli_timer_stop(call);
   cli_show_result(call, &bore_rig_pose_description, &result, about.status, about.names);
   if (outputs.report) status = bore_report_rig_pose(outputs.report, &about, &call->reason);
@@ -158,7 +194,7 @@ static int64_t number_of(const char *id) {
   return (int64_t)(number & INT64_MAX);
 }
 
-static bore_status run_on_tags(cli_call *call, const bore_camera *camera) {
+static bore_status run_on_tags(cli_call *call, const bore_sensor *sensor) {
   if (tag.height_m == 0) tag.height_m = tag.width_m;
   bore_corner_list list;
   bore_status status = bore_read_corners(call->operands[0], &list, &call->reason);
@@ -166,25 +202,30 @@ static bore_status run_on_tags(cli_call *call, const bore_camera *camera) {
   bore_tag_pose *poses = calloc(list.count + 1, sizeof *poses);
   int64_t *ids = calloc(list.count + 1, sizeof *ids);
   for (size_t i = 0; ids && list.ids && i < list.count; i++) ids[i] = number_of(list.ids[i]);
-  status = poses && ids ? solve_tags(call, &list, camera, ids, poses)
-                        : bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+  if (!poses || !ids) status = bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
+  for (size_t i = 0; status == BORE_OK && i < list.count; i++) {
+    status = undo_shutter(call, sensor, list.stamps_ns ? list.stamps_ns + i : NULL,
+                          list.pixels + 8 * i, 4);
+  }
+  if (status == BORE_OK) status = solve_tags(call, &list, &sensor->camera, ids, poses);
   free(ids);
   free(poses);
   bore_storage_destroy(list.storage);
   return status;
 }
 
-static bore_status run_with(cli_call *call, const bore_rig *rig, bool has_tags) {
+static bore_status run_with(cli_call *call, bool has_tags) {
   options.compute = call->compute;
   cli_progress("reading %s", call->operands[0]);
-  if (choice.rig && !choice.sensor && !has_tags && bore_rig_camera_at(rig, 1)) {
-    return run_on_rig(call, rig);
+  if (choice.rig && !choice.sensor && !has_tags && bore_rig_camera_at(&rig, 1)) {
+    return run_on_rig(call);
   }
   const bore_sensor *sensor;
-  const bore_status status = cli_choose_camera(call, &choice, rig, &sensor);
+  bore_status status = cli_choose_camera(call, &choice, &rig, &sensor);
+  if (status == BORE_OK) status = cli_read_turning(call, &turning, &sensor, 1);
   if (status != BORE_OK) return status;
   choice.sensor = choice.rig ? sensor->name : choice.sensor;
-  return has_tags ? run_on_tags(call, &sensor->camera) : run_on_points(call, &sensor->camera);
+  return has_tags ? run_on_tags(call, sensor) : run_on_points(call, sensor);
 }
 
 static bore_status run(cli_call *call) {
@@ -193,10 +234,10 @@ static bore_status run(cli_call *call) {
   if (has_tags && (options.threshold_px > 0 || outputs.truth)) {
     return cli_wrong_usage(call, "--threshold and --truth are for points, and not for tags");
   }
-  bore_rig rig;
   bore_status status = cli_read_chosen_rig(call, &choice, &rig);
   if (status == BORE_OK) status = cli_outputs_prepare(call, &outputs);
-  if (status == BORE_OK) status = run_with(call, &rig, has_tags);
+  if (status == BORE_OK) status = run_with(call, has_tags);
+  bore_storage_destroy(turning.samples.storage);
   bore_rig_free(&rig);
   return status;
 }

@@ -13,10 +13,12 @@
 #include "io/recording/topic/source.h"
 #include "json.h"
 #include "progress.h"
+#include "shutter.h"
 
 static cli_camera_choice choice;
 static const char *output, *pair, *new_camera;
 static double zoom = 1;
+static cli_turning turning;
 
 static const cli_option option_table[] = {
     CLI_CAMERA_OPTIONS(choice),
@@ -25,6 +27,7 @@ static const cli_option option_table[] = {
     {"pair", "the two cameras to rectify, if the rig has more", "A,B", .text = &pair},
     {"zoom", "scales the focal length; below 1 shows more (default: 1)", "FACTOR",
      .positive = &zoom},
+    CLI_SHUTTER_OPTIONS(turning),
     {"output", "the file to write, or a folder for several", "OUT", 'o', .output = &output},
     {"new-camera", "write the outputs' own camera, or pair, as a rig", "FILE",
      .output = &new_camera},
@@ -98,6 +101,20 @@ static size_t view_of_row(const view_set *views, const char *camera) {
   return sensor == views->sensors[0] ? 0 : sensor == views->sensors[1] ? 1 : BY_ROW;
 }
 
+static bool rolls(const view_set *views, size_t view) {
+  return turning.imu && views->sensors[view]->line_delay_s != 0;
+}
+
+// A view, with its shutter at the time of a file.
+static bore_status view_for(const view_set *views, size_t view, file_job *job,
+                            bore_rectification *timed) {
+  int64_t stamp_ns;
+  const bool has_stamp = cli_stamp_of_name(job->paths->name, &stamp_ns);
+  *timed = views->ideal.views[view];
+  return cli_shutter_at(&turning, &views->rig, views->sensors[view], has_stamp ? &stamp_ns : NULL,
+                        &timed->shutter, &job->reason);
+}
+
 static bore_status move_rows(const view_set *views, const bore_compute *compute,
                              bore_pixel_table *table, file_job *job) {
   const char *const *cameras = table->cameras;
@@ -119,8 +136,11 @@ static bore_status move_rows(const view_set *views, const bore_compute *compute,
           job->paths->input);
     }
     bore_vec2 *pixels = table->pixels + first * table->per_row;
-    status = bore_rectify_points(&views->ideal.views[view], pixels, (end - first) * table->per_row,
-                                 compute, pixels, &job->reason);
+    bore_rectification timed;
+    status = view_for(views, view, job, &timed);
+    if (status != BORE_OK) break;
+    status = bore_rectify_points(&timed, pixels, (end - first) * table->per_row, compute, pixels,
+                                 &job->reason);
   }
   return status;
 }
@@ -144,17 +164,18 @@ static bore_status undistort_table(const view_set *views, const bore_compute *co
   return status;
 }
 
-// The first image of a camera makes its remap.
+// The first image of a camera makes its remap. Each that is skewed has one of its own.
 static bore_status remap_image(view_set *views, const bore_compute *compute,
                                const bore_image *image, file_job *job) {
-  bore_remap **remap = &views->remaps[job->view];
+  bore_rectification view;
+  bore_status status = view_for(views, job->view, job, &view);
+  if (status != BORE_OK) return status;
+  bore_remap *own = NULL;
+  bore_remap **remap = rolls(views, job->view) ? &own : &views->remaps[job->view];
   bore_reason cause;
-  bore_status status = BORE_OK;
   const double start_s = cli_elapsed_s();
-  if (!*remap) {
-    status = bore_remap_create(&views->ideal.views[job->view], image->width, image->height, compute,
-                               remap, &cause);
-  }
+  if (!*remap)
+    status = bore_remap_create(&view, image->width, image->height, compute, remap, &cause);
   if (status != BORE_OK)
     return bore_fail(&job->reason, status, "%s: %s", job->paths->input, cause.text);
   bore_image result = bore_remap_output(*remap, image, NULL);
@@ -169,6 +190,7 @@ static bore_status remap_image(view_set *views, const bore_compute *compute,
     bore_fail(&job->reason, status, "%s: %s", job->paths->input, cause.text);
   }
   free(pixels);
+  bore_remap_destroy(own);
   return status;
 }
 
@@ -207,7 +229,8 @@ static void undistort_file(void *context, bore_chunk chunk) {
 static void undistort_files(cli_call *call, view_set *views, file_job *jobs, size_t count) {
   file_loop loop = {views, jobs, call->compute};
   for (size_t i = 0; i < count; i++) {
-    const bool has_remap = jobs[i].view != BY_ROW && views->remaps[jobs[i].view];
+    const bool has_remap =
+        jobs[i].view != BY_ROW && (views->remaps[jobs[i].view] || rolls(views, jobs[i].view));
     if (!has_remap) undistort_file(&loop, (bore_chunk){.begin = i});
   }
   loop.compute = (bore_compute){.simd = call->compute.simd};
@@ -340,12 +363,14 @@ static bore_status run(cli_call *call) {
   view_set views = {0};
   bore_arena arena = {0};
   bore_status status = choose_views(call, &views);
+  if (status == BORE_OK) status = cli_read_turning(call, &turning, views.sensors, views.count);
   if (status == BORE_OK) status = run_batch(call, &views, &arena);
   if (arena.exhausted)
     status = bore_fail(&call->reason, BORE_NO_MEMORY, "there are too many files");
   bore_arena_free(&arena);
   bore_remap_destroy(views.remaps[0]);
   bore_remap_destroy(views.remaps[1]);
+  bore_storage_destroy(turning.samples.storage);
   bore_rig_free(&views.rig);
   return status;
 }

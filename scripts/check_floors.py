@@ -15,7 +15,9 @@ FLOORS = [
     ["rig", "align", "detect", "map"],
     ["rectify", "pose"],
     ["armor", "calib", "fuse"],
-    ["sim", "io", "describe"],
+    ["sim", "io"],
+    ["survey"],
+    ["describe"],
     ["report"],
     ["boresight"],  # The umbrella header.
 ]
@@ -28,6 +30,7 @@ OWNER_OF_HEADER = {
     "combine": "fuse",
     "check": "calib",
     "check_recording": "io",
+    "calibrate_rig": "survey",
     "frame_tree": "rig",
     "map_files": "io",
     "mount": "calib",
@@ -39,6 +42,7 @@ OWNER_OF_HEADER = {
     "plates": "io",
     "recording": "io",
     "register": "align",
+    "shutter": "rig",
     "sim_board": "sim",
     "sim_map": "sim",
     "sim_fuse": "sim",
@@ -46,6 +50,7 @@ OWNER_OF_HEADER = {
     "sim_mount": "sim",
     "sim_lidar": "sim",
     "sim_pose": "sim",
+    "sim_rig": "survey",
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:[<"]boresight/(?P<public>\w+)\.h|"(?P<path>[^"]+)")')
 

@@ -30,8 +30,10 @@
 #include <boresight/rectify.h>
 #include <boresight/register.h>
 #include <boresight/rig.h>
+#include <boresight/shutter.h>
 #include <boresight/solve.h>
 
+#include <boresight/calibrate_rig.h>
 #include <boresight/check_recording.h>
 #include <boresight/describe.h>
 #include <boresight/io.h>
@@ -43,11 +45,12 @@
 #include <boresight/report.h>
 #include <boresight/sim.h>
 #include <boresight/sim_board.h>
-#include <boresight/sim_fuse.h>
 #include <boresight/sim_check.h>
+#include <boresight/sim_fuse.h>
 #include <boresight/sim_lidar.h>
 #include <boresight/sim_map.h>
 #include <boresight/sim_mount.h>
 #include <boresight/sim_pose.h>
+#include <boresight/sim_rig.h>
 
 #endif

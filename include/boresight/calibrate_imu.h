@@ -28,6 +28,11 @@ typedef struct {
   /// of 0 stand for those of a cheap MEMS part.
   bore_imu_noise noise;
   bore_compute compute;
+
+  /// NULL, or room for as many poses as the IMU has samples: the first sensor's fitted
+  /// world_from_sensor, in true metres. They run evenly from the start to the end of the time that
+  /// was used, and are NaN where no sensor saw anything. Written if there are `measurements`.
+  bore_pose *path;
 } bore_imu_calibration_options;
 
 /// One of equal parts of the time that was used.

@@ -90,6 +90,8 @@ extern const bore_description bore_fixed_eye_description;
 extern const bore_description bore_motion_mount_description;
 /// Of bore_calibrate_cameras_result.
 extern const bore_description bore_calibrate_cameras_description;
+extern const bore_description bore_calibrated_camera_description;  ///< Of each of its cameras.
+extern const bore_description bore_rig_calibration_description;
 
 BORE_END_API
 

@@ -3,7 +3,7 @@
 #define BORESIGHT_RECTIFY_H
 
 #include <boresight/image.h>
-#include <boresight/rig.h>
+#include <boresight/shutter.h>
 
 BORE_BEGIN_API
 
@@ -12,6 +12,7 @@ BORE_BEGIN_API
 typedef struct {
   bore_camera source, ideal;
   bore_mat3 ideal_from_source;
+  bore_shutter shutter;  ///< The source's, for one image. All zeros until it is set.
 } bore_rectification;
 
 /// The ideal camera has the source's size, centre and direction. Its focal length is `zoom` times

@@ -10,6 +10,7 @@
 #include <boresight/calibrate_cameras.h>
 #include <boresight/calibrate_imu.h>
 #include <boresight/calibrate_lidar.h>
+#include <boresight/calibrate_rig.h>
 #include <boresight/check_recording.h>
 #include <boresight/clock.h>
 #include <boresight/combine.h>
@@ -197,6 +198,11 @@ typedef struct {
 } bore_lidar_call;
 
 bore_status bore_report_lidar(const char *path, const bore_lidar_call *call, bore_reason *reason);
+
+/// Likewise for bore_calibrate_rig().
+bore_status bore_report_rig(const char *path, const char *recording,
+                            const bore_rig_calibration *result, bore_status status,
+                            bore_reason *reason);
 
 /// A call of mount.h. The names' target is its first side.
 typedef struct {

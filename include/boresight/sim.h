@@ -124,6 +124,7 @@ typedef struct {
   bool gives_poses;     ///< Otherwise they are cameras that see an AprilGrid.
   double line_delay_s;  ///< Of the last camera.
   double noise_px, noise_m, noise_rad;
+  bool circles;  ///< It also swings slowly about the board, as the calibration of a lens needs.
 } bore_inertial_setup;
 
 /// An IMU and its sensors, moved by hand. Their clocks are up to a tenth of a second apart.

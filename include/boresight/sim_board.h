@@ -22,6 +22,11 @@ bore_status bore_sim_picture(const bore_camera *camera, const bore_board *board,
                              bore_pose camera_from_board, bore_exposure exposure, uint64_t seed,
                              uint8_t *pixels, bore_reason *reason);
 
+/// The same through a rolling shutter, with a pose for each row of the image.
+bore_status bore_sim_rolling_picture(const bore_camera *camera, const bore_board *board,
+                                     const bore_pose *camera_from_board, bore_exposure exposure,
+                                     uint64_t seed, uint8_t *pixels, bore_reason *reason);
+
 /// Two cameras of 640x480 pixels with barrel distortion, side by side.
 typedef struct {
   bore_camera cameras[2];

@@ -31,6 +31,11 @@ typedef struct {
 size_t bore_sim_sweep(const bore_stage *stage, bore_spinning_lidar lidar,
                       bore_pose world_from_lidar, uint64_t seed, float *xyz, float *intensity);
 
+/// The same with a pose for each column. Also writes each row's column.
+size_t bore_sim_moving_sweep(const bore_stage *stage, bore_spinning_lidar lidar,
+                             const bore_pose *world_from_lidar, uint64_t seed, float *xyz,
+                             float *intensity, uint32_t *columns);
+
 /// Draws the stage into packed rows of 8-bit grey that fill the camera's image. To detect a board's
 /// corners, use bore_sim_picture(), which is sharper.
 void bore_sim_photo(const bore_stage *stage, const bore_camera *camera, bore_pose world_from_camera,

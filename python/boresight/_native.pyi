@@ -35,6 +35,7 @@ from boresight._values import (
     Projection,
     Refit,
     Sensor,
+    Shutter,
     SimulatedPair,
     Stereo,
 )
@@ -340,6 +341,7 @@ def solve_pose(
     *,
     threshold_px: float | None = None,
     noise_px: float | None = None,
+    shutter: Shutter | None = None,
     report: _Path | None = None,
     threads: int | None = None,
 ) -> PoseResult: ...
@@ -534,6 +536,40 @@ def write_rig(
     sensor: str | None = None,
 ) -> None: ...
 
+class RigResult(Result):
+    reference: str
+    sensors: list[SimpleNamespace]
+    duration_s: float
+    determined: int
+    @property
+    def rig(self) -> Rig: ...
+
+def calibrate_rig(
+    recording: _Path,
+    board: _Board | None = None,
+    *,
+    rig: Rig | None = None,
+    topics: str | Iterable[str] | None = None,
+    report: _Path | None = None,
+    threads: int | None = None,
+) -> RigResult: ...
+def simulate_rig(
+    path: _Path,
+    motion: Literal["free", "one-axis", "none"] = "free",
+    *,
+    duration_s: float = 60.0,
+    cameras: int = 2,
+    lidars: int = 1,
+    imu: bool = True,
+    poses: bool = False,
+    seed: int = 1,
+    threads: int | None = None,
+) -> Rig: ...
+def shutter_at(
+    rig: Rig, camera: str | None, imu: ImuSamples, stamp_ns: int, *, imu_name: str | None = None
+) -> Shutter: ...
+def correct_shutter(pixels: ArrayLike, camera: Camera, shutter: Shutter) -> Doubles: ...
+
 @final
 class Rectification:
     def __init__(self, source: Camera, *, zoom: float = 1.0) -> None: ...
@@ -543,11 +579,20 @@ class Rectification:
     def camera(self) -> Camera: ...
     @property
     def camera_from_source(self) -> Doubles: ...
-    def points(self, pixels: ArrayLike, *, threads: int | None = None) -> Doubles: ...
-    def image(self, image: ArrayLike, *, threads: int | None = None) -> NDArray[Any]: ...
+    def points(
+        self, pixels: ArrayLike, *, shutter: Shutter | None = None, threads: int | None = None
+    ) -> Doubles: ...
+    def image(
+        self, image: ArrayLike, *, shutter: Shutter | None = None, threads: int | None = None
+    ) -> NDArray[Any]: ...
 
 def undistort(
-    image: ArrayLike, camera: Camera, *, zoom: float = 1.0, threads: int | None = None
+    image: ArrayLike,
+    camera: Camera,
+    *,
+    zoom: float = 1.0,
+    shutter: Shutter | None = None,
+    threads: int | None = None,
 ) -> NDArray[Any]: ...
 def rectify_stereo(
     rig: Rig, first: str | None = None, second: str | None = None, *, zoom: float = 1.0

@@ -111,6 +111,13 @@ class Refit(NamedTuple):
     lost_share: float  # Of the other's valid pixels, those that it cannot show.
 
 
+class Shutter(NamedTuple):
+    """One image's rolling shutter, and how its camera turned about its own axes."""
+
+    line_delay_s: float
+    rate_rad_s: Doubles | tuple[float, float, float]
+
+
 class Stereo(NamedTuple):
     """A rectified pair. A point's depth is fx * baseline_m[0] / (u_first - u_second).
 

@@ -20,7 +20,7 @@ from boresight._maps import MapFrame, Mesh, RayHits, StereoDepth, Voxels
 from boresight._messages import ImuMessage, PoseMessage, ReadWarning, Topic
 from boresight._values import (
     DataLeftOut, Fit, FreeDirection, ImuNoise, LidarScenes, Matches, Neighbours, Normals,
-    NotTrustworthy, Projection, Refit, Sensor, SimulatedPair, Stereo,
+    NotTrustworthy, Projection, Refit, Sensor, Shutter, SimulatedPair, Stereo,
 )
 from boresight._plates import (
     Forecast, Plate, PlateEstimate, Plates, PlateShape, SimulatedPlates, Vehicle, Window,
@@ -52,6 +52,7 @@ from c_motion cimport *
 from c_mount cimport *
 from c_calibrate_cameras cimport *
 from c_multiview cimport *
+from c_calibrate_rig cimport *
 from c_pictures cimport *
 from c_pose cimport *
 from c_recording cimport *
@@ -78,6 +79,7 @@ include "imu.pxi"
 include "fuse.pxi"
 include "geometry.pxi"
 include "image.pxi"
+include "shutter.pxi"
 include "rectify.pxi"
 include "align.pxi"
 include "pose.pxi"
@@ -88,6 +90,7 @@ include "calibrate_cameras.pxi"
 include "lidar.pxi"
 include "map.pxi"
 include "check.pxi"
+include "calibrate_rig.pxi"
 include "io.pxi"
 include "recording.pxi"
 include "recorder.pxi"

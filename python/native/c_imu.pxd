@@ -33,6 +33,7 @@ cdef extern from "<boresight/calibrate_imu.h>" nogil:
     ctypedef struct bore_imu_calibration_options:
         bore_imu_noise noise
         bore_compute compute
+        bore_pose *path
     ctypedef struct bore_imu_calibration:
         bore_reason reason
     bore_preintegration bore_preintegration_start(bore_imu_reading, bore_imu_noise)

@@ -76,9 +76,13 @@ cdef extern from "<boresight/rig.h>" nogil:
                                          bore_reason *)
 
 cdef extern from "<boresight/rectify.h>" nogil:
+    ctypedef struct bore_shutter:
+        double line_delay_s
+        bore_vec3 rate_rad_s
     ctypedef struct bore_rectification:
         bore_camera source, ideal
         bore_mat3 ideal_from_source
+        bore_shutter shutter
     ctypedef struct bore_stereo:
         bore_rectification views[2]
         bore_vec3 baseline_m

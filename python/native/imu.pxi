@@ -123,7 +123,7 @@ def calibrate_imu(imu, sensor, *others, noise=None, report=None):
     cdef bore_imu_calibration *found = <bore_imu_calibration *>cnp.PyArray_DATA(room)
     call = _begin(1)
     cdef bore_imu_calibration_options options = bore_imu_calibration_options(
-        noise=_noise_from(noise), compute=call.compute)
+        noise=_noise_from(noise), compute=call.compute, path=NULL)
     with nogil:
         status = bore_calibrate_imu(&samples, sensors, count, &options, found)
     results = [_imu_result(&found[i], names[i], call, status, &found.reason) for i in range(count)]

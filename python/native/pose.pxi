@@ -58,7 +58,7 @@ cdef Result _new_pose_result(cnp.ndarray mask):
 
 
 def solve_pose(object_points, pixels, Camera camera not None, *, threshold_px=None, noise_px=None,
-               report=None, threads=None):
+               shutter=None, report=None, threads=None):
     """Finds camera_from_object from four or more points (N, 3) and their pixels (N, 2).
 
     The points may be flat or not, and wrong rows are found and left out. Returns a PoseResult, or
@@ -67,9 +67,12 @@ def solve_pose(object_points, pixels, Camera camera not None, *, threshold_px=No
     threshold_px: pixels further off are wrong. By default it is found from the data, and with
         infinity every row counts.
     noise_px: the deviation of a pixel's coordinates. By default it is learnt from the residuals.
+    shutter: a rolling Shutter to undo first.
     report: the path of an HTML page to write, also about a refusal.
     """
     points = _some_points(object_points, "object_points")
+    if shutter is not None:
+        pixels = correct_shutter(pixels, camera, shutter)
     seen = _rows_of(pixels, "pixels", 2)
     cdef bore_pose_call about
     about.points_m, about.pixels = _points_in(points), <bore_vec2 *>cnp.PyArray_DATA(seen)

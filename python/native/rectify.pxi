@@ -37,8 +37,10 @@ cdef class Rectification:
         """The 3x3 turn, which is the identity unless it is one of a pair."""
         return _rotation_matrix(self.view.ideal_from_source)
 
-    def points(self, pixels, *, threads=None):
-        """The new pixels (..., 2). NaN where either camera has none."""
+    def points(self, pixels, *, shutter=None, threads=None):
+        """The new pixels (..., 2). NaN where either camera has none. A Shutter is undone too."""
+        cdef bore_rectification view = self.view
+        view.shutter = _shutter_in(shutter)
         given = _rows_of(pixels, "pixels", 2)
         moved = _row_for_each(given, (2,))
         cdef size_t count = cnp.PyArray_SIZE(given) // 2
@@ -46,7 +48,7 @@ cdef class Rectification:
         cdef _Call call = _begin(threads)
         with nogil:
             status = bore_rectify_points(
-                &self.view, <bore_vec2 *>cnp.PyArray_DATA(given), count, &call.compute,
+                &view, <bore_vec2 *>cnp.PyArray_DATA(given), count, &call.compute,
                 <bore_vec2 *>cnp.PyArray_DATA(moved), &reason)
         call.finish(status, &reason)
         return moved
@@ -63,11 +65,17 @@ cdef class Rectification:
             self.made = made
         return made
 
-    def image(self, image, *, threads=None):
+    def image(self, image, *, shutter=None, threads=None):
         """The new image, of the same type and channels, and black where the source shows nothing.
 
-        The first call works out where each pixel comes from, and later ones reuse that.
+        The first call works out where each pixel comes from, and later ones reuse that. With a
+        Shutter to undo, each call works it out anew.
         """
+        cdef Rectification timed
+        if shutter is not None:
+            timed = _rectification_from(self.view)
+            timed.view.shutter = _shutter_in(shutter)
+            return timed.image(image, threads=threads)
         pixels = _pixels(image, "image")
         cdef bore_image given = _image_in(pixels)
         cdef _Call call = _begin(threads)
@@ -94,13 +102,14 @@ cdef Rectification _rectification_from(bore_rectification view):
 
 def _rebuild_rectification(source, camera, turn):
     return _rectification_from(bore_rectification(
-        _camera_in(source, "source")[0], _camera_in(camera, "camera")[0], _rotation(turn)))
+        _camera_in(source, "source")[0], _camera_in(camera, "camera")[0], _rotation(turn),
+        _shutter_in(None)))
 
 
-def undistort(image, camera, *, zoom=1.0, threads=None):
+def undistort(image, camera, *, zoom=1.0, shutter=None, threads=None):
     """One image, as a pinhole with no distortion would see it. For many, keep a Rectification."""
     _camera_in(camera, "camera")
-    return Rectification(camera, zoom=zoom).image(image, threads=threads)
+    return Rectification(camera, zoom=zoom).image(image, shutter=shutter, threads=threads)
 
 
 def rectify_stereo(rig, first=None, second=None, *, zoom=1.0):

@@ -85,7 +85,8 @@ static const bore_member camera_members[] = {
     BORE_DERIVED_MEMBER(depth_errors, camera_depth_errors),
 };
 // clang-format on
-DESCRIBE_RECORD(camera_record, camera_members);
+const bore_description bore_calibrated_camera_description = {camera_members,
+                                                             BORE_COUNT_OF(camera_members), NULL};
 
 DERIVE(view_image, bore_view_fit, .text = own->image)
 DERIVE(view_use, bore_view_fit, .text = bore_view_use_name(own->use))
@@ -112,7 +113,8 @@ DESCRIBE_RECORD(free_part, free_members);
 
 typedef bore_calibrate_cameras_result calibration;
 
-DERIVE(all_cameras, calibration, RECORDS(own->cameras, own->camera_count, camera_record))
+DERIVE(all_cameras, calibration,
+       RECORDS(own->cameras, own->camera_count, bore_calibrated_camera_description))
 DERIVE(all_views, calibration, RECORDS(own->views, own->view_count, view_record))
 DERIVE(all_free, calibration, RECORDS(own->unobservable, own->unobservable_count, free_part))
 DERIVE(shape_name, calibration, .text = bore_board_shape_name(own->board_shape))

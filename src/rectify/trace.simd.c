@@ -27,6 +27,21 @@ static void clamp_to_image(const bore_camera *camera, bore_remap_row positions) 
   }
 }
 
+BORE_INLINE real3 cross_with(bore_vec3 a, real3 b) {
+  return (real3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// The inverse of bore_shutter_correct(): the ray as the camera had it when it exposed a row. The
+// turn is small, so its series ends at the square.
+BORE_INLINE real3 ray_at_row(const bore_rectification *view, real3 ray, real row) {
+  const real back_s = (view->source.cy - row) * view->shutter.line_delay_s;
+  const real3 once = cross_with(view->shutter.rate_rad_s, ray);
+  const real3 twice = cross_with(view->shutter.rate_rad_s, once);
+  return (real3){ray.x + back_s * (once.x + 0.5 * back_s * twice.x),
+                 ray.y + back_s * (once.y + 0.5 * back_s * twice.y),
+                 ray.z + back_s * (once.z + 0.5 * back_s * twice.z)};
+}
+
 BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
                        const bore_rectification *view, size_t row, bore_remap_row positions) {
   const double(*turn)[3] = view->ideal_from_source.m;
@@ -39,7 +54,10 @@ BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
     const real3 ray = {turn[0][0] * x + (turn[1][0] * y + turn[2][0]),
                        turn[0][1] * x + (turn[1][1] * y + turn[2][1]),
                        turn[0][2] * x + (turn[1][2] * y + turn[2][2])};
-    const real2 at = trace_point(lens, camera, ray).pixel;
+    real2 at = trace_point(lens, camera, ray).pixel;
+    for (int round = 0; view->shutter.line_delay_s != 0 && round < 3; round++) {
+      at = trace_point(lens, camera, ray_at_row(view, ray, at.y)).pixel;
+    }
     store_narrow(positions.x + first, at.x);
     store_narrow(positions.y + first, at.y);
     column += (double)REAL_LANES;

@@ -22,7 +22,7 @@ bore_status bore_rectify_camera(const bore_camera *camera, double zoom, bore_rec
                              .cy = camera->cy,
                              .width = camera->width,
                              .height = camera->height};
-  *view = (bore_rectification){*camera, ideal, bore_mat3_identity()};
+  *view = (bore_rectification){*camera, ideal, .ideal_from_source = bore_mat3_identity()};
   return bore_camera_prepare(&view->ideal, reason);
 }
 
@@ -108,7 +108,12 @@ static void move_points(void *context, bore_chunk chunk) {
   bore_vec3 rays[BATCH];
   for (size_t first = chunk.begin; first < chunk.end; first += BATCH) {
     const size_t count = bore_min_size(BATCH, chunk.end - first);
-    BORE_KERNEL(job->simd, bore_unproject_rows)(&job->view->source, job->from + first, count, rays);
+    const bore_vec2 *from = job->from + first;
+    if (job->view->shutter.line_delay_s != 0) {
+      bore_shutter_correct(&job->view->source, job->view->shutter, from, count, job->to + first);
+      from = job->to + first;
+    }
+    BORE_KERNEL(job->simd, bore_unproject_rows)(&job->view->source, from, count, rays);
     for (size_t i = 0; i < count; i++) {
       rays[i] = bore_mat3_apply(job->view->ideal_from_source, rays[i]);
     }

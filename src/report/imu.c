@@ -1,4 +1,6 @@
 // The pages of `calibrate imu` and `calibrate imu-noise`.
+#include "report/imu.h"
+
 #include <boresight/report.h>
 #include <math.h>
 
@@ -67,7 +69,7 @@ static void write_sensor(bore_page *page, const bore_imu_calibration_call *call,
                     (bore_frame_names){call->sensor_names[sensor], call->imu_name});
 }
 
-static void write_motion(bore_page *page, const bore_imu_calibration *result) {
+void bore_page_imu_motion(bore_page *page, const bore_imu_calibration *result) {
   double squares[3] = {0};
   for (size_t i = 0; i < BORE_IMU_TIMELINE; i++) {
     double rate[3];
@@ -103,7 +105,7 @@ bore_status bore_report_imu_calibration(const char *path, const bore_imu_calibra
   bore_page_verdict(&page, call->status, &call->results->reason);
   if (call->results->measurements > 0) {
     for (size_t i = 0; i < call->count; i++) write_sensor(&page, call, i);
-    write_motion(&page, call->results);
+    bore_page_imu_motion(&page, call->results);
   }
   return bore_page_end(&page, path, reason);
 }

@@ -14,20 +14,21 @@
 static const int64_t START_NS = 1800000000000000000;
 static const double CAMERA_HZ = 20, POSE_HZ = 50;
 
+typedef struct {
+  const bore_inertial_setup *setup;
+  bore_random random;
+  bore_waves turning, moving, circling;
+  bore_arena *arena;
+} scene;
+
 struct bore_inertial_memory {
   bore_arena arena;
   bore_camera camera;
   bore_board board;
-  bore_waves turning, moving;
   bore_pose body_from_imu;
+  bore_inertial_setup setup;
+  scene world;
 };
-
-typedef struct {
-  const bore_inertial_setup *setup;
-  bore_random random;
-  bore_waves turning, moving;
-  bore_arena *arena;
-} scene;
 
 bore_inertial_setup bore_inertial_setup_defaults(void) {
   return (bore_inertial_setup){
@@ -46,12 +47,17 @@ static bore_pose pose_at(const scene *world, double time_s, bore_pose body_from_
   const bore_pose at_rest = {{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}}, {0.33, 0.33, 1.1}};
   const bore_pose waved = {bore_rotation_from_vector(bore_waves_at(&world->turning, time_s)),
                            bore_scale(0.5, bore_waves_at(&world->moving, time_s))};
-  return bore_pose_compose(bore_pose_compose(at_rest, waved), body_from_sensor);
+  const bore_pose held = bore_pose_compose(bore_pose_compose(at_rest, waved), body_from_sensor);
+  if (!world->setup->circles) return held;
+  const bore_vec3 turn = bore_scale(1.5, bore_waves_at(&world->circling, time_s / 4));
+  const bore_vec3 middle_m = {at_rest.translation.x, at_rest.translation.y, 0};
+  const bore_pose about_middle = {bore_rotation_from_vector(turn), middle_m};
+  return bore_pose_compose(
+      about_middle, bore_pose_compose(bore_pose_from_translation(bore_scale(-1, middle_m)), held));
 }
 
 bore_pose bore_inertial_pose_at(const bore_inertial_run *run, double time_s) {
-  const scene world = {.turning = run->memory->turning, .moving = run->memory->moving};
-  return pose_at(&world, time_s, run->memory->body_from_imu);
+  return pose_at(&run->memory->world, time_s, run->memory->body_from_imu);
 }
 
 static bore_imu_reading felt_at(const scene *world, double time_s, bore_pose body_from_imu) {
@@ -220,19 +226,20 @@ bore_status bore_sim_inertial(const bore_inertial_setup *setup, uint64_t seed,
   *run->memory = (struct bore_inertial_memory){
       .camera = {BORE_LENS_PINHOLE, 460, 460, 370, 245, .distortion = {-0.28, 0.07}, 4, 752, 480},
       .board = {BORE_BOARD_APRILGRID, 6, 6, 0.0264, 0.088, .markers = BORE_MARKERS_36H11},
+      .setup = *setup,
   };
   bore_camera_prepare(&run->memory->camera, NULL);
 
-  scene world = {setup, {seed}, .arena = &run->memory->arena};
+  scene world = {&run->memory->setup, {seed}, .arena = &run->memory->arena};
   const bool is_still = setup->turning == BORE_TURNING_NONE;
   world.turning = bore_random_waves(setup->turning, &world.random);
   world.moving =
       bore_random_waves(is_still ? BORE_TURNING_NONE : BORE_TURNING_FREELY, &world.random);
+  if (setup->circles) world.circling = bore_random_waves(setup->turning, &world.random);
+  run->memory->world = world;
   bore_pose body_from_imu;
   body_from_imu.rotation = bore_rotation_from_vector(bore_random_vector(&world.random, 2));
   body_from_imu.translation = bore_random_vector(&world.random, 0.06);
-  run->memory->turning = world.turning;
-  run->memory->moving = world.moving;
   run->memory->body_from_imu = body_from_imu;
   run->imu = record_imu(&world, body_from_imu);
   for (size_t i = 0; i < run->sensor_count; i++) record_sensor(&world, body_from_imu, i, run);

@@ -76,13 +76,17 @@ static void add_board(set *view, const bore_stage *stage) {
   if (stage->is_held) add_person(view);
 }
 
+static void look_from(set *view, bore_pose world_from_sensor) {
+  for (size_t i = 0; i < view->count; i++) {
+    view->placed[i] = bore_place_solid(&view->solids[i], world_from_sensor);
+  }
+}
+
 static void build(set *view, const bore_stage *stage, bore_pose world_from_sensor) {
   view->count = bore_scene_solids(stage->scene, view->solids);
   view->seed = stage->scene.seed;
   if (stage->board) add_board(view, stage);
-  for (size_t i = 0; i < view->count; i++) {
-    view->placed[i] = bore_place_solid(&view->solids[i], world_from_sensor);
-  }
+  look_from(view, world_from_sensor);
 }
 
 // From 0 to 1. Each solid has a shade, and some cubes of a skewed lattice are painted lighter.
@@ -110,15 +114,18 @@ bore_spinning_lidar bore_sim_lidar(size_t rings) {
   return (bore_spinning_lidar){rings, 1800, -M_PI / 12, M_PI / 12, 0.015};
 }
 
-size_t bore_sim_sweep(const bore_stage *stage, bore_spinning_lidar lidar,
-                      bore_pose world_from_lidar, uint64_t seed, float *xyz, float *intensity) {
+// With `columns` to write to, each column has a pose of its own.
+static size_t sweep(const bore_stage *stage, bore_spinning_lidar lidar,
+                    const bore_pose *world_from_lidar, uint64_t seed, float *xyz, float *intensity,
+                    uint32_t *columns) {
   set view = {0};
-  build(&view, stage, world_from_lidar);
+  build(&view, stage, *world_from_lidar);
   bore_random random = {seed};
   const double phase = bore_random_between(&random, 0, 1);
   const double ring_rad = (lidar.highest_rad - lidar.lowest_rad) / fmax((double)lidar.rings - 1, 1);
   size_t count = 0;
   for (size_t column = 0; column < lidar.columns; column++) {
+    if (columns) look_from(&view, world_from_lidar[column]);
     const double azimuth_rad = 2 * M_PI * ((double)column + phase) / (double)lidar.columns;
     const bore_fan rays = {{cos(azimuth_rad), sin(azimuth_rad), 0}, {0, 0, 1}};
     const bore_placed_solid *near[MOST_SOLIDS];
@@ -134,10 +141,22 @@ size_t bore_sim_sweep(const bore_stage *stage, bore_spinning_lidar lidar,
       xyz[3 * count + 1] = (float)(measured_m * direction.y);
       xyz[3 * count + 2] = (float)(measured_m * direction.z);
       if (intensity) intensity[count] = (float)(gain * reflectance(&view, hit, direction, 0));
+      if (columns) columns[count] = (uint32_t)column;
       count++;
     }
   }
   return count;
+}
+
+size_t bore_sim_sweep(const bore_stage *stage, bore_spinning_lidar lidar,
+                      bore_pose world_from_lidar, uint64_t seed, float *xyz, float *intensity) {
+  return sweep(stage, lidar, &world_from_lidar, seed, xyz, intensity, NULL);
+}
+
+size_t bore_sim_moving_sweep(const bore_stage *stage, bore_spinning_lidar lidar,
+                             const bore_pose *world_from_lidar, uint64_t seed, float *xyz,
+                             float *intensity, uint32_t *columns) {
+  return sweep(stage, lidar, world_from_lidar, seed, xyz, intensity, columns);
 }
 
 static void draw_tile(const set *view, const bore_camera *camera, size_t left, size_t top,

@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "board/pattern.h"
 #include "math/vec2.h"
+#include "math/vec3.h"
 
 enum { MOST_PIECES = 64, PIECE_PX = 4, PAPER_TILES = 12, MOST_BLUR_PX = 50 };
 
@@ -20,7 +21,8 @@ bore_exposure bore_sim_exposure(void) {
 typedef struct {
   const bore_camera *camera;
   const bore_board *board;
-  bore_pose camera_from_board;
+  const bore_pose *camera_from_board;
+  bool rolls;  // Then each row has a pose of its own.
   int width, height;
   float *steps;  // From each pixel's left neighbour to it. A row has one more than its pixels.
   double paint;  // What the rectangles that are being drawn add to the brightness.
@@ -52,10 +54,21 @@ static void add_line(const canvas *to, bore_vec2 a, bore_vec2 b, double brightne
   }
 }
 
+static bore_vec3 seen_from_row(const canvas *to, double row, bore_vec3 point_m) {
+  const double within = fmin(fmax(row, 0), to->height - 1.001), share = within - floor(within);
+  const bore_pose *above = to->camera_from_board + (int)within;
+  return bore_add(bore_scale(1 - share, bore_pose_apply(above[0], point_m)),
+                  bore_scale(share, bore_pose_apply(above[1], point_m)));
+}
+
+// A rolling shutter sees a point when it comes to the point's own row.
 static bool project(const canvas *to, bore_vec2 page_m, bore_vec2 *pixel) {
-  const bore_vec3 point =
-      bore_pose_apply(to->camera_from_board, bore_board_from_page(to->board, page_m));
-  const bool is_valid = bore_camera_project(to->camera, point, pixel, NULL);
+  const bore_vec3 point_m = bore_board_from_page(to->board, page_m);
+  bool is_valid = bore_camera_project(to->camera, bore_pose_apply(*to->camera_from_board, point_m),
+                                      pixel, NULL);
+  for (int round = 0; to->rolls && is_valid && round < 3; round++) {
+    is_valid = bore_camera_project(to->camera, seen_from_row(to, pixel->y, point_m), pixel, NULL);
+  }
   *pixel = (bore_vec2){pixel->x + 0.5, pixel->y + 0.5};
   return is_valid && bore_vec2_norm(*pixel) < 1e6;
 }
@@ -157,26 +170,22 @@ static void expose(canvas *to, bore_exposure exposure, uint64_t seed, float *pad
   }
 }
 
-bore_status bore_sim_picture(const bore_camera *camera, const bore_board *board,
-                             bore_pose camera_from_board, bore_exposure exposure, uint64_t seed,
-                             uint8_t *pixels, bore_reason *reason) {
-  bore_status status = bore_camera_check(camera, reason);
-  if (status == BORE_OK) status = bore_detect_check_board(board, reason);
+static bore_status take_picture(canvas to, bore_exposure exposure, uint64_t seed, uint8_t *pixels,
+                                bore_reason *reason) {
+  bore_status status = bore_camera_check(to.camera, reason);
+  if (status == BORE_OK) status = bore_detect_check_board(to.board, reason);
   if (status != BORE_OK) return status;
-  const bore_image image = bore_image_packed(pixels, camera->width, camera->height, 1, 8);
+  const bore_image image = bore_image_packed(pixels, to.camera->width, to.camera->height, 1, 8);
   status = bore_image_check(&image, reason);
   if (status != BORE_OK) return status;
   if (!(exposure.blur_px >= 0 && exposure.blur_px <= MOST_BLUR_PX)) {
     return bore_fail(reason, BORE_BAD_INPUT, "the blur lies between 0 and %d pixels", MOST_BLUR_PX);
   }
   bore_arena arena = {0};
-  canvas to = {camera,
-               board,
-               camera_from_board,
-               (int)image.width,
-               (int)image.height,
-               BORE_NEW_ZEROS(&arena, float, (image.width + 1) * image.height),
-               0};
+  to.width = (int)image.width;
+  to.height = (int)image.height;
+  to.rolls &= image.height > 1;
+  to.steps = BORE_NEW_ZEROS(&arena, float, (image.width + 1) * image.height);
   float *padded =
       BORE_NEW(&arena, float, bore_max_size(image.width, image.height) + 8 * MOST_BLUR_PX);
   const bool has_room = to.steps && padded;
@@ -184,4 +193,18 @@ bore_status bore_sim_picture(const bore_camera *camera, const bore_board *board,
   bore_arena_free(&arena);
   return has_room ? BORE_OK
                   : bore_fail(reason, BORE_NO_MEMORY, "the picture does not fit in memory");
+}
+
+bore_status bore_sim_picture(const bore_camera *camera, const bore_board *board,
+                             bore_pose camera_from_board, bore_exposure exposure, uint64_t seed,
+                             uint8_t *pixels, bore_reason *reason) {
+  const canvas to = {camera, board, &camera_from_board, .rolls = false};
+  return take_picture(to, exposure, seed, pixels, reason);
+}
+
+bore_status bore_sim_rolling_picture(const bore_camera *camera, const bore_board *board,
+                                     const bore_pose *camera_from_board, bore_exposure exposure,
+                                     uint64_t seed, uint8_t *pixels, bore_reason *reason) {
+  const canvas to = {camera, board, camera_from_board, .rolls = true};
+  return take_picture(to, exposure, seed, pixels, reason);
 }

@@ -88,7 +88,7 @@ static bore_status judge(const bore_imu_data *data, bore_imu_calibration *result
 }
 
 static bore_status calibrate(bore_work *work, const bore_imu_samples *imu,
-                             const bore_imu_data *data, const bore_imu_noise *given,
+                             const bore_imu_data *data, const bore_imu_calibration_options *options,
                              bore_imu_calibration *results) {
   bore_motion_fit fit = {0};
   fit.state = bore_motion_model_init(work->arena, data, &fit.model);
@@ -96,7 +96,7 @@ static bore_status calibrate(bore_work *work, const bore_imu_samples *imu,
   const bore_status status =
       bore_start_motion(work, &fit.model, fit.state, &fit.excitation, &results->reason);
   if (status != BORE_OK) return status;
-  if (!fit_motion(work, given, &fit)) {
+  if (!fit_motion(work, &options->noise, &fit)) {
     return bore_fail(&results->reason, BORE_UNDERDETERMINED,
                      "the motion leaves the fit singular; keep the sensor's poses coming, with no "
                      "gap of many seconds");
@@ -106,6 +106,7 @@ static bore_status calibrate(bore_work *work, const bore_imu_samples *imu,
       return BORE_NO_MEMORY;
     }
   }
+  if (options->path) bore_write_fitted_path(&fit, imu->count, options->path);
   return judge(data, results);
 }
 
@@ -140,6 +141,6 @@ bore_status bore_calibrate_imu(const bore_imu_samples *imu, const bore_imu_senso
 
   bore_imu_data data = {.track_count = sensor_count};
   status = gather(&work, *imu, sensors, &data, reason);
-  if (status == BORE_OK) status = calibrate(&work, imu, &data, &chosen.noise, results);
+  if (status == BORE_OK) status = calibrate(&work, imu, &data, &chosen, results);
   return bore_work_end(&work, status, reason);
 }

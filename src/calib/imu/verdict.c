@@ -98,6 +98,31 @@ bool bore_write_imu_calibration(bore_arena *arena, const bore_motion_fit *fit, s
   return bore_describe_misfit(arena, model, state, sensor, result);
 }
 
+// `next` holds, for each track, its first fix that is not long past.
+static bool is_near_a_fix(const bore_imu_data *data, double time_s, size_t *next) {
+  const double reach_s = 0.25;
+  bool is_near = false;
+  for (size_t i = 0; i < data->track_count; i++) {
+    const bore_fix_track *track = data->tracks + i;
+    while (next[i] < track->count && track->fixes[next[i]].time_s < time_s - reach_s) next[i]++;
+    is_near |= next[i] < track->count && track->fixes[next[i]].time_s < time_s + reach_s;
+  }
+  return is_near;
+}
+
+void bore_write_fitted_path(bore_motion_fit *fit, size_t count, bore_pose *path) {
+  size_t next[BORE_MAX_IMU_SENSORS] = {0};
+  bore_motion_look_at(&fit->model, fit->state);
+  for (size_t i = 0; i < count; i++) {
+    const double time_s = fit->model.data->duration_s * (double)i / (double)(count - 1);
+    path[i] = (bore_pose){.translation = {NAN, NAN, NAN}};
+    if (!is_near_a_fix(fit->model.data, time_s, next)) continue;
+    bore_spline_point point;
+    bore_spline_at(&fit->model.spline, time_s, &point);
+    path[i] = bore_pose_compose(point.world_from_body, fit->state->sensors->imu_from_sensor);
+  }
+}
+
 static double greatest_error_of(bore_mat3 matrix) {
   double greatest = 0;
   for (int i = 0; i < 9; i++)

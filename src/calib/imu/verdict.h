@@ -22,4 +22,7 @@ bool bore_write_imu_calibration(bore_arena *arena, const bore_motion_fit *fit, s
 bore_status bore_judge_imu_calibration(const bore_fix_track *track,
                                        const bore_imu_calibration *result, bore_reason *reason);
 
+// As the options' `path` has it.
+void bore_write_fitted_path(bore_motion_fit *fit, size_t count, bore_pose *path);
+
 #endif

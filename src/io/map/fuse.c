@@ -6,7 +6,7 @@
 
 #include "base/status.h"
 #include "cloud/points.h"
-#include "io/cloud/field.h"
+#include "io/cloud/times.h"
 #include "io/map/job.h"
 #include "io/recording/topic/source.h"
 #include "map/voxels.h"
@@ -57,32 +57,14 @@ static bore_status find_pose(const bore_map_job *job, const loaded_frame *frame,
   return bore_fail(reason, BORE_UNDERDETERMINED, "its pose is missing");
 }
 
-// Drivers write seconds or nanoseconds, after the stamp or on its clock. False if none of these
-// puts the points within a second of the stamp.
-static bool read_times(const loaded_frame *frame, const bore_field *field, double *times_s) {
-  const double stamp_s = 1e-9 * (double)frame->stamp_ns;
-  for (int reading = 0; reading < 4; reading++) {
-    const double unit_s = reading < 2 && bore_type_is_real(field->type) ? 1 : 1e-9;
-    bool fits = true;
-    for (size_t i = 0; fits && i < frame->cloud.cloud.points.count; i++) {
-      times_s[i] = unit_s * bore_field_at(field, i) - (reading % 2 ? stamp_s : 0);
-      fits =
-          !(fabs(times_s[i]) > 1) || !bore_is_return(bore_point_at(&frame->cloud.cloud.points, i));
-    }
-    if (fits) return true;
-  }
-  return false;
-}
-
 static bore_status deskew(const bore_map_job *job, loaded_frame *frame, bore_reason *reason) {
-  const bore_field_list fields = {(bore_field *)frame->cloud.fields, frame->cloud.field_count};
-  const bore_field *field = bore_find_named(fields, "time t timestamp offset_time");
+  const bore_field *field = bore_time_field(&frame->cloud);
   if (!field || job->options->is_deskewed || !goes_by_stamp(job, frame->source)) return BORE_OK;
   bore_points *points = &frame->cloud.cloud.points;
   double *times_s = BORE_NEW(&frame->cloud.storage->arena, double, points->count);
   bore_vec3 *moved = BORE_NEW(&frame->cloud.storage->arena, bore_vec3, points->count);
   if (!times_s || !moved) return bore_fail(reason, BORE_NO_MEMORY, "out of memory");
-  if (!read_times(frame, field, times_s)) {
+  if (!bore_read_point_times(&frame->cloud, field, frame->stamp_ns, times_s)) {
     return bore_fail(reason, BORE_BAD_INPUT,
                      "its points' field %s is not within a second of its stamp; say that the scans "
                      "are de-skewed, to leave them as they are",

@@ -1,0 +1,235 @@
+// Which topics are sensors, what each is called, and what is known of it beforehand.
+#include <stdio.h>
+#include <string.h>
+
+#include "base/nanoseconds.h"
+#include "base/sizes.h"
+#include "base/status.h"
+#include "io/recording/topic/transforms.h"
+#include "rig/sensors.h"
+#include "survey/survey.h"
+
+static const struct {
+  bore_message_kind message;
+  bore_sensor_kind sensor;
+  const char *plan;
+} KINDS[] = {
+    {BORE_MESSAGE_IMAGE, BORE_SENSOR_CAMERA, "lens, shutter, mount and clock, from the board"},
+    {BORE_MESSAGE_IMU, BORE_SENSOR_IMU, "mount and clock, from the rig's motion"},
+    {BORE_MESSAGE_CLOUD, BORE_SENSOR_LIDAR, "mount and clock, from the surfaces that it scans"},
+    {BORE_MESSAGE_POSE, BORE_SENSOR_FRAME, "mount and clock, from its poses"},
+};
+static const unsigned SENSOR_MESSAGES =
+    BORE_MESSAGE_IMAGE | BORE_MESSAGE_IMU | BORE_MESSAGE_CLOUD | BORE_MESSAGE_POSE;
+
+typedef struct {
+  char text[BORE_NAME_BYTES];
+} label;
+
+typedef struct {
+  bore_survey *job;
+  label frames[BORE_MAX_RECORDED_SENSORS];  // That each sensor's messages name. May be empty.
+} roll_call;
+
+// The header of a pose names its world.
+static label frame_of(bore_recording *recording, const bore_topic *topic) {
+  label frame = {""};
+  bore_message message;
+  bore_header header;
+  bore_pose_message_list list;
+  bore_reason unused;
+  bore_recording_select(recording, &topic, 1);
+  if (bore_recording_next(recording, &message, &unused) != BORE_OK || !message.topic) return frame;
+  if (topic->kind != BORE_MESSAGE_POSE) {
+    if (bore_decode_header(&message, &header, &unused) != BORE_OK) return frame;
+    snprintf(frame.text, sizeof frame.text, "%.127s", bore_frame_name(header.frame));
+  } else if (bore_decode_poses(&message, &list, &unused) == BORE_OK) {
+    snprintf(frame.text, sizeof frame.text, "%.127s", bore_frame_name(list.poses->child));
+    bore_storage_destroy(list.storage);
+  }
+  return bore_check_sensor_name(frame.text, NULL) == BORE_OK ? frame : (label){""};
+}
+
+// Of /cam0/image_raw, that is cam0.
+static label space_of(const char *topic) {
+  label space;
+  snprintf(space.text, sizeof space.text, "%s", bore_frame_name(topic));
+  char *leaf = strrchr(space.text, '/');
+  if (leaf) *leaf = '\0';
+  return space;
+}
+
+// Drivers publish one sensor's data in several forms: compressed, rectified, filtered or as depth.
+static bool is_derived(const roll_call *roll, const bore_topic *topic, bore_sensor_kind kind,
+                       const label *frame) {
+  if (kind != BORE_SENSOR_IMU && kind != BORE_SENSOR_FRAME && strstr(topic->name, "depth"))
+    return true;
+  const bore_rig_calibration *result = roll->job->result;
+  for (size_t i = 0; frame->text[0] && i < result->sensor_count; i++) {
+    const bore_recorded_sensor *other = result->sensors + i;
+    if (other->kind != kind || strcmp(roll->frames[i].text, frame->text) != 0) continue;
+    const size_t length = strlen(other->topic);
+    const bool extends = strncmp(topic->name, other->topic, length) == 0 &&
+                         (topic->name[length] == '/' || topic->name[length] == '_');
+    const bool is_rectified = strstr(topic->name, "_rect") &&
+                              strcmp(space_of(topic->name).text, space_of(other->topic).text) == 0;
+    if (extends || is_rectified) return true;
+  }
+  return false;
+}
+
+static bore_status add_sensor(roll_call *roll, const bore_topic *topic, size_t kind) {
+  bore_survey *job = roll->job;
+  bore_rig_calibration *result = job->result;
+  const label frame = frame_of(job->recording, topic);
+  if (job->options->topic_count == 0 && is_derived(roll, topic, KINDS[kind].sensor, &frame)) {
+    bore_add_warning(&result->warning, "passed over %s, which seems derived", topic->name);
+    return BORE_OK;
+  }
+  if (result->sensor_count == BORE_MAX_RECORDED_SENSORS || strlen(topic->name) >= BORE_NAME_BYTES) {
+    return bore_fail(&result->reason, BORE_BAD_INPUT,
+                     "%s: choose up to %d topics, with names of under %d bytes, by --topics",
+                     job->file, BORE_MAX_RECORDED_SENSORS, BORE_NAME_BYTES);
+  }
+  roll->frames[result->sensor_count] = frame;
+  bore_recorded_sensor *sensor = result->sensors + result->sensor_count++;
+  *sensor = (bore_recorded_sensor){
+      .kind = KINDS[kind].sensor,
+      .messages = topic->count,
+      .rate_hz = (double)topic->count / result->duration_s,
+      .plan = KINDS[kind].plan,
+      .line_delay_s = NAN,
+      .line_delay_sigma_s = NAN,
+      .reference_from_sensor = {{{{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}}},
+                                {NAN, NAN, NAN}},
+      .position_sigma_m = NAN,
+      .rotation_sigma_rad = NAN,
+      .time_offset_s = NAN,
+      .time_offset_sigma_s = NAN,
+      .rms_px = NAN,
+      .rmse_m = NAN,
+      .undetermined = "",
+  };
+  for (int i = 0; i < 36; i++) sensor->covariance.m[i / 6][i % 6] = NAN;
+  snprintf(sensor->topic, sizeof sensor->topic, "%s", topic->name);
+  return BORE_OK;
+}
+
+static bore_status list_sensors(roll_call *roll) {
+  bore_survey *job = roll->job;
+  const bore_recording_contents *contents = bore_recording_contents_of(job->recording);
+  bool *is_chosen = BORE_NEW_ZEROS(job->work.arena, bool, contents->topic_count + 1);
+  if (!is_chosen) return BORE_NO_MEMORY;
+  const bore_topic *topic = NULL;
+  bore_status status = BORE_OK;
+  for (size_t i = 0; status == BORE_OK && i < job->options->topic_count; i++) {
+    status = bore_recording_find(job->recording, job->options->topics[i], SENSOR_MESSAGES, &topic,
+                                 &job->result->reason);
+    if (status == BORE_OK) is_chosen[topic - contents->topics] = true;
+  }
+  for (size_t kind = 0; kind < BORE_COUNT_OF(KINDS); kind++) {
+    for (size_t t = 0; status == BORE_OK && t < contents->topic_count; t++) {
+      topic = contents->topics + t;
+      if (topic->kind != KINDS[kind].message || topic->count == 0) continue;
+      if (is_chosen[t] || job->options->topic_count == 0) status = add_sensor(roll, topic, kind);
+    }
+  }
+  if (status != BORE_OK || job->result->sensor_count > 0) return status;
+  return bore_fail(&job->result->reason, BORE_BAD_INPUT,
+                   "%s has no images, IMU samples, clouds or poses; see its topics with info",
+                   job->file);
+}
+
+static bool is_taken(const bore_rig_calibration *result, const char *name) {
+  for (size_t i = 0; i < result->sensor_count; i++) {
+    if (strcmp(result->sensors[i].name, name) == 0) return true;
+  }
+  return false;
+}
+
+// The rig's sensor of the same topic or, if the rig and the recording each have just one of this
+// kind, that one.
+static const char *name_in_rig(const bore_rig_calibration *result,
+                               const bore_recorded_sensor *sensor) {
+  const char *only = NULL;
+  size_t in_rig = 0, recorded = 0;
+  for (size_t i = 0; i < result->rig.count; i++) {
+    const bore_sensor *known = result->rig.sensors + i;
+    if (known->kind != sensor->kind) continue;
+    if (strcmp(bore_frame_name(known->topic), bore_frame_name(sensor->topic)) == 0)
+      return known->name;
+    only = known->topic[0] ? NULL : known->name;
+    in_rig++;
+  }
+  for (size_t i = 0; i < result->sensor_count; i++)
+    recorded += result->sensors[i].kind == sensor->kind;
+  return in_rig == 1 && recorded == 1 && sensor->kind != BORE_SENSOR_FRAME ? only : NULL;
+}
+
+static bool is_free_name(const bore_rig_calibration *result, const bore_recorded_sensor *sensor,
+                         const char *name) {
+  const bore_sensor *known = bore_rig_find(&result->rig, name);
+  return name[0] && !is_taken(result, name) &&
+         (!known || known->kind == sensor->kind || known->kind == BORE_SENSOR_FRAME);
+}
+
+// A sensor goes by its frame, as tf does, unless others share that or the rig has its namespace.
+static void name_sensor(const roll_call *roll, size_t index) {
+  bore_rig_calibration *result = roll->job->result;
+  bore_recorded_sensor *sensor = result->sensors + index;
+  const label space = space_of(sensor->topic);
+  const char *frame = roll->frames[index].text;
+  for (size_t i = 0; i < result->sensor_count; i++) {
+    if (i != index && strcmp(roll->frames[i].text, frame) == 0) frame = "";
+  }
+  if (bore_rig_find(&result->rig, space.text) && !bore_rig_find(&result->rig, frame)) frame = "";
+  const char *name = is_free_name(result, sensor, frame)        ? frame
+                     : is_free_name(result, sensor, space.text) ? space.text
+                                                                : sensor->topic;
+  memmove(sensor->name, name, strlen(name) + 1);
+}
+
+// A lens of the rig is held. One from CameraInfo serves if the board gives none.
+static void take_lens(bore_survey *job, const bore_rig *published, bore_recorded_sensor *sensor) {
+  const bore_sensor *known = bore_rig_find(&job->result->rig, sensor->name);
+  const bool is_held = known && known->kind == BORE_SENSOR_CAMERA;
+  if (!is_held) known = NULL;
+  for (size_t i = 0; !known && i < published->count; i++) {
+    if (strcmp(published->sensors[i].topic, sensor->topic) == 0) known = published->sensors + i;
+  }
+  if (known) {
+    sensor->has_lens = true;
+    sensor->camera = known->camera;
+    sensor->intrinsics_covariance = known->intrinsics_covariance;
+  }
+  if (!job->options->board) {
+    sensor->plan = is_held ? "nothing, as there is no board; the rig has its lens"
+                   : known ? "only its lens, from CameraInfo, as there is no board"
+                           : "nothing, as there is no board";
+  } else if (is_held) {
+    sensor->plan = "shutter, mount and clock, from the board; the rig has its lens";
+  }
+}
+
+bore_status bore_find_sensors(bore_survey *job) {
+  bore_rig_calibration *result = job->result;
+  const bore_recording_contents *contents = bore_recording_contents_of(job->recording);
+  result->duration_s = bore_seconds_between(contents->first_log_ns, contents->last_log_ns);
+  result->warning = contents->warning;
+  roll_call roll = {.job = job};
+  const bore_status status = list_sensors(&roll);
+  if (status != BORE_OK) return status;
+  for (size_t i = 0; i < result->sensor_count; i++) {
+    const char *name = name_in_rig(result, result->sensors + i);
+    if (name) snprintf(result->sensors[i].name, BORE_NAME_BYTES, "%s", name);
+  }
+  for (size_t i = 0; i < result->sensor_count; i++) {
+    if (!result->sensors[i].name[0]) name_sensor(&roll, i);
+  }
+  bore_rig published = {0};
+  bore_reason none_there;
+  (void)bore_read_rig(job->file, &published, NULL, &none_there);
+  BORE_EACH_SENSOR(sensor, job, BORE_SENSOR_CAMERA) take_lens(job, &published, sensor);
+  bore_rig_free(&published);
+  return BORE_OK;
+}
