@@ -164,7 +164,7 @@ typedef struct {
   size_t rows;  ///< How many states were written.
   double duration_s;
   bore_fused_state last;
-  double position_sigma_m, rotation_sigma_rad;  ///< Root mean squares over the rows and the axes.
+  double position_sigma_m, rotation_sigma_rad;  ///< Of an axis; the medians over the rows.
   bore_fusion_noise noise;                      ///< As it was used; fit for a live filter.
   bore_stream_health streams[BORE_MAX_STREAMS];
   size_t stream_count;

@@ -9,7 +9,7 @@ class FuseResult(Result):
     states: the States at the IMU's samples; `rows` of them, over `duration_s`.
     world_from_imu, covariance, the biases, gravity_m_s2, odometry_scale: of the last state.
     time_offset_s: t_imu = t_poses + time_offset_s, for poses that the rig has not timed.
-    position_sigma_m, rotation_sigma_rad: over the whole run.
+    position_sigma_m, rotation_sigma_rad: the medians over the run.
     imu_noise, sigmas: the noise that was used, as Fusion takes it.
     streams, restarts: what became of each sensor's observations, and how often it started again.
     """

@@ -108,7 +108,7 @@ static void summarize(const void *untyped, bore_status status, bore_frame_names 
                       last->restarts);
   }
   if (status != BORE_OK) return;
-  bore_summary_line(text, "uncertainty", "%s and %s (one sigma), over the whole run",
+  bore_summary_line(text, "uncertainty", "%s and %s (one sigma), at the median",
                     bore_phrase_length(result->position_sigma_m).text,
                     bore_phrase_angle(result->rotation_sigma_rad).text);
   bore_summary_line(text, "biases", "%s rad/s and %s m/s^2",

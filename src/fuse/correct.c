@@ -151,6 +151,11 @@ static bool try_update(bore_filter *filter, const bore_observation *seen,
   return true;
 }
 
+// Whether it ties the position to the world.
+static bool is_anchor(const bore_observation *seen) {
+  return bore_kind_is_fix(seen->kind) || bore_is_beacon(seen);
+}
+
 static bool is_moving(const bore_filter *filter) {
   const bore_vec3 rate = bore_subtract(filter->gyro_rad_s, filter->state.bias.gyro_rad_s);
   return bore_norm(rate) > 0.1 || bore_norm(filter->state.body.velocity_m_s) >
@@ -195,7 +200,7 @@ static void note_verdict(bore_filter *filter, const bore_entry *entry, bool is_u
   record->used++;
   record->doubt -= record->doubt < 3 ? record->doubt : 3;
   if (entry->is_unchanged) return;
-  record->has_anchored = bore_kind_is_fix(entry->seen.kind) || bore_is_beacon(&entry->seen);
+  record->has_anchored = is_anchor(&entry->seen);
   record->anchored_ns = filter->now_ns;
 }
 
@@ -207,9 +212,9 @@ void bore_filter_correct(bore_filter *filter, const bore_entry *entry,
       !filter->is_started || (is_fix && spread_of(filter, BORE_ERROR_POSITION) > LOST_M * LOST_M);
   if (is_lost && !bore_filter_start_from(filter, entry, placement)) return;
 
-  // Wheels and ranges count in steps, so they may well repeat a value in motion.
+  // Wheels at a steady speed, and a beam over a floor, may well repeat a value in motion.
   double miss = 0;
-  const bool is_stale = entry->is_unchanged && is_fix && is_moving(filter);
+  const bool is_stale = entry->is_unchanged && is_anchor(&entry->seen) && is_moving(filter);
   const bool is_used = !is_stale && try_update(filter, &entry->seen, placement, &miss);
   if (!is_used && entry->is_unchanged) {
     filter->records[entry->stream].frozen++;

@@ -5,6 +5,7 @@
 #include "base/nanoseconds.h"
 #include "base/status.h"
 #include "imu/readings.h"
+#include "math/quantile.h"
 
 size_t bore_run_first_arrival(const bore_fuse_run *run, int64_t stamp_ns) {
   size_t low = 0, high = run->count;
@@ -88,16 +89,23 @@ static void line_up(bore_fuse_run *run, bore_timeline *timeline,
   qsort(run->arrivals, run->count, sizeof *run->arrivals, by_stamp);
 }
 
+// The median leaves out the start, when the velocity is not known yet.
+static double usual_sigma(const bore_fused_state *states, size_t rows, size_t first) {
+  enum { LOOKS = 251 };
+  double variances[LOOKS] = {0};
+  for (size_t look = 0; look < LOOKS; look++) {
+    const bore_mat6 *covariance = &states[look * rows / LOOKS].covariance;
+    for (size_t i = first; i < first + 3; i++) variances[look] += covariance->m[i][i] / 3;
+  }
+  return sqrt(bore_quantile(variances, LOOKS, 0.5));
+}
+
 static void sum_up(const bore_fused_state *states, bore_fuse_result *result) {
   if (result->rows == 0) return;
-  double sums[2] = {0};
-  for (size_t row = 0; row < result->rows; row++) {
-    for (size_t i = 0; i < 6; i++) sums[i / 3] += states[row].covariance.m[i][i];
-  }
   result->last = states[result->rows - 1];
   result->duration_s = bore_seconds_between(states->stamp_ns, result->last.stamp_ns);
-  result->position_sigma_m = sqrt(sums[0] / (3 * (double)result->rows));
-  result->rotation_sigma_rad = sqrt(sums[1] / (3 * (double)result->rows));
+  result->position_sigma_m = usual_sigma(states, result->rows, BORE_ERROR_POSITION);
+  result->rotation_sigma_rad = usual_sigma(states, result->rows, BORE_ERROR_ROTATION);
 }
 
 #define REMEDY "; check the units, the mount and the clock, which calibrate imu finds"

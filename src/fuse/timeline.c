@@ -175,7 +175,9 @@ static bool echoes(bore_stream *stream, const bore_observation *observation) {
   bore_vec3_to(observation->landmark_m, place);
   const bore_echo now = {hash_of(place, 3),
                          hash_of(observation->value, bore_kinds[observation->kind].width)};
-  bore_echo *last = &stream->echoes[now.landmark % BORE_ECHOES];
+  // The landmark's own slot or a free one, among a few. Otherwise the last of them gives way.
+  bore_echo *last = &stream->echoes[now.landmark % (BORE_ECHOES - 3)];
+  for (size_t i = 0; i < 3 && last->landmark != 0 && last->landmark != now.landmark; i++) last++;
   const bool is_same = last->landmark == now.landmark && last->value == now.value;
   *last = now;
   return is_same;

@@ -5,7 +5,7 @@
 
 #include "fuse/kinds.h"
 
-enum { BORE_ECHOES = 64 };
+enum { BORE_ECHOES = 256 };
 
 typedef struct {
   bore_observation seen;

@@ -162,6 +162,15 @@ static void frozen_poses_are_left_out_and_jumped_ones_win_in_the_end(void **stat
   assert_int_equal(health_of(BORE_OBSERVED_POSE)->frozen, 3);
   assert_between(pose_score(0), 0.2, 2);
 
+  simulate(5, PIXELS, 0);
+  for (bore_observation *seen = scene.observations + 100; seen < scene.observations + 140; seen++) {
+    const bore_observation *last = seen - 1;
+    while (bore_distance(last->landmark_m, seen->landmark_m) > 0) last--;
+    memcpy(seen->value, last->value, sizeof seen->value);
+  }
+  assert_int_equal(fuse(true), BORE_OK);
+  assert_int_equal(health_of(BORE_OBSERVED_PIXEL)->frozen, 40);
+
   simulate(5, POSES, 0);
   for (size_t i = 6; i < scene.count; i++) scene.observations[i].value[0] += 3;
   assert_int_equal(fuse(true), BORE_OK);

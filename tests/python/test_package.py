@@ -54,6 +54,7 @@ def test_everything_public_is_documented():
         "track",
         "triangulate",
         "lidar",
+        "fuse",
     ],
 )
 def test_the_docs_run(page, program, tmp_path):
