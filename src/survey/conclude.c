@@ -48,8 +48,8 @@ static const bore_recorded_sensor *sensor_named(const bore_rig_calibration *resu
 
 // An old link between two sensors that are both placed anew would push out one of the new ones.
 static void cut_stale_links(bore_rig_calibration *result) {
-  for (bore_sensor *old = result->rig.sensors; old < result->rig.sensors + result->rig.count;
-       old++) {
+  for (size_t i = 0; i < result->rig.count; i++) {
+    bore_sensor *old = result->rig.sensors + i;
     const bore_recorded_sensor *own = sensor_named(result, old->name);
     const bore_recorded_sensor *parent = sensor_named(result, old->parent);
     const bore_recorded_sensor *clock = sensor_named(result, old->clock);

@@ -137,8 +137,8 @@ bore_status bore_match_path(const bore_survey *job, const bore_trajectory *poses
         axis.x, axis.y, axis.z, job->reference->name);
   }
   const bore_reason cause = result->reason;
-  return bore_fail(&result->reason, status, "against the path of %s, %s", job->reference->name,
-                   cause.text);
+  return bore_fail(&result->reason, status, "against the path of %s, calibrate motion says: %s",
+                   job->reference->name, cause.text);
 }
 
 static void adopt_poses(bore_survey *job, bore_recorded_sensor *sensor,

@@ -195,7 +195,11 @@ static void take_lens(bore_survey *job, const bore_rig *published, bore_recorded
   const bool is_held = known && known->kind == BORE_SENSOR_CAMERA;
   if (!is_held) known = NULL;
   for (size_t i = 0; !known && i < published->count; i++) {
-    if (strcmp(published->sensors[i].topic, sensor->topic) == 0) known = published->sensors + i;
+    const bore_sensor *info = published->sensors + i;
+    const bool is_namesake = strcmp(info->name, sensor->name) == 0 && !info->topic[0];
+    if (info->kind == BORE_SENSOR_CAMERA &&
+        (is_namesake || strcmp(info->topic, sensor->topic) == 0))
+      known = info;
   }
   if (known) {
     sensor->has_lens = true;

@@ -173,7 +173,8 @@ bool bore_trace_lidar(bore_survey *job, bore_recorded_sensor *lidar, const bore_
   bore_survey_announce(job, "tracing the motion of", lidar);
   const bool is_read = bore_visit_scans(job, lidar, MOST_POINTS, track_scan, &track);
   bore_target_destroy(track.key);
-  if (!is_read || 2 * odometry->poses.count >= lidar->messages || rough->count > 0) return is_read;
+  if (!is_read || 2 * (odometry->poses.count + 1) > lidar->messages || rough->count > 0)
+    return is_read;
   bore_reason reason;
   const bore_status status =
       2 * odometry->scans < lidar->messages

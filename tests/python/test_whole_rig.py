@@ -104,7 +104,7 @@ def test_with_no_board_the_rest_is_still_written(program, made):
 
 def test_lidars_are_calibrated_by_their_own_motion(tmp_path):
     path = tmp_path / "run.mcap"
-    truth = boresight.simulate_rig(path, duration_s=8, cameras=0, lidars=2, seed=2)
+    truth = boresight.simulate_rig(path, duration_s=6, cameras=0, lidars=2, seed=2)
     rig = boresight.calibrate_rig(path).rig
     assert_calibrated(rig, truth, "lidar0", "lidar1")
     assert_calibrated(rig, truth, "lidar0", "imu")
@@ -112,7 +112,7 @@ def test_lidars_are_calibrated_by_their_own_motion(tmp_path):
 
 def test_one_axis_gives_the_clocks_and_names_the_motion(tmp_path):
     path = tmp_path / "run.mcap"
-    truth = boresight.simulate_rig(path, "one-axis", duration_s=10, cameras=0, poses=True)
+    truth = boresight.simulate_rig(path, "one-axis", duration_s=7, cameras=0, poses=True)
     result, sensors = refusal(path)
     assert result.status == "underdetermined"
     for name in ("imu", "lidar0"):
@@ -178,6 +178,18 @@ def test_scans_with_bad_times_are_named(made, tmp_path, scan, words):
     result, sensors = refusal(rerecord(made, tmp_path / "a.mcap", scan=scan))
     assert words in sensors["lidar0"].reason
     assert_calibrated(result.rig, made.truth, "marker", "imu")
+
+
+def test_camera_info_gives_the_lens_with_no_board(made, tmp_path):
+    camera = made.truth.camera("cam0")
+    with boresight.Recorder(tmp_path / "run.mcap") as out:
+        out.camera("/eye/camera_info", START_NS, camera, frame="optical")
+        for topic in ("/eye/image_raw", "/eye/image_rect"):
+            out.image(topic, START_NS, np.zeros((480, 640), np.uint8), frame="optical")
+    with pytest.warns(boresight.ReadWarning, match="image_rect"):
+        result = boresight.calibrate_rig(tmp_path / "run.mcap")
+    assert result.sensors[0].topic == "/eye/image_raw"
+    assert_allclose(result.rig.camera("optical").matrix, camera.matrix)
 
 
 def test_a_cut_off_recording_serves_with_a_warning(program, made):
