@@ -4,6 +4,7 @@ project(boresight VERSION 0.1.0 LANGUAGES C
 
 option(BORESIGHT_IO "Build libboresight-io and the command line" ON)
 option(BORESIGHT_PYTHON "Build the Python package, which needs Cython and NumPy" OFF)
+option(BORESIGHT_CUDA "Build the experimental CUDA path into libboresight-io" OFF)
 option(BORESIGHT_INSTALL "Add the rules for cmake --install and cpack" ${PROJECT_IS_TOP_LEVEL})
 option(BORESIGHT_TESTS "Build the tests" OFF)
 option(BORESIGHT_BENCH "Build the timing programs, which need the peers' libraries" OFF)
@@ -31,15 +32,24 @@ target_link_libraries(boresight-shared PRIVATE m Threads::Threads)
 boresight_objects(boresight_sim_objects sim)
 set_target_properties(boresight_sim_objects PROPERTIES EXCLUDE_FROM_ALL ON)
 
+include(cmake/cuda.cmake)
+
 if(BORESIGHT_IO)
   boresight_require(jansson:libjansson-dev liblzf:liblzf-dev libpng:libpng-dev libjpeg:libjpeg-dev
     yaml-0.1:libyaml-dev expat:libexpat1-dev
     liblz4:liblz4-dev libzstd:libzstd-dev BZip2:libbz2-dev zlib:zlib1g-dev sqlite3:libsqlite3-dev)
   boresight_objects(boresight_io_objects io survey describe report)
   target_link_libraries(boresight_io_objects PRIVATE ${required_targets})
-  boresight_libraries(boresight-io io
-    $<TARGET_OBJECTS:boresight_io_objects> $<TARGET_OBJECTS:boresight_sim_objects>)
+  set(io_objects $<TARGET_OBJECTS:boresight_io_objects> $<TARGET_OBJECTS:boresight_sim_objects>)
   set(io_link_flags ${required_link_flags})
+  if(BORESIGHT_CUDA)
+    add_dependencies(boresight_io_objects boresight_cuda)
+    list(APPEND io_objects ${cuda_object})
+    list(APPEND io_link_flags ${cuda_link_flags})
+  else()
+    target_sources(boresight_io_objects PRIVATE src/cuda/absent.c)
+  endif()
+  boresight_libraries(boresight-io io ${io_objects})
   target_link_libraries(boresight-io PUBLIC boresight PRIVATE ${io_link_flags})
 
   # The core's shared library hides its internals, so this one takes a private copy of those that it

@@ -3,7 +3,7 @@
 
 # What clang-format and clang-tidy accept changes between releases, so the release is pinned.
 LLVM ?= 14
-FILES ?= $(shell find include src cli tests bench examples -name '*.[ch]' -o -name '*.cpp')
+FILES ?= $(shell find include src cli tests bench examples -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu*')
 
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 INSTALL := scripts/install-packages
@@ -16,8 +16,11 @@ SANITIZE := -O2 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DTRI
 TIDY_FLAGS = -std=c17 -D_GNU_SOURCE -DBORE_VERSION='""' -DBORE_SIMD_TARGET=baseline \
   -Iinclude -Isrc -Itests $(shell pkg-config --cflags liblzf)
 
-LINTS := lint-format lint-floors lint-python lint-gcc lint-tidy lint-sanitizers lint-arm
-.PHONY: build python demo test test-install deb bench lint $(LINTS) format clean build-packages test-packages
+GPU_SCANS = $(wildcard $(addprefix $(or $(BORESIGHT_DATA),../shared/data)/clouds/, \
+  bunny/bun045.ply bunny/bun000.ply */kitti000_source.ply */kitti000_target.ply))
+
+LINTS := lint-format lint-floors lint-python lint-gcc lint-cuda lint-tidy lint-sanitizers lint-arm
+.PHONY: build python demo test test-gpu test-install deb bench lint $(LINTS) format clean build-packages test-packages
 .NOTPARALLEL:  # apt and pip take one caller at a time, and each step uses every core.
 
 build: build-packages
@@ -49,6 +52,16 @@ test: test-packages python $(VENV)/test.installed
 	ninja -C build
 	cd build && $(CTEST)
 	$(PYTEST)
+
+# Installs nothing: it needs only CMake, a C compiler and the CUDA toolkit.
+test-gpu:
+	cmake -S . -B build/gpu -DBORESIGHT_CUDA=ON -DBORESIGHT_IO=OFF
+	cmake --build build/gpu --parallel $(JOBS) --target loops_compare gpu_compare gpu_timing
+	build/gpu/loops_compare 20000 $(GPU_SCANS)
+	build/gpu/gpu_compare 1000000 $(GPU_SCANS)
+	build/gpu/gpu_timing
+	for tool in memcheck racecheck; do \
+	  compute-sanitizer --tool $$tool --error-exitcode 1 build/gpu/gpu_compare 20000 || exit; done
 
 test-install: build-packages $(VENV)/test.installed $(VENV)/install.installed
 	@$(INSTALL) g++ make git python3-dev
@@ -84,6 +97,16 @@ lint-python: $(VENV)/lint.installed
 lint-gcc: test-packages
 	$(CONFIGURE) -B build $(STRICT)
 	ninja -C build
+
+lint-cuda: test-packages
+ifeq ($(shell command -v nvcc),)
+	@echo "There is no nvcc, so the CUDA path is not checked."
+else
+	$(CONFIGURE) -B build $(STRICT)
+	ninja -C build gpu_compare gpu_timing loops_compare loops_failures
+	build/loops_compare 6000
+	build/loops_failures
+endif
 
 lint-tidy: test-packages
 	@$(INSTALL) clang-tidy-$(LLVM)

@@ -1,6 +1,7 @@
 #include <boresight/report.h>
 
 #include "base/status.h"
+#include "options.h"
 #include "outputs.h"
 #include "progress.h"
 
@@ -21,6 +22,7 @@ static const cli_option option_table[] = {
      .positive = &options.threshold_m},
     {"method", "how wrong pairs are found (default: auto)", .choice = &method,
      .choice_name = method_name},
+    CLI_DEVICE_OPTION,
     CLI_OUTPUT_OPTIONS(outputs),
     {0},
 };

@@ -1,4 +1,5 @@
 // Runs one command, and turns its outcome into text or JSON and an exit code.
+#include <boresight/cuda.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,7 +98,11 @@ static bore_status run_command(const cli_command *command, int count, char **arg
   }
   call->compute.pool = bore_pool_create(cli_common.threads);
   if (!call->compute.pool) return bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
-  status = command->run(call);
+  bore_device *device = NULL;
+  if (cli_common.device) status = bore_cuda_open(&device, &call->reason);
+  call->compute.device = device;
+  if (status == BORE_OK) status = command->run(call);
+  bore_cuda_close(device);
   bore_pool_destroy(call->compute.pool);
   return status;
 }

@@ -20,6 +20,8 @@ enum {
 
 cli_common_settings cli_common;
 
+const char *const cli_device_names[] = {"cpu", "cuda", NULL};
+
 static const char *simd_name(int index) {
   return bore_simd_name((bore_simd)index);
 }

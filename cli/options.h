@@ -9,9 +9,18 @@ typedef struct {
   bool json, help;
   uint64_t threads;
   int simd;
+  int device;  // Into cli_device_names. Only a command with CLI_DEVICE_OPTION sets it.
 } cli_common_settings;
 
 extern cli_common_settings cli_common;
+
+extern const char *const cli_device_names[];
+
+// clang-format off
+#define CLI_DEVICE_OPTION                                          \
+  {"device", "where to work (default: cpu); cuda is experimental", \
+   .choice = &cli_common.device, .choices = cli_device_names}
+// clang-format on
 
 // The command's own options, then the common ones, then NULL.
 const cli_option *cli_option_at(const cli_command *command, size_t index);

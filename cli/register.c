@@ -1,6 +1,7 @@
 #include <boresight/report.h>
 #include <strings.h>
 
+#include "options.h"
 #include "outputs.h"
 #include "progress.h"
 
@@ -27,6 +28,7 @@ static const cli_option option_table[] = {
      .choices = method_names},
     {"features", "what the search matches (default: fpfh)", .choice = &features,
      .choices = feature_names},
+    CLI_DEVICE_OPTION,
     CLI_OUTPUT_OPTIONS(outputs),
     {0},
 };

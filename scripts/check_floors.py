@@ -15,7 +15,7 @@ FLOORS = [
     ["rig", "align", "detect", "map"],
     ["rectify", "pose"],
     ["armor", "calib", "fuse"],
-    ["sim", "io"],
+    ["sim", "io", "cuda"],
     ["survey"],
     ["describe"],
     ["report"],
@@ -75,7 +75,7 @@ def faults(path: Path, module: str) -> Iterator[str]:
 
 
 def main() -> int:
-    files = {path: path.relative_to(ROOT).parts[1] for path in ROOT.glob("src/**/*.[ch]")}
+    files = {path: path.relative_to(ROOT).parts[1] for path in ROOT.glob("src/**/*.[ch]*")}
     files |= {path: owner(path.stem) for path in ROOT.glob("include/boresight/*.h")}
     found = [fault for path in sorted(files) for fault in faults(path, files[path])]
     print("\n".join(found) or f"{len(files)} files keep to their floors")

@@ -74,6 +74,9 @@ typedef struct bore_workspace bore_workspace;
 bore_workspace *bore_workspace_create(void);
 void bore_workspace_destroy(bore_workspace *workspace);
 
+/// A GPU, from bore_cuda_open().
+typedef struct bore_device bore_device;
+
 /// How a call runs. All zeros is valid: one thread, the widest vectors and temporary memory.
 /// Results have the same bits at every thread count, and agree to rounding across SIMD targets.
 typedef struct {
@@ -82,6 +85,7 @@ typedef struct {
   bore_simd simd;                   ///< A target that the CPU lacks is BORE_BAD_INPUT.
   bool (*should_stop)(void *user);  ///< Polled often during work, on the calling thread.
   void *user;
+  const bore_device *device;  ///< NULL for the CPU. boresight/cuda.h lists the calls that use one.
 } bore_compute;
 
 BORE_END_API

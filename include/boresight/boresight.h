@@ -35,6 +35,7 @@
 
 #include <boresight/calibrate_rig.h>
 #include <boresight/check_recording.h>
+#include <boresight/cuda.h>
 #include <boresight/describe.h>
 #include <boresight/io.h>
 #include <boresight/map_files.h>

@@ -42,6 +42,7 @@ from boresight._values import (
 from boresight._views import Corners, Detections, SearchedImage, View
 
 _Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+_Device: TypeAlias = Literal["cpu", "cuda"]
 _Features: TypeAlias = Literal["fpfh", "shot"]
 _Scene: TypeAlias = Literal["room", "street", "plane", "corridor", "tunnel"]
 _Sensor: TypeAlias = Literal["lidar", "depth"]
@@ -262,7 +263,12 @@ class RegisterResult(Result):
 @final
 class Target:
     def __new__(
-        cls, cloud: ArrayLike, *, voxel_m: float | None = None, threads: int | None = None
+        cls,
+        cloud: ArrayLike,
+        *,
+        voxel_m: float | None = None,
+        device: _Device = "cpu",
+        threads: int | None = None,
     ) -> Target: ...
     def distances(
         self,
@@ -283,6 +289,7 @@ def register(
     method: Literal["gicp", "plane", "point"] = "gicp",
     features: _Features = "fpfh",
     report: _Path | None = None,
+    device: _Device = "cpu",
     threads: int | None = None,
 ) -> RegisterResult: ...
 def align(
@@ -294,6 +301,7 @@ def align(
     threshold_m: float | None = None,
     method: Literal["auto", "least-squares", "3-sigma", "ransac", "graph"] = "auto",
     report: _Path | None = None,
+    device: _Device = "cpu",
     threads: int | None = None,
 ) -> AlignResult: ...
 def fit(
@@ -302,6 +310,7 @@ def fit(
     *,
     weights: ArrayLike | None = None,
     scale: bool = False,
+    device: _Device = "cpu",
     threads: int | None = None,
 ) -> Fit: ...
 def thin(cloud: ArrayLike, voxel_m: float, *, threads: int | None = None) -> Cloud: ...

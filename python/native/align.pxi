@@ -58,7 +58,7 @@ cdef int _report_align(bytes path, _Pairs pairs, Result result) except -1:
 
 
 def align(source, target, *, weights=None, scale=False, threshold_m=None, method="auto",
-          report=None, threads=None):
+          report=None, device="cpu", threads=None):
     """Fits target_from_source to paired points: row i of the source is row i of the target.
 
     Wrong pairs are found and left out, even if they are most. Returns an AlignResult, or raises
@@ -69,6 +69,7 @@ def align(source, target, *, weights=None, scale=False, threshold_m=None, method
     threshold_m: pairs further apart are wrong. By default it is found from the data.
     method: how wrong pairs are found: "auto", "least-squares", "3-sigma", "ransac" or "graph".
     report: the path of an HTML page to write, also about a refusal.
+    device: "cpu", or "cuda", which is experimental.
     threads: by default all cores. The result has the same bits at any count.
     """
     pairs = _pairs_of(source, target, weights, scale)
@@ -83,6 +84,7 @@ def align(source, target, *, weights=None, scale=False, threshold_m=None, method
     cdef bore_align_result *found = <bore_align_result *>result.data()
     call = _begin(threads)
     pairs.options.compute = call.compute
+    pairs.options.compute.device = _device_of(device)
     with nogil:
         status = bore_align(pairs.source, pairs.target, &pairs.options, found)
     _conclude(result, call, status, &found.reason)
@@ -92,7 +94,7 @@ def align(source, target, *, weights=None, scale=False, threshold_m=None, method
     return result
 
 
-def fit(source, target, *, weights=None, scale=False, threads=None):
+def fit(source, target, *, weights=None, scale=False, device="cpu", threads=None):
     """The least-squares fit of paired points alone, as a Fit: target_from_source and scale.
 
     It takes one pass and gives no verdict: wrong pairs, or points on a line, give a wrong pose
@@ -102,6 +104,7 @@ def fit(source, target, *, weights=None, scale=False, threads=None):
     cdef bore_fit_result found
     call = _begin(threads)
     pairs.options.compute = call.compute
+    pairs.options.compute.device = _device_of(device)
     with nogil:
         status = bore_fit(pairs.source, pairs.target, &pairs.options, &found)
     call.finish(status, &found.reason)

@@ -14,16 +14,21 @@ cdef extern from "<boresight/base.h>" nogil:
     ctypedef struct bore_reason:
         char text[512]
     ctypedef struct bore_pool
+    ctypedef struct bore_device
     ctypedef struct bore_compute:
         bore_pool *pool
         bore_simd simd
         c_bool (*should_stop)(void *user) noexcept nogil
         void *user
+        const bore_device *device
     const char *bore_version()
     const char *bore_status_name(bore_status)
     const char *bore_simd_name(bore_simd)
     bore_pool *bore_pool_create(size_t threads)
     void bore_pool_destroy(bore_pool *)
+
+cdef extern from "<boresight/cuda.h>" nogil:
+    bore_status bore_cuda_open(bore_device **, bore_reason *)
 
 cdef extern from "<boresight/math.h>" nogil:
     ctypedef struct bore_vec2:

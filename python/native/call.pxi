@@ -107,6 +107,19 @@ cdef c_bool _should_stop(void *call) noexcept nogil:
     return _handler_raises(call)
 
 
+cdef dict DEVICES = {"cpu": 0, "cuda": 1}
+cdef bore_device *gpu = NULL  # Opened by its first use, and kept.
+
+
+cdef const bore_device *_device_of(name) except? NULL:
+    cdef bore_reason reason
+    if not _choice(name, "device", DEVICES):
+        return NULL
+    if not gpu:
+        _check(bore_cuda_open(&gpu, &reason), &reason)
+    return gpu
+
+
 cdef _Call _begin(threads):
     cdef _Call call = _Call.__new__(_Call)
     cdef size_t count = 0 if threads is None else _whole(threads, "threads", 0, MOST_THREADS)

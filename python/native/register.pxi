@@ -22,16 +22,17 @@ _add_members(RegisterResult, &bore_register_description)
 
 @cython.final
 cdef class Target:
-    """Target(cloud, *, voxel_m=None, threads=None)
+    """Target(cloud, *, voxel_m=None, device="cpu", threads=None)
 
     A target that is thinned and indexed once, to register() many sources to, as in scan-to-map.
 
     It keeps no reference to the cloud, and several threads may use it at once. voxel_m is the
-    finest detail used; by default it is chosen from the cloud.
+    finest detail used; by default it is chosen from the cloud. With device="cuda" it stays on the
+    GPU.
     """
     cdef bore_target *prepared
 
-    def __cinit__(self, cloud, *, voxel_m=None, threads=None):
+    def __cinit__(self, cloud, *, voxel_m=None, device="cpu", threads=None):
         cdef bore_cloud scan
         cdef bore_reason reason
         _held = _view_scan(cloud, "cloud", &scan)
@@ -39,6 +40,7 @@ cdef class Target:
         options.voxel_m = _length_or_zero(voxel_m, "voxel_m")
         call = _begin(threads)
         options.compute = call.compute
+        options.compute.device = _device_of(device)
         with nogil:
             status = bore_target_create(&scan, &options, &self.prepared, &reason)
         call.finish(status, &reason)
@@ -90,7 +92,7 @@ cdef int _report_register(bytes path, bore_register_call about, _Call call) exce
 
 
 def register(source, target, *, init=None, voxel_m=None, max_distance_m=None, method="gicp",
-             features="fpfh", report=None, threads=None):
+             features="fpfh", report=None, device="cpu", threads=None):
     """Finds target_from_source for two scans whose points are not paired, and judges it.
 
     Returns a RegisterResult, or raises NotTrustworthy if the scans do not fix the answer or nothing
@@ -102,6 +104,7 @@ def register(source, target, *, init=None, voxel_m=None, max_distance_m=None, me
     method: what the refinement minimises: "gicp", "plane" or "point".
     features: what the search matches: "fpfh" or "shot".
     report: the path of an HTML page to write, also about a refusal.
+    device: "cpu", or "cuda", which is experimental.
     threads: by default all cores. The result has the same bits at any count.
     """
     cdef bore_cloud source_scan, target_scan
@@ -129,6 +132,7 @@ def register(source, target, *, init=None, voxel_m=None, max_distance_m=None, me
     cdef bore_register_result *found = <bore_register_result *>result.data()
     call = _begin(threads)
     options.compute = call.compute
+    options.compute.device = _device_of(device)
     with nogil:
         if prepared:
             status = bore_register_to(&source_scan, prepared, &options, found)

@@ -1,5 +1,6 @@
 #include "align/fit.h"
 
+#include "align/device.h"
 #include "base/pool.h"
 #include "base/sizes.h"
 #include "math/mat3.h"
@@ -34,8 +35,22 @@ static void sum_chunk(void *context, bore_chunk chunk) {
   (job->pairs, chunk.begin, chunk.end, &job->parts[chunk.index]);
 }
 
-void bore_moments_of(const bore_pairs *pairs, bore_pool *pool, bore_simd simd,
-                     bore_moments *moments) {
+static bool sum_on_device(bore_work *work, const bore_pairs *pairs, bore_moments *moments) {
+  const size_t most_threads = 8192, least_grain = 64, count = pairs->source.count;
+  const size_t grain = bore_max_size(least_grain, bore_divide_up(count, most_threads));
+  const bore_arena_mark scratch = work->arena->top;
+  bore_moments *parts = BORE_NEW(work->arena, bore_moments, bore_divide_up(count, grain));
+  const bool done = parts && work->compute.device->sum_moments(work, pairs, grain, parts);
+  *moments = (bore_moments){0};
+  for (size_t i = 0; done && i * grain < count; i++) merge(moments, &parts[i]);
+  bore_arena_rewind(work->arena, scratch);
+  return done;
+}
+
+void bore_moments_of(bore_work *work, const bore_pairs *pairs, bore_moments *moments) {
+  // A GPU's failure ends the call at its next check. Until then the caller needs sound moments.
+  if (work->compute.device && sum_on_device(work, pairs, moments)) return;
+  const bore_simd simd = work->simd;
   const size_t count = pairs->source.count;
   if (count <= LEAST_CHUNK) {
     BORE_KERNEL(simd, bore_sum_moments)(pairs, 0, count, moments);
@@ -43,7 +58,7 @@ void bore_moments_of(const bore_pairs *pairs, bore_pool *pool, bore_simd simd,
   }
   const size_t grain = bore_max_size(LEAST_CHUNK, bore_divide_up(count, MAX_CHUNKS));
   bore_moments parts[MAX_CHUNKS];
-  bore_parallel_for(pool, count, grain, sum_chunk, &(summing){pairs, simd, parts});
+  bore_parallel_for(work->pool, count, grain, sum_chunk, &(summing){pairs, simd, parts});
   *moments = (bore_moments){0};
   for (size_t i = 0; i * grain < count; i++) merge(moments, &parts[i]);
 }

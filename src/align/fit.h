@@ -5,6 +5,7 @@
 #include <boresight/cloud.h>
 
 #include "base/simd.h"
+#include "base/work.h"
 #include "math/pose.h"
 
 // Pairs to sum over. Those with a weight of 0, or with a point that is not finite, are skipped.
@@ -27,9 +28,8 @@ typedef struct {
 BORE_DECLARE_KERNEL(void, bore_sum_moments,
                     (const bore_pairs *pairs, size_t begin, size_t end, bore_moments *moments));
 
-// The moments of all pairs, of which there is no subset. Allocates nothing.
-void bore_moments_of(const bore_pairs *pairs, bore_pool *pool, bore_simd simd,
-                     bore_moments *moments);
+// The moments of all pairs, of which there is no subset. On the CPU it allocates nothing.
+void bore_moments_of(bore_work *work, const bore_pairs *pairs, bore_moments *moments);
 
 // target = scale * rotation * source + translation.
 typedef struct {

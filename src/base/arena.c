@@ -21,6 +21,12 @@ struct bore_arena_block {
   size_t capacity;
 };
 
+struct bore_arena_tie {
+  bore_arena_tie *earlier;
+  void (*release)(void *);
+  void *resource;
+};
+
 static bore_arena_block *new_block(size_t capacity, bore_arena_block *next) {
   bore_arena_block *block = malloc(sizeof *block + ALIGNMENT + capacity);
   if (!block) return NULL;
@@ -47,7 +53,7 @@ static bool advance(bore_arena *arena, size_t bytes) {
     free(spare);
     *link = block;
   }
-  arena->top = (bore_arena_mark){.block = *link};
+  arena->top = (bore_arena_mark){.block = *link, .tie = arena->top.tie};
   return true;
 }
 
@@ -74,6 +80,17 @@ void *bore_arena_take_zeros(bore_arena *arena, size_t count, size_t size) {
   return piece ? memset(piece, 0, count * size) : NULL;
 }
 
+bool bore_arena_tie_in(bore_arena *arena, void (*release)(void *), void *resource) {
+  bore_arena_tie *tie = BORE_NEW(arena, bore_arena_tie, 1);
+  if (!tie) {
+    release(resource);
+    return false;
+  }
+  *tie = (bore_arena_tie){arena->top.tie, release, resource};
+  arena->top.tie = tie;
+  return true;
+}
+
 bore_arena bore_arena_within(bore_arena *outer, size_t capacity) {
   bore_arena_block *block = BORE_NEW(outer, bore_arena_block, 1);
   char *bytes = BORE_NEW(outer, char, capacity);
@@ -96,10 +113,14 @@ void bore_arena_leave(bore_arena *arena) {
 }
 
 void bore_arena_rewind(bore_arena *arena, bore_arena_mark mark) {
+  for (const bore_arena_tie *tie = arena->top.tie; tie != mark.tie; tie = tie->earlier) {
+    tie->release(tie->resource);
+  }
   arena->top = mark;
 }
 
 void bore_arena_free(bore_arena *arena) {
+  bore_arena_rewind(arena, (bore_arena_mark){0});
   while (arena->first) {
     bore_arena_block *next = arena->first->next;
     free(arena->first);

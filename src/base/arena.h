@@ -5,11 +5,13 @@
 #include <boresight/base.h>
 
 typedef struct bore_arena_block bore_arena_block;
+typedef struct bore_arena_tie bore_arena_tie;
 
 // A place to rewind to. All zeros is the start.
 typedef struct {
   bore_arena_block *block;
   size_t used;
+  bore_arena_tie *tie;  // The latest.
 } bore_arena_mark;
 
 // All zeros is an empty arena.
@@ -27,6 +29,10 @@ void *bore_arena_take_zeros(bore_arena *arena, size_t count, size_t size);
 #define BORE_NEW(arena, type, count) ((type *)bore_arena_take(arena, count, sizeof(type)))
 #define BORE_NEW_ZEROS(arena, type, count) \
   ((type *)bore_arena_take_zeros(arena, count, sizeof(type)))
+
+// Has `release(resource)` called when this place in the arena is given back, or at once if there is
+// no memory, which gives false. A GPU's memory thus lives as long as the host's that points to it.
+bool bore_arena_tie_in(bore_arena *arena, void (*release)(void *), void *resource);
 
 // An arena of a fixed capacity within another, for a thread of its own. It needs no freeing.
 bore_arena bore_arena_within(bore_arena *outer, size_t capacity);

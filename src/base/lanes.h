@@ -33,6 +33,9 @@
 typedef float bore_floats __attribute__((vector_size(4 * BORE_LANES)));
 typedef double bore_doubles __attribute__((vector_size(4 * BORE_LANES)));  // Half as many lanes.
 
+// Four doubles on every target.
+typedef double bore_quad __attribute__((vector_size(4 * sizeof(double))));
+
 // Also what a comparison gives: all ones where it holds, and zero elsewhere.
 typedef int32_t bore_ints __attribute__((vector_size(4 * BORE_LANES)));
 

@@ -97,6 +97,9 @@ bore_status bore_work_end(bore_work *work, bore_status status, bore_reason *reas
   bore_arena_rewind(work->arena, (bore_arena_mark){0});
   bore_arena_free(&work->temporary);
   if (work->cancelled) return bore_fail(reason, BORE_CANCELLED, "cancelled");
+  if (work->device_fault) {
+    return bore_fail(reason, work->device_status, "the GPU failed: %s", work->device_fault);
+  }
   if (exhausted) return bore_fail(reason, BORE_NO_MEMORY, "out of memory; use fewer points");
   return status;
 }

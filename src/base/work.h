@@ -15,6 +15,10 @@ typedef struct {
   bore_compute compute;
   bore_arena temporary;
   bool cancelled;
+
+  // A GPU that fails says why here, and marks the arena as exhausted, which ends the work.
+  bore_status device_status;
+  const char *device_fault;
 } bore_work;
 
 // Clears the reason. `compute` may be NULL. If this fails there is nothing to end.

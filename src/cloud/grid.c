@@ -8,17 +8,6 @@ bore_grid bore_grid_near(bore_vec3 centre_m, double voxel_m) {
   return (bore_grid){bore_scale(voxel_m, whole), voxel_m, 1 / voxel_m};
 }
 
-bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_grid_cell *cell) {
-  const double share = 1.0 / cell->count;
-  double voxels[3];
-  for (int axis = 0; axis < 3; axis++) {
-    const int64_t whole =
-        (int64_t)(cell->key >> (axis * BORE_KEY_BITS)) & (2 * BORE_GRID_REACH - 1);
-    voxels[axis] = (double)(whole - BORE_GRID_REACH) + share * cell->sum[axis];
-  }
-  return bore_scale(grid->voxel_m, bore_vec3_from(voxels));
-}
-
 // Enough to leave the table at most half full.
 static int slot_bits_for(size_t capacity) {
   int bits = 4;

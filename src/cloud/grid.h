@@ -32,7 +32,16 @@ typedef struct {
 bore_grid bore_grid_near(bore_vec3 centre_m, double voxel_m);
 
 // The mean of a cell's points, measured from the grid's origin.
-bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_grid_cell *cell);
+static inline bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_grid_cell *cell) {
+  const double share = 1.0 / cell->count;
+  double voxels[3];
+  for (int axis = 0; axis < 3; axis++) {
+    const int64_t whole =
+        (int64_t)(cell->key >> (axis * BORE_KEY_BITS)) & (2 * BORE_GRID_REACH - 1);
+    voxels[axis] = (double)(whole - BORE_GRID_REACH) + share * cell->sum[axis];
+  }
+  return bore_scale(grid->voxel_m, bore_vec3_from(voxels));
+}
 
 // Takes the memory for up to `capacity` cells. The table must be cleared before use.
 bore_cell_table bore_cell_table_take(bore_arena *arena, size_t capacity);

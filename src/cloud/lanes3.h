@@ -5,6 +5,9 @@
 #include "base/lanes.h"
 #include "cloud/block.h"
 
+// The points in each item of a kernel's chunk: a block, or one for a GPU's thread.
+enum { BORE_ITEM_POINTS = BORE_LANES > 1 ? BORE_BLOCK : 1 };
+
 typedef struct {
   bore_floats x, y, z;
 } bore_lanes3;
@@ -74,6 +77,10 @@ BORE_INLINE bore_lanes3 bore_select3(bore_ints mask, bore_lanes3 then, bore_lane
 BORE_INLINE bore_lanes3 bore_times_sign3(bore_lanes3 a, bore_floats sign) {
   return (bore_lanes3){bore_times_sign(a.x, sign), bore_times_sign(a.y, sign),
                        bore_times_sign(a.z, sign)};
+}
+
+BORE_INLINE bore_vec3 bore_sum_of_lanes3(bore_lanes3 a) {
+  return (bore_vec3){bore_sum_of_lanes(a.x), bore_sum_of_lanes(a.y), bore_sum_of_lanes(a.z)};
 }
 
 // A symmetric matrix in each lane.

@@ -108,7 +108,8 @@ void BORE_DEFINE_KERNEL(bore_fit_normals)(const bore_surface *surface, float rad
                                           bore_chunk leaves) {
   // A patch a tenth as wide as it is long counts as a line.
   const float line_share = 0.01F;
-  for (size_t i = leaves.begin * BORE_BLOCK; i < leaves.end * BORE_BLOCK; i += BORE_LANES) {
+  for (size_t i = leaves.begin * BORE_ITEM_POINTS; i < leaves.end * BORE_ITEM_POINTS;
+       i += BORE_LANES) {
     const bore_symmetric3 shape = shape_of(moments_of_neighbours(&surface->tree, i, radius_m));
     const eigenvalues spread = eigenvalues_of(shape);
     const bore_floats thickness = spread.least + line_share * spread.greatest;

@@ -10,6 +10,10 @@
 // `centroids` are those of cloud/voxel.h, from which the tree was built; both are updated.
 void bore_smooth(const bore_work *work, bore_entries centroids, double voxel_m, bore_tree *tree);
 
+static inline float bore_smooth_radius_m(double voxel_m) {
+  return (float)(1.5 * voxel_m);
+}
+
 typedef struct {
   const bore_tree *tree;
   float radius_m;

@@ -24,9 +24,10 @@ BORE_INLINE bore_lanes3 weighted_mean(const bore_tree *tree, bore_lanes3 queries
 }
 
 void BORE_DEFINE_KERNEL(bore_smooth_leaves)(void *context, bore_chunk leaves) {
-  const bore_smooth_job *job = context;
+  const bore_smooth_job *job = (const bore_smooth_job *)context;
   const bore_tree *tree = job->tree;
-  for (size_t i = leaves.begin * BORE_BLOCK; i < leaves.end * BORE_BLOCK; i += BORE_LANES) {
+  for (size_t i = leaves.begin * BORE_ITEM_POINTS; i < leaves.end * BORE_ITEM_POINTS;
+       i += BORE_LANES) {
     const bore_lanes3 mean = weighted_mean(tree, bore_load3(tree->leaves, i), job->radius_m);
     for (size_t lane = 0; lane < BORE_LANES && i + lane < tree->count; lane++) {
       job->smoothed[i + lane] =

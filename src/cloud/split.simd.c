@@ -1,27 +1,12 @@
 #include "cloud/split.h"
 
 #include "base/lanes.h"
-#include "base/sizes.h"
 
 enum { MOST_TO_SORT = 64 };
 
 // An entry as one register. A compiler may copy a struct in pieces, and a later load of the whole
 // then stalls until they have all been stored.
 typedef float whole_entry __attribute__((vector_size(sizeof(bore_entry)), aligned(4), may_alias));
-
-static int widest_axis(bore_entry_span points) {
-  const size_t stride = points.count / 32 + 1;  // A sample serves as well.
-  float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-  for (size_t i = 0; i < points.count; i += stride) {
-    for (int axis = 0; axis < 3; axis++) {
-      const float value = points.entries[i].xyz[axis];
-      low[axis] = low[axis] < value ? low[axis] : value;
-      high[axis] = high[axis] > value ? high[axis] : value;
-    }
-  }
-  const int wider = high[1] - low[1] > high[0] - low[0];
-  return high[2] - low[2] > high[wider] - low[wider] ? 2 : wider;
-}
 
 // An integer that orders as the value does, made unique by the place in its lowest bits.
 static int32_t sort_key(float value, size_t place) {
@@ -98,10 +83,8 @@ static void select_lowest(bore_entry_span points, int axis, size_t rank) {
 }
 
 size_t BORE_DEFINE_KERNEL(bore_split_once)(bore_entry_span points) {
-  size_t child = points.count > BORE_BLOCK ? BORE_BLOCK : 4;
-  while (child * BORE_BLOCK < points.count) child *= BORE_BLOCK;
-  const size_t first_part = bore_divide_up(points.count, child) / 2 * child;
-  select_lowest(points, widest_axis(points), first_part);
+  const size_t first_part = bore_first_part(points.count);
+  select_lowest(points, bore_widest_axis(points), first_part);
   return first_part;
 }
 

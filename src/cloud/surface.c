@@ -16,6 +16,7 @@ static void fit_normals(void *context, bore_chunk leaves) {
 }
 
 bool bore_surface_fit(bore_work *work, double radius_m, bore_surface *surface) {
+  surface->on_device = NULL;
   surface->normals = BORE_NEW(work->arena, bore_block, surface->tree.leaf_count);
   surface->roughness = BORE_NEW(work->arena, float, bore_tree_slots(&surface->tree));
   if (!bore_work_continues(work)) return false;

@@ -6,6 +6,8 @@
 
 enum { BORE_NORMAL_NEIGHBOURS = 10 };  // The fewest points that a normal is fitted to.
 
+typedef struct bore_device_surface bore_device_surface;
+
 typedef struct {
   bore_tree tree;
   bore_block *normals;  // Unit vectors, of either sign until they are turned.
@@ -13,6 +15,8 @@ typedef struct {
   // How far each point's neighbours are from a flat patch: near 0 on a plane, and up to 1 in a bush
   // or along a lone scan line, where the normal means nothing.
   float *roughness;
+
+  const bore_device_surface *on_device;  // Its twin on the GPU that built it, or NULL.
 } bore_surface;
 
 // Indexes the entries, which it reorders, and fits a normal to each point's neighbours within

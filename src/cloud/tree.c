@@ -5,8 +5,6 @@
 
 enum { SERIAL_POINTS = 4096, SHARED_LEVELS = 7, LEAVES_PER_TASK = 512 };
 
-static const float FAR_AWAY_M = 1e18F;  // Its square is still finite.
-
 // The top of the tree, as a binary heap: span i splits into spans 2i and 2i + 1.
 typedef struct {
   bore_simd simd;
@@ -41,27 +39,6 @@ static void order_entries(const bore_work *work, bore_entries entries) {
   }
 }
 
-static void bound_axis(const float *lows, const float *highs, size_t count, float *low,
-                       float *high) {
-  float least = lows[0], most = highs[0];
-  for (size_t i = 1; i < count; i++) {
-    least = least < lows[i] ? least : lows[i];
-    most = most > highs[i] ? most : highs[i];
-  }
-  *low = least;
-  *high = most;
-}
-
-// Sets the box of `child` to hold the first `count` boxes between `low` and `high`.
-static void bound(bore_boxes *level, size_t child, const bore_block *low, const bore_block *high,
-                  size_t count) {
-  bore_boxes *boxes = level + child / BORE_BLOCK;
-  const size_t slot = child % BORE_BLOCK;
-  bound_axis(low->x, high->x, count, boxes->low.x + slot, boxes->high.x + slot);
-  bound_axis(low->y, high->y, count, boxes->low.y + slot, boxes->high.y + slot);
-  bound_axis(low->z, high->z, count, boxes->low.z + slot, boxes->high.z + slot);
-}
-
 typedef struct {
   const bore_entry *entries;
   bore_tree *tree;
@@ -80,12 +57,12 @@ static void fill_leaves(void *context, bore_chunk chunk) {
       points->z[slot] = entry.xyz[2];
       tree->numbers[index] = entry.number;
     }
-    bound(tree->boxes[0], leaf, points, points, BORE_BLOCK);
+    bore_bound(tree->boxes[0], leaf, points, points, BORE_BLOCK);
   }
 }
 
 static bool take_levels(bore_arena *arena, bore_tree *tree) {
-  const bore_vec3 far = {FAR_AWAY_M, FAR_AWAY_M, FAR_AWAY_M};
+  const bore_vec3 far = {BORE_FAR_AWAY_M, BORE_FAR_AWAY_M, BORE_FAR_AWAY_M};
   size_t nodes = tree->leaf_count;
   do {
     nodes = bore_divide_up(nodes, BORE_BLOCK);
@@ -107,7 +84,7 @@ static void bound_upper_levels(const bore_tree *tree) {
     for (size_t child = 0; child < children; child++) {
       const bore_boxes *below = tree->boxes[level - 1] + child;
       const size_t count = bore_min_size(BORE_BLOCK, grandchildren - child * BORE_BLOCK);
-      bound(tree->boxes[level], child, &below->low, &below->high, count);
+      bore_bound(tree->boxes[level], child, &below->low, &below->high, count);
     }
     grandchildren = children;
   }
@@ -119,16 +96,19 @@ void bore_tree_refill(const bore_work *work, bore_entries entries, bore_tree *tr
   bound_upper_levels(tree);
 }
 
-bool bore_tree_build(bore_work *work, bore_entries entries, bore_tree *tree) {
+bool bore_tree_take(bore_arena *arena, bore_entries entries, bore_tree *tree) {
   *tree = (bore_tree){
       .origin_m = entries.origin_m,
       .count = entries.count,
       .leaf_count = bore_divide_up(entries.count, BORE_BLOCK),
   };
-  tree->leaves = BORE_NEW(work->arena, bore_block, tree->leaf_count);
-  tree->numbers = BORE_NEW(work->arena, uint32_t, bore_tree_slots(tree));
-  if (!take_levels(work->arena, tree) || !bore_work_continues(work)) return false;
+  tree->leaves = BORE_NEW(arena, bore_block, tree->leaf_count);
+  tree->numbers = BORE_NEW(arena, uint32_t, bore_tree_slots(tree));
+  return take_levels(arena, tree);
+}
 
+bool bore_tree_build(bore_work *work, bore_entries entries, bore_tree *tree) {
+  if (!bore_tree_take(work->arena, entries, tree) || !bore_work_continues(work)) return false;
   order_entries(work, entries);
   bore_tree_refill(work, entries, tree);
   return true;

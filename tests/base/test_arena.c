@@ -77,10 +77,30 @@ static void a_long_reason_is_cut(void **state) {
   assert_int_equal(strlen(reason.text), sizeof reason.text - 1);
 }
 
+static void count_release(void *count) {
+  ++*(int *)count;
+}
+
+static void a_tie_is_released_once_with_its_place(void **state) {
+  bore_arena arena = {0};
+  int early = 0, late = 0;
+  assert_true(bore_arena_tie_in(&arena, count_release, &early));
+  const bore_arena_mark mark = arena.top;
+  assert_true(bore_arena_tie_in(&arena, count_release, &late));
+  assert_non_null(BORE_NEW(&arena, char, 1 << 20));  // In another block.
+  bore_arena_rewind(&arena, mark);
+  assert_true(early == 0 && late == 1);
+  arena.exhausted = true;
+  assert_false(bore_arena_tie_in(&arena, count_release, &late));
+  bore_arena_free(&arena);
+  assert_true(early == 1 && late == 2);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_same_work_gets_the_same_memory_again),
       cmocka_unit_test(rewinding_keeps_what_came_before_the_mark),
+      cmocka_unit_test(a_tie_is_released_once_with_its_place),
       cmocka_unit_test(an_impossible_size_fails_the_call_and_spares_the_workspace),
       cmocka_unit_test(a_target_that_the_cpu_lacks_is_refused),
       cmocka_unit_test(a_long_reason_is_cut),

@@ -183,8 +183,9 @@ bore_status bore_fit(bore_points source, bore_points target, const bore_align_op
   if (status != BORE_OK) return status;
 
   bore_moments moments;
-  bore_moments_of(&(bore_pairs){source, target, options->weights, NULL}, work.pool, work.simd,
-                  &moments);
+  bore_moments_of(&work, &(bore_pairs){source, target, options->weights, NULL}, &moments);
+  if (work.compute.device) status = bore_work_end(&work, BORE_OK, &result->reason);
+  if (status != BORE_OK) return status;
   if (moments.count == 0) return bore_fail_without_rows(source.count, &result->reason);
   const bore_similarity fit = bore_fit_moments(&moments, options->scale);
   result->target_from_source = fit.pose;

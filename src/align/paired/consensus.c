@@ -39,7 +39,7 @@ static void refit(bore_work *work, const bore_rows *rows, bore_consensus *consen
                             .target = bore_points_from_doubles(&rows->target->x, rows->count),
                             .weights = consensus->weights};
   bore_moments *moments = &consensus->moments;
-  bore_moments_of(&pairs, work->pool, work->simd, moments);
+  bore_moments_of(work, &pairs, moments);
   consensus->fit = bore_fit_moments(moments, rows->with_scale);
   measure(rows, consensus);
 

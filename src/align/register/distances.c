@@ -30,7 +30,7 @@ static bool measure(bore_work *work, const query *ask, bore_points batch, float 
   if (!bore_tree_build(work, entries, &order)) return false;
 
   // Point to plane reads no normal of the source, so the points stand in for those.
-  const bore_probes probes = {order.count, order.leaf_count, order.leaves, order.leaves, NULL};
+  const bore_probes probes = {order.count, order.leaf_count, order.leaves, .normals = order.leaves};
   bore_pairing pairing;
   if (!bore_pairing_init(work, probes, ask->target, BORE_REGISTER_PLANE, &pairing)) return false;
   bore_pairing_update(work, &pairing, bore_pose_identity(), ask->reach_m);

@@ -1,5 +1,6 @@
 #include "align/register/pairing.h"
 
+#include "align/device.h"
 #include "base/sizes.h"
 #include "math/mat6.h"
 #include "math/pose.h"
@@ -8,8 +9,8 @@ enum { MAX_TASKS = 64, LEAST_BLOCKS_PER_TASK = 64 };
 
 bore_probes bore_probes_all(const bore_surface *surface) {
   const bore_tree *tree = &surface->tree;
-  return (bore_probes){tree->count, tree->leaf_count, tree->leaves, surface->normals,
-                       surface->roughness};
+  return (bore_probes){tree->count,      tree->leaf_count,   tree->leaves,
+                       surface->normals, surface->roughness, surface->on_device};
 }
 
 bool bore_probes_some(bore_work *work, const bore_surface *surface, size_t most,
@@ -27,7 +28,7 @@ bool bore_probes_some(bore_work *work, const bore_surface *surface, size_t most,
     bore_block_set(normals, i, bore_block_at(probes->normals, chosen));
     roughness[i] = probes->roughness[chosen];
   }
-  *probes = (bore_probes){count, block_count, points, normals, roughness};
+  *probes = (bore_probes){count, block_count, points, normals, roughness, NULL};
   return true;
 }
 
@@ -44,7 +45,13 @@ bool bore_pairing_init(bore_work *work, bore_probes source, const bore_surface *
   pairing->partner_points = BORE_NEW(work->arena, bore_block, source.block_count);
   pairing->axes = BORE_NEW(work->arena, bore_block, source.block_count);
   pairing->weights = BORE_NEW(work->arena, float, source.block_count *BORE_BLOCK);
-  return bore_work_continues(work);
+  if (!bore_work_continues(work)) return false;
+  const bore_device *device = work->compute.device;
+  return !device || !source.on_device || !target->on_device || device->start_pairs(work, pairing);
+}
+
+bool bore_pairing_fetch(const bore_work *work, const bore_pairing *pairing) {
+  return !pairing->on_device || work->compute.device->fetch_pairs(pairing);
 }
 
 typedef struct {
@@ -64,7 +71,15 @@ static size_t task_count(const bore_pairing *pairing) {
 // Runs a task on at most `most` equal parts of the blocks, and counts them.
 static size_t run_in_parts(const bore_work *work, size_t most, bore_task *task, pairing_job *job) {
   const size_t blocks = job->pairing->source.block_count, grain = bore_divide_up(blocks, most);
-  bore_parallel_for(blocks > LEAST_BLOCKS_PER_TASK ? work->pool : NULL, blocks, grain, task, job);
+  const bore_device *device = work->compute.device;
+  if (!job->pairing->on_device) {
+    bore_parallel_for(blocks > LEAST_BLOCKS_PER_TASK ? work->pool : NULL, blocks, grain, task, job);
+  } else if (job->sums) {
+    device->sum_pairs(job->pairing, job->target_from_source, job->length_m, grain, job->sums);
+  } else {
+    device->find_partners(job->pairing, job->target_from_source, job->length_m, grain,
+                          job->spreads);
+  }
   return bore_divide_up(blocks, grain);
 }
 

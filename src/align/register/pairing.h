@@ -6,16 +6,21 @@
 
 #include "cloud/surface.h"
 
+#define BORE_FLATNESS 0.999F  // GICP's k: see pairing.simd.c.
+
 // Points with normals, near ones next to each other: all of a surface, or an even share of it.
 typedef struct {
   size_t count, block_count;
   const bore_block *points, *normals;
   const float *roughness;
+  const bore_device_surface *on_device;  // If they are all of a surface that a GPU has too.
 } bore_probes;
 
 bore_probes bore_probes_all(const bore_surface *surface);
 bool bore_probes_some(bore_work *work, const bore_surface *surface, size_t most,
                       bore_probes *probes);
+
+typedef struct bore_device_pairs bore_device_pairs;
 
 // All arrays have an item for each probe, and all vectors are in the target's frame.
 typedef struct {
@@ -33,6 +38,8 @@ typedef struct {
   size_t count;        // Of pairs.
   bore_vec3 centre_m;  // Their centroid.
   double radius_m;     // Their root-mean-square distance from it.
+
+  bore_device_pairs *on_device;  // If set, the arrays are on a GPU until bore_pairing_fetch().
 } bore_pairing;
 
 // Scratch memory that is enough to make a pairing of this many probes, and to fit it.
@@ -44,6 +51,9 @@ bool bore_pairing_init(bore_work *work, bore_probes source, const bore_surface *
 // Finds each probe's partner within `reach_m`. The last partners bound the search.
 void bore_pairing_update(const bore_work *work, bore_pairing *pairing, bore_pose target_from_source,
                          double reach_m);
+
+// Makes `partners` and `partner_points` ready for the host to read.
+bool bore_pairing_fetch(const bore_work *work, const bore_pairing *pairing);
 
 // The robust cost of the pairs at a pose, and its normal equations for motions about their centre.
 typedef struct {

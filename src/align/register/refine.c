@@ -43,7 +43,7 @@ static bool settle(bore_work *work, const bore_job *job, bore_pairing *pairing, 
   bore_pose *pose = &fit->target_from_source;
   bore_icp_stage stage = last_stage(job);
   for (int slides = 0;;) {
-    if (!bore_icp(work, pairing, stage, pose)) return false;
+    if (!bore_icp(work, pairing, stage, pose) || !bore_pairing_fetch(work, pairing)) return false;
     fit->directions = bore_find_freedom(pairing, *pose, job->spacing_m);
     const bool is_free = fit->directions.free_count > 0;
     if (is_free && slides++ < 2) {

@@ -135,6 +135,10 @@ bore_status bore_register_to(const bore_cloud *source, const bore_target *target
   call self;
   copy_options(options, &self);
   clear_result(result);
+  if (self.options.compute.device && !bore_scan_surface(&target->scan)->on_device) {
+    return bore_fail(&result->reason, BORE_BAD_INPUT,
+                     "the target was prepared on the CPU; prepare it on the GPU too");
+  }
   bore_status status = begin(&self, source, "the source", &result->reason);
   if (status != BORE_OK) return status;
 

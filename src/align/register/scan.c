@@ -1,5 +1,6 @@
 #include "align/register/scan.h"
 
+#include "align/device.h"
 #include "cloud/smooth.h"
 #include "cloud/voxel.h"
 #include "math/quantile.h"
@@ -49,9 +50,22 @@ static double noise_roughness(const bore_surface *surface) {
   return bore_quantile(values, SAMPLES, 0.25);
 }
 
+static bool voxelize(bore_work *work, const bore_points *points, double voxel_m,
+                     bore_voxels *voxels) {
+  const bore_device *device = work->compute.device;
+  return (device ? device->voxelize : bore_voxelize)(work, points, voxel_m, voxels);
+}
+
 static bool add_level(bore_work *work, bore_arena *home, bore_entries entries,
                       bore_thinning thinning, bore_scan *scan) {
   bore_level *level = scan->levels + scan->level_count++;
+  const bore_device *device = work->compute.device;
+  if (device) {
+    if (!device->build_tree(work, home, entries, &level->surface)) return false;
+    level->spacing_m = fmax(thinning.voxel_m, spacing_of(&level->surface.tree));
+    const float smoothing_m = thinning.is_chosen ? bore_smooth_radius_m(thinning.voxel_m) : 0;
+    return device->fit_surface(work, smoothing_m, &level->surface);
+  }
   bore_work kept = at_home(work, home);
   if (bore_tree_build(&kept, entries, &level->surface.tree)) {
     level->spacing_m = fmax(thinning.voxel_m, spacing_of(&level->surface.tree));
@@ -71,7 +85,7 @@ static bool thin_further(bore_work *work, const bore_tree *tree, double voxel_m,
   }
   const bore_points points = {rows, tree->count, BORE_FLOAT32, sizeof *rows, sizeof(float)};
   bore_voxels voxels;
-  if (!bore_voxelize(work, &points, voxel_m, &voxels)) return false;
+  if (!voxelize(work, &points, voxel_m, &voxels)) return false;
   const bore_entries thinned = voxels.centroids;
   for (size_t i = 0; i < thinned.count; i++) {
     rows[i] = bore_entry_from(bore_add(bore_entry_point(thinned.entries[i]), thinned.origin_m), i);
@@ -126,7 +140,7 @@ static bool add_viewpoint(bore_work *work, bore_arena *home, const bore_cloud *c
 bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud,
                        bore_thinning thinning, bore_scan *scan) {
   bore_voxels voxels;
-  if (!bore_voxelize(work, &cloud->points, thinning.voxel_m, &voxels)) return false;
+  if (!voxelize(work, &cloud->points, thinning.voxel_m, &voxels)) return false;
   *scan = (bore_scan){
       .thinning = thinning,
       .returns = cloud->points.count - voxels.dropped,

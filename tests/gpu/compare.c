@@ -1,0 +1,275 @@
+// Every step of a GPU against the CPU's. Linked with src/cuda/device.cu or with loops.cpp.
+// Usage: PROGRAM RAYS [SOURCE.ply TARGET.ply]...
+#include <boresight/align.h>
+#include <boresight/cuda.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "align/device.h"
+#include "align/register/icp.h"
+#include "align/register/scan.h"
+#include "cloud/smooth.h"
+#include "support/scans.h"
+
+static bore_device *device;
+static bore_work cpu, gpu;
+static bore_scan_pair pair;
+static double voxel_m;
+static bool is_real;
+
+// A slanted direction, along which no wall's points all tie.
+static double place_of(const bore_entry *entry) {
+  return bore_dot(bore_entry_point(*entry), (bore_vec3){0.48, 0.6, 0.64});
+}
+
+static int by_place(const void *a, const void *b) {
+  return (place_of(a) > place_of(b)) - (place_of(a) < place_of(b));
+}
+
+static void compare_voxels(bore_points points) {
+  bore_voxels ours, theirs;
+  assert_true(device->voxelize(&gpu, &points, voxel_m, &ours));
+  assert_true(bore_voxelize(&cpu, &points, voxel_m, &theirs));
+  const size_t count = theirs.centroids.count;
+  assert_int_equal(ours.centroids.count, count);
+  assert_int_equal(ours.dropped, theirs.dropped);
+  qsort(ours.centroids.entries, count, sizeof(bore_entry), by_place);
+  qsort(theirs.centroids.entries, count, sizeof(bore_entry), by_place);
+  const double rounding_m = 1e-3 * voxel_m;
+  const bore_entry *first = theirs.centroids.entries, *end = first + count;
+  for (const bore_entry *a = ours.centroids.entries; a < ours.centroids.entries + count; a++) {
+    while (first < end && place_of(first) < place_of(a) - rounding_m) first++;
+    const bore_entry *b = first;
+    while (b < end && bore_distance(bore_entry_point(*a), bore_entry_point(*b)) > rounding_m) b++;
+    assert_true(b < end && a->number == b->number);
+  }
+}
+
+static void voxels_agree_in_any_layout(void **state) {
+  const bore_points points = pair.source.points;
+  compare_voxels(points);
+  bore_points reversed = points;
+  reversed.data = (const char *)points.data + (ptrdiff_t)(points.count - 1) * points.point_stride;
+  reversed.point_stride = -points.point_stride;
+  compare_voxels(reversed);
+  const float odd[] = {1, 2, 3, NAN, 0, 0, 0, 0, 0, 1, 2, 3, 1e30F, 0, 1, 4, 2, 3};
+  for (size_t count = 0; count <= 6; count++) compare_voxels(bore_points_from_floats(odd, count));
+}
+
+// Both sides get the same entries, numbered alike, so that their points can be matched up.
+static void compare_surfaces(size_t most, bool is_smoothed) {
+  bore_voxels voxels;
+  assert_true(bore_voxelize(&cpu, &pair.target.points, voxel_m, &voxels));
+  bore_entries entries = voxels.centroids;
+  entries.count = bore_min_size(entries.count, most);
+  for (size_t i = 0; i < entries.count; i++) entries.entries[i].number = (uint32_t)i + 1;
+  bore_surface ours, theirs;
+  assert_true(device->build_tree(&gpu, gpu.arena, entries, &ours));
+  assert_true(device->fit_surface(&gpu, is_smoothed ? bore_smooth_radius_m(voxel_m) : 0, &ours));
+  assert_true(bore_tree_build(&cpu, entries, &theirs.tree));
+  if (is_smoothed) bore_smooth(&cpu, entries, voxel_m, &theirs.tree);
+  assert_true(bore_surface_fit(&cpu, 0, &theirs));
+
+  size_t *slot_of = BORE_NEW(cpu.arena, size_t, entries.count + 1), flat = 0, same = 0;
+  for (size_t i = 0; i < entries.count; i++) slot_of[theirs.tree.numbers[i]] = i;
+  for (size_t i = 0; i < entries.count; i++) {
+    const size_t k = slot_of[ours.tree.numbers[i]];
+    const bore_vec3 a = bore_block_at(ours.tree.leaves, i),
+                    b = bore_block_at(theirs.tree.leaves, k);
+    assert_between(bore_distance(a, b), 0, 1e-3 * voxel_m);
+    if (theirs.roughness[k] > 0.5) continue;  // Its normal means nothing.
+    const double cosine =
+        bore_dot(bore_block_at(ours.normals, i), bore_block_at(theirs.normals, k));
+    flat++;
+    same += fabs(cosine) > 0.99999 && fabsf(ours.roughness[i] - theirs.roughness[k]) < 1e-3;
+  }
+  assert_true(same >= flat - flat / 200);  // The tenth neighbour may tie with the next.
+}
+
+static void surfaces_agree_at_any_size(void **state) {
+  const size_t sizes[] = {3, 16, 17, 256, 257, SIZE_MAX};
+  for (size_t i = 0; i < BORE_COUNT_OF(sizes); i++) compare_surfaces(sizes[i], false);
+  compare_surfaces(SIZE_MAX, true);
+}
+
+static void compare_sums(const bore_pair_sums *ours, const bore_pair_sums *theirs) {
+  assert_near(ours->cost, theirs->cost, 2e-3 * theirs->cost);
+  const double(*m)[6] = theirs->information.m;
+  for (int i = 0; i < 6; i++) {
+    assert_near(ours->gradient[i], theirs->gradient[i], 2e-3 * sqrt(theirs->cost * m[i][i]));
+    for (int j = 0; j < 6; j++) {
+      assert_near(ours->information.m[i][j], m[i][j], 2e-3 * sqrt(m[i][i] * m[j][j]));
+    }
+  }
+}
+
+// Both scans, on the GPU, and the pose between them. The CPU can work on the host's copies.
+static bore_pose prepare(bool is_smoothed, bore_scan *source, bore_scan *target) {
+  const bore_thinning thinning = {voxel_m, is_smoothed};
+  assert_true(bore_scan_prepare(&gpu, gpu.arena, &pair.source, thinning, source));
+  assert_true(bore_scan_prepare(&gpu, gpu.arena, &pair.target, thinning, target));
+  return bore_pose_rebased(pair.target_from_source, bore_scan_origin(target),
+                           bore_scan_origin(source));
+}
+
+static void pairs_and_their_sums_agree(void **state) {
+  bore_scan source, target;
+  const bore_pose pose = prepare(false, &source, &target);
+  const bore_probes probes = bore_probes_all(bore_scan_surface(&source));
+  bore_work *works[2] = {&gpu, &cpu};
+  bore_pairing both[2];
+  bore_pair_sums sums[2];
+  for (bore_register_method method = 0; method <= BORE_REGISTER_POINT; method++) {
+    for (int side = 0; side < 2; side++) {
+      bore_pairing *own = both + side;
+      if (method == 0) {
+        assert_true(bore_pairing_init(works[side], probes, bore_scan_surface(&target), 0, own));
+      }
+      own->method = method;
+      own->distrusts_roughness = method == BORE_REGISTER_PLANE;
+      bore_pairing_update(works[side], own, pose, (2 + method) * voxel_m);
+      sums[side] = bore_pairing_sum(works[side], own, pose, voxel_m);
+      assert_true(bore_pairing_fetch(works[side], own));
+    }
+    assert_true(both[0].on_device && !both[1].on_device && both[1].count > probes.count / 10);
+    size_t same = 0;
+    for (size_t i = 0; i < probes.count; i++) same += both[0].partners[i] == both[1].partners[i];
+    assert_true(same >= probes.count - probes.count / 1000);
+    assert_near(both[0].radius_m, both[1].radius_m, 1e-3 * both[1].radius_m);
+    compare_sums(sums, sums + 1);
+  }
+}
+
+static bool poses_agree(const char *name, bore_pose ours, bore_pose theirs) {
+  const double mm = 1e3 * translation_error_m(ours, theirs);
+  const double degrees = rotation_error_rad(ours, theirs) / DEGREE;
+  const bool agree = mm <= 1 && degrees <= 0.01;
+  print_message("  %s: %.2g mm and %.2g degrees from the CPU's%s\n", name, mm, degrees,
+                agree ? "" : ", which is OVER 1 mm or 0.01 degrees");
+  return agree;
+}
+
+// With a fixed number of rounds, as rounding can tip the rule for stopping either way.
+static void icp_agrees_on_the_same_surfaces(void **state) {
+  bore_scan source, target;
+  const bore_pose start =
+      disturbed(&(bore_random){1}, prepare(true, &source, &target), voxel_m, DEGREE);
+  const bore_icp_stage stage = {.reach_m = 4 * voxel_m, .scale_m = 2 * voxel_m, .max_rounds = 20};
+  const bore_probes probes = bore_probes_all(bore_scan_surface(&source));
+  bore_pose ours = start, theirs = start;
+  assert_true(bore_icp_probes(&gpu, probes, bore_scan_surface(&target), stage, &ours));
+  assert_true(bore_icp_probes(&cpu, probes, bore_scan_surface(&target), stage, &theirs));
+  assert_true(rotation_error_rad(ours, start) > 0.3 * DEGREE);
+  assert_true(poses_agree("on the same surfaces", ours, theirs));
+}
+
+// Each side judges a scan's spacing from a sample of its own tree. On a sparse real scan that moves
+// the pose, as another order of the rows does, so there it is held only to the stated uncertainty.
+static void compare_results(const char *name, const bore_register_result *ours,
+                            const bore_register_result *theirs) {
+  if (poses_agree(name, ours->target_from_source, theirs->target_from_source)) return;
+  assert_true(is_real &&
+              region_holds_truth(theirs->target_from_source, &theirs->uncertainty.covariance,
+                                 ours->target_from_source));
+}
+
+static void registrations_agree_and_repeat(void **state) {
+  bore_register_options options = {.init = &pair.target_from_source};
+  bore_register_result ours, again, theirs;
+  const bore_status status = bore_register(&pair.source, &pair.target, &options, &theirs);
+  options.compute.device = device;
+  assert_int_equal(bore_register(&pair.source, &pair.target, &options, &ours), status);
+  compare_results("by default", &ours, &theirs);
+
+  options.voxel_m = voxel_m;
+  bore_target *target;
+  assert_int_equal(bore_target_create(&pair.target, &options, &target, NULL), BORE_OK);
+  const bore_status prepared = bore_register_to(&pair.source, target, &options, &ours);
+  assert_int_equal(bore_register_to(&pair.source, target, &options, &again), prepared);
+  assert_memory_equal(&ours.target_from_source, &again.target_from_source, sizeof(bore_pose));
+  bore_target_destroy(target);
+  options.compute.device = NULL;
+  assert_int_equal(bore_register(&pair.source, &pair.target, &options, &theirs), prepared);
+  compare_results("to a prepared target", &ours, &theirs);
+}
+
+static void paired_fits_agree(void **state) {
+  enum { COUNT = 5000 };
+  static double weights[COUNT];
+  bore_scan_pair rows;
+  const bore_scanner scanner = {BORE_SCANNER_LIDAR, COUNT, 0.01};
+  assert_int_equal(bore_sim_matches((bore_scene){0}, scanner, 0, 1, &rows), BORE_OK);
+  for (size_t i = 0; i < COUNT; i++) weights[i] = (double)(i % 5);
+  for (int is_rough = 0; is_rough < 2; is_rough++) {
+    if (is_rough) points_of(&rows.source)[71].y = NAN;
+    bore_align_options options = {.weights = is_rough ? weights : NULL, .scale = is_rough};
+    bore_fit_result ours, theirs;
+    assert_int_equal(bore_fit(rows.source.points, rows.target.points, &options, &theirs), BORE_OK);
+    options.compute.device = device;
+    assert_int_equal(bore_fit(rows.source.points, rows.target.points, &options, &ours), BORE_OK);
+    assert_pose_near(ours.target_from_source, theirs.target_from_source, 1e-9, 1e-7);
+    assert_near(ours.scale, theirs.scale, 1e-9);
+  }
+  bore_scan_pair_free(&rows);
+}
+
+static void compare_all(void) {
+  assert_int_equal(bore_work_begin(&cpu, NULL, NULL), BORE_OK);
+  assert_int_equal(bore_work_begin(&gpu, &(bore_compute){.device = device}, NULL), BORE_OK);
+  bore_register_result found;  // From no guess, which also gives the real scans their pose.
+  const bore_register_options options = {.compute.device = device};
+  assert_int_equal(bore_register(&pair.source, &pair.target, &options, &found), BORE_OK);
+  pair.target_from_source = found.target_from_source;
+  voxel_m = found.voxel_m;
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(voxels_agree_in_any_layout),
+      cmocka_unit_test(surfaces_agree_at_any_size),
+      cmocka_unit_test(pairs_and_their_sums_agree),
+      cmocka_unit_test(paired_fits_agree),
+      cmocka_unit_test(icp_agrees_on_the_same_surfaces),
+      cmocka_unit_test(registrations_agree_and_repeat),
+  };
+  assert_int_equal(cmocka_run_group_tests(tests, NULL, NULL), 0);
+  assert_int_equal(bore_work_end(&gpu, BORE_OK, NULL), BORE_OK);
+  bore_work_end(&cpu, BORE_OK, NULL);
+}
+
+// The files' readers need other libraries, so this takes only a binary PLY of float x, y and z.
+static bore_cloud read_floats(const char *path, bore_arena *arena) {
+  FILE *file = fopen(path, "rb");
+  assert_non_null(file);
+  size_t count = 0;
+  char line[256];
+  while (fgets(line, sizeof line, file) && strcmp(line, "end_header\n") != 0) {
+    if (strncmp(line, "element vertex ", 15) == 0) count = strtoul(line + 15, NULL, 10);
+  }
+  float *xyz = BORE_NEW(arena, float, 3 * count);
+  assert_true(xyz && fread(xyz, 3 * sizeof *xyz, count, file) == count && fgetc(file) == EOF);
+  fclose(file);
+  return (bore_cloud){.points = bore_points_from_floats(xyz, count)};
+}
+
+int main(int count, char **arguments) {
+  bore_reason reason = {"give a number of rays"};
+  if (count < 2 || bore_cuda_open(&device, &reason) != BORE_OK) {
+    fprintf(stderr, "%s\n", reason.text);
+    return EXIT_FAILURE;
+  }
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  pair = make_room(strtoul(arguments[1], NULL, 10), 1);
+  printf("A simulated room of %zu points\n", pair.source.points.count);
+  compare_all();
+  bore_scan_pair_free(&pair);
+  is_real = true;
+  if (count < 4) puts("No real scans were given, so they are skipped");
+  for (int i = 2; i + 1 < count; i += 2) {
+    bore_arena files = {0};
+    puts(arguments[i]);
+    pair.source = read_floats(arguments[i], &files);
+    pair.target = read_floats(arguments[i + 1], &files);
+    compare_all();
+    bore_arena_free(&files);
+  }
+  bore_cuda_close(device);
+  return EXIT_SUCCESS;
+}
