@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "advice.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "describe/summary.h"
@@ -116,29 +117,13 @@ static void show_outliers(cli_call *call, const cli_mount_run *run) {
 }
 
 static bore_status write_rig(cli_call *call, const cli_mount_settings *settings,
-                             bore_status verdict, cli_mount_run *run) {
+                             cli_mount_run *run) {
   const char *path = settings->outputs.output;
-  if (verdict != BORE_OK) {
-    bore_summary_line(call->summary, "not written", "%s, as there is no whole answer", path);
-    return BORE_OK;
-  }
   bore_status status = bore_rig_store_mount(&run->rig, settings->parent, settings->sensor,
                                             &run->result, &call->reason);
   if (status != BORE_OK) return status;
   return cli_export_mount(call, path, &run->rig,
                           (bore_frame_names){settings->sensor, settings->parent});
-}
-
-static void advise(cli_call *call, const cli_outputs *outputs, bore_status status) {
-  bore_summary_line(call->summary, "verdict", "%s: %s", bore_status_name(status),
-                    bore_status_meaning(status));
-  if (outputs->report) {
-    bore_summary_line(call->summary, "next", "open %s in a browser", outputs->report);
-  } else if (status != BORE_OK) {
-    bore_summary_line(call->summary, "next", "see the residuals with --report report.html");
-  } else if (!outputs->output) {
-    bore_summary_line(call->summary, "next", "save it with -o rig.yaml, -o rig.urdf or -o tf.sh");
-  }
 }
 
 bore_status cli_mount_finish(cli_call *call, const cli_mount_settings *settings,
@@ -158,8 +143,9 @@ bore_status cli_mount_finish(cli_call *call, const cli_mount_settings *settings,
     if (outputs->truth) {
       cli_show_error(call, outputs, result->parent_from_sensor, &result->uncertainty);
     }
-    if (outputs->output) written = write_rig(call, settings, status, run);
-    if (written == BORE_OK) advise(call, outputs, status);
+    if (cli_may_write(call, outputs->output, status)) written = write_rig(call, settings, run);
+    if (written == BORE_OK)
+      cli_advise(call, outputs, status, "save it with -o rig.yaml, -o rig.urdf or -o tf.sh");
   }
   if (written != BORE_OK) return written;
   call->reason = result->reason;

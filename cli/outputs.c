@@ -101,14 +101,7 @@ bore_status cli_finish_table(cli_call *call, const cli_outputs *outputs, const c
     return bore_fail(&call->reason, status, "%s: %s", input, reason->text);
   }
   if (outputs->output) bore_summary_line(call->summary, "wrote", "%s", outputs->output);
-  bore_summary_line(call->summary, "verdict", "%s: %s", bore_status_name(status),
-                    bore_status_meaning(status));
-  if (outputs->report) {
-    bore_summary_line(call->summary, "next", "open %s in a browser", outputs->report);
-  } else if (status == BORE_OK && !outputs->output) {
-    bore_summary_line(call->summary, "next",
-                      "save it with -o table.csv; see it with --report report.html");
-  }
+  cli_advise(call, outputs, status, "save it with -o table.csv");
   call->reason = *reason;
   return status;
 }

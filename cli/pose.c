@@ -2,6 +2,7 @@
 #include <boresight/report.h>
 #include <stdlib.h>
 
+#include "advice.h"
 #include "base/status.h"
 #include "cameras.h"
 #include "describe/summary.h"
@@ -46,14 +47,8 @@ static bore_status conclude(cli_call *call, bore_status status, const bore_reaso
   if (status == BORE_BAD_INPUT) {
     return bore_fail(&call->reason, status, "%s: %s", call->operands[0], reason->text);
   }
-  bore_summary_line(call->summary, "verdict", "%s: %s", bore_status_name(status),
-                    bore_status_meaning(status));
-  if (outputs.report) {
-    bore_summary_line(call->summary, "next", "open %s in a browser", outputs.report);
-  } else if (status == BORE_OK && !outputs.output) {
-    bore_summary_line(call->summary, "next", "save it with -o %s; see it with --report report.html",
-                      tag.width_m > 0 ? "poses.csv" : "pose.txt");
-  }
+  cli_advise(call, &outputs, status,
+             tag.width_m > 0 ? "save it with -o poses.csv" : "save it with -o pose.txt");
   call->reason = *reason;
   return status;
 }

@@ -79,7 +79,8 @@ extern const bore_description bore_triangulate_description;  ///< Of bore_triang
 extern const bore_description bore_rig_pose_description;     ///< Of bore_rig_pose_result.
 extern const bore_description bore_combine_description;      ///< Of bore_combine_result.
 /// Of bore_map_census, and of bore_map_files_result.
-extern const bore_description bore_map_description, bore_map_files_description;
+extern const bore_description bore_map_description;
+extern const bore_description bore_map_files_description;
 
 extern const bore_description bore_fuse_description;    ///< Of bore_fuse_result.
 extern const bore_description bore_stream_description;  ///< Of bore_stream_health.

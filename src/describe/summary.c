@@ -11,7 +11,7 @@ bool bore_status_has_result(bore_status status) {
 const char *bore_status_meaning(bore_status status) {
   if (status == BORE_OK) return "the answer can be trusted to its stated uncertainty";
   if (status == BORE_UNDERDETERMINED) return "the data does not fix the whole answer";
-  if (status == BORE_INCONSISTENT) return "nothing fits, so do not use the answer";
+  if (status == BORE_INCONSISTENT) return "the data does not fit, so do not rely on this";
   return "there is no answer";
 }
 

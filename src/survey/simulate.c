@@ -191,8 +191,8 @@ static void build_rig(studio *set) {
     sensor->line_delay_s = i ? LINE_DELAY_S : 0;
   }
   for (size_t i = 0; i < set->scene->lidars; i++) {
-    const bore_pose tilt = {.rotation =
-                                bore_rotation_from_vector((bore_vec3){0, i ? 0.3 : 0, i ? 1 : 0})};
+    const bore_pose tilt = {
+        .rotation = bore_rotation_from_vector((bore_vec3){0, i ? 0.3 : 0, i ? 1.0 : 0})};
     const bore_pose mount = bore_sim_lidar_mount(bore_random_bits(&set->random));
     add_shooter(set, BORE_SENSOR_LIDAR, i, bore_pose_compose(mount, tilt));
   }
