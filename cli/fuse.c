@@ -60,9 +60,10 @@ static const char *usual_sensor(const job *self, size_t input) {
   const bore_rig *rig = &self->rig;
   if (inputs[input].sensor) return inputs[input].sensor;
   if (rig->count == 0 || bore_rig_find(rig, inputs[input].role)) return inputs[input].role;
+  const bore_sensor *camera =
+      inputs[input].kind == BORE_OBSERVED_PIXEL ? bore_rig_camera_at(rig, 0) : NULL;
+  if (camera) return bore_rig_camera_at(rig, 1) ? NULL : camera->name;
   if (rig->count == 1) return self->chosen.name;
-  if (inputs[input].kind == BORE_OBSERVED_PIXEL && !bore_rig_camera_at(rig, 1))
-    return bore_rig_camera_at(rig, 0) ? bore_rig_camera_at(rig, 0)->name : NULL;
   if (rig->count > 2 || inputs[input].kind != BORE_OBSERVED_POSE) return NULL;
   return rig->sensors[strcmp(rig->sensors[0].name, self->chosen.name) == 0].name;
 }

@@ -4,7 +4,7 @@
 #include "base/nanoseconds.h"
 #include "fuse/filter.h"
 #include "math/cholesky.h"
-#include "math/vec3.h"
+#include "math/mat3.h"
 
 // The chi-squares that one good observation in 10,000 passes, by its rows.
 static const double GATES[] = {0, 15.14, 18.42, 21.11, 23.51, 25.74, 27.86};
@@ -79,45 +79,66 @@ static double whiten(const bore_filter *filter, const bore_observation *seen,
   for (size_t i = 0; i < rows; i++) {
     double *row = measurement->jacobian[i];
     for (size_t k = 0; k < i; k++) {
-      for (size_t j = 0; j < BORE_ERRORS; j++)
+      for (size_t j = 0; j < BORE_SLOPES; j++)
         row[j] -= factor[i * rows + k] * measurement->jacobian[k][j];
     }
     const double inverse = 1 / factor[i * rows + i];
-    for (size_t j = 0; j < BORE_ERRORS; j++) row[j] *= inverse;
+    for (size_t j = 0; j < BORE_SLOPES; j++) row[j] *= inverse;
     volume *= factor[i * rows + i];
   }
   return 2 * log(volume);
 }
 
-// An error of rotation turns a correction along with the rest. Without this, a heading that
-// nothing observes would seem to become known (Barrau and Bonnabel, 2017).
-static void turn_with(bore_gaussian *errors, size_t first) {
-  const bore_vec3 change = bore_vec3_from(errors->mean + first);
-  double(*covariance)[BORE_KALMAN_STATES] = errors->covariance;
-  double shifts[BORE_ERRORS][3];
-  for (size_t j = 0; j < BORE_ERRORS; j++) {
-    bore_vec3_to(bore_cross(bore_vec3_from(covariance[j] + BORE_ERROR_ROTATION), change),
-                 shifts[j]);
-    for (size_t i = 0; i < 3; i++) covariance[j][first + i] += shifts[j][i];
+// What a correction does to the errors that remain. An error of rotation turns the correction along
+// with the rest (Barrau and Bonnabel, 2017). The errors of tilt and velocity are tied to the body's
+// biases, so they turn with its heading. Without either, what nothing observes would seem known.
+typedef struct {
+  bore_mat3 heading;
+  bore_vec3 position_m, velocity_m_s;
+} recentring;
+
+static recentring recentring_of(const bore_filter *filter) {
+  const double *change = filter->errors.mean;
+  const bore_vec3 down = bore_unit(filter->state.gravity_m_s2);
+  const double turn_rad = bore_dot(down, bore_vec3_from(change + BORE_ERROR_ROTATION));
+  const bore_mat3 heading = bore_rotation_from_vector(bore_scale(turn_rad, down));
+  const bore_vec3 before = filter->state.body.velocity_m_s;
+  const bore_vec3 after = bore_add(before, bore_vec3_from(change + BORE_ERROR_VELOCITY));
+  return (recentring){heading, bore_vec3_from(change + BORE_ERROR_POSITION),
+                      bore_subtract(after, bore_mat3_apply(heading, before))};
+}
+
+static void recentre(const recentring *by, double *error) {
+  double *position = error + BORE_ERROR_POSITION, *velocity = error + BORE_ERROR_VELOCITY;
+  const bore_vec3 turn = bore_mat3_apply(by->heading, bore_vec3_from(error + BORE_ERROR_ROTATION));
+  const bore_vec3 turned_velocity = bore_mat3_apply(by->heading, bore_vec3_from(velocity));
+  bore_vec3_to(turn, error + BORE_ERROR_ROTATION);
+  bore_vec3_to(bore_add(bore_vec3_from(position), bore_cross(turn, by->position_m)), position);
+  bore_vec3_to(bore_add(turned_velocity, bore_cross(turn, by->velocity_m_s)), velocity);
+}
+
+static void recentre_all(bore_filter *filter) {
+  const recentring by = recentring_of(filter);
+  double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
+  for (size_t i = 0; i < BORE_ERRORS; i++) recentre(&by, covariance[i]);
+  for (size_t j = 0; j < BORE_MOVING_ERRORS; j++) {
+    double column[BORE_ERRORS];
+    for (size_t i = 0; i < BORE_ERRORS; i++) column[i] = covariance[i][j];
+    recentre(&by, column);
+    for (size_t i = 0; i < BORE_MOVING_ERRORS; i++) covariance[i][j] = column[i];
+    for (size_t i = BORE_MOVING_ERRORS; i < BORE_ERRORS; i++) covariance[j][i] = column[i];
   }
-  for (size_t j = 0; j < 3; j++) {
-    const bore_vec3 turn = {covariance[3][first + j], covariance[4][first + j],
-                            covariance[5][first + j]};
-    bore_vec3_to(bore_cross(turn, change), shifts[first + j]);
+  for (size_t i = 0; i < BORE_MOVING_ERRORS; i++) {
+    for (size_t j = 0; j < i; j++) covariance[j][i] = covariance[i][j];
   }
-  for (size_t j = 0; j < BORE_ERRORS; j++) {
-    for (size_t i = 0; i < 3; i++) covariance[first + i][j] += shifts[j][i];
-  }
+  for (size_t i = 0; i < filter->mounts.count; i++) recentre(&by, filter->mounts.effects[i]);
 }
 
 static void apply(bore_filter *filter, const bore_observation *seen,
                   const bore_innovation *innovation) {
   bore_gaussian *errors = &filter->errors;
   bore_kalman_update(errors, innovation);
-  if (!bore_kind_is_fix(seen->kind)) {
-    turn_with(errors, BORE_ERROR_POSITION);
-    turn_with(errors, BORE_ERROR_VELOCITY);
-  }
+  if (!bore_kind_is_fix(seen->kind)) recentre_all(filter);
   filter->state = bore_nominal_moved(filter->state, errors->mean);
   filter->motion.bias = filter->state.bias;
   for (size_t i = 0; i < BORE_ERRORS; i++) {
@@ -127,14 +148,17 @@ static void apply(bore_filter *filter, const bore_observation *seen,
 }
 
 // Uses the observation if it passes the gate. `miss` gets the size of its first residual.
-static bool try_update(bore_filter *filter, const bore_observation *seen,
+static bool try_update(bore_filter *filter, const bore_entry *entry,
                        const bore_placement *placement, double *miss) {
+  const bore_observation *seen = &entry->seen;
   static const double ONES[BORE_KALMAN_ROWS] = {1, 1, 1, 1, 1, 1, 1, 1};
   const bore_vantage from = {&filter->state, placement, filter->gyro_rad_s};
   bore_measurement measurement = {.rows = bore_kinds[seen->kind].rows};
   bore_innovation innovation;
   if (!bore_kinds[seen->kind].linearize(&from, seen, &measurement)) return false;
   *miss = bore_norm(bore_vec3_from(measurement.residual));
+  const bool has_doubt = placement->is_mount_measured && !filter->setup->is_trial;
+  if (has_doubt) bore_add_mount_slopes(&from, seen, &measurement);
   const double log_volume = whiten(filter, seen, placement, &measurement);
   bore_innovation_from(&filter->errors, &measurement, &innovation);
   if (!isfinite(log_volume) || !bore_innovation_weigh(&innovation, ONES)) return false;
@@ -147,6 +171,8 @@ static bool try_update(bore_filter *filter, const bore_observation *seen,
         gate - chi_square + 1.5 * fmin((double)measurement.rows, 3) * log(chi_square / gate);
     return false;
   }
+  if (has_doubt) bore_mounts_enter(&filter->mounts, entry->stream, &placement->mount_covariance);
+  bore_mounts_update(filter, entry->stream, &measurement, &innovation);
   apply(filter, seen, &innovation);
   return true;
 }
@@ -215,7 +241,7 @@ void bore_filter_correct(bore_filter *filter, const bore_entry *entry,
   // Wheels at a steady speed, and a beam over a floor, may well repeat a value in motion.
   double miss = 0;
   const bool is_stale = entry->is_unchanged && is_anchor(&entry->seen) && is_moving(filter);
-  const bool is_used = !is_stale && try_update(filter, &entry->seen, placement, &miss);
+  const bool is_used = !is_stale && try_update(filter, entry, placement, &miss);
   if (!is_used && entry->is_unchanged) {
     filter->records[entry->stream].frozen++;
     return;
@@ -223,6 +249,5 @@ void bore_filter_correct(bore_filter *filter, const bore_entry *entry,
   note_verdict(filter, entry, is_used);
   if (is_used || !is_locked_out(filter, entry->stream)) return;
   if (!is_fix) give_way(filter, entry, miss);
-  if (bore_filter_start_from(filter, entry, placement))
-    try_update(filter, &entry->seen, placement, &miss);
+  if (bore_filter_start_from(filter, entry, placement)) try_update(filter, entry, placement, &miss);
 }

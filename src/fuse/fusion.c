@@ -232,6 +232,10 @@ const bore_timeline *bore_fusion_timeline(const bore_fusion *fusion) {
   return fusion->timeline;
 }
 
+void bore_fusion_make_trial(bore_fusion *fusion) {
+  fusion->setup.is_trial = true;
+}
+
 double bore_fusion_cost(bore_fusion *fusion) {
   catch_up(fusion, 0);
   return fusion->head.filter.cost;

@@ -133,6 +133,45 @@ static bool linearize_sight(const bore_vantage *from, const bore_observation *se
   return true;
 }
 
+// Most sensors cannot tell a move of their mount from the same move of the whole body.
+static void add_slopes_as_body(const bore_vantage *from, double *row) {
+  const bore_mat3 imu_from_world = bore_mat3_transpose(from->state->body.world_from_imu.rotation);
+  const bore_vec3 by_shift =
+      bore_mat3_apply(imu_from_world, bore_vec3_from(row + BORE_ERROR_POSITION));
+  const bore_vec3 by_turn =
+      bore_mat3_apply(imu_from_world, bore_vec3_from(row + BORE_ERROR_ROTATION));
+  const bore_vec3 by_swing = bore_cross(from->placement->imu_from_sensor.translation, by_shift);
+  bore_vec3_to(by_shift, row + BORE_ERROR_MOUNT);
+  bore_vec3_to(bore_subtract(by_turn, by_swing), row + BORE_ERROR_MOUNT + 3);
+}
+
+static void add_slopes_of_odometry(const bore_vantage *from, bore_measurement *measurement) {
+  const bore_nominal *state = from->state;
+  const bore_pose mount = from->placement->imu_from_sensor;
+  const bore_mat3 imu_from_world = bore_mat3_transpose(state->body.world_from_imu.rotation);
+  const bore_vec3 rate = bore_subtract(from->gyro_rad_s, state->bias.gyro_rad_s);
+  const bore_vec3 velocity = bore_add(bore_mat3_apply(imu_from_world, state->body.velocity_m_s),
+                                      bore_cross(rate, mount.translation));
+  for (int i = 0; i < 3; i++) {
+    const bore_vec3 axis = bore_scale(state->odometry_scale, bore_mat3_column(mount.rotation, i));
+    bore_vec3_to(bore_cross(axis, rate), measurement->jacobian[i] + BORE_ERROR_MOUNT);
+    bore_vec3_to(bore_cross(axis, velocity), measurement->jacobian[i] + BORE_ERROR_MOUNT + 3);
+  }
+  if (measurement->rows < 4) return;
+  bore_vec3_to(bore_cross(bore_mat3_column(mount.rotation, 2), rate),
+               measurement->jacobian[3] + BORE_ERROR_MOUNT + 3);
+}
+
+void bore_add_mount_slopes(const bore_vantage *from, const bore_observation *seen,
+                           bore_measurement *measurement) {
+  if (seen->kind == BORE_OBSERVED_ODOMETRY) {
+    add_slopes_of_odometry(from, measurement);
+  } else {
+    for (size_t i = 0; i < measurement->rows; i++)
+      add_slopes_as_body(from, measurement->jacobian[i]);
+  }
+}
+
 const bore_kind_facts bore_kinds[BORE_OBSERVATION_KINDS] = {
     {"imu", 6, .rows = 6},
     {"pose",

@@ -17,6 +17,11 @@ enum {
   BORE_ERROR_SCALE = 18,
   BORE_ERROR_OFFSET = 19,
   BORE_ERRORS = 20,
+  BORE_MOVING_ERRORS = 9,  // Motion changes only the first ones.
+
+  // A measurement's slopes go on with those by the errors of its sensor's mount.
+  BORE_ERROR_MOUNT = BORE_ERRORS,
+  BORE_SLOPES = BORE_ERROR_MOUNT + 6,
 };
 
 typedef struct {
@@ -32,6 +37,8 @@ typedef struct {
   bore_pose imu_from_sensor;
   const bore_camera *camera;
   bool is_timed;  // Whether its clock is known.
+  bool is_mount_measured;
+  bore_mat6 mount_covariance;
 } bore_placement;
 
 // A sensor at one instant.
@@ -55,6 +62,10 @@ typedef struct {
 } bore_kind_facts;
 
 extern const bore_kind_facts bore_kinds[BORE_OBSERVATION_KINDS];
+
+// Completes a linearized measurement.
+void bore_add_mount_slopes(const bore_vantage *from, const bore_observation *seen,
+                           bore_measurement *measurement);
 
 bool bore_observation_is_valid(const bore_observation *observation);
 

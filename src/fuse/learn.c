@@ -7,7 +7,7 @@
 #include "math/vec3.h"
 
 enum { STRETCHES = 4, HEADINGS = 8, MOST_FIGURES = 2 + BORE_NOISE_PARTS * BORE_OBSERVATION_KINDS };
-static const double STRETCH_S = 15;
+static const double STRETCH_S = 15, CLEAR_LEAD = 100;
 
 static size_t sample_after(const bore_imu_samples *imu, size_t from, double seconds) {
   return bore_stamps_up_to(imu->stamps_ns, imu->count,
@@ -52,8 +52,7 @@ static bool has_beams(const bore_fuse_run *run) {
 }
 
 // A filter that is held to each trial shows which is best. It is then only linearized there.
-static void refine_heading(bore_fuse_run *run, size_t from) {
-  const size_t to = sample_after(run->imu, from, STRETCH_S);
+static void refine_heading(bore_fuse_run *run, size_t from, size_t to) {
   const double sigma_rad = run->start.heading_sigma_rad, step_rad = M_PI / HEADINGS;
   double costs[3];
   run->start.heading_sigma_rad = 0.01;
@@ -67,26 +66,40 @@ static void refine_heading(bore_fuse_run *run, size_t from) {
   run->start.heading_sigma_rad = sigma_rad;
 }
 
+// Sets the best start. Returns how much more it would cost to face the other way.
+static double try_starts(bore_fuse_run *run, const bore_vec3 places[2], size_t from, size_t to) {
+  bore_fusion_start best = run->start;
+  double least = INFINITY, lead = 0, costs[HEADINGS];
+  for (size_t side = 0; side < 2; side++) {
+    size_t winner = HEADINGS;
+    for (size_t i = 0; i < HEADINGS; i++) {
+      run->start =
+          (bore_fusion_start){places[side], {1, 1, 1}, 2 * M_PI * (double)i / HEADINGS, 0.5};
+      costs[i] = bore_run_cost(run, from, to) + 10 * (double)side;
+      if (!(costs[i] < least)) continue;
+      best = run->start;
+      least = costs[i];
+      winner = i;
+    }
+    if (winner < HEADINGS) lead = costs[(winner + HEADINGS / 2) % HEADINGS] - least;
+  }
+  run->start = best;
+  return lead;
+}
+
 void bore_run_find_start(bore_fuse_run *run, size_t from) {
   if (run->options.start != &run->start) return;
   bore_vec3 places[2];
   run->start = (bore_fusion_start){.sigma_m = {1e-6, 1e-6, has_beams(run) ? 100 : 1e-6},
                                    .heading_sigma_rad = 1e-6};
   if (!trilaterate(run, from, places)) return;
-  bore_fusion_start best = run->start;
-  double least = INFINITY;
-  for (size_t side = 0; side < 2; side++) {
-    for (size_t i = 0; i < HEADINGS; i++) {
-      run->start =
-          (bore_fusion_start){places[side], {1, 1, 1}, 2 * M_PI * (double)i / HEADINGS, 0.5};
-      const double cost =
-          bore_run_cost(run, from, sample_after(run->imu, from, STRETCH_S)) + 10 * (double)side;
-      if (cost < least) best = run->start;
-      least = fmin(least, cost);
-    }
-  }
-  run->start = best;
-  refine_heading(run, from);
+  run->has_beacons = true;
+
+  // Only motion shows the heading, and a robot may stand for long before it sets off.
+  size_t to = sample_after(run->imu, from, STRETCH_S);
+  while (try_starts(run, places, from, to) < CLEAR_LEAD && from == 0 && to < run->imu->count)
+    to = 2 * to < run->imu->count ? 2 * to : run->imu->count;
+  refine_heading(run, from, to);
 }
 
 // A long recording is judged by a few stretches.

@@ -7,7 +7,7 @@
 #include "imu/readings.h"
 #include "math/mat3.h"
 
-enum { MOVING = 9 };  // The errors that motion changes.
+enum { MOVING = BORE_MOVING_ERRORS };
 
 // Within a gap the readings may change this quickly. Past the longest, they tell nothing.
 static const double TURN_JERK_RAD_S2 = 5, FORCE_JERK_M_S3 = 30, LONGEST_GAP_S = 0.25;
@@ -48,9 +48,10 @@ static void find_transition(const bore_filter *filter, double rows[MOVING][BORE_
   }
 }
 
-// The first rows of the covariance now.
-static void carry_errors(const bore_filter *filter, double rows[MOVING][BORE_ERRORS]) {
-  double transition[MOVING][BORE_ERRORS], own[MOVING][BORE_ERRORS];
+// The first rows of the covariance now, and the transition that leads there.
+static void carry_errors(const bore_filter *filter, bore_transition *found,
+                         double rows[MOVING][BORE_ERRORS]) {
+  double(*transition)[BORE_ERRORS] = found->m, own[MOVING][BORE_ERRORS];
   find_transition(filter, transition);
   for (size_t i = 0; i < MOVING; i++) {
     double sum[BORE_ERRORS] = {0};
@@ -91,7 +92,9 @@ void bore_filter_commit(bore_filter *filter) {
   if (duration_s == 0) return;
   double rows[MOVING][BORE_ERRORS];
   double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
-  carry_errors(filter, rows);
+  bore_transition transition;
+  carry_errors(filter, &transition, rows);
+  bore_mounts_carry(&filter->mounts, &transition);
   for (size_t i = 0; i < MOVING; i++) {
     for (size_t j = 0; j < BORE_ERRORS; j++) covariance[i][j] = covariance[j][i] = rows[i][j];
   }
@@ -106,6 +109,19 @@ void bore_filter_commit(bore_filter *filter) {
   filter->motion = bore_preintegration_start(filter->state.bias, noise);
 }
 
+// A wrong heading swings the position along an arc, not along its tangent. With z up, that adds
+// half the heading's error times the position's, turned by a right angle. This is its mean square.
+static void add_arc(bore_mat6 *covariance) {
+  double(*m)[6] = covariance->m;
+  const double heading = m[5][5], with_x = m[0][5], with_y = m[1][5];
+  const double xx = (heading * m[1][1] + 2 * with_y * with_y) / 4;
+  const double yy = (heading * m[0][0] + 2 * with_x * with_x) / 4;
+  const double xy = (heading * m[0][1] + 2 * with_x * with_y) / 4;
+  m[0][0] += xx;
+  m[1][1] += yy;
+  m[0][1] = m[1][0] = m[0][1] - xy;
+}
+
 bore_fused_state bore_filter_state(const bore_filter *filter) {
   const bore_nominal *state = &filter->state;
   const bore_imu_state body = body_now(filter);
@@ -114,12 +130,15 @@ bore_fused_state bore_filter_state(const bore_filter *filter) {
                           state->gravity_m_s2,  state->odometry_scale,
                           state->time_offset_s, .restarts = filter->starts - 1};
   double rows[MOVING][BORE_ERRORS];
-  carry_errors(filter, rows);
+  bore_transition transition;
+  carry_errors(filter, &transition, rows);
   for (size_t i = 0; i < 6; i++) memcpy(now.covariance.m[i], rows[i], sizeof now.covariance.m[i]);
   for (size_t i = 0; i < 3; i++) {
     memcpy(now.velocity_covariance.m[i], &rows[BORE_ERROR_VELOCITY + i][BORE_ERROR_VELOCITY],
            sizeof now.velocity_covariance.m[i]);
   }
+  bore_mounts_widen(&filter->mounts, &transition, &now);
+  add_arc(&now.covariance);
   return now;
 }
 

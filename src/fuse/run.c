@@ -51,6 +51,7 @@ static bore_fusion *create(bore_fuse_run *run) {
 double bore_run_cost(bore_fuse_run *run, size_t from, size_t to) {
   bore_fusion *fusion = create(run);
   if (!fusion) return INFINITY;
+  bore_fusion_make_trial(fusion);
   play(run, fusion, from, to, NULL);
   const double cost = bore_fusion_cost(fusion);
   bore_fusion_destroy(fusion);
@@ -140,6 +141,28 @@ static double shaking_of(const bore_imu_samples *imu, const bore_vec3 *readings)
   return sum / (2.26 * (double)imu->count) * sqrt(interval_s);
 }
 
+// Past these sigmas, no Gaussian describes the heading and the positions that follow from it.
+static bore_status judge_heading(const bore_fuse_run *run, const bore_fused_state *states,
+                                 bore_fuse_result *result) {
+  static const double FOUND_RAD = 0.2, LOST_RAD = 0.7;
+  if (run->has_fixes) return BORE_OK;
+  double least = INFINITY;
+  for (const bore_fused_state *state = states; state < states + result->rows; state++) {
+    const double sigma_rad = sqrt(state->covariance.m[5][5]);
+    least = fmin(least, sigma_rad);
+    if (sigma_rad > LOST_RAD) {
+      return bore_fail(&result->reason, BORE_UNDERDETERMINED,
+                       "the heading is lost after %.0f s, as nothing holds the gyro's drift; add "
+                       "the odometry's wz, poses or landmarks, or fuse a shorter part",
+                       bore_seconds_between(states->stamp_ns, state->stamp_ns));
+    }
+  }
+  if (least < FOUND_RAD || !run->has_beacons) return BORE_OK;
+  return bore_fail(&result->reason, BORE_UNDERDETERMINED,
+                   "the robot moves too little for ranges to show its heading; record some metres "
+                   "of travel, or add poses or landmarks");
+}
+
 static bore_status judge(const bore_imu_samples *imu, bore_fuse_result *result) {
   size_t used = 0;
   for (const bore_stream_health *stream = result->streams;
@@ -212,5 +235,7 @@ bore_status bore_fuse(const bore_imu_samples *imu, const bore_observation *obser
     filter_all(&run, outside, states, result);
   }
   bore_timeline_destroy(outside);
-  return bore_work_end(&work, run.status == BORE_OK ? judge(imu, result) : run.status, reason);
+  if (run.status == BORE_OK) run.status = judge(imu, result);
+  if (run.status == BORE_OK) run.status = judge_heading(&run, states, result);
+  return bore_work_end(&work, run.status, reason);
 }

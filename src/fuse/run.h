@@ -17,6 +17,7 @@ typedef struct {
   bool has_unknown[BORE_OBSERVATION_KINDS]
                   [BORE_NOISE_PARTS];  // Whether some observation needs this sigma.
   bool has_fixes;
+  bool has_beacons;  // Whether the start was searched for among them.
 
   bore_fusion_options options;
   bore_fusion_start start;

@@ -62,9 +62,11 @@ static bore_status place_stream(const bore_timeline *timeline, bore_stream *stre
   const char *name = stream->health.sensor;
   if (!rig || strcmp(name, timeline->imu) == 0) return BORE_OK;
   const bore_sensor *sensor = bore_rig_find(rig, name);
-  stream->is_mounted =
-      bore_rig_transform(rig, timeline->imu, name, &stream->placement.imu_from_sensor, NULL,
-                         NULL) == BORE_OK;
+  bore_placement *placement = &stream->placement;
+  stream->is_mounted = bore_rig_transform(rig, timeline->imu, name, &placement->imu_from_sensor,
+                                          &placement->mount_covariance, NULL) == BORE_OK;
+  for (size_t i = 0; i < 6; i++)
+    placement->is_mount_measured |= placement->mount_covariance.m[i][i] > 0;
   if (!sensor) return bore_rig_time_offset(rig, name, name, &stream->offset_s, NULL, reason);
   if (sensor->kind == BORE_SENSOR_CAMERA) stream->placement.camera = &sensor->camera;
   stream->placement.is_timed =
@@ -88,7 +90,7 @@ bore_status bore_timeline_stream(bore_timeline *timeline, const bore_observation
   }
   bore_stream *added = &timeline->streams[*stream];
   *added = (bore_stream){.health.kind = observation->kind,
-                         .placement = {bore_pose_identity(), NULL, false},
+                         .placement = {.imu_from_sensor = bore_pose_identity()},
                          .is_mounted = true};
   memcpy(added->health.sensor, name, strlen(name) + 1);
   const bore_status status = place_stream(timeline, added, reason);

@@ -1,6 +1,14 @@
 import numpy as np
 import pytest
 
+LENS = """cam0:
+  camera_model: pinhole
+  intrinsics: [460, 460, 370, 245]
+  distortion_model: radtan
+  distortion_coeffs: [-0.2, 0.05, 0, 0]
+  resolution: [752, 480]
+"""
+
 
 @pytest.fixture
 def made(boresight):
@@ -43,12 +51,34 @@ def test_a_header_gives_the_unit(boresight, made):
     assert np.allclose(result["world_from_imu"], clean["world_from_imu"])
 
 
+@pytest.mark.parametrize("role", ["poses", "odometry", "ranges", "landmarks"])
+def test_a_clock_that_starts_over_is_refused_with_its_line(boresight, role):
+    made = boresight.json("simulate", "fuse", "-o", ".", "--duration", 10)
+    header, *rows = (boresight.folder / made[role]).read_text().splitlines()
+    (boresight.folder / made[role]).write_text("\n".join([header, *rows, *rows]))
+    reason = boresight.json("fuse", *options(made, role, "rig"), status="bad_input")["reason"]
+    assert str(len(rows) + 2) in reason
+    assert "jump back" in reason
+    assert "split the file" in reason
+
+
+def test_rows_may_be_grouped_by_beacon(boresight, made):
+    clean = boresight.json("fuse", *options(made, "poses", "ranges", "rig"))
+    header, *rows = (boresight.folder / made["ranges"]).read_text().splitlines()
+    rows.sort(key=lambda row: row.split(",")[1:4])
+    (boresight.folder / made["ranges"]).write_text("\n".join([header, *rows]))
+    grouped = boresight.json("fuse", *options(made, "poses", "ranges", "rig"))
+    assert grouped["world_from_imu"] == clean["world_from_imu"]
+
+
 def test_mistakes_are_named(boresight, made):
     def reason(status, *arguments):
         return boresight.json("fuse", *arguments, "-o", "s.csv", status=status)["reason"]
 
     assert "mount" in reason("inconsistent", *options(made, "poses"))
     assert "no lens" in reason("bad_input", *options(made, "landmarks"))
+    (boresight.folder / "lens.yaml").write_text(LENS)
+    assert "calibrate imu" in reason("bad_input", *options(made, "landmarks"), "--rig", "lens.yaml")
     assert "odometry" in reason("bad_input", *options(made, "poses", "rig"), "--pose-sensor", "gps")
     (boresight.folder / "a.csv").write_text("t,vx\n1,0\n2,0\n")
     assert "clock" in reason("inconsistent", made["imu"], "--odometry", "a.csv")

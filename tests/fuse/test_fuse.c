@@ -71,7 +71,7 @@ static void each_jacobian_matches_differences(void **state) {
                              {random_vec3(&random, 0.1), random_vec3(&random, 0.1)},
                              .odometry_scale = 1.1};
     const bore_placement place = {random_pose(&random, 0.3),
-                                  &bore_rig_camera_at(&scene.rig, 0)->camera, false};
+                                  .camera = &bore_rig_camera_at(&scene.rig, 0)->camera};
     const bore_pose sensor = bore_pose_compose(at.body.world_from_imu, place.imu_from_sensor);
     bore_observation seen = {.landmark_m = bore_transform(&sensor, (bore_vec3){0.5, -0.4, 2})};
     bore_observation_set_pose(&seen, sensor);
@@ -81,12 +81,16 @@ static void each_jacobian_matches_differences(void **state) {
     const bore_vec3 gyro = random_vec3(&random, 1);
     bore_measurement exact = {.rows = kind->rows};
     assert_true(kind->linearize(&(bore_vantage){&at, &place, gyro}, &seen, &exact));
-    for (size_t j = 0; j < BORE_ERRORS; j++) {
-      double step[BORE_ERRORS] = {0};
+    bore_add_mount_slopes(&(bore_vantage){&at, &place, gyro}, &seen, &exact);
+    for (size_t j = 0; j < BORE_SLOPES; j++) {
+      double step[BORE_SLOPES] = {0};
       step[j] = 1e-7;
       const bore_nominal moved = bore_nominal_moved(at, step);
       bore_measurement there = {.rows = kind->rows};
-      kind->linearize(&(bore_vantage){&moved, &place, gyro}, &seen, &there);
+      bore_placement shifted = place;
+      shifted.imu_from_sensor = bore_pose_moved(place.imu_from_sensor, step + BORE_ERROR_MOUNT,
+                                                place.imu_from_sensor.translation);
+      kind->linearize(&(bore_vantage){&moved, &shifted, gyro}, &seen, &there);
       for (size_t i = 0; i < kind->rows; i++)
         assert_near((there.residual[i] - exact.residual[i]) / 1e-7, exact.jacobian[i][j], 1e-3);
     }
@@ -111,6 +115,38 @@ static void covariances_hold_the_truth(void **state) {
     }
     assert_near(poses, 1, 1 / sqrt((double)runs));
     assert_near(velocities, 1, 1.3 / sqrt((double)runs));
+  }
+}
+
+// Moves each mount of the rig by a random error, and gives it that error's covariance.
+static void misplace_mounts(uint64_t seed, double sigma_m, double sigma_rad) {
+  bore_random random = {seed};
+  for (bore_sensor *one = scene.rig.sensors; one < scene.rig.sensors + scene.rig.count; one++) {
+    if (!one->parent[0]) continue;
+    double error[6];
+    for (size_t i = 0; i < 6; i++) {
+      const double sigma = i < 3 ? sigma_m : sigma_rad;
+      error[i] = sigma * bore_random_normal(&random);
+      one->mount_covariance.m[i][i] = sigma * sigma;
+    }
+    one->parent_from_sensor =
+        bore_pose_moved(one->parent_from_sensor, error, one->parent_from_sensor.translation);
+  }
+}
+
+static void covariances_hold_the_errors_of_mounts(void **state) {
+  static const unsigned SETS[] = {POSES, PIXELS, POSES | ODOMETRY | RANGES | PIXELS};
+  const size_t runs = trials(6);
+  for (size_t set = 0; set < BORE_COUNT_OF(SETS); set++) {
+    double score = 0;
+    for (size_t run = 0; run < runs; run++) {
+      simulate(run, SETS[set], 0);
+      const double size = set < 2 ? 1 : 0.2;  // Sensors that disagree by more are refused.
+      misplace_mounts(100 + run, 0.02 * size, 0.01 * size);
+      assert_int_equal(fuse(true), BORE_OK);
+      score += pose_score(200) / (double)runs;
+    }
+    assert_between(score, 0.3, 1 + 1.5 / sqrt((double)runs));
   }
 }
 
@@ -276,6 +312,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_jacobian_matches_differences),
       cmocka_unit_test(covariances_hold_the_truth),
+      cmocka_unit_test(covariances_hold_the_errors_of_mounts),
       cmocka_unit_test(noise_is_learnt_among_outliers),
       cmocka_unit_test(beacons_or_wheels_alone_give_a_start),
       cmocka_unit_test(a_failing_imu_only_widens_the_estimate),

@@ -1,6 +1,7 @@
 // Poses, odometry, ranges and landmarks, as observations.
 #include <boresight/observations.h>
 #include <boresight/recording.h>
+#include <string.h>
 
 #include "base/nanoseconds.h"
 #include "io/pixel_columns.h"
@@ -92,6 +93,39 @@ static bore_status read_fields(bore_table *table, bore_observation_kind kind,
                      table->numeric_count, layouts[kind].header);
 }
 
+static bool is_same_source(const bore_observation *a, const bore_observation *b) {
+  return strcmp(a->sensor ? a->sensor : "", b->sensor ? b->sensor : "") == 0 &&
+         bore_distance(a->landmark_m, b->landmark_m) == 0;
+}
+
+// Whether a sensor's clock starts over at a row that has two before it and one after. That is not
+// so if one stamp is stray, or if the rows of another sensor or landmark begin there.
+static bool jumps_back(const bore_observation *rows, size_t row) {
+  enum { MOST_LOOKS = 1000 };
+  const double most_late_s = 1;
+  if (bore_seconds_between(rows[row].stamp_ns, rows[row - 1].stamp_ns) <= most_late_s ||
+      rows[row + 1].stamp_ns >= rows[row - 2].stamp_ns)
+    return false;
+  for (size_t back = 1; back <= row && back <= MOST_LOOKS; back++) {
+    if (is_same_source(rows + row, rows + row - back))
+      return rows[row - back].stamp_ns > rows[row].stamp_ns;
+  }
+  return false;
+}
+
+static bore_status expect_one_clock(const bore_table *table, const bore_observation_list *list) {
+  const bore_observation *rows = list->observations;
+  for (size_t i = 2; i + 1 < list->count; i++) {
+    if (!jumps_back(rows, i)) continue;
+    const size_t *lines = bore_table_lines(table);
+    return bore_refuse(
+        table->input, lines ? lines[i] : 0,
+        "the stamps jump back by %.6g s; split the file there, or correct them with sync stamps",
+        bore_seconds_between(rows[i].stamp_ns, rows[i - 1].stamp_ns));
+  }
+  return BORE_OK;
+}
+
 static bore_status read_rows(bore_table *table, bore_observation_kind kind,
                              bore_observation_list *list) {
   const size_t stamp =
@@ -119,6 +153,7 @@ static bore_status read_rows(bore_table *table, bore_observation_kind kind,
     seen->normal.z = is_floor;
   }
   if (status == BORE_OK) status = read_fields(table, kind, list);
+  if (status == BORE_OK) status = expect_one_clock(table, list);
   for (size_t i = 0; status == BORE_OK && kind == BORE_OBSERVED_PIXEL && i < list->count; i++) {
     if (list->observations[i].value[2] > 0) list->observations[i].kind = BORE_OBSERVED_DEPTH;
   }

@@ -1,0 +1,117 @@
+// A robot on a flat floor, which stands, drives straight and then winds. Such motion shows the
+// heading, the tilt and the biases only late or faintly.
+#include <boresight/fuse.h>
+
+#include "math/pose.h"
+#include "support/check.h"
+
+enum { RATE_HZ = 50, MOST_SAMPLES = 60 * RATE_HZ, TICK = 5 };
+
+typedef struct {
+  double duration_s, standing_s;
+  bool has_wz, has_beacons;
+} trip;
+
+static const bore_fusion_noise NOISE = {
+    {3e-4, 1e-5, 3e-3, 1e-4},
+    {[BORE_OBSERVED_ODOMETRY] = {0.02, 0.005, 0.02}, [BORE_OBSERVED_RANGE] = {0.05}}};
+static const bore_vec3 BEACONS_M[] = {{-30, -30, 6}, {60, -30, 6}, {60, 60, 6}, {-30, 60, 6}};
+
+static int64_t stamps_ns[MOST_SAMPLES];
+static bore_vec3 gyro_rad_s[MOST_SAMPLES], accel_m_s2[MOST_SAMPLES];
+static bore_pose truth[MOST_SAMPLES];
+static bore_observation observations[2 * MOST_SAMPLES / TICK];
+static bore_fused_state states[MOST_SAMPLES];
+static bore_fuse_result result;
+
+static double speed_at(double driven_s) {
+  return (1 + tanh(2 * (driven_s - 2))) / 2;
+}
+
+static double rate_at(double driven_s) {
+  return driven_s < 10 ? 0 : 0.4 * sin((driven_s - 10) / 2);
+}
+
+static bore_pose step_on(bore_pose pose, double driven_s) {
+  const double step_s = 1.0 / RATE_HZ, middle_s = driven_s + step_s / 2;
+  const double turn_rad = rate_at(middle_s) * step_s, way_m = speed_at(middle_s) * step_s;
+  return bore_pose_compose(pose, (bore_pose){bore_rotation_from_vector((bore_vec3){0, 0, turn_rad}),
+                                             {way_m, way_m * turn_rad / 2, 0}});
+}
+
+static bore_vec3 noise_of(bore_random *random, double sigma) {
+  bore_vec3 noise;
+  noise.x = sigma * bore_random_normal(random);
+  noise.y = sigma * bore_random_normal(random);
+  noise.z = sigma * bore_random_normal(random);
+  return noise;
+}
+
+static bore_status drive(trip plan, uint64_t seed) {
+  bore_random random = {seed};
+  const bore_vec3 gyro_bias = noise_of(&random, 0.01), accel_bias = noise_of(&random, 0.1);
+  const bore_imu_samples imu = {.stamps_ns = stamps_ns,
+                                .gyro_rad_s = gyro_rad_s,
+                                .accel_m_s2 = accel_m_s2,
+                                .count = (size_t)(plan.duration_s * RATE_HZ)};
+  bore_pose pose = {.rotation = bore_rotation_from_vector(
+                        (bore_vec3){0, 0, plan.has_beacons ? 2 + (double)seed : 0})};
+  size_t count = 0;
+  for (size_t i = 0; i < imu.count; i++) {
+    const double driven_s = (double)i / RATE_HZ - plan.standing_s;
+    const double speed = speed_at(driven_s), rate = rate_at(driven_s);
+    const bore_vec3 force = {4 * speed * (1 - speed), speed * rate, 9.8};
+    stamps_ns[i] = (int64_t)i * (1000000000 / RATE_HZ);
+    gyro_rad_s[i] =
+        bore_add(bore_add((bore_vec3){0, 0, rate}, gyro_bias), noise_of(&random, 0.002));
+    accel_m_s2[i] = bore_add(bore_add(force, accel_bias), noise_of(&random, 0.02));
+    truth[i] = pose;
+    pose = step_on(pose, driven_s);
+    if (i % TICK) continue;
+    const bore_vec3 error = noise_of(&random, 1), beacon_m = BEACONS_M[i / TICK % 4];
+    observations[count++] = (bore_observation){
+        BORE_OBSERVED_ODOMETRY, .stamp_ns = stamps_ns[i],
+        .value = {1.02 * speed + 0.02 * error.x, 0, 0, plan.has_wz ? rate + 0.02 * error.y : NAN}};
+    if (!plan.has_beacons) continue;
+    observations[count++] = (bore_observation){
+        BORE_OBSERVED_RANGE, .stamp_ns = stamps_ns[i],
+        .value = {bore_distance(truth[i].translation, beacon_m) + 0.05 * error.z},
+        .landmark_m = beacon_m};
+  }
+  const bore_fuse_options options = {.filter.noise = NOISE, .keeps_noise = true};
+  return bore_fuse(&imu, observations, count, &options, states, &result);
+}
+
+// The share of the true poses that lie within their 95% regions.
+static double coverage(trip plan, uint64_t runs) {
+  double inside = 0, count = 0;
+  for (uint64_t seed = 0; seed < runs; seed++) {
+    assert_int_equal(drive(plan, seed), BORE_OK);
+    for (size_t row = RATE_HZ; row < result.rows; row += 17) {
+      inside += region_holds_truth(states[row].world_from_imu, &states[row].covariance, truth[row]);
+      count++;
+    }
+  }
+  return inside / count;
+}
+
+static void wheels_without_wz_know_that_the_heading_drifts(void **state) {
+  assert_between(coverage((trip){40, .standing_s = 5}, 8), 0.85, 1);
+  assert_int_equal(drive((trip){60, .standing_s = 60}, 0), BORE_UNDERDETERMINED);
+  assert_contains(result.reason.text, "the heading is lost after");
+}
+
+static void beacons_wait_for_motion_to_show_the_heading(void **state) {
+  assert_between(coverage((trip){25, 5, true, true}, 3), 0.85, 1);
+  assert_between(coverage((trip){30, 18, true, true}, 1), 0.8, 1);
+  assert_int_equal(drive((trip){5, 60, true, true}, 0), BORE_UNDERDETERMINED);
+  assert_contains(result.reason.text, "moves too little");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(wheels_without_wz_know_that_the_heading_drifts),
+      cmocka_unit_test(beacons_wait_for_motion_to_show_the_heading),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
