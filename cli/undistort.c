@@ -42,9 +42,16 @@ typedef struct {
   size_t count;
   const bore_sensor *sensors[2];
   bore_stereo ideal;
-  size_t chosen;  // The view of all the inputs, or BY_ROW if that is not fixed.
+  size_t chosen;    // The view of all the inputs, or BY_ROW if that is not fixed.
+  bool is_by_name;  // Each input's path names its camera.
   bore_remap *remaps[2];
 } view_set;
+
+// The one of the pair that a path or topic is named for, or else BY_ROW.
+static size_t view_named_in(const view_set *views, const char *path) {
+  const bore_sensor *sensor = cli_camera_named_in(&views->rig, path);
+  return sensor == views->sensors[0] ? 0 : sensor == views->sensors[1] ? 1 : BY_ROW;
+}
 
 static bore_status choose_pair(cli_call *call, view_set *views) {
   char first[BORE_NAME_BYTES] = "";
@@ -65,7 +72,11 @@ static bore_status choose_pair(cli_call *call, view_set *views) {
                               : bore_rig_camera_at(&views->rig, i);
     if (choice.sensor && strcmp(choice.sensor, views->sensors[i]->name) == 0) views->chosen = i;
   }
-  if (views->chosen != BY_ROW || (!choice.sensor && call->operand_count <= 2)) return BORE_OK;
+  views->is_by_name = !choice.sensor;
+  for (size_t i = 0; i < call->operand_count; i++)
+    views->is_by_name &= view_named_in(views, call->operands[i]) != BY_ROW;
+  if (views->chosen != BY_ROW || views->is_by_name || (!choice.sensor && call->operand_count <= 2))
+    return BORE_OK;
   return cli_wrong_usage(call, "give one input for %s and one for %s, or name either with --sensor",
                          views->sensors[0]->name, views->sensors[1]->name);
 }
@@ -118,18 +129,18 @@ static bore_status view_for(const view_set *views, size_t view, file_job *job,
 static bore_status move_rows(const view_set *views, const bore_compute *compute,
                              bore_pixel_table *table, file_job *job) {
   const char *const *cameras = table->cameras;
+  const bool is_by_row = cameras && (job->view == BY_ROW || views->is_by_name);
   bore_status status = BORE_OK;
   for (size_t first = 0, end = 0; status == BORE_OK && first < table->count; first = end) {
     while (end < table->count && (!cameras || strcmp(cameras[end], cameras[first]) == 0)) end++;
-    const size_t view =
-        job->view == BY_ROW && cameras ? view_of_row(views, cameras[first]) : job->view;
+    const size_t view = is_by_row ? view_of_row(views, cameras[first]) : job->view;
     if (view == BY_ROW) {
       return bore_fail(
           &job->reason, BORE_BAD_INPUT,
           "%s: row %zu is not marked as %s's or %s's; add a column camera, or --sensor",
           job->paths->input, first + 1, views->sensors[0]->name, views->sensors[1]->name);
     }
-    if (job->view != BY_ROW && end < table->count) {
+    if (!is_by_row && end < table->count) {
       return bore_fail(
           &job->reason, BORE_BAD_INPUT,
           "%s has the pixels of several cameras; split it, or give it alone with --rig",
@@ -346,7 +357,10 @@ static bore_status run_batch(cli_call *call, view_set *views, bore_arena *arena)
   const bool is_by_operand = views->chosen == BY_ROW && call->operand_count == 2;
   for (size_t i = 0; i < batch.count; i++) {
     jobs[i].paths = &batch.files[i];
-    jobs[i].view = is_by_operand ? batch.files[i].operand : views->chosen;
+    const size_t operand = batch.files[i].operand;
+    jobs[i].view = views->is_by_name ? view_named_in(views, call->operands[operand])
+                   : is_by_operand   ? operand
+                                     : views->chosen;
   }
   cli_progress("undistorting %zu files", batch.count);
   status = undistort_topics(call, views, jobs, batch.count);

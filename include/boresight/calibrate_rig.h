@@ -28,6 +28,11 @@ typedef struct {
   double position_sigma_m, rotation_sigma_rad;  ///< In the worst direction.
   double time_offset_s, time_offset_sigma_s;    ///< t_reference = t_sensor + time_offset_s.
 
+  /// What is known of a mount that is left out of the rig, as it is too loose or has a free axis.
+  bore_pose partial_mount;
+  bore_vec3 free_axis;  ///< In the reference's frame. The position along it means nothing.
+  double partial_position_sigma_m, partial_rotation_sigma_rad;  ///< In the worst other direction.
+
   size_t measurements;    ///< The views, samples, points or poses that the answer rests on,
   double rms_px, rmse_m;  ///< and how well they fit.
 
@@ -55,7 +60,9 @@ typedef struct {
 
 /// All zeros are the defaults.
 typedef struct {
-  const bore_board *board;  ///< What the cameras saw. Without it their mounts are not found.
+  /// What the cameras saw. Without it their mounts need a still LiDAR, and a rough mount in the rig
+  /// or in the recording's static transforms.
+  const bore_board *board;
 
   /// To add to a copy of. Its sensors are matched by topic or name, and its cameras keep their
   /// lenses. Other lenses are fitted, or else taken from CameraInfo.

@@ -39,6 +39,10 @@ static const bore_member sensor_members[] = {
     SENSOR(covariance, COVARIANCE),
     SENSOR(position_sigma_m, NUMBER),
     SENSOR(rotation_sigma_rad, NUMBER),
+    SENSOR(partial_mount, POSE),
+    SENSOR(free_axis, VECTOR),
+    SENSOR(partial_position_sigma_m, NUMBER),
+    SENSOR(partial_rotation_sigma_rad, NUMBER),
     SENSOR(time_offset_s, NUMBER),
     SENSOR(time_offset_sigma_s, NUMBER),
     BORE_DERIVED_MEMBER(lens_fits, lens_fits),
@@ -78,15 +82,25 @@ static void summarize_lens(const bore_recorded_sensor *sensor, FILE *text) {
                     1e6 * sensor->line_delay_s, 1e6 * sensor->line_delay_sigma_s);
 }
 
+static void summarize_mount(bore_pose mount, double sigma_m, double sigma_rad, const char *on,
+                            FILE *text) {
+  if (isnan(sigma_m)) return;
+  bore_summary_line(text, "  position", "%s m in %s, +- %s",
+                    bore_phrase_vector(mount.translation).text, on,
+                    bore_phrase_length(sigma_m).text);
+  bore_summary_line(text, "  rotation", "%s rad as a vector, +- %s",
+                    bore_phrase_vector(bore_rotation_to_vector(mount.rotation)).text,
+                    bore_phrase_angle(sigma_rad).text);
+}
+
 static void summarize_place(const bore_recorded_sensor *sensor, const char *on, FILE *text) {
-  if (!isnan(sensor->position_sigma_m)) {
-    const bore_pose mount = sensor->reference_from_sensor;
-    bore_summary_line(text, "  position", "%s m in %s, +- %s",
-                      bore_phrase_vector(mount.translation).text, on,
-                      bore_phrase_length(sensor->position_sigma_m).text);
-    bore_summary_line(text, "  rotation", "%s rad as a vector, +- %s",
-                      bore_phrase_vector(bore_rotation_to_vector(mount.rotation)).text,
-                      bore_phrase_angle(sensor->rotation_sigma_rad).text);
+  summarize_mount(sensor->reference_from_sensor, sensor->position_sigma_m,
+                  sensor->rotation_sigma_rad, on, text);
+  summarize_mount(sensor->partial_mount, sensor->partial_position_sigma_m,
+                  sensor->partial_rotation_sigma_rad, on, text);
+  if (!isnan(sensor->free_axis.x)) {
+    bore_summary_line(text, "  free", "the position along %s, so the mount is not written",
+                      bore_phrase_vector(sensor->free_axis).text);
   }
   if (isnan(sensor->time_offset_s)) return;
   bore_summary_line(text, "  clock", "t_%s = t_%s %c %.6f s, +- %s", on, sensor->name,

@@ -91,21 +91,50 @@ static void place(const bore_camera_set *set, size_t camera, bore_tie first_from
   bore_place_on_path(set->job, set->eyes[camera].sensor, bore_tie_chained(first_from_camera, lens));
 }
 
-void bore_mount_cameras(bore_camera_set *set) {
+static bore_status fit_together(bore_camera_set *set, bool holds_lenses,
+                                bore_calibrate_cameras_result *fit) {
   bore_survey *job = set->job;
   bore_survey_announce(job, "mounting the cameras on", set->eyes->sensor);
   const view_choice choice = choose_views(set);
-  if (!bore_survey_continues(job)) return;
+  *fit = (bore_calibrate_cameras_result){0};
+  if (job->work.arena->exhausted) return BORE_NO_MEMORY;
   bore_camera_setup setups[BORE_MOST_EYES];
   for (size_t i = 0; i < set->count; i++) {
     setups[i] = set->eyes[i].setup;
-    setups[i].known = &set->eyes[i].lens;
+    if (holds_lenses) setups[i].known = &set->eyes[i].lens;
   }
   const bore_camera_views input = {job->options->board, setups, set->count, choice.views,
                                    choice.count};
   const bore_calibrate_cameras_options options = {.compute = job->options->compute};
+  return bore_calibrate_cameras(&input, &options, fit);
+}
+
+bool bore_fit_stills(bore_camera_set *set) {
+  if (set->count < 2 || set->follows_imu) return false;
+  for (size_t i = 0; i < set->count; i++) {
+    if (set->eyes[i].path.count > 0) return false;
+  }
   bore_calibrate_cameras_result fit;
-  const bore_status status = bore_calibrate_cameras(&input, &options, &fit);
+  const bool is_fitted = fit_together(set, false, &fit) == BORE_OK;
+  for (size_t i = 0; is_fitted && i < set->count; i++) {
+    bore_eye *eye = set->eyes + i;
+    const bore_calibrated_camera *joint = fit.cameras + i;
+    bore_calibrated_camera *own = eye->sensor->lens_fit.cameras;
+    eye->lens = own->camera = joint->camera;
+    own->covariance = joint->covariance;
+    own->rms_px = joint->rms_px;
+    own->inlier_rms_px = joint->inlier_rms_px;
+    memcpy(own->sigmas, joint->sigmas, sizeof own->sigmas);
+    if (i > 0) bore_place_sensor(eye->sensor, tie_by_board(set, joint));
+  }
+  bore_calibrate_cameras_release(&fit);
+  return is_fitted;
+}
+
+void bore_mount_cameras(bore_camera_set *set) {
+  bore_survey *job = set->job;
+  bore_calibrate_cameras_result fit;
+  const bore_status status = fit_together(set, true, &fit);
   for (size_t i = 1; i < set->count; i++) {
     if (is_tied(&fit, status, i)) {
       place(set, i, tie_by_board(set, fit.cameras + i));

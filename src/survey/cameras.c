@@ -1,8 +1,8 @@
 // Lenses and motion are fitted in turn. The first lenses come from each camera's calmest views as
 // they are. The motion then undoes a rolling shutter's skew, and the lens is fitted again.
 //
-// Each lens is fitted alone. A joint fit would need views moved across half a frame, and the errors
-// of that move would go into the principal points.
+// Each lens is fitted alone, but for still pictures. A joint fit would need views moved across half
+// a frame, and the errors of that move would go into the principal points.
 #include <boresight/offset.h>
 #include <string.h>
 
@@ -47,6 +47,7 @@ static bool fit_lens(bore_survey *job, bore_eye *eye, bool is_rough) {
                        bore_camera_check(&fit->cameras->camera, NULL) == BORE_OK;
   if (!will_do && !bore_survey_accept(job, eye->sensor, status, &fit->reason)) return false;
   eye->lens = fit->cameras->camera;
+  eye->was_unskewed = eye->line_delay_s != 0;
   if (is_rough) eye->rough_lens = eye->lens;
   return true;
 }
@@ -82,8 +83,8 @@ static void follow_views(bore_camera_set *set) {
     bore_eye_time_rows(job->work.arena, eye);
     if (eye->line_delay_s != 0) bore_eye_trace(job->work.arena, eye);
     if (eye == set->eyes || eye->path.count == 0 || set->eyes->path.count == 0) continue;
-    const bore_motion_stream first = {.trajectory = set->eyes->path},
-                             own = {.trajectory = eye->path};
+    const bore_motion_stream first = {.trajectory = set->eyes->traced},
+                             own = {.trajectory = eye->traced};
     const bore_offset_options options = {.compute = job->options->compute};
     bore_offset_result offset;
     const bore_status status = bore_sync_offset(&first, &own, &options, &offset);
@@ -93,6 +94,7 @@ static void follow_views(bore_camera_set *set) {
     eye->offset_sigma_s = is_found ? offset.sigma_s : NAN;
   }
   job->path = set->eyes->path;
+  job->measured = job->path.count > 0 ? set->eyes->traced : (bore_trajectory){0};
 }
 
 // Returns whether a line delay is still changing.
@@ -163,6 +165,7 @@ static void write_lens(const bore_eye *eye) {
 
 static void write_results(bore_camera_set *set) {
   bore_survey *job = set->job;
+  const bool is_mounted = bore_fit_stills(set);
   for (size_t i = 0; i < set->count; i++) write_lens(set->eyes + i);
   bore_make_reference(job, set->eyes->sensor);
   job->lens_covariance = bore_eye_frame_covariance(set->eyes);
@@ -173,7 +176,7 @@ static void write_results(bore_camera_set *set) {
     eye->sensor->time_offset_s = eye->offset_s;
     eye->sensor->time_offset_sigma_s = hypot(eye->offset_sigma_s, row_sigma_s);
   }
-  if (set->count > 1) bore_mount_cameras(set);
+  if (set->count > 1 && !is_mounted) bore_mount_cameras(set);
   keep_calm_views(job, set->eyes);
   bore_place_first_imu(job);
 }
@@ -182,7 +185,7 @@ static void settle(bore_camera_set *set) {
   fit_motion(set);
   for (int round = 0; round < MOST_ROUNDS && bore_survey_continues(set->job); round++) {
     for (size_t i = set->count; i-- > 0;) {
-      if (round > 0 && set->eyes[i].line_delay_s == 0) continue;
+      if (round > 0 && set->eyes[i].line_delay_s == 0 && !set->eyes[i].was_unskewed) continue;
       if (!fit_lens(set->job, set->eyes + i, false)) drop_eye(set, i);
     }
     if (set->count == 0) return;
@@ -219,6 +222,6 @@ void bore_survey_cameras(bore_survey *job) {
   }
   if (set->count > 0 && bore_survey_continues(job)) settle(set);
   if (set->count > 0 && bore_survey_continues(job)) write_results(set);
-  if (set->count == 0) job->path = (bore_trajectory){0};
+  if (set->count == 0) job->path = job->measured = (bore_trajectory){0};
   while (set->count > 0) drop_eye(set, set->count - 1);
 }

@@ -17,4 +17,8 @@ typedef struct {
 // Places each on the first, once their lenses, shutters and clocks are known.
 void bore_mount_cameras(bore_camera_set *set);
 
+// Still pictures need no moving, so their lenses and mounts are fitted together, as `calibrate
+// cameras` does. False if the views are of a motion, or that fit fails.
+bool bore_fit_stills(bore_camera_set *set);
+
 #endif

@@ -10,7 +10,9 @@ static const double USELESS_M = 0.05, USELESS_RAD = 0.03;
 static void explain(const bore_survey *job, bore_recorded_sensor *sensor) {
   const char *text;
   if (sensor->kind == BORE_SENSOR_CAMERA && !job->options->board) {
-    text = "no board was named; wave the rig before one, and give it as --board";
+    text = bore_has_mount(sensor)
+               ? "it stood still; wave the rig before a board, and give that as --board"
+               : "no board was named; wave the rig before one, and give it as --board";
   } else if (!job->reference) {
     text = "no sensor knows the rig's motion; record a camera before a board, poses or a LiDAR";
   } else if (job->path.count == 0) {
@@ -21,14 +23,23 @@ static void explain(const bore_survey *job, bore_recorded_sensor *sensor) {
   sensor->status = bore_fail(&sensor->reason, BORE_UNDERDETERMINED, "%s", text);
 }
 
+static void set_mount_aside(bore_recorded_sensor *sensor) {
+  sensor->partial_mount = sensor->reference_from_sensor;
+  sensor->partial_position_sigma_m = sensor->position_sigma_m;
+  sensor->partial_rotation_sigma_rad = sensor->rotation_sigma_rad;
+  sensor->reference_from_sensor = bore_unknown_pose();
+  sensor->position_sigma_m = sensor->rotation_sigma_rad = NAN;
+  sensor->status = bore_fail(&sensor->reason, BORE_UNDERDETERMINED,
+                             "the mount is less sure than a ruler would make it, so it is not "
+                             "written; turn the rig briskly about each axis, near what it sees");
+}
+
 static void judge_sensor(const bore_survey *job, bore_recorded_sensor *sensor) {
   static const char *const lacks[] = {
       "",     "mount",          "clock",          "mount and clock",
       "lens", "lens and mount", "lens and clock", "lens, mount and clock"};
-  if (sensor->position_sigma_m > USELESS_M || sensor->rotation_sigma_rad > USELESS_RAD) {
-    sensor->position_sigma_m = sensor->rotation_sigma_rad = NAN;
-    sensor->reference_from_sensor.translation = (bore_vec3){NAN, NAN, NAN};
-  }
+  if (sensor->position_sigma_m > USELESS_M || sensor->rotation_sigma_rad > USELESS_RAD)
+    set_mount_aside(sensor);
   const bool is_alone = job->result->sensor_count == 1 && sensor->kind == BORE_SENSOR_CAMERA;
   const size_t bits = (!is_alone && !bore_has_mount(sensor) ? 1U : 0) |
                       (!is_alone && !bore_has_clock(sensor) ? 2U : 0) |

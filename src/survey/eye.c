@@ -75,8 +75,8 @@ bool bore_eye_open(bore_survey *job, bore_recorded_sensor *sensor, bore_eye *eye
   if (status == BORE_OK) keep_stamped(&found.views, eye);
   if (status == BORE_OK && 2 * eye->count <= found.views.count) {
     status = bore_fail(&found.reason, BORE_BAD_INPUT,
-                       "of %zu images with the board, only %zu have a stamp of their own and %d "
-                       "corners; check the driver's stamps, and come closer",
+                       "of %zu images with the board, only %zu have a rising stamp and %d corners "
+                       "or more; check the driver's stamps, or else come closer",
                        found.views.count, eye->count, LEAST_CORNERS);
   }
   if (!bore_survey_accept(job, sensor, status, &found.reason)) {
@@ -167,7 +167,8 @@ void bore_eye_trace(bore_arena *arena, bore_eye *eye) {
     poses[count] = bore_pose_inverse(camera_from_board);
     stamps_ns[count++] = eye->stamps_ns[i];
   }
-  eye->path = bore_smooth_path(arena, &(bore_trajectory){poses, stamps_ns, count, 0});
+  eye->traced = (bore_trajectory){poses, stamps_ns, count, bore_usual_gap_ns(stamps_ns, count)};
+  eye->path = bore_smooth_path(arena, &eye->traced);
   eye->body_from_camera = bore_pose_identity();
   eye->path_offset_s = 0;
 }

@@ -18,11 +18,12 @@ typedef struct {
 
   // The estimates so far.
   bore_camera lens, rough_lens;  // The latter takes the shutter for global.
+  bool was_unskewed;             // For the last fit of the lens.
   double line_delay_s, line_delay_sigma_s;
   double offset_s, offset_sigma_s;  // t_reference = t_camera + offset. The sigma may be NaN.
 
   // A motion that it shares. It may be empty.
-  bore_trajectory path;
+  bore_trajectory path, traced;  // The latter has only the poses of its own views.
   bore_pose body_from_camera;
   double path_offset_s;  // t_path = t_camera + offset.
 } bore_eye;

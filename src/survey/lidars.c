@@ -36,8 +36,9 @@ static void fit_to_path(bore_survey *job, bore_recorded_sensor *lidar,
   bore_mount_result rough;
   bore_survey_announce(job, "fitting the surfaces of", lidar);
   const bore_status matched = bore_match_path(job, odometry, &rough);
-  const bool gives_only_clock = matched == BORE_UNDERDETERMINED && bore_has_lone_axis(&rough);
-  if (!bore_survey_accept(job, lidar, matched, &rough.reason) && !gives_only_clock) return;
+  const bool has_free_axis =
+      matched == BORE_UNDERDETERMINED && rough.pairs > 0 && bore_has_lone_axis(&rough.uncertainty);
+  if (!bore_survey_accept(job, lidar, matched, &rough.reason) && !has_free_axis) return;
   sample drawn = {&job->path, rough.time_offset_s,
                   BORE_NEW(job->work.arena, bore_timed_point, MOST_POINTS), 0};
   size_t scans = 1;
@@ -45,13 +46,17 @@ static void fit_to_path(bore_survey *job, bore_recorded_sensor *lidar,
   if (!bore_visit_scans(job, lidar, MOST_POINTS / scans + 1, take_points, &drawn)) return;
 
   bore_surface_fit fit = {rough.a_from_b, .time_offset_s = rough.time_offset_s};
-  if (gives_only_clock) fit.held_axis = rough.uncertainty.unobservable->axis;
+  if (has_free_axis) fit.held_axis = rough.uncertainty.unobservable->axis;
   bore_reason reason = {""};
   const bore_status status =
       bore_fit_to_surfaces(&job->work, &job->path, drawn.points, drawn.count, &fit, &reason);
   if (!bore_survey_accept(job, lidar, status, &reason)) return;
-  if (!gives_only_clock)
-    bore_place_on_path(job, lidar, bore_tie_from(fit.body_from_lidar, &fit.covariance));
+  const bore_tie mount = bore_tie_from(fit.body_from_lidar, &fit.covariance);
+  if (has_free_axis) {
+    bore_place_in_part(job, lidar, mount, fit.held_axis);
+  } else {
+    bore_place_on_path(job, lidar, mount);
+  }
   lidar->time_offset_s = fit.time_offset_s;
   lidar->time_offset_sigma_s = fit.time_offset_sigma_s;
   lidar->measurements = fit.points;
@@ -65,8 +70,7 @@ static void adopt_odometry(bore_survey *job, bore_recorded_sensor *lidar, bore_o
   for (int round = 0;; round++) {
     const bore_imu_sensor moving = {.trajectory = odometry.poses};
     bore_imu_calibration fit;
-    if (!bore_fit_first_imu(job, &moving, 1, &fit))
-      job->path = bore_smooth_path(job->work.arena, &odometry.poses);
+    if (!bore_fit_first_imu(job, &moving, 1, &fit)) bore_follow_poses(job, &odometry.poses);
     if (round == DESKEW_ROUNDS || !bore_trace_lidar(job, lidar, &job->path, &odometry)) break;
   }
   lidar->measurements = odometry.poses.count;

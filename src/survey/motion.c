@@ -1,7 +1,10 @@
 #include "survey/motion.h"
 
+#include <string.h>
+
 #include "base/nanoseconds.h"
 #include "base/status.h"
+#include "math/pose.h"
 #include "math/vec3.h"
 
 // Catmull and Rom's curve between the middle two of four poses, by Barry and Goldman's pyramid.
@@ -39,6 +42,28 @@ bore_trajectory bore_smooth_path(bore_arena *arena, const bore_trajectory *spars
     }
   }
   return (bore_trajectory){poses, stamps_ns, count, bore_usual_gap_ns(stamps_ns, count)};
+}
+
+bool bore_path_moves(const bore_trajectory *path) {
+  const double still_m = 0.03, still_rad = 0.02;
+  for (size_t i = 1; i < path->count; i++) {
+    const bore_pose step = bore_pose_compose(bore_pose_inverse(path->poses[0]), path->poses[i]);
+    if (!(bore_norm(step.translation) <= still_m &&
+          bore_norm(bore_rotation_to_vector(step.rotation)) <= still_rad)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void bore_follow_poses(bore_survey *job, const bore_trajectory *poses) {
+  bore_pose *copies = BORE_NEW(job->work.arena, bore_pose, poses->count + 1);
+  int64_t *stamps_ns = BORE_NEW(job->work.arena, int64_t, poses->count + 1);
+  if (!copies || !stamps_ns) return;
+  job->measured = *poses;
+  job->measured.poses = memcpy(copies, poses->poses, poses->count * sizeof *copies);
+  job->measured.stamps_ns = memcpy(stamps_ns, poses->stamps_ns, poses->count * sizeof *stamps_ns);
+  job->path = bore_smooth_path(job->work.arena, poses);
 }
 
 bool bore_survey_read_imu(bore_survey *job, bore_recorded_sensor *imu, bore_motion_data *data) {
@@ -88,6 +113,7 @@ bool bore_fit_first_imu(bore_survey *job, const bore_imu_sensor *sensors, size_t
     options.path[kept] = options.path[i];
     stamps_ns[kept++] = bore_stamp_after(start_ns, step_s * (double)i);
   }
+  job->measured = (bore_trajectory){0};
   job->path = (bore_trajectory){options.path, stamps_ns, kept, bore_usual_gap_ns(stamps_ns, kept)};
   return true;
 }
@@ -98,9 +124,14 @@ static void place_imu(const bore_survey *job, bore_recorded_sensor *imu,
   imu->measurements = (size_t)(fit->duration_s * imu->rate_hz);
   imu->time_offset_s = -fit->time_offset_s;
   imu->time_offset_sigma_s = fit->time_offset_sigma_s;
-  if (imu->status != BORE_OK) return;
-  const bore_tie mount = bore_tie_from(fit->imu_from_sensor, &fit->uncertainty.covariance);
-  bore_place_on_path(job, imu, bore_tie_reversed(mount));
+  const bore_tie mount =
+      bore_tie_reversed(bore_tie_from(fit->imu_from_sensor, &fit->uncertainty.covariance));
+  if (imu->status == BORE_OK) {
+    bore_place_on_path(job, imu, mount);
+  } else if (bore_has_lone_axis(&fit->uncertainty)) {
+    const bore_pose turn = {.rotation = mount.a_from_b.rotation};
+    bore_place_in_part(job, imu, mount, bore_transform(&turn, fit->uncertainty.unobservable->axis));
+  }
 }
 
 void bore_place_first_imu(bore_survey *job) {
@@ -125,10 +156,14 @@ bore_status bore_match_path(const bore_survey *job, const bore_trajectory *poses
                             bore_mount_result *result) {
   bore_mount_options options = bore_mount_defaults();
   options.compute = job->options->compute;
-  const bore_mount_poses reference = {.trajectory = job->path}, own = {.trajectory = *poses};
+  // Interpolated poses would count as measurements, and make the answer seem surer than it is.
+  const bore_mount_poses reference = {.trajectory =
+                                          job->measured.count ? job->measured : job->path};
+  const bore_mount_poses own = {.trajectory = *poses};
   const bore_status status = bore_calibrate_motion(&reference, &own, &options, result);
   if (status != BORE_UNDERDETERMINED && status != BORE_INCONSISTENT) return status;
-  if (status == BORE_UNDERDETERMINED && bore_has_lone_axis(result)) {
+  if (status == BORE_UNDERDETERMINED && result->pairs > 0 &&
+      bore_has_lone_axis(&result->uncertainty)) {
     const bore_vec3 axis = result->uncertainty.unobservable->axis;
     return bore_fail(
         &result->reason, status,
@@ -137,7 +172,8 @@ bore_status bore_match_path(const bore_survey *job, const bore_trajectory *poses
         axis.x, axis.y, axis.z, job->reference->name);
   }
   const bore_reason cause = result->reason;
-  return bore_fail(&result->reason, status, "against the path of %s, calibrate motion says: %s",
+  return bore_fail(&result->reason, status,
+                   "with %s as A and it as B, the command calibrate motion says: %s",
                    job->reference->name, cause.text);
 }
 
@@ -147,8 +183,7 @@ static void adopt_poses(bore_survey *job, bore_recorded_sensor *sensor,
   sensor->measurements = poses->count;
   const bore_imu_sensor moving = {.trajectory = *poses};
   bore_imu_calibration fit;
-  if (!bore_fit_first_imu(job, &moving, 1, &fit))
-    job->path = bore_smooth_path(job->work.arena, poses);
+  if (!bore_fit_first_imu(job, &moving, 1, &fit)) bore_follow_poses(job, poses);
   bore_place_first_imu(job);
 }
 
@@ -156,9 +191,16 @@ static void fit_poses(bore_survey *job, bore_recorded_sensor *sensor,
                       const bore_trajectory *poses) {
   bore_mount_result fit;
   const bore_status status = bore_match_path(job, poses, &fit);
-  if (bore_survey_accept(job, sensor, status, &fit.reason))
-    bore_place_on_path(job, sensor, bore_tie_from(fit.a_from_b, &fit.uncertainty.covariance));
+  bore_survey_accept(job, sensor, status, &fit.reason);
   if ((status != BORE_OK && status != BORE_UNDERDETERMINED) || fit.pairs == 0) return;
+  const bore_tie mount = bore_tie_from(fit.a_from_b, &fit.uncertainty.covariance);
+  if (status == BORE_OK) {
+    bore_place_on_path(job, sensor, mount);
+  } else if (bore_has_lone_axis(&fit.uncertainty)) {
+    bore_place_in_part(job, sensor, mount, fit.uncertainty.unobservable->axis);
+  } else if (fit.uncertainty.unobservable_count == 0) {
+    return;  // Then it is the clock that is in doubt.
+  }
   sensor->measurements = fit.pairs;
   sensor->rmse_m = fit.rmse_m;
   if (!(fit.time_offset_sigma_s > 0 && isfinite(fit.time_offset_sigma_s))) return;
@@ -166,20 +208,33 @@ static void fit_poses(bore_survey *job, bore_recorded_sensor *sensor,
   sensor->time_offset_sigma_s = fit.time_offset_sigma_s;
 }
 
+static void survey_poses(bore_survey *job, bore_recorded_sensor *sensor) {
+  bore_motion_data data;
+  bore_reason reason;
+  bore_survey_announce(job, "fitting the poses of", sensor);
+  const bore_status status =
+      bore_read_trajectory(bore_path_of_topic(job, sensor).text, NULL, &data, &reason);
+  if (!bore_survey_accept(job, sensor, status, &reason)) return;
+  bore_survey_warn(job, bore_storage_warning(data.storage));
+  if (!bore_path_moves(&data.trajectory)) {
+    sensor->status = bore_fail(&sensor->reason, BORE_UNDERDETERMINED,
+                               "it stood still; turn the rig briskly about each axis");
+  } else if (!job->reference && data.trajectory.stamps_ns) {
+    adopt_poses(job, sensor, &data.trajectory);
+  } else if (job->path.count > 0 || job->measured.count > 0) {
+    fit_poses(job, sensor, &data.trajectory);
+  }
+  bore_storage_destroy(data.storage);
+}
+
+// The topic with the most poses goes first, as it makes the best reference.
 void bore_survey_poses(bore_survey *job) {
+  bore_recorded_sensor *densest = NULL;
   BORE_EACH_SENSOR(sensor, job, BORE_SENSOR_FRAME) {
-    bore_motion_data data;
-    bore_reason reason;
-    bore_survey_announce(job, "fitting the poses of", sensor);
-    const bore_status status =
-        bore_read_trajectory(bore_path_of_topic(job, sensor).text, NULL, &data, &reason);
-    if (!bore_survey_accept(job, sensor, status, &reason)) continue;
-    bore_survey_warn(job, bore_storage_warning(data.storage));
-    if (!job->reference && data.trajectory.stamps_ns) {
-      adopt_poses(job, sensor, &data.trajectory);
-    } else if (job->path.count > 0) {
-      fit_poses(job, sensor, &data.trajectory);
-    }
-    bore_storage_destroy(data.storage);
+    if (!densest || sensor->messages > densest->messages) densest = sensor;
+  }
+  if (densest) survey_poses(job, densest);
+  BORE_EACH_SENSOR(sensor, job, BORE_SENSOR_FRAME) {
+    if (sensor != densest) survey_poses(job, sensor);
   }
 }

@@ -100,8 +100,11 @@ static bore_status add_sensor(roll_call *roll, const bore_topic *topic, size_t k
       .plan = KINDS[kind].plan,
       .line_delay_s = NAN,
       .line_delay_sigma_s = NAN,
-      .reference_from_sensor = {{{{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}}},
-                                {NAN, NAN, NAN}},
+      .reference_from_sensor = bore_unknown_pose(),
+      .partial_mount = bore_unknown_pose(),
+      .free_axis = {NAN, NAN, NAN},
+      .partial_position_sigma_m = NAN,
+      .partial_rotation_sigma_rad = NAN,
       .position_sigma_m = NAN,
       .rotation_sigma_rad = NAN,
       .time_offset_s = NAN,
@@ -190,7 +193,8 @@ static void name_sensor(const roll_call *roll, size_t index) {
 }
 
 // A lens of the rig is held. One from CameraInfo serves if the board gives none.
-static void take_lens(bore_survey *job, const bore_rig *published, bore_recorded_sensor *sensor) {
+static void take_lens(bore_survey *job, bore_recorded_sensor *sensor) {
+  const bore_rig *published = &job->published;
   const bore_sensor *known = bore_rig_find(&job->result->rig, sensor->name);
   const bool is_held = known && known->kind == BORE_SENSOR_CAMERA;
   if (!is_held) known = NULL;
@@ -206,7 +210,9 @@ static void take_lens(bore_survey *job, const bore_rig *published, bore_recorded
     sensor->camera = known->camera;
     sensor->intrinsics_covariance = known->intrinsics_covariance;
   }
-  if (!job->options->board) {
+  if (!job->options->board && known && bore_next_sensor(job, NULL, BORE_SENSOR_LIDAR)) {
+    sensor->plan = "mount, from the edges that it shares with a still LiDAR, as there is no board";
+  } else if (!job->options->board) {
     sensor->plan = is_held ? "nothing, as there is no board; the rig has its lens"
                    : known ? "only its lens, from CameraInfo, as there is no board"
                            : "nothing, as there is no board";
@@ -230,10 +236,8 @@ bore_status bore_find_sensors(bore_survey *job) {
   for (size_t i = 0; i < result->sensor_count; i++) {
     if (!result->sensors[i].name[0]) name_sensor(&roll, i);
   }
-  bore_rig published = {0};
   bore_reason none_there;
-  (void)bore_read_rig(job->file, &published, NULL, &none_there);
-  BORE_EACH_SENSOR(sensor, job, BORE_SENSOR_CAMERA) take_lens(job, &published, sensor);
-  bore_rig_free(&published);
+  (void)bore_read_rig(job->file, &job->published, NULL, &none_there);
+  BORE_EACH_SENSOR(sensor, job, BORE_SENSOR_CAMERA) take_lens(job, sensor);
   return BORE_OK;
 }

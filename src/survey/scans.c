@@ -9,6 +9,7 @@
 #include "cloud/points.h"
 #include "io/cloud/times.h"
 #include "math/pose.h"
+#include "survey/motion.h"
 
 static const double NEAREST_M = 0.5;  // What is nearer is the rig, or whoever holds it.
 
@@ -121,12 +122,8 @@ static bore_status make_key(tracker *track, const bore_cloud *cloud, bore_reason
 }
 
 static void keep_pose(tracker *track, int64_t stamp_ns) {
-  const double still_m = 0.03, still_rad = 0.02;
-  const bore_pose pose = track->world_from_last;
-  track->poses[track->out->poses.count] = pose;
+  track->poses[track->out->poses.count] = track->world_from_last;
   track->stamps_ns[track->out->poses.count++] = stamp_ns;
-  track->out->moves |= bore_norm(pose.translation) > still_m ||
-                       bore_norm(bore_rotation_to_vector(pose.rotation)) > still_rad;
 }
 
 static bore_status track_scan(void *user, bore_scan *scan, bore_reason *reason) {
@@ -173,6 +170,10 @@ bool bore_trace_lidar(bore_survey *job, bore_recorded_sensor *lidar, const bore_
   bore_survey_announce(job, "tracing the motion of", lidar);
   const bool is_read = bore_visit_scans(job, lidar, MOST_POINTS, track_scan, &track);
   bore_target_destroy(track.key);
+  // The first scan has no pose among these: it is their origin.
+  const bore_pose firsts[] = {start, odometry->poses.count > 0 ? track.poses[0] : start};
+  odometry->moves = bore_path_moves(&(bore_trajectory){.poses = firsts, .count = 2}) ||
+                    bore_path_moves(&odometry->poses);
   if (!is_read || 2 * (odometry->poses.count + 1) > lidar->messages || rough->count > 0)
     return is_read;
   bore_reason reason;

@@ -100,6 +100,8 @@ void bore_place_still_lidar(bore_survey *job, bore_recorded_sensor *lidar) {
     if (!bore_has_mount(lidar) && bore_has_mount(other)) place_by_scan(job, lidar, other);
   }
   if (!bore_has_mount(lidar) && lidar->status != BORE_OK) return;
-  lidar->status = bore_fail(&lidar->reason, BORE_UNDERDETERMINED,
-                            "it stood still; turn the rig briskly about each axis");
+  if (bore_has_mount(lidar) && !job->still_lidar) job->still_lidar = lidar;
+  lidar->status =
+      bore_fail(&lidar->reason, BORE_UNDERDETERMINED, "%s; turn the rig briskly about each axis",
+                lidar->messages > 1 ? "it stood still" : "it has only one scan");
 }

@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "io/file.h"
 #include "math/eigen.h"
+#include "math/vec3.h"
 #include "survey/motion.h"
 
 bool bore_survey_continues(bore_survey *job) {
@@ -69,6 +70,33 @@ void bore_place_on_path(const bore_survey *job, bore_recorded_sensor *sensor,
   bore_place_sensor(sensor, bore_tie_chained(lens, reference_from_sensor));
 }
 
+// Leaves the position along the axis out of a covariance.
+static bore_mat6 across(bore_vec3 axis, const bore_mat6 *covariance) {
+  double along[6] = {0}, shared[6] = {0}, variance = 0;
+  bore_vec3_to(axis, along);
+  for (int i = 0; i < 36; i++) shared[i / 6] += covariance->m[i / 6][i % 6] * along[i % 6];
+  for (int i = 0; i < 6; i++) variance += along[i] * shared[i];
+  bore_mat6 rest = *covariance;
+  for (int i = 0; i < 6; i++) {
+    for (int j = 0; j < 6; j++)
+      rest.m[i][j] += along[i] * along[j] * variance - along[i] * shared[j] - shared[i] * along[j];
+  }
+  return rest;
+}
+
+void bore_place_in_part(const bore_survey *job, bore_recorded_sensor *sensor,
+                        bore_tie reference_from_sensor, bore_vec3 free_axis) {
+  const bore_tie lens = bore_tie_from(bore_pose_identity(), &job->lens_covariance);
+  const bore_tie whole = bore_tie_chained(lens, reference_from_sensor);
+  const bore_mat6 covariance = across(free_axis, &whole.covariance);
+  const bore_vec3 position_m = whole.a_from_b.translation;
+  const bore_vec3 along_m = bore_scale(bore_dot(free_axis, position_m), free_axis);
+  sensor->partial_mount = (bore_pose){whole.a_from_b.rotation, bore_subtract(position_m, along_m)};
+  sensor->free_axis = free_axis;
+  sensor->partial_position_sigma_m = worst_sigma(&covariance, 0);
+  sensor->partial_rotation_sigma_rad = worst_sigma(&covariance, 3);
+}
+
 void bore_make_reference(bore_survey *job, bore_recorded_sensor *sensor) {
   job->reference = sensor;
   memcpy(job->result->reference, sensor->name, sizeof sensor->name);
@@ -101,6 +129,7 @@ static bore_status calibrate(bore_survey *job) {
   bore_survey_cameras(job);
   bore_survey_poses(job);
   bore_survey_lidars(job);
+  bore_survey_scenes(job);
   bore_survey_other_imus(job);
   return bore_survey_continues(job) ? bore_conclude_survey(job) : job->failure;
 }
@@ -117,6 +146,7 @@ bore_status bore_calibrate_rig(const char *recording, const bore_rig_calibration
   if (status != BORE_OK) return status;
   status = calibrate(&job);
   bore_storage_destroy(job.samples.storage);
+  bore_rig_free(&job.published);
   bore_recording_close(job.recording);
   return bore_work_end(&job.work, status, &result->reason);
 }

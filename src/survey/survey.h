@@ -31,8 +31,12 @@ typedef struct {
 
   bore_recorded_sensor *reference;  // Or NULL.
   bore_trajectory path;             // world_from_reference, by its clock. It may be empty.
+  bore_trajectory measured;         // The poses that the path interpolates. Empty if it was fitted.
   bore_mat6 lens_covariance;        // How far the errors of its lens move its frame.
   bore_calm_views calm;
+
+  bore_rig published;                 // The recording's own lenses and static transforms.
+  bore_recorded_sensor *still_lidar;  // The first that stood still and has a mount, or NULL.
 } bore_survey;
 
 // Goes through the sensors of one kind.
@@ -69,6 +73,14 @@ void bore_place_sensor(bore_recorded_sensor *sensor, bore_tie reference_from_sen
 void bore_place_on_path(const bore_survey *job, bore_recorded_sensor *sensor,
                         bore_tie reference_from_sensor);
 
+// The same for a mount whose position along an axis is free. It is shown, but stays out of the rig.
+void bore_place_in_part(const bore_survey *job, bore_recorded_sensor *sensor,
+                        bore_tie reference_from_sensor, bore_vec3 free_axis);
+
+static inline bore_pose bore_unknown_pose(void) {
+  return (bore_pose){{{{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}}}, {NAN, NAN, NAN}};
+}
+
 static inline bool bore_has_mount(const bore_recorded_sensor *sensor) {
   return sensor->position_sigma_m >= 0;
 }
@@ -83,6 +95,7 @@ bore_status bore_find_sensors(bore_survey *job);
 void bore_survey_cameras(bore_survey *job);
 void bore_survey_poses(bore_survey *job);
 void bore_survey_lidars(bore_survey *job);
+void bore_survey_scenes(bore_survey *job);
 void bore_survey_other_imus(bore_survey *job);
 bore_status bore_conclude_survey(bore_survey *job);
 

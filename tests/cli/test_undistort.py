@@ -73,6 +73,9 @@ def test_a_pair_of_folders_is_rectified(boresight, folder):
         (folder / f"out/{name}.pgm").read_bytes() for name in ("1", "left/3", "right/3")
     )
     assert alone == right != left
+    for inputs, name in ((["right"], "3"), (["right", "left"], "right/3")):
+        boresight.json("undistort", *inputs, "--rig", RIG, "-o", "named")
+        assert (folder / f"named/{name}.pgm").read_bytes() == right
 
 
 def test_rows_go_by_their_camera(boresight, folder):

@@ -119,6 +119,10 @@ def test_one_axis_gives_the_clocks_and_names_the_motion(tmp_path):
         assert sensors[name].undetermined == "mount"
         assert "axes" in sensors[name].reason
         assert result.rig.sensors[name].parent is None
+        error = sensors[name].partial_mount - truth.transform("marker", name)
+        across_m = np.linalg.norm(np.cross(error[:3, 3], sensors[name].free_axis))
+        assert across_m < 3 * sensors[name].partial_position_sigma_m < 0.05
+        assert abs(error[:3, :3]).max() < 3 * sensors[name].partial_rotation_sigma_rad < 0.05
         offset_s = truth.time_offset("marker", name)[0]
         assert result.rig.time_offset("marker", name)[0] == pytest.approx(offset_s, abs=1e-3)
 
@@ -128,6 +132,7 @@ def test_still_lidars_are_registered(tmp_path):
     with boresight.Recorder(tmp_path / "run.mcap") as out:
         for i in range(4):
             out.cloud("/a/points", START_NS + i * 10**8, pair.target)
+            out.odometry("/odom", START_NS + i * 10**8, np.eye(4))
             out.cloud("/b/points", START_NS + i * 10**8, pair.source)
             out.cloud("/b/depth/points", START_NS + i * 10**8, pair.source)
     with pytest.warns(boresight.ReadWarning, match="passed over /b/depth/points"):
