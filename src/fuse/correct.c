@@ -131,7 +131,9 @@ static void recentre_all(bore_filter *filter) {
   for (size_t i = 0; i < BORE_MOVING_ERRORS; i++) {
     for (size_t j = 0; j < i; j++) covariance[j][i] = covariance[i][j];
   }
-  for (size_t i = 0; i < filter->mounts.count; i++) recentre(&by, filter->mounts.effects[i]);
+  bore_lasting_errors *lasting = &filter->lasting;
+  for (size_t i = bore_first_effect(lasting); i < bore_effects_end(lasting); i++)
+    recentre(&by, lasting->effects[i]);
 }
 
 static void apply(bore_filter *filter, const bore_observation *seen,
@@ -171,8 +173,10 @@ static bool try_update(bore_filter *filter, const bore_entry *entry,
         gate - chi_square + 1.5 * fmin((double)measurement.rows, 3) * log(chi_square / gate);
     return false;
   }
-  if (has_doubt) bore_mounts_enter(&filter->mounts, entry->stream, &placement->mount_covariance);
-  bore_mounts_update(filter, entry->stream, &measurement, &innovation);
+  if (has_doubt)
+    bore_lasting_add_mount(&filter->lasting, entry->stream, &placement->mount_covariance);
+  if (!filter->setup->is_trial)
+    bore_lasting_update(&filter->lasting, &filter->errors, entry, &measurement, &innovation);
   apply(filter, seen, &innovation);
   return true;
 }

@@ -2,6 +2,7 @@
 #ifndef BORE_FUSE_FILTER_H
 #define BORE_FUSE_FILTER_H
 
+#include "fuse/lasting.h"
 #include "fuse/timeline.h"
 
 enum { BORE_START_SIGHTS = 16 };
@@ -21,16 +22,6 @@ typedef struct {
   bore_workspace *workspace;
 } bore_filter_setup;
 
-// The filter takes the mounts as exact, and keeps track of what their errors do to its own.
-typedef struct {
-  size_t count;  // Of the effects: six for each stream with a measured mount that was used.
-  double effects[6 * BORE_MAX_STREAMS][BORE_ERRORS];  // Of one sigma along an axis.
-  struct {
-    size_t stream;
-    double axes[6][6];  // Each is one sigma long.
-  } each[BORE_MAX_STREAMS];
-} bore_mount_errors;
-
 typedef struct {
   const bore_filter_setup *setup;
   bool is_started;
@@ -42,7 +33,7 @@ typedef struct {
   bore_nominal state;
   bore_gaussian errors;
   bore_preintegration motion;
-  bore_mount_errors mounts;
+  bore_lasting_errors lasting;
 
   bool has_sample;
   int64_t sample_ns;
@@ -80,31 +71,14 @@ void bore_filter_start_level(bore_filter *filter);
 bool bore_filter_start_from(bore_filter *filter, const bore_entry *entry,
                             const bore_placement *placement);
 
-// Adds a stream that is new.
-void bore_mounts_enter(bore_mount_errors *mounts, size_t stream, const bore_mat6 *covariance);
-
-// Comes before the filter's own update.
-void bore_mounts_update(bore_filter *filter, size_t stream, const bore_measurement *measurement,
-                        const bore_innovation *innovation);
-
-typedef struct {
-  double m[BORE_MOVING_ERRORS][BORE_ERRORS];
-} bore_transition;
-
-void bore_mounts_carry(bore_mount_errors *mounts, const bore_transition *transition);
-
-// Adds what the mounts' errors do to a state that lies a transition ahead.
-void bore_mounts_widen(const bore_mount_errors *mounts, const bore_transition *transition,
-                       bore_fused_state *state);
-
 // Fills in the zeros.
 bore_fusion_noise bore_noise_or_usual(const bore_fusion_options *options);
 
 // The IMU's figures as they were given, with zeros for the rest.
 bore_imu_noise bore_given_imu_noise(const bore_fusion_options *options);
 
-// Spares the work that the cost does not need.
-void bore_fusion_make_trial(bore_fusion *fusion);
+// Spares a recording's filter the checkpoints, as nothing comes late, and a trial all but its cost.
+void bore_fusion_spare(bore_fusion *fusion, bool is_trial);
 
 double bore_fusion_cost(bore_fusion *fusion);
 

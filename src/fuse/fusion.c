@@ -22,6 +22,7 @@ struct bore_fusion {
   progress head, checkpoints[CHECKPOINTS];
   size_t oldest, newest;  // Checkpoints, counted from the first that there ever was.
   size_t resets;
+  bool is_in_order;
 };
 
 static double either(double given, double otherwise) {
@@ -134,7 +135,8 @@ static void catch_up(bore_fusion *fusion, size_t least) {
         return;
       const double unsaved_s =
           bore_seconds_between(checkpoint(fusion, fusion->newest)->filter.now_ns, filter->now_ns);
-      if (unsaved_s >= timeline->horizon_s / (CHECKPOINTS - 2)) save(fusion);
+      if (!fusion->is_in_order && unsaved_s >= timeline->horizon_s / (CHECKPOINTS - 2))
+        save(fusion);
       bore_filter_advance(filter, stamp_ns, next);
     }
     if (entry->seen.kind == BORE_OBSERVED_IMU) {
@@ -232,8 +234,9 @@ const bore_timeline *bore_fusion_timeline(const bore_fusion *fusion) {
   return fusion->timeline;
 }
 
-void bore_fusion_make_trial(bore_fusion *fusion) {
-  fusion->setup.is_trial = true;
+void bore_fusion_spare(bore_fusion *fusion, bool is_trial) {
+  fusion->is_in_order = true;
+  fusion->setup.is_trial = is_trial;
 }
 
 double bore_fusion_cost(bore_fusion *fusion) {

@@ -94,7 +94,7 @@ void bore_filter_commit(bore_filter *filter) {
   double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
   bore_transition transition;
   carry_errors(filter, &transition, rows);
-  bore_mounts_carry(&filter->mounts, &transition);
+  bore_lasting_carry(&filter->lasting, &transition);
   for (size_t i = 0; i < MOVING; i++) {
     for (size_t j = 0; j < BORE_ERRORS; j++) covariance[i][j] = covariance[j][i] = rows[i][j];
   }
@@ -137,7 +137,7 @@ bore_fused_state bore_filter_state(const bore_filter *filter) {
     memcpy(now.velocity_covariance.m[i], &rows[BORE_ERROR_VELOCITY + i][BORE_ERROR_VELOCITY],
            sizeof now.velocity_covariance.m[i]);
   }
-  bore_mounts_widen(&filter->mounts, &transition, &now);
+  bore_lasting_widen(&filter->lasting, &transition, &now);
   add_arc(&now.covariance);
   return now;
 }

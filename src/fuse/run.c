@@ -42,16 +42,16 @@ static size_t play(bore_fuse_run *run, bore_fusion *fusion, size_t from, size_t 
   return rows;
 }
 
-static bore_fusion *create(bore_fuse_run *run) {
+static bore_fusion *create(bore_fuse_run *run, bool is_trial) {
   bore_fusion *fusion = NULL;
   if (run->status == BORE_OK) run->status = bore_fusion_create(&run->options, &fusion, run->reason);
+  if (fusion) bore_fusion_spare(fusion, is_trial);
   return fusion;
 }
 
 double bore_run_cost(bore_fuse_run *run, size_t from, size_t to) {
-  bore_fusion *fusion = create(run);
+  bore_fusion *fusion = create(run, true);
   if (!fusion) return INFINITY;
-  bore_fusion_make_trial(fusion);
   play(run, fusion, from, to, NULL);
   const double cost = bore_fusion_cost(fusion);
   bore_fusion_destroy(fusion);
@@ -193,7 +193,7 @@ static bore_status judge(const bore_imu_samples *imu, bore_fuse_result *result) 
 
 static void filter_all(bore_fuse_run *run, const bore_timeline *outside, bore_fused_state *states,
                        bore_fuse_result *result) {
-  bore_fusion *fusion = create(run);
+  bore_fusion *fusion = create(run, false);
   if (!fusion) return;
   bore_timeline *timeline = (bore_timeline *)bore_fusion_timeline(fusion);
   for (size_t i = 0; i < outside->stream_count; i++)

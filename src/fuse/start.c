@@ -20,7 +20,7 @@ static bore_vec3 all(double value) {
 static void begin(bore_filter *filter, bore_pose world_from_imu, bore_vec3 down) {
   filter->is_started = true;
   filter->starts++;
-  filter->mounts.count = 0;
+  filter->lasting = (bore_lasting_errors){0};
   filter->state = (bore_nominal){.body.world_from_imu = world_from_imu,
                                  .gravity_m_s2 = bore_scale(BORE_STANDARD_GRAVITY_M_S2, down),
                                  .odometry_scale = 1};

@@ -150,6 +150,23 @@ static void covariances_hold_the_errors_of_mounts(void **state) {
   }
 }
 
+static void covariances_hold_the_errors_that_landmarks_keep(void **state) {
+  const size_t runs = trials(6);
+  double score = 0;
+  for (size_t run = 0; run < runs; run++) {
+    simulate(run, PIXELS, 0);
+    for (bore_observation *seen = scene.observations; seen < scene.observations + scene.count;
+         seen++) {
+      bore_random random = {(uint64_t)fabs(1e9 * seen->landmark_m.x)};
+      for (size_t i = 0; i < 2; i++) seen->value[i] += bore_random_normal(&random);
+    }
+    scene.noise.sigma[BORE_OBSERVED_PIXEL][0] = hypot(0.5, 1);
+    assert_int_equal(fuse(true), BORE_OK);
+    score += pose_score(400) / (double)runs;
+  }
+  assert_between(score, 0.3, 1 + 1.5 / sqrt((double)runs));
+}
+
 static void noise_is_learnt_among_outliers(void **state) {
   simulate(2, ODOMETRY | RANGES | PIXELS, 0.05);
   assert_int_equal(fuse(false), BORE_OK);
@@ -313,6 +330,7 @@ int main(void) {
       cmocka_unit_test(each_jacobian_matches_differences),
       cmocka_unit_test(covariances_hold_the_truth),
       cmocka_unit_test(covariances_hold_the_errors_of_mounts),
+      cmocka_unit_test(covariances_hold_the_errors_that_landmarks_keep),
       cmocka_unit_test(noise_is_learnt_among_outliers),
       cmocka_unit_test(beacons_or_wheels_alone_give_a_start),
       cmocka_unit_test(a_failing_imu_only_widens_the_estimate),
