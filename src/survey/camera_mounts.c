@@ -135,6 +135,10 @@ void bore_mount_cameras(bore_camera_set *set) {
   bore_survey *job = set->job;
   bore_calibrate_cameras_result fit;
   const bore_status status = fit_together(set, true, &fit);
+  if (job->work.arena->exhausted) {
+    bore_calibrate_cameras_release(&fit);
+    return;
+  }
   for (size_t i = 1; i < set->count; i++) {
     if (is_tied(&fit, status, i)) {
       place(set, i, tie_by_board(set, fit.cameras + i));

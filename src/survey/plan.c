@@ -50,11 +50,15 @@ static label frame_of(bore_recording *recording, const bore_topic *topic) {
   return bore_check_sensor_name(frame.text, NULL) == BORE_OK ? frame : (label){""};
 }
 
-// Of /cam0/image_raw, that is cam0.
+// Of /cam0/image_raw and /cam0/image_raw/compressed, that is cam0.
 static label space_of(const char *topic) {
   label space;
   snprintf(space.text, sizeof space.text, "%s", bore_frame_name(topic));
   char *leaf = strrchr(space.text, '/');
+  if (leaf && strcmp(leaf, "/compressed") == 0) {
+    *leaf = '\0';
+    leaf = strrchr(space.text, '/');
+  }
   if (leaf) *leaf = '\0';
   return space;
 }
