@@ -168,8 +168,14 @@ static char *print_decimal(char *text, uint64_t digits, int decimals) {
   const int length = (int)(end - text);
   if (decimals == 0) return end;
   if (decimals < 0 || decimals > length + 6) {
+    const int exponent = length - 1 - decimals;
+    while (end > text + 1 && end[-1] == '0') end--;
+    if (end > text + 1) {
+      memmove(text + 2, text + 1, (size_t)(end++ - text - 1));
+      text[1] = '.';
+    }
     *end = 'e';
-    return bore_print_whole(end + 1, decimals > 0, (uint64_t)abs(decimals));
+    return bore_print_whole(end + 1, exponent < 0, (uint64_t)abs(exponent));
   }
   if (decimals < length) {
     memmove(end - decimals + 1, end - decimals, (size_t)decimals);
