@@ -91,7 +91,9 @@ size_t bore_pixel_rows_measure(const bore_pixel_rows *rows, const bore_pose *cam
   if (!rows->parts) return BORE_KERNEL(simd, bore_measure_pixels)(rows, camera_from_object, limit);
   size_t within = 0;
   for (size_t c = 0; c < rows->part_count; c++) {
-    const bore_pixel_rows part = bore_pixel_rows_of_part(rows, c);
+    // All the padding between parts is weighed too, so narrow vectors must not stop short of it.
+    bore_pixel_rows part = bore_pixel_rows_of_part(rows, c);
+    part.count = bore_round_up(part.count, BORE_MAX_LANES / 2);
     const bore_pose pose =
         bore_pose_compose(rows->parts[c].camera->camera_from_first, *camera_from_object);
     within += BORE_KERNEL(simd, bore_measure_pixels)(&part, &pose, limit);
