@@ -150,6 +150,8 @@ def test_nothing_leaks(tmp_path):
                 call()
         return memory_in_use()
 
+    # A leak grows in every round. A cache, or another thread, now and then grows in one.
     before, references = repeat(100), sys.getrefcount(source)
-    assert np.all(repeat(200) - before < [200 * 32, 100])  # Less than malloc's least, each time.
+    growth = np.diff([before, repeat(200), repeat(200), repeat(200)], axis=0).min(axis=0)
+    assert np.all(growth < [200 * 32, 100])  # Less than malloc's least, each time.
     assert sys.getrefcount(source) == references
