@@ -27,6 +27,7 @@ cdef extern from "<boresight/armor.h>" nogil:
         double lost_s, ahead_s
         c_bool anticlockwise, tilt_in_camera
         bore_window_options window
+        bore_simd simd
     ctypedef struct bore_plate_detection:
         bore_vec2 corners[4]
         bore_plate_type type

@@ -104,6 +104,7 @@ cdef class Tracker:
         if self.tracker:
             raise TypeError("a Tracker cannot be changed; make a new one")
         cdef bore_track_options options = bore_track_defaults()
+        options.simd = _begin(1).compute.simd
         options.method = <bore_track_method>_choice(method, "method", TRACK_METHODS)
         options.ahead_s = _number(ahead_s, "ahead_s")
         options.anticlockwise = _flag(anticlockwise, "anticlockwise")
