@@ -92,11 +92,9 @@ static void write_cards(bore_page *page, const bore_alignment *alignment) {
 
 bore_status bore_write_alignment(const char *path, const bore_alignment *alignment, bore_work *work,
                                  bore_reason *reason) {
-  char title[1024];
-  snprintf(title, sizeof title, "%s %s onto %s", alignment->verb, alignment->names.source,
-           alignment->names.target);
   bore_page page;
-  const bore_status status = bore_page_begin(&page, title, reason);
+  const bore_status status = bore_page_begin(&page, reason, "%s %s onto %s", alignment->verb,
+                                             alignment->names.source, alignment->names.target);
   if (status != BORE_OK) return status;
 
   const bool has_result = bore_status_has_result(alignment->status);

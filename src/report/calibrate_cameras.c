@@ -148,7 +148,7 @@ static void draw_rig(bore_page *page, const calibration *result, bore_arena *are
 static bore_status report(const char *path, const calibration *result, bore_status verdict,
                           bore_work *work, bore_reason *reason) {
   bore_page page;
-  const bore_status status = bore_page_begin(&page, "Camera calibration", reason);
+  const bore_status status = bore_page_begin(&page, reason, "Camera calibration");
   if (status != BORE_OK) return status;
   bore_page_verdict(&page, verdict, &result->reason);
   write_cards(&page, result);

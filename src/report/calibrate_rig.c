@@ -62,10 +62,8 @@ static void draw_rig(bore_page *page, const bore_rig_calibration *result, bore_a
 bore_status bore_report_rig(const char *path, const char *recording,
                             const bore_rig_calibration *result, bore_status status,
                             bore_reason *reason) {
-  char title[1024];
-  snprintf(title, sizeof title, "The rig of %s", recording);
   bore_page page;
-  const bore_status begun = bore_page_begin(&page, title, reason);
+  const bore_status begun = bore_page_begin(&page, reason, "The rig of %s", recording);
   if (begun != BORE_OK) return begun;
   bore_arena arena = {0};
   bore_page_verdict(&page, status, &result->reason);

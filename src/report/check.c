@@ -61,7 +61,7 @@ static void write_findings(bore_page *page, const bore_check_result *result) {
 
 bore_status bore_report_check(const char *path, const bore_check_call *call, bore_reason *reason) {
   bore_page page;
-  const bore_status status = bore_page_begin(&page, "Check of a rig", reason);
+  const bore_status status = bore_page_begin(&page, reason, "Check of a rig");
   if (status != BORE_OK) return status;
   bore_page_verdict(&page, call->status, &call->result->reason);
   write_findings(&page, call->result);

@@ -90,10 +90,8 @@ static void write_plots(bore_page *page, const bore_fuse_call *call) {
 }
 
 bore_status bore_report_fuse(const char *path, const bore_fuse_call *call, bore_reason *reason) {
-  char title[1024];
-  snprintf(title, sizeof title, "The state of %s", call->imu_name);
   bore_page page;
-  const bore_status status = bore_page_begin(&page, title, reason);
+  const bore_status status = bore_page_begin(&page, reason, "The state of %s", call->imu_name);
   if (status != BORE_OK) return status;
   bore_page_verdict(&page, call->status, &call->result->reason);
   if (bore_status_has_result(call->status)) {

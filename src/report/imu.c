@@ -97,10 +97,8 @@ void bore_page_imu_motion(bore_page *page, const bore_imu_calibration *result) {
 
 bore_status bore_report_imu_calibration(const char *path, const bore_imu_calibration_call *call,
                                         bore_reason *reason) {
-  char title[1024];
-  snprintf(title, sizeof title, "Sensors on %s", call->imu_name);
   bore_page page;
-  const bore_status status = bore_page_begin(&page, title, reason);
+  const bore_status status = bore_page_begin(&page, reason, "Sensors on %s", call->imu_name);
   if (status != BORE_OK) return status;
   bore_page_verdict(&page, call->status, &call->results->reason);
   if (call->results->measurements > 0) {
@@ -113,10 +111,8 @@ bore_status bore_report_imu_calibration(const char *path, const bore_imu_calibra
 bore_status bore_report_imu_noise(const char *path, const char *imu_name,
                                   const bore_imu_noise_result *result, bore_status status,
                                   bore_reason *reason) {
-  char title[1024];
-  snprintf(title, sizeof title, "The noise of %s", imu_name);
   bore_page page;
-  const bore_status begun = bore_page_begin(&page, title, reason);
+  const bore_status begun = bore_page_begin(&page, reason, "The noise of %s", imu_name);
   if (begun != BORE_OK) return begun;
   bore_page_verdict(&page, status, &result->reason);
   if (result->curve_count == 0) return bore_page_end(&page, path, reason);

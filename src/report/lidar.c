@@ -123,9 +123,8 @@ static void write_pairs(bore_page *page, const bore_lidar_call *call) {
 
 bore_status bore_report_lidar(const char *path, const bore_lidar_call *call, bore_reason *reason) {
   bore_page page;
-  bore_status status = bore_page_begin(
-      &page, bore_phrase_from("Mount of %s on %s", call->names.source, call->names.target).text,
-      reason);
+  bore_status status =
+      bore_page_begin(&page, reason, "Mount of %s on %s", call->names.source, call->names.target);
   if (status != BORE_OK) return status;
   bore_page_verdict(&page, call->status, &call->result->reason);
   bore_page_summary(&page, &bore_lidar_description, call->result, call->status, call->names);

@@ -59,7 +59,7 @@ bore_status bore_report_map(const char *path, const bore_map *map,
   bore_mesh mesh;
   bore_page page;
   bore_status outcome = bore_map_surface(map, &mesh, reason);
-  if (outcome == BORE_OK) outcome = bore_page_begin(&page, "Map", reason);
+  if (outcome == BORE_OK) outcome = bore_page_begin(&page, reason, "Map");
   if (outcome == BORE_OK) {
     bore_arena arena = {0};
     bore_page_verdict(&page, status, &result->reason);

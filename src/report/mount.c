@@ -112,7 +112,7 @@ bore_status bore_report_mount(const char *path, const bore_mount_call *call, bor
   const bool is_motion = call->description == &bore_motion_mount_description;
   bore_page page;
   const bore_status status = bore_page_begin(
-      &page, is_motion ? "Calibrate a mount from motion" : "Calibrate hand and eye", reason);
+      &page, reason, "%s", is_motion ? "Calibrate a mount from motion" : "Calibrate hand and eye");
   if (status != BORE_OK) return status;
   bore_page_verdict(&page, call->status, &result->reason);
   if (bore_status_has_result(call->status) && result->pairs > 0) {

@@ -151,13 +151,12 @@ static void write_result(bore_page *page, const bore_offset_call *call, bore_are
 
 bore_status bore_report_offset(const char *path, const bore_offset_call *call,
                                bore_reason *reason) {
-  char title[1024];
-  snprintf(title, sizeof title, "The offset of %s from %s", call->names.target, call->names.source);
   bore_work work;
   bore_status status = bore_work_begin(&work, NULL, reason);
   if (status != BORE_OK) return status;
   bore_page page;
-  status = bore_page_begin(&page, title, reason);
+  status = bore_page_begin(&page, reason, "The offset of %s from %s", call->names.target,
+                           call->names.source);
   if (status == BORE_OK) {
     bore_page_verdict(&page, call->status, &call->result->reason);
     if (bore_status_has_result(call->status)) write_result(&page, call, work.arena);

@@ -1,6 +1,7 @@
 #include "report/page.h"
 
 #include <boresight/io.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "base/status.h"
@@ -42,7 +43,13 @@ static bore_status out_of_memory(bore_reason *reason) {
   return bore_fail(reason, BORE_NO_MEMORY, "out of memory for the report");
 }
 
-bore_status bore_page_begin(bore_page *page, const char *title, bore_reason *reason) {
+bore_status bore_page_begin(bore_page *page, bore_reason *reason, const char *format, ...) {
+  char title[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(title, sizeof title, format, arguments);
+  va_end(arguments);
+
   *page = (bore_page){.c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
   if (!page->c_locale) return out_of_memory(reason);
   page->html = open_memstream(&page->bytes, &page->size);

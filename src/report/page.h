@@ -13,8 +13,10 @@ typedef struct {
   locale_t c_locale, caller_locale;
 } bore_page;
 
-// If this fails there is nothing to end.
-bore_status bore_page_begin(bore_page *page, const char *title, bore_reason *reason);
+// The format gives the title. If this fails there is nothing to end.
+__attribute__((format(printf, 3, 4))) bore_status bore_page_begin(bore_page *page,
+                                                                  bore_reason *reason,
+                                                                  const char *format, ...);
 
 // Writes the file, unless the path is NULL, and releases the page.
 bore_status bore_page_end(bore_page *page, const char *path, bore_reason *reason);

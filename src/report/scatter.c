@@ -34,10 +34,8 @@ bore_status bore_scatter_page(const char *path, const char *topic, const char *n
                               bore_reason *reason) {
   bore_scatter *room = calloc(1, sizeof *room);
   if (!room) return bore_fail(reason, BORE_NO_MEMORY, "out of memory");
-  char title[1024];
-  snprintf(title, sizeof title, "%s %s", topic, name);
   bore_page page;
-  bore_status status = bore_page_begin(&page, title, reason);
+  bore_status status = bore_page_begin(&page, reason, "%s %s", topic, name);
   if (status == BORE_OK) {
     write(&page, call, room);
     status = bore_page_end(&page, path, reason);

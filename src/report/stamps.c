@@ -97,10 +97,8 @@ bore_status bore_report_stamps(const char *path, const bore_stamps_call *call,
   canvas *room = malloc(sizeof *room);
   if (!room) return bore_fail(reason, BORE_NO_MEMORY, "out of memory");
   room->call = call;
-  char title[1024];
-  snprintf(title, sizeof title, "The stamps of %s", call->name);
   bore_page page;
-  bore_status status = bore_page_begin(&page, title, reason);
+  bore_status status = bore_page_begin(&page, reason, "The stamps of %s", call->name);
   if (status == BORE_OK) {
     bore_page_verdict(&page, call->status, &call->result->reason);
     if (call->status == BORE_OK) write_cards(&page, call->result);

@@ -158,8 +158,7 @@ static bore_status write_page(const char *path, const bore_track_call *call, bor
     report.runs[m].rows = BORE_NEW_ZEROS(arena, bore_track_row, MOST_DOTS);
   }
   if (arena->exhausted) return BORE_NO_MEMORY;
-  const bore_status status =
-      bore_page_begin(&report.page, bore_phrase_from("Track %s", call->name).text, reason);
+  const bore_status status = bore_page_begin(&report.page, reason, "Track %s", call->name);
   if (status != BORE_OK) return status;
   bore_page_verdict(&report.page, call->status, &call->result->reason);
   if (bore_status_has_result(call->status) && call->result->skipped < call->result->rows) {

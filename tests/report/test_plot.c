@@ -8,7 +8,7 @@
 static const char *page_with(bore_axes axes, const bore_xy *dots, size_t count) {
   static char html[1 << 16];
   bore_page page;
-  assert_int_equal(bore_page_begin(&page, "", NULL), BORE_OK);
+  assert_int_equal(bore_page_begin(&page, NULL, "%s", ""), BORE_OK);
   const bore_plot plot = bore_plot_begin(&page, axes);
   bore_plot_dots(&plot, dots, count, 1.5, BORE_INK_BLUE);
   bore_plot_end(&plot);
