@@ -64,16 +64,6 @@ bore_status cli_check_image_size(cli_call *call, const bore_view_camera *seen,
       seen->width, seen->height, lens->width, lens->height);
 }
 
-bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bore_camera *camera) {
-  bore_rig rig;
-  const bore_sensor *sensor;
-  bore_status status = cli_read_chosen_rig(call, choice, &rig);
-  if (status == BORE_OK) status = cli_choose_camera(call, choice, &rig, &sensor);
-  if (status == BORE_OK) *camera = sensor->camera;
-  bore_rig_free(&rig);
-  return status;
-}
-
 // A forgotten --rig must not cost the sensors that were calibrated before.
 static bore_status keep_older_rig(cli_call *call, const char *path, const bore_rig *rig,
                                   bore_reason *reason) {

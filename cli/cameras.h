@@ -39,9 +39,6 @@ const bore_sensor *cli_camera_named_in(const bore_rig *rig, const char *path);
 bore_status cli_check_image_size(cli_call *call, const bore_view_camera *seen,
                                  const bore_camera *lens);
 
-// Both steps, for a command that needs only the lens.
-bore_status cli_read_camera(cli_call *call, const cli_camera_choice *choice, bore_camera *camera);
-
 // Writes rig.yaml, and a line in the summary.
 bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig);
 

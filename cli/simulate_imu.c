@@ -3,7 +3,6 @@
 #include <boresight/sim.h>
 
 #include "base/status.h"
-#include "cameras.h"
 #include "describe/summary.h"
 #include "json.h"
 #include "simulation.h"
@@ -60,14 +59,13 @@ static bore_status write_views(cli_call *call, const bore_imu_sensor *sensor, co
                                         .stride = sizeof *sensor->views},
                                        {"t_ns", .wholes = sensor->view_stamps_ns}};
   bore_reason *reason = &call->reason;
-  bore_rig rig = {0};
+  bore_camera lens = *sensor->camera;
   bore_status status = bore_write_views(corners.text, sensor->views, sensor->view_count, reason);
   if (status == BORE_OK)
     status = bore_write_table(stamps.text, columns, 2, sensor->view_count, reason);
-  if (status == BORE_OK) status = bore_rig_set_camera(&rig, "camera", sensor->camera, NULL, reason);
-  if (status == BORE_OK) status = cli_write_rig(call, camera.text, &rig);
-  bore_rig_free(&rig);
+  if (status == BORE_OK) status = cli_simulation_camera(call, camera.text, &lens);
   if (status != BORE_OK) return status;
+  bore_summary_line(call->summary, "wrote", "%s: a rig of 1", camera.text);
   bore_summary_line(call->summary, "next",
                     "boresight calibrate imu %s --corners %s --stamps %s --board "
                     "aprilgrid:6x6:88mm:0.3 --camera %s --truth %s",

@@ -92,10 +92,8 @@ static bore_status write_corners(cli_call *call, const bore_mount_recording *rec
   const bore_phrase name = bore_phrase_from("chessboard:%zux%zu:%gmm", board->columns, board->rows,
                                             1e3 * board->square_m);
   json_object_set_new(call->json, "board", json_string(name.text));
-  bore_rig rig = {0};
-  bore_status status = bore_rig_set_camera(&rig, "camera", &recording->camera, NULL, &call->reason);
-  if (status == BORE_OK) status = bore_write_rig(lens.text, &rig, &call->reason);
-  bore_rig_free(&rig);
+  bore_camera camera = recording->camera;
+  bore_status status = cli_simulation_camera(call, lens.text, &camera);
   if (status != BORE_OK) return status;
   status = bore_write_views(corners.text, recording->views, scene.count, &call->reason);
   if (status != BORE_OK) return status;

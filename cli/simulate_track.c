@@ -63,10 +63,8 @@ static bore_status write_run(cli_call *call, const bore_plate_run *run) {
   const cli_path corners = cli_simulation_path(call, "corners", "csv");
   const cli_path camera = cli_simulation_path(call, "camera", "yaml");
   const cli_path truth = cli_simulation_path(call, "truth", "csv");
-  bore_rig rig = {0};
-  status = bore_rig_set_camera(&rig, "camera", &run->camera, NULL, &call->reason);
-  if (status == BORE_OK) status = bore_write_rig(camera.text, &rig, &call->reason);
-  bore_rig_free(&rig);
+  bore_camera lens = run->camera;
+  status = cli_simulation_camera(call, camera.text, &lens);
   if (status == BORE_OK) status = bore_write_plates(corners.text, &run->table, &call->reason);
   if (status == BORE_OK) status = write_truth(truth.text, run, &call->reason);
   if (status != BORE_OK) return status;
