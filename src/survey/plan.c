@@ -5,19 +5,18 @@
 #include "base/nanoseconds.h"
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/recording/topic/owners.h"
 #include "io/recording/topic/transforms.h"
-#include "rig/sensors.h"
 #include "survey/survey.h"
 
 static const struct {
   bore_message_kind message;
-  bore_sensor_kind sensor;
   const char *plan;
 } KINDS[] = {
-    {BORE_MESSAGE_IMAGE, BORE_SENSOR_CAMERA, "lens, shutter, mount and clock, from the board"},
-    {BORE_MESSAGE_IMU, BORE_SENSOR_IMU, "mount and clock, from the rig's motion"},
-    {BORE_MESSAGE_CLOUD, BORE_SENSOR_LIDAR, "mount and clock, from the surfaces that it scans"},
-    {BORE_MESSAGE_POSE, BORE_SENSOR_FRAME, "mount and clock, from its poses"},
+    {BORE_MESSAGE_IMAGE, "lens, shutter, mount and clock, from the board"},
+    {BORE_MESSAGE_IMU, "mount and clock, from the rig's motion"},
+    {BORE_MESSAGE_CLOUD, "mount and clock, from the surfaces that it scans"},
+    {BORE_MESSAGE_POSE, "mount and clock, from its poses"},
 };
 static const unsigned SENSOR_MESSAGES =
     BORE_MESSAGE_IMAGE | BORE_MESSAGE_IMU | BORE_MESSAGE_CLOUD | BORE_MESSAGE_POSE;
@@ -28,27 +27,8 @@ typedef struct {
 
 typedef struct {
   bore_survey *job;
-  label frames[BORE_MAX_RECORDED_SENSORS];  // That each sensor's messages name. May be empty.
+  bore_sensor_topic topics[BORE_MAX_RECORDED_SENSORS];  // Of each sensor.
 } roll_call;
-
-// The header of a pose names its world.
-static label frame_of(bore_recording *recording, const bore_topic *topic) {
-  label frame = {""};
-  bore_message message;
-  bore_header header;
-  bore_pose_message_list list;
-  bore_reason unused;
-  bore_recording_select(recording, &topic, 1);
-  if (bore_recording_next(recording, &message, &unused) != BORE_OK || !message.topic) return frame;
-  if (topic->kind != BORE_MESSAGE_POSE) {
-    if (bore_decode_header(&message, &header, &unused) != BORE_OK) return frame;
-    snprintf(frame.text, sizeof frame.text, "%.127s", bore_frame_name(header.frame));
-  } else if (bore_decode_poses(&message, &list, &unused) == BORE_OK) {
-    snprintf(frame.text, sizeof frame.text, "%.127s", bore_frame_name(list.poses->child));
-    bore_storage_destroy(list.storage);
-  }
-  return bore_check_sensor_name(frame.text, NULL) == BORE_OK ? frame : (label){""};
-}
 
 // Of /cam0/image_raw and /cam0/image_raw/compressed, that is cam0.
 static label space_of(const char *topic) {
@@ -64,14 +44,15 @@ static label space_of(const char *topic) {
 }
 
 // Drivers publish one sensor's data in several forms: compressed, rectified, filtered or as depth.
-static bool is_derived(const roll_call *roll, const bore_topic *topic, bore_sensor_kind kind,
-                       const label *frame) {
+static bool is_derived(const roll_call *roll, const bore_sensor_topic *own) {
+  const bore_topic *topic = own->topic;
+  const bore_sensor_kind kind = bore_sensor_kind_of(topic);
   if (kind != BORE_SENSOR_IMU && kind != BORE_SENSOR_FRAME && strstr(topic->name, "depth"))
     return true;
   const bore_rig_calibration *result = roll->job->result;
-  for (size_t i = 0; frame->text[0] && i < result->sensor_count; i++) {
+  for (size_t i = 0; own->frame[0] && i < result->sensor_count; i++) {
     const bore_recorded_sensor *other = result->sensors + i;
-    if (other->kind != kind || strcmp(roll->frames[i].text, frame->text) != 0) continue;
+    if (other->kind != kind || strcmp(roll->topics[i].frame, own->frame) != 0) continue;
     const size_t length = strlen(other->topic);
     const bool extends = strncmp(topic->name, other->topic, length) == 0 &&
                          (topic->name[length] == '/' || topic->name[length] == '_');
@@ -85,8 +66,8 @@ static bool is_derived(const roll_call *roll, const bore_topic *topic, bore_sens
 static bore_status add_sensor(roll_call *roll, const bore_topic *topic, size_t kind) {
   bore_survey *job = roll->job;
   bore_rig_calibration *result = job->result;
-  const label frame = frame_of(job->recording, topic);
-  if (job->options->topic_count == 0 && is_derived(roll, topic, KINDS[kind].sensor, &frame)) {
+  const bore_sensor_topic own = bore_sensor_topic_of(job->recording, topic);
+  if (job->options->topic_count == 0 && is_derived(roll, &own)) {
     bore_add_warning(&result->warning, "passed over %s, which seems derived", topic->name);
     return BORE_OK;
   }
@@ -95,10 +76,10 @@ static bore_status add_sensor(roll_call *roll, const bore_topic *topic, size_t k
                      "%s: choose up to %d topics, with names of under %d bytes, by --topics",
                      job->file, BORE_MAX_RECORDED_SENSORS, BORE_NAME_BYTES);
   }
-  roll->frames[result->sensor_count] = frame;
+  roll->topics[result->sensor_count] = own;
   bore_recorded_sensor *sensor = result->sensors + result->sensor_count++;
   *sensor = (bore_recorded_sensor){
-      .kind = KINDS[kind].sensor,
+      .kind = bore_sensor_kind_of(topic),
       .messages = topic->count,
       .rate_hz = (double)topic->count / result->duration_s,
       .plan = KINDS[kind].plan,
@@ -154,25 +135,6 @@ static bool is_taken(const bore_rig_calibration *result, const char *name) {
   return false;
 }
 
-// The rig's sensor of the same topic or, if the rig and the recording each have just one of this
-// kind, that one.
-static const char *name_in_rig(const bore_rig_calibration *result,
-                               const bore_recorded_sensor *sensor) {
-  const char *only = NULL;
-  size_t in_rig = 0, recorded = 0;
-  for (size_t i = 0; i < result->rig.count; i++) {
-    const bore_sensor *known = result->rig.sensors + i;
-    if (known->kind != sensor->kind) continue;
-    if (strcmp(bore_frame_name(known->topic), bore_frame_name(sensor->topic)) == 0)
-      return known->name;
-    only = known->topic[0] ? NULL : known->name;
-    in_rig++;
-  }
-  for (size_t i = 0; i < result->sensor_count; i++)
-    recorded += result->sensors[i].kind == sensor->kind;
-  return in_rig == 1 && recorded == 1 && sensor->kind != BORE_SENSOR_FRAME ? only : NULL;
-}
-
 static bool is_free_name(const bore_rig_calibration *result, const bore_recorded_sensor *sensor,
                          const char *name) {
   const bore_sensor *known = bore_rig_find(&result->rig, name);
@@ -185,9 +147,9 @@ static void name_sensor(const roll_call *roll, size_t index) {
   bore_rig_calibration *result = roll->job->result;
   bore_recorded_sensor *sensor = result->sensors + index;
   const label space = space_of(sensor->topic);
-  const char *frame = roll->frames[index].text;
+  const char *frame = roll->topics[index].frame;
   for (size_t i = 0; i < result->sensor_count; i++) {
-    if (i != index && strcmp(roll->frames[i].text, frame) == 0) frame = "";
+    if (i != index && strcmp(roll->topics[i].frame, frame) == 0) frame = "";
   }
   if (bore_rig_find(&result->rig, space.text) && !bore_rig_find(&result->rig, frame)) frame = "";
   const char *name = is_free_name(result, sensor, frame)        ? frame
@@ -233,9 +195,11 @@ bore_status bore_find_sensors(bore_survey *job) {
   roll_call roll = {.job = job};
   const bore_status status = list_sensors(&roll);
   if (status != BORE_OK) return status;
+  bore_find_owners(&result->rig, roll.topics, result->sensor_count);
   for (size_t i = 0; i < result->sensor_count; i++) {
-    const char *name = name_in_rig(result, result->sensors + i);
-    if (name) snprintf(result->sensors[i].name, BORE_NAME_BYTES, "%s", name);
+    const bore_sensor *owner = roll.topics[i].owner;
+    if (owner && owner->kind == result->sensors[i].kind)
+      memcpy(result->sensors[i].name, owner->name, sizeof owner->name);
   }
   for (size_t i = 0; i < result->sensor_count; i++) {
     if (!result->sensors[i].name[0]) name_sensor(&roll, i);

@@ -1,13 +1,13 @@
 // Plays a recording and a table of matches to a monitor, in the order of their times.
 #include <boresight/check_recording.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/nanoseconds.h"
 #include "base/status.h"
 #include "io/check/matches.h"
 #include "io/file.h"
 #include "io/recording/message/motion.h"
+#include "io/recording/topic/owners.h"
 
 enum { INSTANTS = 200, WATCHED_KINDS = BORE_MESSAGE_IMU | BORE_MESSAGE_POSE | BORE_MESSAGE_CLOUD };
 
@@ -17,7 +17,7 @@ typedef struct {
   bore_monitor *monitor;
   const bore_rig *rig;
   bore_recording *recording;
-  const bore_topic *topics[BORE_MAX_CHECKED_SENSORS][2];  // Each sensor's own data, and its poses.
+  size_t *owners;  // For each topic that is played, its sensor.
   bore_match_frames matches;
   size_t frames_played;
 
@@ -27,80 +27,33 @@ typedef struct {
   double spacing_s, next_instant_s;
 } player;
 
-static bool suits(const bore_sensor *sensor, const bore_topic *topic) {
-  if (topic->kind == BORE_MESSAGE_IMU) return sensor->kind == BORE_SENSOR_IMU;
-  if (topic->kind == BORE_MESSAGE_CLOUD) return sensor->kind == BORE_SENSOR_LIDAR;
-  return topic->kind == BORE_MESSAGE_POSE && sensor->kind != BORE_SENSOR_IMU;
-}
-
-// Whether a part of the topic's name, between slashes, is the sensor's.
-static bool is_named_for(const bore_topic *topic, const bore_sensor *sensor) {
-  const size_t length = strlen(sensor->name);
-  for (const char *at = topic->name; (at = strstr(at, sensor->name)); at++) {
-    if ((at == topic->name || at[-1] == '/') && (!at[length] || at[length] == '/')) return true;
-  }
-  return false;
-}
-
-static size_t slot_of(const bore_topic *topic) {
-  return topic->kind == BORE_MESSAGE_POSE;
-}
-
-// The rig's count, for none.
-static size_t owner_of(const player *self, const bore_topic *topic) {
-  size_t sensor = 0;
-  while (sensor < self->rig->count && self->topics[sensor][slot_of(topic)] != topic) sensor++;
-  return sensor;
-}
-
-// From the surest way to tell whose a topic is, to the least.
-typedef enum { BY_RIG, BY_NAME, BY_KIND, CLUES } clue;
-
-static bool is_candidate(const player *self, size_t index, const bore_topic *topic, clue by) {
-  const bore_sensor *sensor = self->rig->sensors + index;
-  if (owner_of(self, topic) < self->rig->count) return false;
-  if (self->topics[index][slot_of(topic)] || !suits(sensor, topic)) return false;
-  if (by == BY_RIG) return strcmp(sensor->topic, topic->name) == 0;
-  if (by == BY_NAME) return is_named_for(topic, sensor);
-  // A frame that was timed against another sensor is a source of poses.
-  const bool is_source = sensor->kind == BORE_SENSOR_FRAME && sensor->clock[0];
-  return !sensor->topic[0] && (topic->kind != BORE_MESSAGE_POSE || is_source);
-}
-
-// A topic goes to a sensor only where neither has another candidate.
-static void assign_topic(player *self, const bore_recording_contents *contents,
-                         const bore_topic *topic, clue by) {
-  size_t sensors = 0, topics = 0, owner = 0;
-  for (size_t s = 0; s < self->rig->count; s++) {
-    if (!is_candidate(self, s, topic, by)) continue;
-    owner = s;
-    sensors++;
-  }
-  for (size_t t = 0; sensors == 1 && t < contents->topic_count; t++)
-    topics += is_candidate(self, owner, contents->topics + t, by);
-  if (topics == 1) self->topics[owner][slot_of(topic)] = topic;
-}
-
-static void select_topics(player *self) {
+static bool select_topics(player *self) {
   const bore_recording_contents *contents = bore_recording_contents_of(self->recording);
-  for (clue by = 0; by < CLUES; by++) {
-    for (size_t t = 0; t < contents->topic_count; t++)
-      assign_topic(self, contents, contents->topics + t, by);
+  bore_sensor_topic *watched =
+      BORE_NEW(self->input.arena, bore_sensor_topic, contents->topic_count);
+  self->owners = BORE_NEW(self->input.arena, size_t, contents->topic_count);
+  if (self->input.arena->exhausted) return false;
+  size_t count = 0, owned = 0;
+  for (size_t t = 0; t < contents->topic_count; t++) {
+    if (contents->topics[t].kind & WATCHED_KINDS)
+      watched[count++] = bore_sensor_topic_of(self->recording, contents->topics + t);
   }
+  bore_find_owners(self->rig, watched, count);
+
   const bore_topic *selected[2 * BORE_MAX_CHECKED_SENSORS];
-  size_t count = 0;
   bore_reason *warning = &self->input.storage->warning;
   *warning = contents->warning;
-  for (size_t t = 0; t < contents->topic_count; t++) {
-    const bore_topic *topic = contents->topics + t;
-    if (owner_of(self, topic) < self->rig->count) {
-      selected[count++] = topic;
-    } else if (topic->kind & WATCHED_KINDS) {
+  for (const bore_sensor_topic *own = watched; own < watched + count; own++) {
+    if (own->owner) {
+      self->owners[own->topic - contents->topics] = (size_t)(own->owner - self->rig->sensors);
+      selected[owned++] = own->topic;
+    } else {
       bore_add_warning(warning, "%s is left out, as no sensor of the rig has it for its topic",
-                       topic->name);
+                       own->topic->name);
     }
   }
-  bore_recording_select(self->recording, selected, count);
+  bore_recording_select(self->recording, selected, owned);
+  return true;
 }
 
 static void note_findings(player *self) {
@@ -140,7 +93,8 @@ static bore_status play_message(player *self, const bore_message *message) {
   bore_header header;
   bore_status status = bore_decode_header(message, &header, reason);
   if (status != BORE_OK) return status;
-  bore_check_sample sample = {BORE_SAMPLE_POSE, owner_of(self, message->topic),
+  const bore_topic *topics = bore_recording_contents_of(self->recording)->topics;
+  bore_check_sample sample = {BORE_SAMPLE_POSE, self->owners[message->topic - topics],
                               .stamp_ns = header.stamp_ns};
   bore_cloud_data scan = {0};
   if (message->topic->kind == BORE_MESSAGE_IMU) {
@@ -175,7 +129,7 @@ static bore_status play_matches_until(player *self, int64_t stamp_ns) {
 
 static bore_status play_recording(player *self) {
   const bore_recording_contents *contents = bore_recording_contents_of(self->recording);
-  select_topics(self);
+  if (!select_topics(self)) return BORE_NO_MEMORY;
 
   // Matches on a clock far from the recorder's are taken to start with the recording.
   const int64_t first_ns = self->matches.count ? self->matches.frames->stamp_ns : 0;
