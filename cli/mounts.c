@@ -54,12 +54,7 @@ static bore_status read_side(cli_call *call, const cli_mount_settings *settings,
   if (status != BORE_OK) return status;
   run->sides[side] =
       (bore_mount_poses){file->trajectory, settings->inverts[side], file->rows, file->convention};
-  if (file->has_positions) return BORE_OK;
-  if (side == 0 && settings->may_only_turn) {
-    bore_summary_line(call->summary, "gimbal", "%s has no positions, so it turns about one point",
-                      path);
-    return BORE_OK;
-  }
+  if (file->has_positions || (side == 0 && settings->may_only_turn)) return BORE_OK;
   return bore_fail(&call->reason, BORE_BAD_INPUT,
                    "%s has rotations but no positions; give whole poses", path);
 }

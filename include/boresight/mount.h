@@ -70,6 +70,9 @@ typedef struct {
   /// A scale that was not fitted, but clearly fits better; otherwise 1. The covariance allows for
   /// it.
   double better_scale;
+  /// A hand with no positions is a gimbal that yaws about the base's z. Its pitch axis, on which
+  /// its origin lies, is this far ahead of its yaw axis. Both are 0 for any other hand.
+  double axis_gap_m, axis_gap_sigma_m;
 
   size_t pairs, outliers;   ///< Pairs in which nothing has moved do not count.
   double rmse_m, rmse_rad;  ///< Of the residuals that are not outliers.

@@ -937,12 +937,16 @@ class MountResult(Result):
 class EyeInHandResult(MountResult):
     hand_from_camera: Doubles
     base_from_target: Doubles
+    axis_gap_m: float
+    axis_gap_sigma_m: float
     rms_px: float
     renumbered: int
 
 class FixedEyeResult(MountResult):
     base_from_camera: Doubles
     hand_from_target: Doubles
+    axis_gap_m: float
+    axis_gap_sigma_m: float
     rms_px: float
     renumbered: int
 

@@ -34,6 +34,7 @@ class MountResult(Result):
 class EyeInHandResult(MountResult):
     """A MountResult with hand_from_camera and base_from_target.
 
+    axis_gap_m, axis_gap_sigma_m: for a hand with no positions, from its yaw axis to its pitch axis.
     rms_px, renumbered: from views, the corners' error and how many views were renumbered.
     """
     __slots__ = ()
@@ -42,6 +43,7 @@ class EyeInHandResult(MountResult):
 class FixedEyeResult(MountResult):
     """A MountResult with base_from_camera and hand_from_target.
 
+    axis_gap_m, axis_gap_sigma_m: for a hand with no positions, from its yaw axis to its pitch axis.
     rms_px, renumbered: from views, the corners' error and how many views were renumbered.
     """
     __slots__ = ()

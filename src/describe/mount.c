@@ -14,13 +14,17 @@
   MEMBER(pairs, COUNT), MEMBER(outliers, COUNT),                                         \
   MEMBER(rmse_m, NUMBER), MEMBER(rmse_rad, NUMBER),                                      \
   MEMBER(turn_axes, MATRIX), MEMBER(turn_rad, VECTOR)
-#define VIEW_MEMBERS MEMBER(rms_px, NUMBER), MEMBER(renumbered, COUNT)
+#define HAND_EYE_MEMBERS                                                                 \
+  MEMBER(axis_gap_m, NUMBER), MEMBER(axis_gap_sigma_m, NUMBER),                          \
+  MEMBER(rms_px, NUMBER), MEMBER(renumbered, COUNT)
 // clang-format on
 
-static const bore_member hand_members[] = {
-    MEMBER(hand_from_camera, POSE), MEMBER(base_from_target, POSE), SHARED_MEMBERS, VIEW_MEMBERS};
-static const bore_member fixed_members[] = {
-    MEMBER(base_from_camera, POSE), MEMBER(hand_from_target, POSE), SHARED_MEMBERS, VIEW_MEMBERS};
+static const bore_member hand_members[] = {MEMBER(hand_from_camera, POSE),
+                                           MEMBER(base_from_target, POSE), SHARED_MEMBERS,
+                                           HAND_EYE_MEMBERS};
+static const bore_member fixed_members[] = {MEMBER(base_from_camera, POSE),
+                                            MEMBER(hand_from_target, POSE), SHARED_MEMBERS,
+                                            HAND_EYE_MEMBERS};
 static const bore_member motion_members[] = {MEMBER(a_from_b, POSE), SHARED_MEMBERS};
 
 bore_phrase bore_phrase_motion_to_add(const bore_mount_result *result) {
@@ -60,6 +64,14 @@ static void write_scale(FILE *text, const bore_mount_result *result, bore_frame_
   }
 }
 
+static void write_gimbal(FILE *text, const bore_mount_result *result) {
+  if (!(result->axis_gap_sigma_m > 0)) return;
+  bore_summary_line(text, "gimbal",
+                    "the hand has no positions; its origin is on the pitch axis, %.1f +- %.2g mm "
+                    "ahead of the yaw axis",
+                    1e3 * result->axis_gap_m, 1e3 * result->axis_gap_sigma_m);
+}
+
 static void write_evidence(FILE *text, const bore_mount_result *result) {
   bore_summary_line(text, "pairs", "%zu by %s, of which %zu are outliers", result->pairs,
                     result->is_paired_by_time ? "time" : "row", result->outliers);
@@ -94,6 +106,7 @@ static void summarize(const bore_mount_result *result, bore_status status, bore_
                         bore_phrase_vector(result->base_from_target.translation).text,
                         words.target);
     }
+    write_gimbal(text, result);
     write_clock(text, result, names);
     write_scale(text, result, names);
   }

@@ -202,7 +202,7 @@ static void the_turns_are_measured_about_their_axes(void **state) {
 
 static bore_mount_fit random_fit(bore_random *random, bool are_motions) {
   bore_mount_fit fit = {
-      .state = {random_pose(random, 0.3), random_pose(random, 0.3), 0, 1.3,
+      .state = {random_pose(random, 0.3), random_pose(random, 0.3), 0, 1.3, 0.2,
                 random_vec3(random, 0.2), 0.3},
       .noise = {{2, 2, 1, 3, 3, 5}, random_vec3(random, 0.1)},
       .fits_delay = true,
@@ -217,10 +217,10 @@ static void the_derivatives_match_differences(void **state) {
   bore_random random = {3};
   for (int variant = 0; variant < 8; variant++) {
     bore_loop at[8];
-    const bore_loops loops = {at, BORE_COUNT_OF(at), variant & 1, variant & 2};
+    const bore_loops loops = {at, BORE_COUNT_OF(at), variant & 1, variant & 2, !(variant & 1)};
     for (size_t i = 0; i < loops.count; i++) {
       at[i] = (bore_loop){random_pose(&random, 1), random_pose(&random, 1), random_vec3(&random, 1),
-                          random_vec3(&random, 1), .row = i};
+                          random_vec3(&random, 1), random_vec3(&random, 1), .row = i};
     }
     const bore_mount_fit fit = random_fit(&random, loops.are_motions);
     bore_mount_task task = {&loops, &fit};
@@ -233,9 +233,10 @@ static void the_derivatives_of_pixels_match_differences(void **state) {
   bore_mount_recording truth = record(ON_HAND, rows_of(5, 6));
   bore_loop at[5];
   for (size_t i = 0; i < 5; i++) {
-    at[i] = (bore_loop){poses_of(&truth.first)[i], poses_of(&truth.second)[i], .row = i};
+    at[i] = (bore_loop){poses_of(&truth.first)[i], poses_of(&truth.second)[i],
+                        .by_axis_gap = {0.1, 0.02 * (double)i, 0}, .row = i};
   }
-  const bore_loops loops = {at, .count = 5};
+  const bore_loops loops = {at, .count = 5, .are_of_gimbal = true};
   bore_random random = {4};
   bore_mount_fit fit = random_fit(&random, false);
   const double motion[6] = {0.01, -0.02, 0.03, 0.05, -0.04, 0.03};

@@ -125,6 +125,7 @@ def test_wrong_usage(boresight, options, named):
 
 FORWARD = Rotation.from_matrix([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 ON_GIMBAL, LEVER_M = FORWARD * Rotation.from_rotvec([0.02, -0.01, 0.015]), [0.12, 0.01, 0.05]
+AXIS_GAP_M = 0.04
 LENS = """format: 1
 sensors:
   cam:
@@ -143,7 +144,8 @@ def film_a_board(boresight, names, yaw_pitch_deg):
     lines = ["image,id,u,v"]
     for k, (name, angles) in enumerate(zip(names, yaw_pitch_deg, strict=True)):
         gimbal = Rotation.from_euler("ZY", angles, degrees=True)
-        seen = ON_GIMBAL.inv().apply(gimbal.inv().apply(world) - LEVER_M)
+        pitch_axis = Rotation.from_euler("Z", angles[0], degrees=True).apply([AXIS_GAP_M, 0, 0])
+        seen = ON_GIMBAL.inv().apply(gimbal.inv().apply(world - pitch_axis) - LEVER_M)
         pixels = 1800 * seen[:, :2] / seen[:, 2:] + random.normal([640, 512], 0.2, (48, 2))
         order = -1 if k % 7 == 3 else 1
         lines += [f"{name},{i},{u},{v}" for i, (u, v) in enumerate(pixels[::order])]
@@ -156,6 +158,8 @@ def film_a_board(boresight, names, yaw_pitch_deg):
 def assert_on_gimbal(result):
     mount = np.array(result["hand_from_camera"])
     assert_allclose(mount[:3, 3], LEVER_M, atol=5e-3)
+    assert result["axis_gap_m"] == pytest.approx(AXIS_GAP_M, abs=3 * result["axis_gap_sigma_m"])
+    assert result["axis_gap_sigma_m"] < 5e-3
     assert (Rotation.from_matrix(mount[:3, :3]) * ON_GIMBAL.inv()).magnitude() < np.radians(0.6)
 
 

@@ -15,7 +15,7 @@ static const double CHANCE_SHAPE = 1.2;
 static const double UNEVEN_FREEDOM = 1;
 
 // How many independent errors the fit takes up: about one for each parameter.
-static const double TAKEN_UP = BORE_STEP_SIZE;
+static const double TAKEN_UP = 18;
 
 static void add_sums(bore_mount_sums *sum, double factor, const bore_mount_sums *part) {
   for (int i = 0; i < SIZE; i++) {
@@ -95,10 +95,10 @@ bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bo
   bore_mat6_add(&covariance.mount, widening * excess / 2, &model);
   bore_mat6_add(&covariance.mount, widening / 2, &scatter);
 
-  const int delay = BORE_STEP_DELAY, scale = BORE_STEP_SCALE;
   const double for_one = growth * CHANCE_SHAPE * sqrt(for_sigmas);
-  covariance.delay_sigma_s = sqrt(for_one * fmax(inverse.m[delay][delay], moves.m[delay][delay]));
-  covariance.scale_sigma = sqrt(for_one * fmax(inverse.m[scale][scale], moves.m[scale][scale]));
+  for (int i = 0; i < SIZE; i++) {
+    covariance.sigmas[i] = sqrt(for_one * fmax(inverse.m[i][i], moves.m[i][i]));
+  }
   bore_mount_solve(loops, fit, &evidence->all.information, evidence->all.gradient, covariance.step);
   return covariance;
 }

@@ -16,9 +16,9 @@ void bore_mount_gather_evidence(const bore_loops *loops, const bore_mount_fit *f
                                 bore_mount_evidence *evidence);
 
 typedef struct {
-  bore_mat6 mount;  // Zero along the free directions.
-  double delay_sigma_s, scale_sigma;
-  double step[BORE_STEP_SIZE];  // What the loops alone still ask of the state.
+  bore_mat6 mount;                // Zero along the free directions.
+  double sigmas[BORE_STEP_SIZE];  // Of each part of the state by itself; 0 if it is held.
+  double step[BORE_STEP_SIZE];    // What the loops alone still ask of the state.
 } bore_mount_covariance;
 
 bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bore_mount_fit *fit,

@@ -76,9 +76,9 @@ static void allow_for_scale(bore_mount_estimate *estimate, const bore_mount_evid
   bore_mount_fit freed = estimate->fit;
   freed.fits_scale = true;
   const bore_mount_covariance scaled = bore_mount_covariance_of(&estimate->loops, &freed, evidence);
-  if (!(fabs(scaled.step[BORE_STEP_SCALE]) > 3.5 * scaled.scale_sigma)) return;
+  if (!(fabs(scaled.step[BORE_STEP_SCALE]) > 3.5 * scaled.sigmas[BORE_STEP_SCALE])) return;
   result->better_scale = 1 + scaled.step[BORE_STEP_SCALE];
-  estimate->better_scale_sigma = scaled.scale_sigma;
+  estimate->better_scale_sigma = scaled.sigmas[BORE_STEP_SCALE];
   bore_mat6_add_outer(&estimate->covariance, 1, scaled.step + BORE_STEP_MOUNT);
 }
 
@@ -129,6 +129,7 @@ static void fill_in(const bore_mount_estimate *estimate, bore_mount_result *resu
                                                    &estimate->stand_ins.still_free);
   result->time_offset_s = estimate->pairing.offset_s + state->delay_s;
   result->scale = state->scale;
+  result->axis_gap_m = state->axis_gap_m;
   bore_mount_measure_turns(&estimate->loops, &result->turn_axes, &result->turn_rad);
 }
 
@@ -157,8 +158,9 @@ bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *tria
   if (!hold_free_directions(job, estimate, &floor, evidence)) return false;
   const bore_mount_covariance covariance = bore_mount_covariance_of(loops, fit, evidence);
   estimate->covariance = covariance.mount;
-  result->time_offset_sigma_s = covariance.delay_sigma_s;
-  result->scale_sigma = covariance.scale_sigma;
+  result->time_offset_sigma_s = covariance.sigmas[BORE_STEP_DELAY];
+  result->scale_sigma = covariance.sigmas[BORE_STEP_SCALE];
+  result->axis_gap_sigma_m = covariance.sigmas[BORE_STEP_AXIS_GAP];
   bore_mount_allow_for_dilution(loops, &evidence->all.information, &floor, fit,
                                 &estimate->covariance);
   allow_for_scale(estimate, evidence, result);

@@ -26,12 +26,12 @@ void bore_step_matrix_add(bore_step_matrix *sum, double weight, const bore_loop_
   for (int i = 0; i < SIZE; i++) {
     for (int k = 0; k < 6; k++) by_channel[k][i] = weight * rows->by_step[i][k];
   }
-#pragma GCC unroll 18
+#pragma GCC unroll 19
   for (int i = 0; i < SIZE; i++) {
     for (int first = 0; first < 6; first += 3) {
       const double *by = rows->by_step[i] + first;
       if (by[0] == 0 && by[1] == 0 && by[2] == 0) continue;  // Most steps turn nothing.
-      for (int j = 0; j <= (i | 1); j++) {
+      for (int j = 0; j <= (i | 1) && j < SIZE; j++) {
         sum->m[i][j] += by[0] * by_channel[first][j] + by[1] * by_channel[first + 1][j] +
                         by[2] * by_channel[first + 2][j];
       }
@@ -65,7 +65,7 @@ bore_mount_sums bore_mount_sum(const bore_loops *loops, size_t first, size_t cou
   return sums;
 }
 
-// The pivot is expected within the scene. The ridge on the mount's position is no prior: it only
+// The pivot is expected within the scene. The ridge on the other lengths is no prior: it only
 // keeps steps short along a direction that has not yet been found to be free.
 static void add_priors(const bore_mount_fit *fit, bore_mount_sums *sums) {
   const double per_square_m = 1 / (fit->directions.radius_m * fit->directions.radius_m);
@@ -78,6 +78,7 @@ static void add_priors(const bore_mount_fit *fit, bore_mount_sums *sums) {
     sums->information.m[BORE_STEP_PIVOT + i][BORE_STEP_PIVOT + i] += information;
   }
   for (int i = 0; i < 3; i++) sums->information.m[i][i] += per_square_m;
+  sums->information.m[BORE_STEP_AXIS_GAP][BORE_STEP_AXIS_GAP] += per_square_m;
 }
 
 // The solver steps along the fit's directions, so that holding a free one holds one coordinate.
@@ -86,9 +87,10 @@ static bool is_held(const bore_loops *loops, const bore_mount_fit *fit, size_t i
   if (index < BORE_STEP_DELAY) return loops->are_motions;
   if (index == BORE_STEP_DELAY) return !fit->fits_delay;
   if (index == BORE_STEP_SCALE) return !fit->fits_scale;
+  if (index == BORE_STEP_AXIS_GAP) return !loops->are_of_gimbal;
   if (loops->count < FEWEST_FOR_PIVOT) return true;
-  return loops->are_motions &&
-         index != BORE_STEP_PIVOT_SHARE;  // A motion turns somewhere on its way.
+  // A motion turns somewhere on its way.
+  return loops->are_motions && index != BORE_STEP_PIVOT_SHARE;
 }
 
 static void change_mount_basis(const bore_mat6 *change, double vector[SIZE]) {

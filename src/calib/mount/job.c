@@ -3,7 +3,9 @@
 #include <boresight/offset.h>
 
 #include "base/sizes.h"
+#include "math/eigen.h"
 #include "math/quantile.h"
+#include "solve/uncertainty.h"
 
 const char *bore_job_side_name(const bore_mount_job *job, int side) {
   static const char *const names[2][2] = {{"the hand", "the camera"}, {"A", "B"}};
@@ -53,12 +55,27 @@ size_t bore_pairing_span(const bore_pairing *pairing, double duration_s) {
   return (size_t)fmax(1, fmin(round(rows), (double)lead->count / 24));
 }
 
+// A hand with no positions is a gimbal, whose pitch axis is the one that stays level. Zero for any
+// other hand.
+static bore_vec3 pitch_axis_of(const bore_trajectory *hand) {
+  bore_mat3 scatter = {0};
+  for (size_t i = 0; i < hand->count; i++) {
+    const bore_pose *pose = &hand->poses[i];
+    if (!bore_pose_is_usable(pose)) continue;
+    if (bore_norm(pose->translation) > 0) return (bore_vec3){0};
+    const bore_vec3 up = bore_mat3_row(pose->rotation, 2);
+    scatter = bore_mat3_add(scatter, 1, bore_mat3_outer(up, up));
+  }
+  return bore_positive_unit(bore_mat3_row(bore_mat3_eigen(scatter).vectors, 0));
+}
+
 bool bore_job_pairing(const bore_mount_job *job, const bore_mount_poses sides[2],
                       bore_pairing *pairing) {
   bore_arena *arena = job->work->arena;
   *pairing = (bore_pairing){.kind = job->kind, .first = prepared(&sides[0], arena)};
   pairing->second = prepared(&sides[1], arena);
   if (arena->exhausted) return false;
+  if (job->kind != BORE_LOOP_MOTION) pairing->pitch_axis = pitch_axis_of(&pairing->first);
   const bool is_timed = pairing->first.stamps_ns && pairing->second.stamps_ns;
   pairing->by_time = is_timed && (!isnan(job->options->time_offset_s) ||
                                   !(jumps(&pairing->first) && jumps(&pairing->second)));

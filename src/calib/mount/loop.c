@@ -15,9 +15,17 @@ typedef struct {
   bore_mat3 weigh_shift, weigh_turn;
 } raw_gap;
 
+// A point of the body, in the world.
+static bore_vec3 carried(const bore_loop *loop, const bore_mount_state *state, bore_vec3 point_m) {
+  return bore_add(bore_transform(&loop->world_from_body, point_m),
+                  bore_scale(state->axis_gap_m, loop->by_axis_gap));
+}
+
 bore_pose bore_loop_predict(const bore_loop *loop, const bore_mount_state *state) {
-  const bore_pose world_from_sensor =
-      bore_pose_compose(loop->world_from_body, state->body_from_sensor);
+  const bore_pose *mount = &state->body_from_sensor;
+  const bore_pose world_from_sensor = {
+      bore_mat3_multiply(loop->world_from_body.rotation, mount->rotation),
+      carried(loop, state, mount->translation)};
   return bore_pose_compose(bore_pose_inverse(world_from_sensor), state->world_from_target);
 }
 
@@ -37,6 +45,9 @@ void bore_loop_prediction_slopes(const bore_loop *loop, const bore_mount_state *
     bore_vec3_to(bore_mat3_row(world_from_sensor, i), by_step[BORE_STEP_TARGET + 3 + i] + 3);
   }
   bore_vec3_to(bore_scale(-1 / state->scale, target_m), by_step[BORE_STEP_SCALE]);
+  const bore_vec3 parting =
+      bore_mat3_apply(bore_mat3_transpose(world_from_sensor), loop->by_axis_gap);
+  bore_vec3_to(bore_scale(-1, parting), by_step[BORE_STEP_AXIS_GAP]);
 }
 
 static bore_pose scaled_sight(const bore_loop *loop, const bore_mount_state *state) {
@@ -47,7 +58,9 @@ static bore_pose scaled_sight(const bore_loop *loop, const bore_mount_state *sta
 bore_pose bore_loop_implied_body(const bore_loop *loop, const bore_mount_state *state) {
   const bore_pose body_from_target =
       bore_pose_compose(state->body_from_sensor, scaled_sight(loop, state));
-  return bore_pose_compose(state->world_from_target, bore_pose_inverse(body_from_target));
+  bore_pose body = bore_pose_compose(state->world_from_target, bore_pose_inverse(body_from_target));
+  body.translation = bore_add(body.translation, bore_scale(-state->axis_gap_m, loop->by_axis_gap));
+  return body;
 }
 
 bore_loop_miss bore_loop_miss_of(const bore_loop *loop, const bore_mount_state *state) {
@@ -57,7 +70,7 @@ bore_loop_miss bore_loop_miss_of(const bore_loop *loop, const bore_mount_state *
       loop->world_from_body.rotation, bore_mat3_multiply(*mount, sight.rotation));
   const double chord = bore_chord_between(&world_from_target, &state->world_from_target.rotation);
   const bore_vec3 in_body = bore_transform(&state->body_from_sensor, sight.translation);
-  const bore_vec3 in_world = bore_transform(&loop->world_from_body, in_body);
+  const bore_vec3 in_world = carried(loop, state, in_body);
   return (bore_loop_miss){bore_distance(in_world, state->world_from_target.translation),
                           2 * asin(fmin(chord / 2, 1))};
 }
@@ -91,8 +104,7 @@ static void find_rates(const bore_loops *loops, const bore_loop *loop,
 static void measure(const bore_loops *loops, const bore_loop *loop, const bore_mount_state *state,
                     const bore_loop_noise *noise, raw_gap *raw) {
   const bore_pose sight = scaled_sight(loop, state);
-  const bore_vec3 sensor_in_world =
-      bore_transform(&loop->world_from_body, state->body_from_sensor.translation);
+  const bore_vec3 sensor_in_world = carried(loop, state, state->body_from_sensor.translation);
   raw->sensor_from_body = bore_mat3_transpose(state->body_from_sensor.rotation);
   raw->sensor_from_world = bore_mat3_multiply(raw->sensor_from_body,
                                               bore_mat3_transpose(loop->world_from_body.rotation));
@@ -182,6 +194,8 @@ double bore_loop_linearize(const bore_loops *loops, const bore_loop *loop,
   weigh_shift(&raw, bore_add(to_sensor, bore_scale(state->pivot_share, swing)),
               by[BORE_STEP_SCALE]);
   weigh_shift(&raw, bore_scale(state->scale, swing), by[BORE_STEP_PIVOT_SHARE]);
+  const bore_vec3 parting = bore_mat3_apply(raw.sensor_from_world, loop->by_axis_gap);
+  weigh_shift(&raw, bore_scale(-1, parting), by[BORE_STEP_AXIS_GAP]);
   if (loops->are_motions) join_unknowns(rows);
   return square_of(rows->gap);
 }
@@ -200,6 +214,7 @@ bore_mount_state bore_mount_state_moved(const bore_mount_state *state,
                       : moved_about_origin(state->world_from_target, step + BORE_STEP_TARGET),
       .delay_s = state->delay_s + step[BORE_STEP_DELAY],
       .scale = state->scale + step[BORE_STEP_SCALE],
+      .axis_gap_m = state->axis_gap_m + step[BORE_STEP_AXIS_GAP],
       .pivot_m = bore_add(state->pivot_m, bore_vec3_from(step + BORE_STEP_PIVOT)),
       .pivot_share = state->pivot_share + step[BORE_STEP_PIVOT_SHARE],
   };

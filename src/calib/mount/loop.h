@@ -15,8 +15,9 @@ typedef struct {
   // How fast the interpolated side moves as the time offset grows, about its origin and along its
   // own axes. Zero for paired rows.
   bore_vec3 velocity_m_s, spin_rad_s;
-  size_t row;       // Of the input that was not interpolated.
-  bool is_at_rest;  // Then its rates are only noise.
+  bore_vec3 by_axis_gap;  // How the body moves in the world as a gimbal's axes part; or zero.
+  size_t row;             // Of the input that was not interpolated.
+  bool is_at_rest;        // Then its rates are only noise.
 } bore_loop;
 
 typedef struct {
@@ -24,12 +25,14 @@ typedef struct {
   size_t count;
   bool are_motions;
   bool sensor_is_interpolated;  // And not the body.
+  bool are_of_gimbal;
 } bore_loops;
 
 typedef struct {
   bore_pose body_from_sensor, world_from_target;
-  double delay_s;  // What the time offset has grown by since the loops were paired.
-  double scale;    // Of the sensor's translations.
+  double delay_s;     // What the time offset has grown by since the loops were paired.
+  double scale;       // Of the sensor's translations.
+  double axis_gap_m;  // From a gimbal's yaw axis to its pitch axis.
 
   // A wrong rotation carries the target about some pivot: a board's centre if the camera errs, and
   // a point near the camera if the arm does. Only there are the errors of position and rotation
@@ -47,7 +50,8 @@ enum {
   BORE_STEP_SCALE = 13,
   BORE_STEP_PIVOT = 14,
   BORE_STEP_PIVOT_SHARE = 17,
-  BORE_STEP_SIZE = 18,
+  BORE_STEP_AXIS_GAP = 18,
+  BORE_STEP_SIZE = 19,
 };
 
 // A gap has six channels, three of position and three of rotation. For motions they lie along the

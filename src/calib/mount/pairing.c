@@ -107,9 +107,18 @@ static bool is_moving(bore_pose before, bore_pose now, bore_pose after) {
          bore_chord_between(&before.rotation, &after.rotation) > least_ratio * step_rad;
 }
 
+// A gimbal yaws about the base's z, and the gap to its pitch axis lies across both.
+static bore_vec3 by_axis_gap(const bore_pairing *pairing, const bore_mat3 *base_from_hand) {
+  const bore_vec3 pitch_axis = bore_mat3_apply(*base_from_hand, pairing->pitch_axis);
+  const bore_vec3 ahead = bore_cross(pitch_axis, (bore_vec3){0, 0, 1});
+  if (pairing->kind == BORE_LOOP_HAND) return ahead;
+  return bore_scale(-1, bore_mat3_apply(bore_mat3_transpose(*base_from_hand), ahead));
+}
+
 static bore_loop make_loop(const pairer *self, const instant *start, const instant *end) {
   bore_loop loop = loop_between(self->pairing->kind, start, end);
   loop.row = start->row;
+  loop.by_axis_gap = by_axis_gap(self->pairing, &start->first.rotation);
   if (!start->has_rate || (end && !end->has_rate)) return loop;
   const bore_pose now = self->first_leads ? start->second : start->first;
   loop.is_at_rest = !is_moving(start->around[0], now, start->around[1]);
@@ -205,7 +214,8 @@ bool bore_pair_loops(const bore_pairing *pairing, size_t most, bore_arena *arena
   const size_t room = bore_divide_up(self.lead->count, stride);
   *loops = (bore_loops){.at = BORE_NEW(arena, bore_loop, room),
                         .are_motions = pairing->kind == BORE_LOOP_MOTION,
-                        .sensor_is_interpolated = self.first_leads};
+                        .sensor_is_interpolated = self.first_leads,
+                        .are_of_gimbal = bore_norm(pairing->pitch_axis) > 0};
   double *sizes = BORE_NEW(arena, double, room);
   if (arena->exhausted) return false;
   if (loops->are_motions) {

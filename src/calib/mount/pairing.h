@@ -13,8 +13,9 @@ typedef struct {
   bore_loop_kind kind;
   bore_trajectory first, second;  // With their `max_gap_ns` set. Paired by row, equally long.
   bool by_time;
-  double offset_s;  // t_first = t_second + offset.
-  size_t span;      // How many pairs a motion reaches across.
+  double offset_s;       // t_first = t_second + offset.
+  bore_vec3 pitch_axis;  // In the first side's own frame, if that is a gimbal; otherwise zero.
+  size_t span;           // How many pairs a motion reaches across.
 } bore_pairing;
 
 // Leaves out what is not finite, and what stands still: such loops would all repeat one error, or
