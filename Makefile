@@ -51,6 +51,7 @@ test: test-packages python $(VENV)/test.installed
 	$(CONFIGURE) -B build -DBORESIGHT_TESTS=ON
 	ninja -C build
 	cd build && $(CTEST)
+	cd build && for simd in avx2 baseline; do BORESIGHT_SIMD=$$simd $(CTEST) --progress || exit; done
 	$(PYTEST)
 
 # Installs nothing: it needs only CMake, a C compiler and the CUDA toolkit.

@@ -3,12 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/arena.h"
-
-// With --wrap=NAME, the linker sends calls of NAME to __wrap_NAME, and __real_NAME to NAME.
-#define WRAP(type, name, parameters)                    \
-  type real_##name parameters __asm__("__real_" #name); \
-  type wrap_##name parameters __asm__("__wrap_" #name); \
-  type wrap_##name parameters
+#include "support/wrap.h"
 
 static atomic_size_t made[2], doomed[2], held;
 
