@@ -123,8 +123,9 @@ void bore_plot_hold(bore_axes *axes, const bore_xy *dots, size_t count) {
 bore_plot bore_plot_begin(bore_page *page, bore_axes axes) {
   bore_plot plot = {page, axes, axes.wide ? WIDE : NARROW, axes.wide ? FLAT : TALL};
   if (axes.y_stretch != 0) tie_scales(&plot);
-  fprintf(page->html, "<svg viewBox=\"%d %d %d %d\"><text class=\"title\" x=\"%d\" y=\"-11\">",
-          -LEFT, -ABOVE, LEFT + plot.width + RIGHT, ABOVE + plot.height + BELOW, plot.width / 2);
+  fprintf(page->html, "<svg viewBox=\"%d %d %d %d\"%s>", -LEFT, -ABOVE, LEFT + plot.width + RIGHT,
+          ABOVE + plot.height + BELOW, axes.wide ? " class=\"wide\"" : "");
+  fprintf(page->html, "<text class=\"title\" x=\"%d\" y=\"-11\">", plot.width / 2);
   bore_page_text(page, axes.title);
   fputs("</text>\n", page->html);
   write_x_axis(&plot);
