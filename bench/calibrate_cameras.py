@@ -1,7 +1,6 @@
 """Camera calibration: accuracy on real sets, honesty, and time beside OpenCV and mrcal."""
 
 import json
-import resource
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -11,8 +10,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from harness import ROOT, best_cpu_s, data, duration, print_table
-from harness import boresight as command
+from harness import ROOT, best_cpu_s, data, duration, measure, print_table
 
 import boresight
 from boresight import View
@@ -229,10 +227,9 @@ def opencv_script(folders: list[Path], grid: tuple[int, int]) -> None:
 
 
 def command_cpu_s(*arguments: object) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    assert command(*arguments)["status"] == "ok"
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    measured = measure(*arguments)
+    assert measured.result["status"] == "ok"
+    return measured.cpu_s
 
 
 def command_row(name: str, cameras: int) -> list[str]:

@@ -4,14 +4,16 @@ Each other script in this folder is one area, unless its name starts with an und
 Markdown tables of our figure, the peer's, their ratio and the target.
 """
 
+import itertools
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
@@ -43,11 +45,26 @@ def run(name: str, *arguments: object) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
+class Measured(NamedTuple):
+    cpu_s: float
+    peak_mb: float
+    result: Any
+
+
+def measure(*arguments: object, threads: int = 1) -> Measured:
+    """What a command costs, and its JSON, whatever its status."""
+    # A child of this process would count our memory into its peak, and one of `time` does not.
+    parts = ("time", "-f", "%M", BUILD / "boresight", *arguments, "--json", "--threads", threads)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    process = subprocess.run([str(part) for part in parts], capture_output=True, check=False)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return Measured(cpu_s, int(process.stderr.split()[-1]) / 1000, json.loads(process.stdout))
+
+
 def boresight(*arguments: object, threads: int = 1) -> Any:
     """The JSON of a command, whatever its status."""
-    parts = (BUILD / "boresight", *arguments, "--json", "--threads", threads)
-    process = subprocess.run([str(part) for part in parts], stdout=subprocess.PIPE, check=False)
-    return json.loads(process.stdout)
+    return measure(*arguments, threads=threads).result
 
 
 def duration(seconds: float) -> str:
@@ -60,7 +77,7 @@ def duration(seconds: float) -> str:
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         print("|", " | ".join(str(cell) for cell in row), "|", flush=True)
 
 

@@ -3,7 +3,6 @@
 No other program calibrates such a rig in one run, so the recording's own length is the peer.
 """
 
-import resource
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -50,20 +49,13 @@ def errors(result: Any, truth: boresight.Rig) -> Iterator[tuple[str, str, float,
             )
 
 
-def cpu_of_children_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def main() -> None:
     times, worst = [], dict[tuple[str, str], Any]()
     for seed in SEEDS:
         with tempfile.TemporaryDirectory() as folder:
             scene = ["--duration", DURATION_S, "--seed", seed]
             made = harness.boresight("simulate", "rig", "-o", folder, *scene, threads=0)
-            before_s = cpu_of_children_s()
-            result = harness.boresight("calibrate", "rig", made["rig"], "--board", BOARD)
-            took_s = cpu_of_children_s() - before_s
+            took_s, _, result = harness.measure("calibrate", "rig", made["rig"], "--board", BOARD)
             times.append([seed, result["status"], duration(took_s), f"{DURATION_S / took_s:.1f}x"])
             for name, part, *sizes in errors(result, boresight.read_rig(Path(made["rig-truth"]))):
                 worst[name, part] = np.maximum(worst.get((name, part), 0), sizes)

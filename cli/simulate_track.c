@@ -26,7 +26,7 @@ static const cli_option option_table[] = {
      .choice_name = type_name},
     {"vehicles", "side by side (default: 1)", "N", .whole = &vehicles},
     {"range", "in metres (default: 3)", "M", .positive = &scene.range_m},
-    {"seconds", "at 100 frames a second (default: 4)", "S", .positive = &scene.duration_s},
+    {"duration", "at 100 frames a second (default: 4)", "S", .positive = &scene.duration_s},
     {"noise", "the deviation of each corner (default: 0.4)", "PX", .not_negative = &scene.noise_px},
     {"sway", "how far the camera moves to each side, in metres", "M",
      .not_negative = &scene.camera_sway_m},

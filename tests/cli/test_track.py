@@ -39,7 +39,7 @@ class Run:
 
     def __init__(self, boresight, *options):
         self.program, self.folder = boresight, boresight.folder
-        boresight.json("simulate", "track", "-o", "sim", "--seconds", 2, *options)
+        boresight.json("simulate", "track", "-o", "sim", "--duration", 2, *options)
         self.truth = table(self.folder / "sim/sim-truth.csv")
         self.cells = np.loadtxt(self.folder / CORNERS, dtype=object, delimiter=",")
 

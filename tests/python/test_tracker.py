@@ -31,7 +31,7 @@ def test_frames_and_the_table_agree(scene, method):
 
 
 def test_the_command_gives_the_same(program, tmp_path):
-    made = program.json("simulate", "track", "-o", ".", "--seconds", 1, "--type", "outpost")
+    made = program.json("simulate", "track", "-o", ".", "--duration", 1, "--type", "outpost")
     summary = program.json("track", made["corners"], "--camera", made["camera"], "-o", "out.csv")
     plates = boresight.read_plates(tmp_path / made["corners"])
     camera = boresight.read_camera(tmp_path / made["camera"])
