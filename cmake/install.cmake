@@ -22,6 +22,7 @@ endif()
 install(DIRECTORY include/boresight TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES NOTICE TYPE DOC)
+install(DIRECTORY LICENSES TYPE DOC)
 install(FILES package.xml DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/boresight)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/boresight)
