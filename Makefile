@@ -20,7 +20,7 @@ GPU_SCANS = $(wildcard $(addprefix $(or $(BORESIGHT_DATA),../shared/data)/clouds
   bunny/bun045.ply bunny/bun000.ply */kitti000_source.ply */kitti000_target.ply))
 
 LINTS := lint-format lint-floors lint-python lint-gcc lint-cuda lint-tidy lint-sanitizers lint-arm
-.PHONY: build python demo test test-gpu test-install deb bench lint $(LINTS) format clean build-packages test-packages
+.PHONY: build python demo test test-gpu test-install fuzz deb bench lint $(LINTS) format clean build-packages test-packages sanitizer-packages
 .NOTPARALLEL:  # apt and pip take one caller at a time, and each step uses every core.
 
 build: build-packages
@@ -68,6 +68,16 @@ test-install: build-packages $(VENV)/test.installed $(VENV)/install.installed
 	@$(INSTALL) g++ make git python3-dev
 	$(VENV)/bin/pytest -m slow tests/install
 
+# What a run finds stays in build/fuzz/corpus, and the next goes on from there.
+fuzz: sanitizer-packages build $(VENV)/test.installed
+	CC=clang-$(LLVM) $(CONFIGURE) -B build/fuzz -DBORESIGHT_TESTS=ON \
+	  -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	ninja -C build/fuzz fuzz_readers
+	$(VENV)/bin/python tests/fuzz/seeds.py build/boresight build/fuzz/corpus
+	cd build/fuzz && for reader in $(or $(READER),$$(ls corpus)); do \
+	  READER=$$reader tests/fuzz_readers -max_total_time=$(or $(FUZZ_SECONDS),60) -timeout=10 \
+	    -artifact_prefix=$$reader- corpus/$$reader || exit; done
+
 deb: build-packages
 	@$(INSTALL) dpkg-dev file
 	$(CONFIGURE) -B build/deb -DCMAKE_INSTALL_PREFIX=/usr
@@ -114,15 +124,12 @@ lint-tidy: test-packages
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -P $(JOBS) -I {} \
 	  clang-tidy-$(LLVM) --quiet {} -- -fno-caret-diagnostics $(TIDY_FLAGS)
 
-lint-sanitizers: test-packages $(VENV)/test.installed
-	@$(INSTALL) clang-$(LLVM)
-	@# Newer distributions keep the sanitizers' libraries in a package of their own.
-	@test -d "$$(clang-$(LLVM) --print-runtime-dir)" || $(INSTALL) libclang-rt-$(LLVM)-dev
+lint-sanitizers: sanitizer-packages $(VENV)/test.installed
 	CC=clang-$(LLVM) $(CONFIGURE) -B build/sanitizers $(STRICT) \
 	  -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='$(SANITIZE)'
 	ninja -C build/sanitizers
 	cd build/sanitizers && $(CTEST)
-	BORESIGHT_PROGRAM=build/sanitizers/boresight $(PYTEST) -q tests/cli
+	BORESIGHT_PROGRAM=build/sanitizers/boresight $(PYTEST) -q tests/cli tests/fuzz
 
 lint-arm: build-packages
 	@$(INSTALL) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
@@ -147,6 +154,11 @@ build-packages:
 
 test-packages: build-packages
 	@$(INSTALL) libcmocka-dev locales
+
+sanitizer-packages: test-packages
+	@$(INSTALL) clang-$(LLVM)
+	@# Newer distributions keep the sanitizers' libraries in a package of their own.
+	@test -d "$$(clang-$(LLVM) --print-runtime-dir)" || $(INSTALL) libclang-rt-$(LLVM)-dev
 
 $(VENV)/bin/python:
 	@$(INSTALL) python3-venv
