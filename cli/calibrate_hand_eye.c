@@ -68,7 +68,9 @@ static bore_status choose_names(cli_call *call, bore_rig *rig) {
   bore_status status = lens_path ? add_lens(call, rig) : BORE_OK;
   if (status != BORE_OK) return status;
   if (board_text && !lens_path && !settings.rig) {
-    return cli_wrong_usage(call, "a board needs the lens; give it with --camera FILE");
+    return cli_wrong_usage(call,
+                           "a board needs the lens; give it with --camera FILE, which calibrate "
+                           "cameras can make from the same pictures");
   }
   if (!board_text && (settings.sensor || !bore_rig_camera_at(rig, 0))) {
     if (!settings.sensor) settings.sensor = "camera";
@@ -191,6 +193,11 @@ static bore_status run(cli_call *call) {
   }
   if (board_text && (settings.inverts[1] || settings.conventions[1])) {
     return cli_wrong_usage(call, "with --board, CAMERA holds no poses to invert or convert");
+  }
+  if (!board_text && bore_is_folder(call->operands[1]) && !bore_is_recording(call->operands[1])) {
+    return cli_wrong_usage(call,
+                           "%s is a folder; for pictures, add --board BOARD and --camera FILE",
+                           call->operands[1]);
   }
   cli_mount_run mount = {0};
   settings.may_only_turn = true;

@@ -9,6 +9,9 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "describe/summary.h"
+#include "frames/convention.h"
+#include "json.h"
+#include "math/angles.h"
 
 // Reads one `name=value`, with m or mm if any unit, and returns its end; NULL if it is none.
 static const char *read_measure(const char *text, bore_mount_options *options) {
@@ -111,6 +114,44 @@ static void show_outliers(cli_call *call, const cli_mount_run *run) {
   json_object_set_new(call->json, "outlier_rows", rows);
 }
 
+static json_t *show_as_row(cli_call *call, const char *name, bore_pose pose,
+                           bore_pose_convention convention) {
+  const bore_pose_row row = bore_pose_to_row(pose, convention);
+  const size_t width = bore_rotation_width(convention.form);
+  const bool in_mm = convention.unit_m == 1e-3,
+             in_degrees = width == 3 && convention.unit_rad == BORE_DEGREE;
+  const int digits = in_mm ? 3 : 6;
+  bore_reason text = {""};
+  bore_reason_append(&text, "%s %.*f, %.*f, %.*f", name, digits, row.position.x, digits,
+                     row.position.y, digits, row.position.z);
+  json_t *numbers = cli_json_vector(row.position);
+  for (size_t k = 0; k < width; k++) {
+    bore_reason_append(&text, ", %.*f", in_degrees ? 4 : 6, row.rotation[k]);
+    json_array_append_new(numbers, cli_json_number(row.rotation[k]));
+  }
+  bore_summary_line(call->summary, "", "%s", text.text);
+  return numbers;
+}
+
+// The transforms as the first file writes its poses, to be typed into the same controller.
+static void show_as_rows(cli_call *call, const cli_mount_settings *settings,
+                         const bore_description *description, const cli_mount_run *run) {
+  bore_pose_convention named, convention = run->files[0].convention;
+  bore_convention_from_name(settings->conventions[0], &named, NULL);
+  convention = bore_convention_overridden(convention, named);
+  if (bore_rotation_width(convention.form) % 9 == 0) return;  // The matrix is shown already.
+  const bore_pose_convention length = {.unit_m = convention.unit_m > 0 ? convention.unit_m : 1};
+  bore_summary_line(call->summary, "as rows", "x, y, z in %s, and the rotation as %s has it",
+                    bore_name_of_convention(length).text, call->operands[0]);
+  json_t *rows = json_pack("{ss}", "convention", bore_name_of_convention(convention).text);
+  for (const bore_member *member = description->members; member->kind == BORE_MEMBER_POSE;
+       member++) {
+    const bore_pose *pose = (const bore_pose *)((const char *)&run->result + member->offset);
+    json_object_set_new(rows, member->name, show_as_row(call, member->name, *pose, convention));
+  }
+  json_object_set_new(call->json, "as_rows", rows);
+}
+
 static bore_status write_rig(cli_call *call, const cli_mount_settings *settings,
                              cli_mount_run *run) {
   const char *path = settings->outputs.output;
@@ -135,6 +176,7 @@ bore_status cli_mount_finish(cli_call *call, const cli_mount_settings *settings,
   }
   if (written == BORE_OK && bore_status_has_result(status)) {
     if (status != BORE_INCONSISTENT) show_outliers(call, run);
+    if (status == BORE_OK) show_as_rows(call, settings, description, run);
     if (outputs->truth) {
       cli_show_error(call, outputs, result->parent_from_sensor, &result->uncertainty);
     }

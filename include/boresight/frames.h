@@ -94,6 +94,9 @@ typedef struct {
 bore_status bore_pose_from_row(const bore_pose_row *row, bore_pose_convention convention,
                                bore_pose *pose, bore_reason *reason);
 
+/// The reverse. An unnamed form is a matrix.
+bore_pose_row bore_pose_to_row(bore_pose pose, bore_pose_convention convention);
+
 /// The other ways to read the rotations of the same rows, the likelier first: the other order of a
 /// quaternion; for three angles, a vector and every Euler order, in either unit. They keep
 /// `unit_m`, as a wrong length shows as a scale. False past the last.

@@ -26,6 +26,7 @@ cdef extern from "<boresight/frames.h>" nogil:
     size_t bore_rotation_width(int)
     bore_status bore_pose_from_row(const bore_pose_row *, bore_pose_convention, bore_pose *,
                                    bore_reason *)
+    bore_pose_row bore_pose_to_row(bore_pose, bore_pose_convention)
 
 cdef extern from "<boresight/frame_tree.h>" nogil:
     enum:

@@ -180,6 +180,15 @@ cdef object _imu_from(const bore_imu_samples *imu):
                       _copy_doubles(imu.accel_m_s2, imu.count, 3) if imu.accel_m_s2 else None)
 
 
+cdef bore_pose_convention _whole_convention(convention) except *:
+    cdef bore_pose_convention named
+    cdef bore_reason reason
+    _check(bore_convention_from_name(_c_string(convention, "convention"), &named, &reason), &reason)
+    if bore_rotation_width(named.form) == 0:
+        raise ValueError(f"convention is {convention!r}; name the rotation too, as in 'xyzw,mm'")
+    return named
+
+
 def poses_from_rows(rows, convention="xyzw"):
     """(N, 4, 4) from rows of a position and then a rotation, as a robot reports them.
 
@@ -187,12 +196,9 @@ def poses_from_rows(rows, convention="xyzw"):
     "yaskawa". A form: "xyzw", "wxyz", "rotvec", "matrix", or the likes of "euler-ZYX", which
     names the axes as SciPy does. Units: "m", "cm", "mm", "in", "rad", "deg".
     """
-    cdef bore_pose_convention named
+    cdef bore_pose_convention named = _whole_convention(convention)
     cdef bore_reason reason
-    _check(bore_convention_from_name(_c_string(convention, "convention"), &named, &reason), &reason)
     cdef size_t width = 3 + bore_rotation_width(named.form), i
-    if width == 3:
-        raise ValueError(f"convention is {convention!r}; name the rotation too, as in 'xyzw,mm'")
     numbers = _packed_doubles(rows, "rows", ((<object>_floats(rows, "rows")).shape[:1] + (width,)))
     packed = _empty(cnp.NPY_FLOAT64, len(numbers), POSE_DOUBLES)
     cdef bore_pose *poses = <bore_pose *>cnp.PyArray_DATA(packed)
@@ -203,6 +209,15 @@ def poses_from_rows(rows, convention="xyzw"):
         if bore_pose_from_row(&row, named, &poses[i], &reason) != BORE_OK:
             raise ValueError(f"rows[{i}]: {_text(reason.text)}")
     return _pose_matrices(poses, len(numbers))
+
+
+def pose_to_row(pose, convention="xyzw"):
+    """A 4x4 matrix as a robot takes it: the reverse of poses_from_rows(), for one pose."""
+    cdef bore_pose_convention named = _whole_convention(convention)
+    cdef bore_pose given
+    _read_pose(pose, "pose", &given)
+    cdef bore_pose_row row = bore_pose_to_row(given, named)
+    return np.array([(<double *>&row)[k] for k in range(3 + bore_rotation_width(named.form))])
 
 
 def read_trajectory(path, convention=None):

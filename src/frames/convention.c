@@ -51,6 +51,15 @@ bore_quat bore_quat_of_row(const bore_pose_row *row, bore_rotation_form form) {
   return (bore_quat){v[0], v[1], v[2], v[3]};
 }
 
+bore_pose_convention bore_convention_overridden(bore_pose_convention first,
+                                                bore_pose_convention second) {
+  if (second.form) first.form = second.form;
+  if (second.form) first.euler = second.euler;
+  if (second.unit_m > 0) first.unit_m = second.unit_m;
+  if (second.unit_rad > 0) first.unit_rad = second.unit_rad;
+  return first;
+}
+
 static bore_status apply_word(const char *word, bore_pose_convention *convention,
                               bore_reason *reason) {
   if (strncasecmp(word, EULER_PREFIX, strlen(EULER_PREFIX)) == 0) {
@@ -58,12 +67,8 @@ static bore_status apply_word(const char *word, bore_pose_convention *convention
     return bore_euler_order_from_name(word + strlen(EULER_PREFIX), &convention->euler, reason);
   }
   for (size_t i = 0; i < BORE_COUNT_OF(words); i++) {
-    const bore_pose_convention *says = &words[i].says;
     if (strcasecmp(word, words[i].word) != 0) continue;
-    if (says->form) convention->form = says->form;
-    if (says->form) convention->euler = says->euler;
-    if (says->unit_m > 0) convention->unit_m = says->unit_m;
-    if (says->unit_rad > 0) convention->unit_rad = says->unit_rad;
+    *convention = bore_convention_overridden(*convention, words[i].says);
     return BORE_OK;
   }
   bore_fail(reason, BORE_BAD_INPUT, "\"%s\" names no convention for poses; use ", word);
@@ -186,6 +191,30 @@ bore_status bore_pose_from_row(const bore_pose_row *row, bore_pose_convention co
   }
   pose->translation = bore_scale(convention.unit_m > 0 ? convention.unit_m : 1, row->position);
   return rotation_from_row(row, convention, &pose->rotation, reason);
+}
+
+bore_pose_row bore_pose_to_row(bore_pose pose, bore_pose_convention convention) {
+  const double unit_m = convention.unit_m > 0 ? convention.unit_m : 1;
+  const double unit_rad = convention.unit_rad > 0 ? convention.unit_rad : 1;
+  bore_pose_row row = {.position = bore_scale(1 / unit_m, pose.translation)};
+  const bore_quat quat = bore_rotation_to_quat(pose.rotation);
+  switch (convention.form) {
+    case BORE_ROTATION_XYZW:
+      return (bore_pose_row){row.position, {quat.x, quat.y, quat.z, quat.w}};
+    case BORE_ROTATION_WXYZ:
+      return (bore_pose_row){row.position, {quat.w, quat.x, quat.y, quat.z}};
+    case BORE_ROTATION_VECTOR:
+      bore_vec3_to(bore_rotation_to_vector(pose.rotation), row.rotation);
+      break;
+    case BORE_ROTATION_EULER:
+      bore_rotation_to_euler(pose.rotation, convention.euler, row.rotation);
+      break;
+    default:
+      memcpy(row.rotation, pose.rotation.m, sizeof row.rotation);
+      return row;
+  }
+  for (size_t k = 0; k < 3; k++) row.rotation[k] /= unit_rad;
+  return row;
 }
 
 bool bore_rival_convention(bore_pose_convention read_as, size_t index,

@@ -197,3 +197,62 @@ def test_pictures_at_rest_do_not_invent_an_offset(boresight):
     np.savetxt(boresight.folder / "gimbal.csv", rows, header="t yaw_deg pitch_deg")
     assert "--time-offset 0" in boresight.json(*command, status="underdetermined")["reason"]
     assert_on_gimbal(boresight.json(*command, "--time-offset", 0))
+
+
+def euler_deg(order):
+    return lambda rotation: rotation.as_euler(order, degrees=True)
+
+
+# A file's start, with a frame that is no position; each position; its rotation; its unit.
+EXPORTS = {
+    "kuka": (
+        "DEFDAT calib\nDECL FRAME T={X 0,Y 0,Z 90,A 0,B 0,C 0}",
+        "DECL E6POS XP1={{X {},Y {},Z {},A {},B {},C {},S 6,T 27,E1 0.0}}",
+        euler_deg("ZYX"),
+        1e-3,
+    ),
+    "fanuc": (
+        "/PROG CALIB\n/POS",
+        "P[1]{{\nX = {}  mm,\tY = {} mm, Z = {} mm,\r\n\tW = {} deg,\tP = {} deg,\tR = {} deg\n}};",
+        euler_deg("xyz"),
+        1e-3,
+    ),
+    "abb": (
+        "PERS tooldata t:=[TRUE,[[0,0,90],[1,0,0,0]],[1,[0,0,1],[1,0,0,0],0,0,0]];",
+        "CONST robtarget p10:=[[{},{},{}],[{},{},{},{}],[0,-1,0,0],[9E+09,9E+09]];",
+        lambda rotation: np.roll(rotation.as_quat(canonical=True), 1, axis=-1),
+        1e-3,
+    ),
+    "ur": ("def calib():", "movel(p[{}, {}, {}, {}, {}, {}], a=1.2)", Rotation.as_rotvec, 1),
+    "yaskawa": (
+        "/JOB\n///RECTAN\n///RCONF 0,0,0,0,0,0",
+        "C00001={},{},{},{},{},{}",
+        euler_deg("xyz"),
+        1e-3,
+    ),
+}
+
+
+@pytest.mark.parametrize("robot", EXPORTS)
+def test_a_robots_program_gets_its_answer_in_its_own_convention(boresight, robot):
+    start, line, numbers_of, unit_m = EXPORTS[robot]
+
+    def as_rows(poses):
+        rotation = numbers_of(Rotation.from_matrix(poses[..., :3, :3]))
+        return np.concatenate([poses[..., :3, 3] / unit_m, rotation], axis=-1)
+
+    made = simulated(boresight)
+    hand, camera = (
+        np.loadtxt(boresight.folder / made[side]).reshape(-1, 3, 4) for side in ("hand", "camera")
+    )
+    lines = [start, *(line.format(*row) for row in as_rows(hand))]
+    (boresight.folder / made["hand"]).write_text("\n".join(lines))
+    rows = np.c_[Rotation.from_matrix(camera[:, :, :3]).as_rotvec(), camera[:, :, 3]]
+    np.savetxt(
+        boresight.folder / made["camera"], rows, header="rvec_x rvec_y rvec_z tvec_x tvec_y tvec_z"
+    )
+    result = hand_eye(boresight, made)
+    assert_allclose(result["hand_from_camera"], made["hand_from_camera"], atol=3e-3)
+    assert result["pairs"] == boresight.json("info", made["hand"])["rows"] == 30
+    for key in ("hand_from_camera", "base_from_target"):
+        assert_allclose(result["as_rows"][key], as_rows(np.array(result[key])), atol=1e-9)

@@ -45,6 +45,7 @@ def test_robots_conventions_agree_with_scipy(convention, order):
     angles = Rotation.from_matrix(poses[:, :3, :3]).as_euler(order, degrees=True)
     rows = np.hstack([1e3 * poses[:, :3, 3], angles])
     assert_allclose(boresight.poses_from_rows(rows, convention), poses, atol=1e-12)
+    assert_allclose(boresight.pose_to_row(poses[0], convention), rows[0], atol=1e-9)
 
 
 @pytest.mark.parametrize("form", ["tum", "csv", "euroc"])

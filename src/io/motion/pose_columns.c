@@ -14,13 +14,14 @@ static const bore_unit_names angle_units[] = {
     {0},
 };
 
-static const bore_quantity position = {"- t p pos *position *translation p_RS_R tcp camera cam",
-                                       "x y z", NULL};
+static const bore_quantity position = {
+    "- t tvec p pos *position *translation p_RS_R tcp camera cam", "x y z", NULL};
 static const bore_quantity quaternion = {"q quat *quaternion *orientation *rotation rot ori q_RS r",
                                          "x y z w", NULL};
 static const bore_quantity roll_pitch_yaw = {"- gimbal", "roll pitch yaw", angle_units};
 static const bore_quantity pitch_yaw = {"- gimbal", "pitch yaw", angle_units};
 static const bore_quantity turns_about_axes = {"r rot e *rotation", "x y z", angle_units};
+static const bore_quantity rotation_vector = {"rvec rotvec", "x y z", angle_units};
 static const bore_quantity fanuc_angles = {"-", "w p r", angle_units};
 
 static bore_status take_angle_unit(const bore_table *table, const bore_column_set *angles,
@@ -74,6 +75,10 @@ bore_status bore_find_named_pose(const bore_table *table, bore_pose_columns *col
   } else if (bore_table_find_axes(table, &roll_pitch_yaw, &parts) ||
              bore_table_find_axes(table, &pitch_yaw, &parts)) {
     return take_roll_pitch_yaw(table, &parts, columns);
+  } else if (bore_table_find_axes(table, &rotation_vector, &parts)) {
+    columns->convention.form = BORE_ROTATION_VECTOR;
+    memcpy(columns->rotation, parts.columns, 3 * sizeof *parts.columns);
+    return take_angle_unit(table, &parts, columns);
   }
   return BORE_OK;
 }

@@ -7,6 +7,19 @@
 
 #define MOTION_NAMES BORE_POSE_NAMES " wx wy wz gx gy gz gyro_x gyro_y gyro_z ax ay az"
 
+static bore_status read_text(const bore_input *input, bore_pose_convention named,
+                             bore_motion_wanted wanted, bore_motion_data *data) {
+  if (wanted != BORE_WANT_IMU && bore_is_robot_program(input)) {
+    return bore_poses_from_program(input, named, data);
+  }
+  bore_table table;
+  const bore_status status = bore_read_table(input, MOTION_NAMES, &table);
+  if (status != BORE_OK) return status;
+  const bool is_imu = wanted == BORE_WANT_IMU || (wanted == BORE_WANT_EITHER && !named.form &&
+                                                  bore_table_holds_imu(&table, true));
+  return is_imu ? bore_imu_from_table(&table, data) : bore_poses_from_table(&table, named, data);
+}
+
 static bore_status read_file(const char *path, const char *convention, bore_motion_wanted wanted,
                              bore_motion_data *data, bore_reason *reason) {
   *data = (bore_motion_data){0};
@@ -15,15 +28,8 @@ static bore_status read_file(const char *path, const char *convention, bore_moti
   if (status != BORE_OK) return status;
   if (bore_is_recording(path)) return bore_read_topic_motion(path, named, wanted, data, reason);
   bore_input input;
-  bore_table table;
   status = bore_input_load(&input, path, reason);
-  if (status == BORE_OK) status = bore_read_table(&input, MOTION_NAMES, &table);
-  if (status == BORE_OK) {
-    const bool is_imu = wanted == BORE_WANT_IMU || (wanted == BORE_WANT_EITHER && !named.form &&
-                                                    bore_table_holds_imu(&table, true));
-    status =
-        is_imu ? bore_imu_from_table(&table, data) : bore_poses_from_table(&table, named, data);
-  }
+  if (status == BORE_OK) status = read_text(&input, named, wanted, data);
   if (status != BORE_OK) *data = (bore_motion_data){0};
   return bore_input_finish(&input, status, &data->storage);
 }
@@ -42,26 +48,29 @@ bore_status bore_read_motion(const char *path, const char *convention, bore_moti
   return read_file(path, convention, BORE_WANT_EITHER, data, reason);
 }
 
-static bool starts_as(const char *path, bool (*is_kind)(bore_table *table)) {
+static bool starts_as(const char *path, bool (*is_kind)(const bore_input *input)) {
   if (bore_is_cloud_path(path) && !bore_path_ends_with(path, ".csv")) return false;
   bore_input input;
-  bore_table table;
-  const bool found = bore_input_peek(&input, path) == BORE_OK &&
-                     bore_read_table(&input, MOTION_NAMES, &table) == BORE_OK && is_kind(&table);
+  const bool found = bore_input_peek(&input, path) == BORE_OK && is_kind(&input);
   bore_input_finish(&input, BORE_OK, NULL);
   return found;
 }
 
-static bool holds_motion(bore_table *table) {
-  return bore_table_holds_imu(table, false) || bore_table_holds_poses(table);
+static bool holds_motion(const bore_input *input) {
+  if (bore_is_robot_program(input)) return true;
+  bore_table table;
+  return bore_read_table(input, MOTION_NAMES, &table) == BORE_OK &&
+         (bore_table_holds_imu(&table, false) || bore_table_holds_poses(&table));
 }
 
 bool bore_is_motion_file(const char *path) {
   return starts_as(path, holds_motion);
 }
 
-static bool holds_stamps(bore_table *table) {
-  return table->rows.column_count == 1 && table->rows.count > 3 && bore_table_ascends(table);
+static bool holds_stamps(const bore_input *input) {
+  bore_table table;
+  return bore_read_table(input, MOTION_NAMES, &table) == BORE_OK && table.rows.column_count == 1 &&
+         table.rows.count > 3 && bore_table_ascends(&table);
 }
 
 bool bore_is_stamps_file(const char *path) {

@@ -16,4 +16,9 @@ bore_status bore_poses_from_table(bore_table *table, bore_pose_convention named,
                                   bore_motion_data *data);
 bore_status bore_imu_from_table(bore_table *table, bore_motion_data *data);
 
+// A program of KUKA, Fanuc, ABB, UR or Yaskawa that holds positions. It is no table.
+bool bore_is_robot_program(const bore_input *input);
+bore_status bore_poses_from_program(const bore_input *input, bore_pose_convention named,
+                                    bore_motion_data *data);
+
 #endif
