@@ -9,6 +9,8 @@
 
 enum { SCRATCH_BYTES = 8192 };
 
+static const double turn_memory_s = 0.015;
+
 struct bore_tracker {
   bore_camera camera;
   bore_track_options options;
@@ -17,7 +19,9 @@ struct bore_tracker {
   bore_windows *windows;  // Likewise.
   bore_audit audit;
   bool has_started;
-  int64_t stamp_ns;
+  int64_t stamp_ns;      // Of the last frame.
+  bore_mat3 attitude;    // Of the camera then.
+  bore_vec3 turn_rad_s;  // Its smoothed rate, along the world's axes.
   bore_plate_estimate blank;
   bore_sighting sightings[BORE_MOST_DETECTIONS];
 };
@@ -76,10 +80,26 @@ static const char *admit(bore_tracker *tracker, const bore_track_frame *frame) {
     }
     if (tracker->fleet) bore_fleet_clear(tracker->fleet);
     if (tracker->windows) bore_windows_clear(tracker->windows);
+    tracker->has_started = false;
+  }
+  return NULL;
+}
+
+// Makes this frame the last, and returns the camera's rate of turn. That rests on the earlier
+// frames alone: a rate that shared this attitude's noise would seem to explain it.
+static bore_vec3 advance(bore_tracker *tracker, int64_t stamp_ns, bore_mat3 attitude) {
+  const bore_vec3 earlier_rad_s = tracker->turn_rad_s;
+  if (tracker->has_started) {
+    const bore_mat3 turn = bore_mat3_multiply(attitude, bore_mat3_transpose(tracker->attitude));
+    const bore_vec3 sum_rad =
+        bore_add(bore_scale(turn_memory_s, earlier_rad_s), bore_rotation_to_vector(turn));
+    const double span_s = turn_memory_s + bore_seconds_between(tracker->stamp_ns, stamp_ns);
+    tracker->turn_rad_s = bore_scale(1 / span_s, sum_rad);
   }
   tracker->has_started = true;
-  tracker->stamp_ns = frame->stamp_ns;
-  return NULL;
+  tracker->stamp_ns = stamp_ns;
+  tracker->attitude = attitude;
+  return earlier_rad_s;
 }
 
 static void run_method(bore_tracker *tracker, const bore_moment *moment) {
@@ -122,11 +142,13 @@ static void estimate(bore_tracker *tracker, const bore_track_frame *frame,
                         .estimates = usable,
                         .arena = &tracker->scratch};
   const bore_pose viewpoint = moment.knows_gravity ? world_from_camera : bore_forward_mount();
+  const bore_vec3 turn_rad_s = advance(tracker, frame->stamp_ns, viewpoint.rotation);
   for (size_t i = 0; i < frame->count; i++) {
     const bore_plate_detection *detection = &frame->detections[i];
     estimates[i].skipped = bore_sighting_from(&tracker->camera, options, viewpoint, detection,
                                               &tracker->sightings[moment.count]);
     if (estimates[i].skipped) continue;
+    tracker->sightings[moment.count].turn_rad_s = turn_rad_s;
     usable[moment.count++] = &estimates[i];
     bore_audit_detection(&tracker->audit, detection, gimbal, &tracker->scratch);
   }

@@ -49,6 +49,7 @@ static void the_motions_jacobian_matches_differences(void **state) {
   bore_random random = {2};
   plate_trial trial = begin_trial(scene_of(BORE_DRIVE_SPIN), 1);
   const bore_sighting sighting = first_sighting(&trial);
+  const bore_interval interval = {0.1, 1e-5};
   for (bore_motion_model model = 0; model < BORE_MOTIONS; model++) {
     bore_gaussian certain = random_state(&random, &sighting);
     memset(certain.covariance, 0, sizeof certain.covariance);
@@ -59,9 +60,9 @@ static void the_motions_jacobian_matches_differences(void **state) {
       nudged.mean[i] += 1e-7 * d[i];
       for (size_t j = 0; j < BORE_STATE_SIZE; j++) unsure.covariance[i][j] = d[i] * d[j];
     }
-    bore_motion_predict(model, BORE_PLATE_SMALL, 0.1, &certain);
-    bore_motion_predict(model, BORE_PLATE_SMALL, 0.1, &unsure);
-    bore_motion_predict(model, BORE_PLATE_SMALL, 0.1, &nudged);
+    bore_motion_predict(model, BORE_PLATE_SMALL, interval, &certain);
+    bore_motion_predict(model, BORE_PLATE_SMALL, interval, &unsure);
+    bore_motion_predict(model, BORE_PLATE_SMALL, interval, &nudged);
     for (size_t i = 0; i < BORE_STATE_SIZE; i++) d[i] = (nudged.mean[i] - certain.mean[i]) / 1e-7;
     for (size_t i = 0; i < BORE_STATE_SIZE; i++) {
       for (size_t j = 0; j < BORE_STATE_SIZE; j++) {
@@ -107,6 +108,46 @@ static void a_spin_gives_the_centre_and_the_rate_on_every_target(void **state) {
     assert_between(errors_of(&trial).yaw_rate_rmse_rad_s, 0, 0.2);
     assert_near(trial.result.bar_length_m, 0.055, 0.002);
   }
+  end_trial(&trial);
+}
+
+static void stamps_may_stray_by_milliseconds(void **state) {
+  bore_random random = {5};
+  plate_trial trial = begin_trial(scene_of(BORE_DRIVE_SPIN), 5);
+  for (size_t first = 0, end = 0; first < trial.run.table.count; first = end) {
+    end = first + frame_at(&trial, first).count;
+    const int64_t stray_ns = llround(bore_random_between(&random, 0, 9e6));
+    for (size_t i = first; i < end; i++) trial.stamps_ns[i] += stray_ns;
+  }
+  assert_int_equal(track_trial(&trial), BORE_OK);
+  assert_int_equal(trial.result.tracks, 1);
+  assert_between(errors_of(&trial).yaw_rmse_rad, 0, 0.5 * DEGREE);
+  assert_between(errors_of(&trial).yaw_coverage, 0.9, 1);
+  end_trial(&trial);
+}
+
+// The camera shakes its head at 2 Hz, and its attitude is 5 ms old.
+static void a_late_attitude_does_not_shake_a_standing_vehicle(void **state) {
+  plate_trial trial = begin_trial(scene_of(BORE_DRIVE_STAND), 6);
+  for (size_t i = 0; i < trial.run.table.count; i++) {
+    const double t = 1e-9 * (double)trial.stamps_ns[i];
+    const bore_mat3 shake = bore_turn_about(1, 0.2 * sin(12 * t));
+    for (size_t c = 0; c < 4; c++) {
+      bore_vec2 *pixel = &trial.detections[i].corners[c];
+      bore_vec3 ray;
+      assert_true(bore_camera_unproject(&trial.run.camera, *pixel, &ray));
+      bore_camera_project(&trial.run.camera, bore_mat3_apply(shake, ray), pixel, NULL);
+    }
+    const bore_mat3 late = bore_turn_about(1, -0.2 * sin(12 * (t - 0.005)));
+    trial.poses[i].rotation = bore_mat3_multiply(trial.poses[i].rotation, late);
+  }
+  assert_int_equal(track_trial(&trial), BORE_OK);
+  double squares = 0;
+  for (size_t i = 100; i < 200; i++) {
+    squares +=
+        pow(trial.rows[i].position_m.y - trial.run.truth[i].world_from_plate.translation.y, 2);
+  }
+  assert_between(sqrt(squares / 100), 0, 0.016);  // The lag alone makes 0.024.
   end_trial(&trial);
 }
 
@@ -223,6 +264,8 @@ int main(void) {
       cmocka_unit_test(the_motions_jacobian_matches_differences),
       cmocka_unit_test(every_motion_is_followed_within_its_sigmas),
       cmocka_unit_test(a_spin_gives_the_centre_and_the_rate_on_every_target),
+      cmocka_unit_test(stamps_may_stray_by_milliseconds),
+      cmocka_unit_test(a_late_attitude_does_not_shake_a_standing_vehicle),
       cmocka_unit_test(plates_are_foretold_before_they_come_into_view),
       cmocka_unit_test(vehicles_are_kept_apart_with_ids_and_without),
       cmocka_unit_test(false_and_missed_detections_do_little_harm),

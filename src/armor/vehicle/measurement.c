@@ -10,6 +10,12 @@ typedef struct {
   double outward[2];  // The unit vector along half_bar, in the image.
 } corner_view;
 
+// The turn from the attitude that was given to the true one.
+static bore_vec3 attitude_error(const bore_sighting *sighting, const double *state) {
+  return bore_add(bore_vec3_from(&state[BORE_STATE_ATTITUDE]),
+                  bore_scale(state[BORE_STATE_LAG], sighting->turn_rad_s));
+}
+
 // The bar's direction comes from the state. That of the detection would share the corners' noise,
 // and so feign knowledge of the glare.
 static corner_view view_corner(const bore_sighting *sighting, const double *state,
@@ -22,7 +28,7 @@ static corner_view view_corner(const bore_sighting *sighting, const double *stat
   view.arm = bore_add(bore_scale(nominal.y, bore_mat3_column(world_from_plate->rotation, 1)),
                       bore_scale(1 + state[BORE_STATE_STRETCH], view.half_bar));
   view.point = bore_add(middle, view.arm);
-  const bore_vec3 swing = bore_cross(bore_vec3_from(&state[BORE_STATE_ATTITUDE]), view.point);
+  const bore_vec3 swing = bore_cross(attitude_error(sighting, state), view.point);
   for (size_t axis = 0; axis < 2; axis++) {
     view.rows[axis] =
         bore_corner_linearize(&sighting->corners[corner], axis, bore_subtract(view.point, swing));
@@ -39,7 +45,7 @@ static corner_view view_corner(const bore_sighting *sighting, const double *stat
 void bore_measure_plate(const bore_sighting *sighting, size_t plate,
                         bore_measurement *measurement) {
   const double *state = measurement->at;
-  const bore_vec3 attitude_error = bore_vec3_from(&state[BORE_STATE_ATTITUDE]);
+  const bore_vec3 error_rad = attitude_error(sighting, state);
   bore_placed_plate placed;
   bore_state_place(state, sighting->shape, plate, &placed);
   measurement->rows = BORE_CORNER_ROWS;
@@ -49,14 +55,16 @@ void bore_measure_plate(const bore_sighting *sighting, size_t plate,
     for (size_t axis = 0; axis < 2; axis++) {
       const size_t r = 2 * corner + axis;
       const bore_vec3 by_point = view.rows[axis].slope;
-      const bore_vec3 by_shift = bore_subtract(by_point, bore_cross(by_point, attitude_error));
+      const bore_vec3 by_shift = bore_subtract(by_point, bore_cross(by_point, error_rad));
       const bore_vec3 by_turn = bore_cross(view.arm, by_shift);
       double *slopes = measurement->jacobian[r];
       for (size_t s = 0; s < BORE_PLATE_SLOPES; s++) {
         const bore_plate_slope *slope = &placed.slopes[s];
         slopes[slope->state] += bore_dot(by_shift, slope->shift) + bore_dot(by_turn, slope->turn);
       }
-      bore_vec3_to(bore_cross(by_point, view.point), &slopes[BORE_STATE_ATTITUDE]);
+      const bore_vec3 by_attitude = bore_cross(by_point, view.point);
+      bore_vec3_to(by_attitude, &slopes[BORE_STATE_ATTITUDE]);
+      slopes[BORE_STATE_LAG] = bore_dot(by_attitude, sighting->turn_rad_s);
       slopes[BORE_STATE_BLOOM] = view.outward[axis];
       slopes[BORE_STATE_STRETCH] = bore_dot(by_shift, view.half_bar);
       measurement->residual[r] = view.rows[axis].error_px;

@@ -10,13 +10,14 @@ void bore_mixture_start(bore_mixture *mixture) {
 }
 
 // A switch leads to any model alike, so what flows into each is just the blend.
-void bore_mixture_predict(bore_mixture *mixture, bore_plate_type type, double elapsed_s) {
-  const double switched = -expm1(-switches_per_s * elapsed_s), inflow = switched / BORE_MOTIONS;
+void bore_mixture_predict(bore_mixture *mixture, bore_plate_type type, bore_interval interval) {
+  const double switched = -expm1(-switches_per_s * interval.elapsed_s);
+  const double inflow = switched / BORE_MOTIONS;
   for (bore_motion_model m = 0; m < BORE_MOTIONS; m++) {
     mixture->weights[m] = (1 - switched) * mixture->weights[m] + inflow;
     if (inflow > 0)
       bore_gaussian_absorb(&mixture->models[m], inflow / mixture->weights[m], &mixture->blend);
-    bore_motion_predict(m, type, elapsed_s, &mixture->models[m]);
+    bore_motion_predict(m, type, interval, &mixture->models[m]);
   }
 }
 

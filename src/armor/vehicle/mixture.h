@@ -15,7 +15,7 @@ typedef struct {
 void bore_mixture_start(bore_mixture *mixture);
 
 // Lets the vehicle change its model, and moves each on. The blend must be up to date.
-void bore_mixture_predict(bore_mixture *mixture, bore_plate_type type, double elapsed_s);
+void bore_mixture_predict(bore_mixture *mixture, bore_plate_type type, bore_interval interval);
 
 // The logarithm of the innovations' density, under all the models together.
 double bore_mixture_likelihood(const bore_mixture *mixture,

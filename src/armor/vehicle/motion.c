@@ -12,6 +12,7 @@ static const agility robot[BORE_MOTIONS] = {
     [BORE_MOTION_STILL] = {.drive = 0, .spin = 0, .lean = 0},
     [BORE_MOTION_STEADY] = {.drive = 0.003, .spin = 1.5, .lean = 0.01},
     [BORE_MOTION_DRIVING] = {.drive = 3, .spin = 3, .lean = 0.1},
+    [BORE_MOTION_FEINTING] = {.drive = 0.1, .spin = 300, .lean = 0.1},
     [BORE_MOTION_DODGING] = {.drive = 200, .spin = 1000, .lean = 1},
 };
 
@@ -20,6 +21,7 @@ static const agility outpost[BORE_MOTIONS] = {
     [BORE_MOTION_STILL] = {.drive = 0, .spin = 0, .lean = 0},
     [BORE_MOTION_STEADY] = {.drive = 0, .spin = 0.001, .lean = 0},
     [BORE_MOTION_DRIVING] = {.drive = 0.3, .spin = 1, .lean = 0.01},
+    [BORE_MOTION_FEINTING] = {.drive = 0, .spin = 10, .lean = 0},
     [BORE_MOTION_DODGING] = {.drive = 200, .spin = 100, .lean = 1},
 };
 
@@ -85,8 +87,10 @@ static void advance_axis(bore_gaussian *state, size_t axis, double jerk, double 
     return;
   }
   const double faded = -expm1(-t / memory_s), gained_s = memory_s * faded;
-  const double travels[2] = {t, memory_s * (t - gained_s)};
-  transform_row(state, at[0], 1, 2, &at[1], travels);
+  const double driven_s = t - state->mean[BORE_STATE_JITTER];  // Since the last exposure.
+  const size_t causes[3] = {at[1], at[2], BORE_STATE_JITTER};
+  const double travels[3] = {driven_s, memory_s * (t - gained_s), -state->mean[at[1]]};
+  transform_row(state, at[0], 1, 3, causes, travels);
   state->mean[at[0]] += travels[0] * state->mean[at[1]] + travels[1] * state->mean[at[2]];
   transform_row(state, at[1], 1, 1, &at[2], &gained_s);
   state->mean[at[1]] += gained_s * state->mean[at[2]];
@@ -100,14 +104,29 @@ static void advance_axis(bore_gaussian *state, size_t axis, double jerk, double 
   }
 }
 
-void bore_motion_predict(bore_motion_model model, bore_plate_type type, double elapsed_s,
+// The axes have been brought to the new stamp. The exposure lies an unknown time after it.
+static void draw_jitter(bore_gaussian *state, double variance_s2) {
+  shrink(state, BORE_STATE_JITTER, 0);
+  const double *rates = &state->mean[BORE_STATE_RATES];
+  const size_t at[BORE_AXES + 1] = {0, 1, 2, BORE_STATE_YAW, BORE_STATE_JITTER};
+  const double by[BORE_AXES + 1] = {rates[0], rates[1], rates[2], rates[3], 1};
+  for (size_t i = 0; i <= BORE_AXES; i++) {
+    for (size_t j = 0; j <= BORE_AXES; j++) {
+      state->covariance[at[i]][at[j]] += variance_s2 * (by[i] * by[j]);
+    }
+  }
+}
+
+void bore_motion_predict(bore_motion_model model, bore_plate_type type, bore_interval interval,
                          bore_gaussian *state) {
+  const double elapsed_s = interval.elapsed_s;
   const agility noise = (type == BORE_PLATE_OUTPOST ? outpost : robot)[model];
   if (noise.spin > 0) shift_by_spoke(state, -1);
   advance_axis(state, 0, noise.drive, dynamics.drive_memory_s, elapsed_s);
   advance_axis(state, 1, noise.drive, dynamics.drive_memory_s, elapsed_s);
   advance_axis(state, 2, noise.drive * dynamics.climb_share, dynamics.drive_memory_s, elapsed_s);
   advance_axis(state, BORE_STATE_YAW, noise.spin, dynamics.spin_memory_s, elapsed_s);
+  draw_jitter(state, interval.jitter_s2);
   if (noise.spin > 0) shift_by_spoke(state, 1);
 
   for (size_t i = BORE_STATE_LEAN; i < BORE_STATE_LEAN + 2; i++) {

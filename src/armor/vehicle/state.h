@@ -23,7 +23,9 @@ enum {
   BORE_STATE_ROLLS = BORE_STATE_TILTS + BORE_MOST_PLATES,
   BORE_STATE_LEAN = BORE_STATE_ROLLS + BORE_MOST_PLATES,  // Of the axis, about the world's x and y.
   BORE_STATE_ATTITUDE = BORE_STATE_LEAN + 2,              // The gimbal's error, a rotation vector.
-  BORE_STATE_BLOOM = BORE_STATE_ATTITUDE + 3,             // Pixels by which bar ends seem too long.
+  BORE_STATE_LAG = BORE_STATE_ATTITUDE + 3,  // Seconds by which the attitude is too old.
+  BORE_STATE_JITTER,   // Seconds from the stamp to the exposure, of which the axes are.
+  BORE_STATE_BLOOM,    // Pixels by which bar ends seem too long.
   BORE_STATE_STRETCH,  // The share by which the bars are longer than their nominal length.
   BORE_STATE_SIZE
 };

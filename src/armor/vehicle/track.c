@@ -24,7 +24,7 @@ const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double 
   *future = *track->mixture;
   // Each model holds. A switch to standing still is a dead stop, which would swamp the variance.
   for (bore_motion_model m = 0; m < BORE_MOTIONS; m++) {
-    bore_motion_predict(m, track->type, ahead_s, &future->models[m]);
+    bore_motion_predict(m, track->type, (bore_interval){ahead_s, 0}, &future->models[m]);
   }
   blend(track, future);
   return &future->blend;
@@ -32,9 +32,14 @@ const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double 
 
 static void advance(bore_vehicle_track *track, int64_t stamp_ns) {
   if (track->stamp_ns == stamp_ns) return;
-  bore_vehicle_now(track);
-  bore_mixture_predict(track->mixture, track->type,
-                       bore_seconds_between(track->stamp_ns, stamp_ns));
+  const bore_gaussian *last = bore_vehicle_now(track);
+  if (track->frames_seen > 1) {
+    bore_jitter_learn(&track->jitter, last->mean[BORE_STATE_JITTER],
+                      last->covariance[BORE_STATE_JITTER][BORE_STATE_JITTER]);
+  }
+  const bore_interval interval = {bore_seconds_between(track->stamp_ns, stamp_ns),
+                                  track->jitter.variance_s2};
+  bore_mixture_predict(track->mixture, track->type, interval);
   track->stamp_ns = stamp_ns;
   track->is_blended = false;
   for (bore_plate_record *plate = track->plates; plate < track->plates + BORE_MOST_PLATES;
@@ -131,6 +136,7 @@ bool bore_vehicle_start(bore_vehicle_track *track, const bore_moment *moment,
                                 .id = sighting->id,
                                 .stamp_ns = moment->stamp_ns,
                                 .noise = bore_noise_start(moment->variance_px2),
+                                .jitter = bore_jitter_start(),
                                 .least_view_rad = INFINITY,
                                 .most_view_rad = -INFINITY,
                                 .mixture = track->mixture};

@@ -22,6 +22,7 @@ typedef struct {
   bool is_blended;
   bore_plate_record plates[BORE_MOST_PLATES];
   bore_corner_noise noise;
+  bore_stamp_jitter jitter;
   double least_view_rad, most_view_rad;  // Of all its sightings.
   double least_yaw_sigma_rad;
   double linearized_at[BORE_KALMAN_STATES];  // For its last sighting.
