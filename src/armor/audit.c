@@ -19,8 +19,9 @@ static const struct {
   double slant_rad, blind_slant_rad, stretch;  // The slack, with an attitude and without.
   double steep_rad;  // A plate that is narrower than its type seems turned further than this.
   double roll_rad, pitch_rad;  // A camera on a gimbal seldom goes further for long.
-  double better;               // A rival's chi-square, as a share.
-  double majority;             // Of the votes, for a verdict. False detections stay below it.
+  double low_rad;   // A plate that faces down hangs high, and is seldom seen from this far above.
+  double better;    // A rival's chi-square, as a share.
+  double majority;  // Of the votes, for a verdict. False detections stay below it.
   double most_stretch, least_radius_m, most_radius_m, climb_m_s, slope;  // Of a real vehicle.
   double most_takeovers, strained_share;
 } rules = {
@@ -33,6 +34,7 @@ static const struct {
     .steep_rad = 48 * BORE_DEGREE,
     .roll_rad = 3 * BORE_DEGREE,
     .pitch_rad = 15 * BORE_DEGREE,
+    .low_rad = 1.5 * BORE_DEGREE,
     .better = 0.6,
     .majority = 0.65,
     .most_stretch = 0.13,
@@ -71,12 +73,14 @@ static bool is_misfit(const bore_reading *given, bore_trial own, bore_arena *are
   if (own.chi_square > rules.chi_square) return true;
   const bool is_slanted = fabs(bore_image_rise(given, 0)) > sin(rules.roll_rad) ||
                           fabs(bore_image_rise(given, 2)) > sin(rules.pitch_rad);
+  const bool faces_floor = given->shape.tilt_rad < 0 && own.rise < -sin(rules.low_rad);
   const double shares[BORE_RIVALS] = {
       // Of the chi-square, below which each rival wins.
       [BORE_RIVAL_NARROW] = own.view_rad > rules.steep_rad ? 1 : 0,
       [BORE_RIVAL_INVERTED] = is_slanted ? rules.better : 0,
       [BORE_RIVAL_W_FIRST] = is_slanted ? rules.better : 0,
-      [BORE_RIVAL_Z_DOWN] = is_upside_down(given) ? rules.better : 0};
+      [BORE_RIVAL_Z_DOWN] = is_upside_down(given) ? rules.better : 0,
+      [BORE_RIVAL_OTHER_TILT] = faces_floor ? 1 : 0};
   for (bore_rival r = 0; r < BORE_RIVALS; r++) {
     if (shares[r] > 0 && bore_try_rival(*given, r, arena).chi_square < shares[r] * own.chi_square)
       return true;
@@ -119,8 +123,7 @@ static const char *find_strain(const bore_audit *audit, const bore_plate_shape *
   const bore_vec3 velocity = vehicle->velocity_m_s;
   if (knows_gravity && fabs(velocity.z) > rules.climb_m_s + rules.slope * bore_norm(velocity)) {
     return "the vehicle seems to rise and fall; check that the attitude is world_from_camera, with "
-           "w "
-           "last and stamped like the exposure, and give the camera's position if it moves";
+           "w last and stamped like the exposure, and give the camera's position if it moves";
   }
   if (fabs(vehicle->bar_length_m / shape->height_m - 1) > rules.most_stretch) {
     return "the light bars are much longer or shorter than the plate size says; correct the size";
@@ -131,8 +134,7 @@ static const char *find_strain(const bore_audit *audit, const bore_plate_shape *
   const bool keeps_breaking = estimate->is_contested && audit->takeovers > rules.most_takeovers;
   if (!is_misshapen && !keeps_breaking) return NULL;
   return "the plates do not move as those of one vehicle do; check the type (robot or outpost), "
-         "the "
-         "plate size, and that the attitude is world_from_camera at the exposure, with z up";
+         "the plate size, and that the attitude is world_from_camera at the exposure, with z up";
 }
 
 void bore_audit_estimate(bore_audit *audit, const bore_plate_detection *detection,

@@ -28,7 +28,8 @@ bore_trial bore_try_reading(const bore_reading *reading, bore_arena *arena) {
   const bore_vec2 twist = bore_corners_twist(errors_px);
   const double twist_px2 = twist.x * twist.x + twist.y * twist.y;
   const double cost_px2 = bore_fit_with_slack(&sighting, pose, reading->slack).cost_px2;
-  return (bore_trial){twist_px2, (cost_px2 - twist_px2) / reading->slack.variance_px2, view_rad};
+  return (bore_trial){twist_px2, (cost_px2 - twist_px2) / reading->slack.variance_px2, view_rad,
+                      sighting.direction.z};
 }
 
 double bore_image_rise(const bore_reading *reading, int axis) {
@@ -88,9 +89,10 @@ static const struct {
     [BORE_RIVAL_WIDE] = {widen,
                          "they fit a plate 1.7 times as wide, as a large one is beside a small "
                          "one; correct the type or the plate size"},
-    [BORE_RIVAL_GIMBAL_AXES] = {take_gimbal_axes,
-                                "they fit if the attitude is a gimbal's, with x forward and z up; "
-                                "give the camera's mount, such as \"forward\""},
+    [BORE_RIVAL_GIMBAL_AXES] =
+        {take_gimbal_axes,
+         "they fit if the attitude is a gimbal's, with x forward and z up; "
+         "give the camera's mount: name the rig's gimbal, or else say \"forward\""},
     [BORE_RIVAL_OPTICAL_AXES] =
         {take_optical_axes, "they fit if the attitude is the camera's own; leave out the mount"},
     [BORE_RIVAL_INVERTED] =

@@ -144,6 +144,15 @@ static void an_outpost_that_is_called_a_robot_is_named(void **state) {
   assert_named(&trial, BORE_INCONSISTENT, "outpost");
 }
 
+static void a_robot_that_is_called_an_outpost_is_named(void **state) {
+  for (bore_drive drive = 0; bore_drive_name(drive); drive++) {
+    plate_trial trial = trial_facing(drive, BORE_PLATE_SMALL, 0.4);
+    for (size_t i = 0; i < trial.run.table.count; i++)
+      trial.detections[i].type = BORE_PLATE_OUTPOST;
+    assert_named(&trial, BORE_INCONSISTENT, "tilts the other way");
+  }
+}
+
 static bore_mat3 with_w_first(bore_mat3 rotation) {
   const bore_quat q = bore_rotation_to_quat(rotation);
   return bore_rotation_from_quat((bore_quat){q.w, q.x, q.y, q.z});
@@ -218,6 +227,7 @@ int main(void) {
       cmocka_unit_test(a_wrong_plate_size_is_named),
       cmocka_unit_test(a_size_that_is_a_little_off_is_measured),
       cmocka_unit_test(an_outpost_that_is_called_a_robot_is_named),
+      cmocka_unit_test(a_robot_that_is_called_an_outpost_is_named),
       cmocka_unit_test(a_wrong_attitude_convention_is_named),
       cmocka_unit_test(stamps_in_the_wrong_unit_are_named),
       cmocka_unit_test(a_frame_that_is_too_full_is_refused),
