@@ -63,6 +63,14 @@ bore_status cli_set_plate_sizes(cli_call *call, const char *sizes, const bore_tr
                          sizes);
 }
 
+// The frame whose attitude is meant if none is named; NULL for the camera itself.
+static const char *usual_gimbal(cli_mount_choice choice, const bore_rig *rig,
+                                const bore_sensor *camera) {
+  if (!choice.has_own_file || !camera->parent[0]) return NULL;
+  if (bore_rig_find(rig, "gimbal")) return "gimbal";
+  return choice.uses_parent ? camera->parent : NULL;
+}
+
 bore_status cli_find_mount(cli_call *call, cli_mount_choice choice, const bore_rig *rig,
                            const bore_sensor *camera, bore_pose *gimbal_from_camera,
                            double *time_offset_s) {
@@ -74,10 +82,7 @@ bore_status cli_find_mount(cli_call *call, cli_mount_choice choice, const bore_r
   }
   if (choice.mount) return bore_read_transform(choice.mount, gimbal_from_camera, &call->reason);
 
-  const char *gimbal = choice.gimbal;
-  if (!gimbal && choice.uses_parent && camera->parent[0]) {
-    gimbal = bore_rig_find(rig, "gimbal") ? "gimbal" : camera->parent;
-  }
+  const char *gimbal = choice.gimbal ? choice.gimbal : usual_gimbal(choice, rig, camera);
   if (!gimbal) return BORE_OK;
   const bore_status status =
       bore_rig_transform(rig, gimbal, camera->name, gimbal_from_camera, NULL, &call->reason);

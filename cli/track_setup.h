@@ -14,6 +14,7 @@ bore_status cli_set_plate_sizes(cli_call *call, const char *sizes, const bore_tr
 typedef struct {
   const char *mount;   // "forward", a file, or NULL.
   const char *gimbal;  // A frame of the rig, or NULL.
+  bool has_own_file;   // The attitudes do, and so are a gimbal's if the rig has one.
   bool uses_parent;    // Without that name, the attitudes are those of what the camera is on.
 } cli_mount_choice;
 

@@ -116,8 +116,9 @@ def test_a_gimbal_on_its_own_clock_gives_the_same(run):
 
     rig = (run.folder / CAMERA[1]).read_text().replace("# End of the rig.", MOUNT)
     (run.folder / "rig.yaml").write_text(rig)
-    run.track("--attitude", "late.csv", camera=("--rig", "rig.yaml"))
-    assert_allclose(run.rows["yaw"], expected["yaw"], atol=1e-6)
+    for option in ("--rig", "--camera"):
+        run.track("--attitude", "late.csv", camera=(option, "rig.yaml"))
+        assert_allclose(run.rows["yaw"], expected["yaw"], atol=1e-6)
 
 
 def test_bad_rows_are_named_and_the_rest_go_on(run):

@@ -44,7 +44,12 @@ def test_examples_find_the_installed_package(installed):
     assert re.fullmatch(f"{ALIGNED}.*\nMarker 7 does not fit.\n", installed("build/align_points"))
     assert SUMMARY in installed("build/register_scans sim-source.pcd sim-target.pcd")
     assert "scan 10: 3.00 m" in installed("build/scan_to_map")
-    assert "it spins at 8 rad/s" in installed("build/aim_at_plates")
+    mount = "{parent: gimbal, parent_from_sensor: [[1,0,0,0], [0,1,0,0], [0,0,1,0], [0,0,0,1]]}"
+    assert "it spins at 8 rad/s" in installed(f"""
+        boresight simulate track -o .
+        grep -v '^#' sim-camera.yaml > rig.yaml
+        printf '    mount: {mount}\\n  gimbal: {{kind: frame}}\\n' >> rig.yaml
+        build/aim_at_plates rig.yaml sim-corners.csv sim-corners.csv""")
 
 
 def test_one_line_with_pkg_config(installed):
