@@ -89,13 +89,22 @@ def preintegration(reference: Any) -> None:
     )
 
 
+def sigmas_apart(truth: Any, pose: Any, covariance: Any) -> float:
+    """Mahalanobis's distance, which is under 3.55 within the 95% region."""
+    truth, pose = np.array(truth), np.array(pose)
+    turn = boresight.rotation_to_vector(truth[:3, :3] @ pose[:3, :3].T)
+    error = np.concatenate([truth[:3, 3] - pose[:3, 3], turn])
+    return float(np.sqrt(error @ np.linalg.solve(covariance, error)))
+
+
 def real_row(name: str, target: str, truth: Any, *arguments: object) -> list[str]:
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as file:
         np.savetxt(file.name, truth)
         result = harness.boresight("calibrate", "imu", *arguments, "--truth", file.name)
     degrees, mm = np.degrees(result["rotation_error_rad"]), 1e3 * result["position_error_m"]
     error = f"{degrees:.2f} deg, {mm:.1f} mm, {1e3 * abs(result['time_offset_s']):.2f} ms"
-    return [name, result["status"], error, duration(result["compute_s"]), target]
+    apart = sigmas_apart(truth, result["imu_from_sensor"], result["covariance"])
+    return [name, result["status"], error, f"{apart:.1f}", duration(result["compute_s"]), target]
 
 
 def real(reference: Any, folder: Path) -> None:
@@ -115,7 +124,7 @@ def real(reference: Any, folder: Path) -> None:
     views += ["--board", "aprilgrid:6x6:88mm:0.3", "--rig", folder / "rig.yaml"]
     print_table(
         "Real recordings, against their published calibrations",
-        ["Recording", "Status", "Difference", "Time", "Target"],
+        ["Recording", "Status", "Difference", "Mount, in sigmas (95%: 3.5)", "Time", "Target"],
         [
             real_row(
                 "EuRoC, 36 s of corners",
@@ -140,11 +149,9 @@ def coverage() -> None:
     for seed in range(1000, 1000 + TRIALS):
         made = boresight.simulate_imu(duration_s=15, seed=seed)
         result = boresight.calibrate_imu(made.imu, made.poses)
-        pose, truth = result.imu_from_sensor, made.imu_from_sensor
-        turn = boresight.rotation_to_vector(truth[:3, :3] @ pose[:3, :3].T)
-        error = np.concatenate([truth[:3, 3] - pose[:3, 3], turn])
+        apart = sigmas_apart(made.imu_from_sensor, result.imu_from_sensor, result.covariance)
         late = abs(result.time_offset_s - made.time_offset_s) / result.time_offset_sigma_s
-        held.append([error @ np.linalg.solve(result.covariance, error) < 12.592, late < 1.96])
+        held.append([apart**2 < 12.592, late < 1.96])
     print_table(
         f"Truth within the 95% region, in {TRIALS} simulations of 15 s",
         ["Mount", "Offset"],

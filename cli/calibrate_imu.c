@@ -136,7 +136,8 @@ static bore_status read_cameras(cli_call *call, job *self) {
     if (status != BORE_OK) break;
     bore_imu_sensor *sensor = self->sensors + self->count;
     *sensor = (bore_imu_sensor){&camera->camera, &self->board.board, self->views.views + view,
-                                .view_stamps_ns = self->stamps_ns + view};
+                                .view_stamps_ns = self->stamps_ns + view,
+                                .lens_covariance = &camera->intrinsics_covariance};
     for (; view < self->views.count && self->views.views[view].camera == self->count; view++)
       sensor->view_count++;
     snprintf(self->names[self->count], BORE_NAME_BYTES, "%s", camera->name);

@@ -18,6 +18,7 @@ typedef struct {
   const bore_view *views;
   const int64_t *view_stamps_ns;  ///< One for each view. None is earlier than the one before.
   size_t view_count;
+  const bore_intrinsics_covariance *lens_covariance;  ///< Goes into the mount's. May be NULL.
 
   bore_trajectory trajectory;
 } bore_imu_sensor;
@@ -77,7 +78,8 @@ typedef struct {
 /// most, with no gap of over a second in the IMU. NULL options mean the defaults.
 ///
 /// Motion about one axis is BORE_UNDERDETERMINED, and the mount is zero along that axis. Wrong
-/// units, inverted poses and streams that do not match are BORE_INCONSISTENT.
+/// units, inverted poses, a lens that does not fit its corners and streams that do not match are
+/// BORE_INCONSISTENT.
 bore_status bore_calibrate_imu(const bore_imu_samples *imu, const bore_imu_sensor *sensors,
                                size_t sensor_count, const bore_imu_calibration_options *options,
                                bore_imu_calibration *results);

@@ -20,6 +20,7 @@ class StampedViews(NamedTuple):
     board: "Board | str"
     views: Sequence[View]
     stamps_ns: ArrayLike
+    lens_covariance: ArrayLike | None = None  # As a rig's sensor has it. It widens the mount's.
 
 
 class ImuState(NamedTuple):

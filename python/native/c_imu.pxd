@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from c cimport *
 from c_motion cimport bore_imu_samples, bore_trajectory, bore_turning_kind
 from c_pictures cimport bore_board, bore_view
-from c_rig cimport bore_camera, bore_imu_noise, bore_rig
+from c_rig cimport bore_camera, bore_imu_noise, bore_intrinsics_covariance, bore_rig
 
 cdef extern from "<boresight/calibrate_imu.h>" nogil:
     enum:
@@ -29,6 +29,7 @@ cdef extern from "<boresight/calibrate_imu.h>" nogil:
         const bore_view *views
         const int64_t *view_stamps_ns
         size_t view_count
+        const bore_intrinsics_covariance *lens_covariance
         bore_trajectory trajectory
     ctypedef struct bore_imu_calibration_options:
         bore_imu_noise noise

@@ -85,7 +85,9 @@ cdef object _read_imu_sensor(value, bore_imu_sensor *sensor):
     sensor.camera, sensor.board = _camera_in(value.camera, "camera"), &board.board
     sensor.views, sensor.view_count = views.views, views.count
     sensor.view_stamps_ns = <int64_t *>cnp.PyArray_DATA(stamps)
-    return value, board, views, stamps
+    spread = _padded_intrinsics(value.lens_covariance, "lens_covariance", sensor.camera)
+    sensor.lens_covariance = <bore_intrinsics_covariance *>cnp.PyArray_DATA(spread)
+    return value, board, views, stamps, spread
 
 
 cdef Result _imu_result(const bore_imu_calibration *found, bytes name, _Call call,

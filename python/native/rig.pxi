@@ -58,6 +58,15 @@ cdef int _fill_sensor(bore_sensor *sensor, given) except -1:
     return 0
 
 
+cdef object _padded_intrinsics(covariance, str name, const bore_camera *lens):
+    """An array that is a bore_intrinsics_covariance. None gives zeros."""
+    cdef size_t count = _intrinsics_count(lens)
+    padded = np.zeros((BORE_MAX_INTRINSICS, BORE_MAX_INTRINSICS))
+    if covariance is not None:
+        padded[:count, :count] = _packed_doubles(covariance, name, (count, count))
+    return padded
+
+
 @cython.final
 cdef class Rig:
     """One robot's named sensors, with their lenses, mounts and clocks.
@@ -136,12 +145,9 @@ cdef class Rig:
     def set_camera(self, name, camera, covariance=None):
         """The covariance is ordered fx, fy, cx, cy, skew and then the distortion."""
         cdef const bore_camera *lens = _camera_in(camera, "camera")
-        cdef size_t count = _intrinsics_count(lens)
         cdef bore_reason reason
         encoded = _c_string(name, "name")
-        padded = np.zeros((BORE_MAX_INTRINSICS, BORE_MAX_INTRINSICS))
-        if covariance is not None:
-            padded[:count, :count] = _packed_doubles(covariance, "covariance", (count, count))
+        padded = _padded_intrinsics(covariance, "covariance", lens)
         _check(bore_rig_set_camera(&self.rig, encoded, lens,
                                    <bore_intrinsics_covariance *>cnp.PyArray_DATA(padded), &reason),
                &reason)

@@ -3,8 +3,8 @@
 #include "base/status.h"
 #include "frames/stamps.h"
 #include "imu/readings.h"
+#include "imu/step.h"
 #include "math/pose.h"
-#include "math/turn.h"
 
 enum { POSITION = 0, ROTATION = 3, VELOCITY = 6, ERRORS = 9, GYRO = 0, ACCEL = 3, BIASES = 6 };
 
@@ -51,28 +51,20 @@ static void add_by_bias(bore_preintegration *motion, int error, int bias, double
   }
 }
 
-// Half of the turn comes before the push, and half after it.
 void bore_preintegration_add(bore_preintegration *motion, bore_imu_reading mean,
                              double duration_s) {
-  const bore_imu_reading reading = bore_imu_reading_less(mean, motion->bias);
-  const double half_s = duration_s / 2;
-  const bore_turn half = bore_turn_of(bore_scale(half_s, reading.gyro_rad_s));
-  const bore_mat3 middle = bore_mat3_multiply(motion->start_from_end.rotation, half.rotation);
-  const bore_mat3 end = bore_mat3_multiply(middle, half.rotation);
-  const bore_vec3 kick = bore_scale(duration_s, bore_mat3_apply(middle, reading.accel_m_s2));
-
-  carry_covariance(motion, kick, duration_s);
-  add_by_bias(motion, ROTATION, GYRO, -half_s, bore_mat3_multiply(middle, half.jacobian));
-  carry((double *)motion->by_bias, BIASES, kick, duration_s);
-  add_by_bias(motion, ROTATION, GYRO, -half_s, bore_mat3_multiply(end, half.jacobian));
-  add_by_bias(motion, POSITION, ACCEL, -half_s * duration_s, middle);
-  add_by_bias(motion, VELOCITY, ACCEL, -duration_s, middle);
-
-  const bore_vec3 mean_velocity = bore_add(motion->velocity_m_s, bore_scale(0.5, kick));
-  motion->start_from_end = (bore_pose){
-      end, bore_add(motion->start_from_end.translation, bore_scale(duration_s, mean_velocity))};
-  motion->velocity_m_s = bore_add(motion->velocity_m_s, kick);
+  const bore_imu_step step =
+      bore_take_imu_step(bore_imu_reading_less(mean, motion->bias), duration_s,
+                         &motion->start_from_end, &motion->velocity_m_s);
   motion->duration_s += duration_s;
+
+  const double half_s = duration_s / 2;
+  carry_covariance(motion, step.kick_m_s, duration_s);
+  add_by_bias(motion, ROTATION, GYRO, -half_s, bore_mat3_multiply(step.middle, step.half.jacobian));
+  carry((double *)motion->by_bias, BIASES, step.kick_m_s, duration_s);
+  add_by_bias(motion, ROTATION, GYRO, -half_s, bore_mat3_multiply(step.end, step.half.jacobian));
+  add_by_bias(motion, POSITION, ACCEL, -half_s * duration_s, step.middle);
+  add_by_bias(motion, VELOCITY, ACCEL, -duration_s, step.middle);
 }
 
 bore_status bore_preintegration_add_span(bore_preintegration *motion,

@@ -59,6 +59,7 @@ static void the_gradient_is_that_of_the_cost(void **state) {
     assert_int_equal(bore_work_begin(&work, NULL, NULL), BORE_OK);
     assert_int_equal(bore_find_fixes(&work, run.sensors, data.tracks, NULL), BORE_OK);
     data.tracks[0].count = 4;
+    assert_true(bore_take_corners(work.arena, (bore_vec3){0}, data.tracks));
     for (size_t i = 0; i < 4; i++) data.tracks[0].fixes[i].time_s = 0.1 + 0.11 * (double)i;
     for (size_t i = 0; i < 10; i++) {
       rows[i] =
@@ -122,6 +123,38 @@ static void regions_hold_the_truth(void **state) {
     bore_inertial_run_free(&run);
   }
   assert_share(mounts + offsets, 2 * count, 0.90, 0.99);
+}
+
+static void a_wrong_lens_widens_the_region_or_is_refused(void **state) {
+  bore_inertial_setup setup = setup_of(false);
+  setup.circles = true;
+  bore_inertial_run run = record(setup, 7);
+  const bore_camera right = *run.sensors[0].camera;
+  bore_camera lens = right;
+  run.sensors[0].camera = &lens;
+  bore_imu_calibration exact, result;
+  calibrate(&run, BORE_OK, &exact);
+
+  lens.fx = lens.fy = 1.015 * right.fx;
+  lens.cy += 6;
+  calibrate(&run, BORE_OK, &result);
+  const bore_pose truth = run.imu_from_sensor[0];
+  assert_false(region_holds_truth(result.imu_from_sensor, &exact.uncertainty.covariance, truth));
+  assert_true(region_holds_truth(result.imu_from_sensor, &result.uncertainty.covariance, truth));
+
+  // The same error, as a stated one of one sigma.
+  const double errors_px[] = {lens.fx - right.fx, lens.fy - right.fy, 0, lens.cy - right.cy};
+  bore_intrinsics_covariance stated = {0};
+  for (int i = 0; i < 16; i++) stated.m[i / 4][i % 4] = errors_px[i / 4] * errors_px[i % 4];
+  const double moved_m =
+      bore_distance(result.imu_from_sensor.translation, exact.imu_from_sensor.translation);
+  lens = right;
+  run.sensors[0].lens_covariance = &stated;
+  calibrate(&run, BORE_OK, &result);
+  assert_near(result.uncertainty.position_sigma_m, moved_m, 0.2 * moved_m);
+
+  lens.fx = lens.fy = 1.03 * right.fx;
+  assert_refused(&run, BORE_INCONSISTENT, "fx = 474 px");
 }
 
 static void bursts_of_samples_do_not_move_the_offset(void **state) {
@@ -231,6 +264,7 @@ int main(void) {
       cmocka_unit_test(the_gradient_is_that_of_the_cost),
       cmocka_unit_test(two_cameras_are_placed_and_one_is_seen_to_roll),
       cmocka_unit_test(regions_hold_the_truth),
+      cmocka_unit_test(a_wrong_lens_widens_the_region_or_is_refused),
       cmocka_unit_test(bursts_of_samples_do_not_move_the_offset),
       cmocka_unit_test(gaps_repeats_and_wild_poses_do_no_harm),
       cmocka_unit_test(clocks_may_be_years_apart_and_poses_georeferenced),

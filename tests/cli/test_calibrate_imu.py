@@ -118,6 +118,8 @@ def test_euroc_agrees_with_its_published_calibration(boresight, data):
     assert all(np.less(sizes_of(result), (0.3, 15)))
     assert abs(result["time_offset_s"]) < 3e-4
     assert result["line_delay_s"] == 0
+    assert result["rotation_error_rad"] < 2 * result["rotation_sigma_rad"]
+    assert result["position_error_m"] < 2 * result["position_sigma_m"]
 
 
 def test_tum_vi_is_near_the_identity_and_is_not_still(boresight, data):

@@ -15,42 +15,49 @@ static bool minimize(bore_work *work, bore_motion_fit *fit) {
   return bore_minimize(&problem, work->arena, fit->state) && bore_work_continues(work);
 }
 
-// Holds the shutters that show no roll. Returns whether there were any.
-static bool hold_global_shutters(bore_motion_fit *fit) {
-  bool any = false;
+// Holds the shutters that show no roll, and fits the rest again.
+static bool settle_shutters(bore_work *work, bore_motion_fit *fit,
+                            bore_motion_covariance *rolling) {
+  if (!bore_motion_covariance_of(work, &fit->model, fit->state, NULL, rolling)) return false;
+  bool holds_any = false;
   for (size_t i = 0; i < fit->model.data->track_count; i++) {
     double *delay_s = &fit->state->sensors[i].line_delay_s;
     const double least_s =
-        fmax(LEAST_LINE_DELAY_S, LINE_DELAY_SIGMAS * fit->covariance.sensors[i].line_delay_sigma_s);
+        fmax(LEAST_LINE_DELAY_S, LINE_DELAY_SIGMAS * rolling->sensors[i].line_delay_sigma_s);
     if (!fit->model.sensors[i].rolls || fabs(*delay_s) > least_s) continue;
     fit->model.sensors[i].rolls = false;
     *delay_s = 0;
-    any = true;
+    holds_any = true;
   }
-  return any;
+  return !holds_any || minimize(work, fit);
 }
 
 static bool fit_motion(bore_work *work, const bore_imu_noise *given, bore_motion_fit *fit) {
   bore_motion_model *model = &fit->model;
   const size_t count = model->data->track_count;
-  for (size_t i = 0; i < count; i++) model->sensors[i].rolls = model->data->tracks[i].camera;
+  const bore_fix_track *tracks = model->data->tracks;
+  bool has_camera = false;
+  for (size_t i = 0; i < count; i++) has_camera |= model->sensors[i].rolls = tracks[i].camera;
   bore_guess_noise(given, model);
   if (!minimize(work, fit)) return false;
   for (int round = 0; round < NOISE_ROUNDS; round++) {
     if (!bore_learn_noise(work->arena, given, fit->state, model) || !minimize(work, fit))
       return false;
   }
-  if (!bore_motion_covariance_of(work, model, fit->state, &fit->covariance)) return false;
+  bore_motion_covariance rolling = {0};
+  if (has_camera && !settle_shutters(work, fit, &rolling)) return false;
 
-  const bore_motion_covariance rolling = fit->covariance;
-  if (hold_global_shutters(fit) &&
-      !(minimize(work, fit) &&
-        bore_motion_covariance_of(work, model, fit->state, &fit->covariance))) {
-    return false;
-  }
+  bore_motion_look_at(model, fit->state);
   for (size_t i = 0; i < count; i++) {
+    if (tracks[i].camera && !bore_test_lens(work, model, fit->state, i, fit->lenses + i))
+      return false;
+  }
+  if (!bore_motion_covariance_of(work, model, fit->state, fit->lenses, &fit->covariance))
+    return false;
+  for (size_t i = 0; i < count; i++) {
+    if (model->sensors[i].rolls) continue;
     fit->covariance.sensors[i].line_delay_sigma_s =
-        model->data->tracks[i].camera ? rolling.sensors[i].line_delay_sigma_s : 0;
+        tracks[i].camera ? rolling.sensors[i].line_delay_sigma_s : 0;
   }
   return true;
 }
@@ -75,11 +82,12 @@ static bore_status gather(bore_work *work, bore_imu_samples imu, const bore_imu_
 }
 
 // A sensor that does not fit matters more than one that is not fixed.
-static bore_status judge(const bore_imu_data *data, bore_imu_calibration *results) {
+static bore_status judge(const bore_motion_fit *fit, bore_imu_calibration *results) {
+  const bore_imu_data *data = fit->model.data;
   bore_status worst = BORE_OK;
   for (size_t i = 0; i < data->track_count && worst != BORE_INCONSISTENT; i++) {
     bore_reason reason;
-    const bore_status status = bore_judge_imu_calibration(data->tracks + i, results + i, &reason);
+    const bore_status status = bore_judge_imu_calibration(fit, i, results + i, &reason);
     if (status == BORE_OK || status == worst) continue;
     worst = about_sensor(status, i, data->track_count, &reason);
     results->reason = reason;
@@ -107,7 +115,7 @@ static bore_status calibrate(bore_work *work, const bore_imu_samples *imu,
     }
   }
   if (options->path) bore_write_fitted_path(&fit, imu->count, options->path);
-  return judge(data, results);
+  return judge(&fit, results);
 }
 
 static bore_status check_noise(const bore_imu_noise *noise, bore_reason *reason) {

@@ -1,84 +1,163 @@
-// Real errors last: a lens model errs alike for as long as the board stays in one part of the
-// image, and odometry drifts. So the covariance that independent errors would give is widened until
-// it explains how differently the parts of the recording pull on the answer.
+// The covariance that independent errors would give is far too small on real data. Three things
+// widen it: how differently the parts of the recording pull on the answer; the errors of the
+// lenses; and rival answers, which rest on another lens, a bent board or the accelerometer's axes.
 #include "calib/imu/covariance.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "math/mat3.h"
+
 enum { PARTS = 12, MOST_KEPT = 1 + BORE_SENSOR_UNKNOWNS * BORE_MAX_IMU_SENSORS };
 
-// Of the last unknowns, from the scale on.
+// A rival answer is put two sigmas away.
+static const double RIVAL_SHARE = 0.25;
+
+// Of the last unknowns, from the scale on. Those of a sensor begin at first_of().
 typedef struct {
+  bore_motion_model *model;
+  const bore_motion_state *state;
+  bore_envelope shape;
+  double *factor, *pull;
+
   size_t count;
   double independent[MOST_KEPT * MOST_KEPT];
   double from_parts[MOST_KEPT];  // Variances.
+  double shared[MOST_KEPT][MOST_KEPT];
 } variances;
 
-static void add_parts(bore_motion_model *model, const bore_motion_state *state,
-                      const bore_envelope *shape, const double *factor, double *step,
-                      variances *out) {
-  const double part_s = model->data->duration_s / PARTS;
+static size_t first_of(size_t sensor) {
+  return 1 + BORE_SENSOR_UNKNOWNS * sensor;
+}
+
+// How far the pull would move the kept unknowns.
+static const double *solve_pull(variances *all) {
+  bore_envelope_solve(&all->shape, all->factor, all->pull);
+  return all->pull + all->shape.size - all->count;
+}
+
+static void add_parts(variances *all) {
+  const double part_s = all->model->data->duration_s / PARTS;
   for (int part = 0; part < PARTS; part++) {
-    memset(step, 0, shape->size * sizeof *step);
-    bore_add_gradient_between(model, state, part * part_s, (part + 1) * part_s, step);
-    bore_envelope_solve(shape, factor, step);
-    const double *kept = step + shape->size - out->count;
-    for (size_t i = 0; i < out->count; i++) {
-      out->from_parts[i] += kept[i] * kept[i] * PARTS / (PARTS - 1);
+    memset(all->pull, 0, all->shape.size * sizeof *all->pull);
+    bore_add_gradient_between(all->model, all->state, part * part_s, (part + 1) * part_s,
+                              all->pull);
+    const double *shift = solve_pull(all);
+    for (size_t i = 0; i < all->count; i++)
+      all->from_parts[i] += shift[i] * shift[i] * PARTS / (PARTS - 1);
+  }
+}
+
+static void add_product(variances *all, double factor, const double *a, const double *b) {
+  for (size_t i = 0; i < all->count; i++) {
+    for (size_t j = 0; j < all->count; j++) all->shared[i][j] += factor * a[i] * b[j];
+  }
+}
+
+// How far a change would move the kept unknowns, but for the sign.
+static void find_shift(variances *all, size_t sensor, const bore_lens_change *change,
+                       double *shift) {
+  memset(all->pull, 0, all->shape.size * sizeof *all->pull);
+  bore_add_pull_of_change(all->model, all->state, sensor, change, all->pull);
+  memcpy(shift, solve_pull(all), all->count * sizeof *shift);
+}
+
+static void add_stated_errors(variances *all, size_t sensor,
+                              const bore_intrinsics_covariance *stated) {
+  double sigmas[BORE_MAX_INTRINSICS], shifts[BORE_MAX_INTRINSICS][MOST_KEPT];
+  for (size_t k = 0; k < BORE_MAX_INTRINSICS; k++) {
+    bore_lens_change one_sigma = {0};
+    sigmas[k] = one_sigma.intrinsics[k] = sqrt(fmax(stated->m[k][k], 0));
+    if (sigmas[k] == 0) continue;
+    find_shift(all, sensor, &one_sigma, shifts[k]);
+    for (size_t l = 0; l <= k; l++) {
+      if (sigmas[l] == 0) continue;
+      const double correlation = stated->m[k][l] / (sigmas[k] * sigmas[l]);
+      add_product(all, correlation, shifts[k], shifts[l]);
+      if (l < k) add_product(all, correlation, shifts[l], shifts[k]);
     }
   }
 }
 
-static double sigma_at(const variances *all, size_t i) {
-  return sqrt(all->independent[i * all->count + i]);
+static void add_lens(variances *all, size_t sensor, const bore_lens_test *test) {
+  const double chance_sigmas = 2.5;
+  for (bore_lens_part part = 0; part < BORE_LENS_PARTS; part++) {
+    double shift[MOST_KEPT];
+    if (!(test->parts[part].sigmas > chance_sigmas)) continue;
+    find_shift(all, sensor, &test->parts[part].change, shift);
+    add_product(all, RIVAL_SHARE, shift, shift);
+  }
+  const bore_intrinsics_covariance *stated = all->model->data->tracks[sensor].lens_covariance;
+  if (stated) add_stated_errors(all, sensor, stated);
 }
 
-// By what factor to widen some unknowns of one kind. So few parts give a rough ratio, and a large
-// one is taken with a margin, as Student's t would have it.
-static double widening(const variances *all, size_t first, size_t count) {
-  double ratio = 0;
-  for (size_t i = first; i < first + count; i++) {
-    ratio += all->from_parts[i] / (sigma_at(all, i) * sigma_at(all, i) * (double)count);
+// The gyro's axes define the IMU's frame, but a rig's one mount serves the accelerometer too.
+static void add_other_axes(variances *all) {
+  const double(*m)[3] = all->state->accel_matrix.m;
+  const bore_vec3 turn =
+      bore_scale(0.5, (bore_vec3){m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1]});
+  double shift[MOST_KEPT] = {0};
+  for (size_t i = 0; i < all->model->data->track_count; i++) {
+    const bore_vec3 lever_m = all->state->sensors[i].imu_from_sensor.translation;
+    bore_vec3_to(bore_cross(turn, lever_m), shift + first_of(i));
+    bore_vec3_to(turn, shift + first_of(i) + 3);
   }
-  return sqrt(fmax(1.3 * ratio - 0.3, 1));
+  add_product(all, RIVAL_SHARE, shift, shift);
+}
+
+// By what factor to widen the sigmas of some unknowns of one kind. What the parts disagree by
+// beyond chance is an error of the model. Such errors last, and the parts share most of them: on
+// real recordings, separate fits scatter twice as far as the parts within one would have it.
+static double widening(const variances *all, size_t first, size_t count) {
+  const double lasting = 4, chance = 1 + 1.65 * sqrt(2 / (double)(count * (PARTS - 1)));
+  double ratio = 0;
+  for (size_t i = first; i < first + count; i++)
+    ratio += all->from_parts[i] / (all->independent[i * all->count + i] * (double)count);
+  return sqrt(1 + lasting * fmax(ratio - chance, 0));
+}
+
+static double sigma_at(const variances *all, size_t i) {
+  const double independent = sqrt(all->independent[i * all->count + i]);
+  return hypot(widening(all, i, 1) * independent, sqrt(fmax(all->shared[i][i], 0)));
 }
 
 static bore_sensor_covariance of_sensor(const variances *all, size_t first) {
   const double factors[] = {widening(all, first, 3), widening(all, first + 3, 3)};
-  const size_t offset = first + BORE_AT_OFFSET, delay = first + BORE_AT_LINE_DELAY;
-  bore_sensor_covariance out = {
-      .offset_sigma_s = sigma_at(all, offset) * widening(all, offset, 1),
-      .line_delay_sigma_s = sigma_at(all, delay) * widening(all, delay, 1),
-  };
+  bore_sensor_covariance out = {.offset_sigma_s = sigma_at(all, first + BORE_AT_OFFSET),
+                                .line_delay_sigma_s = sigma_at(all, first + BORE_AT_LINE_DELAY)};
   for (size_t i = 0; i < 6; i++) {
-    for (size_t j = 0; j < 6; j++) {
-      out.mount.m[i][j] =
-          factors[i / 3] * factors[j / 3] * all->independent[(first + i) * all->count + first + j];
+    for (size_t j = 0; j <= i; j++) {
+      const double independent = all->independent[(first + i) * all->count + first + j];
+      out.mount.m[i][j] = out.mount.m[j][i] =
+          factors[i / 3] * factors[j / 3] * independent + all->shared[first + i][first + j];
     }
   }
   return out;
 }
 
 bool bore_motion_covariance_of(const bore_work *work, bore_motion_model *model,
-                               const bore_motion_state *state, bore_motion_covariance *covariance) {
+                               const bore_motion_state *state, const bore_lens_test *tests,
+                               bore_motion_covariance *covariance) {
   const bore_problem problem = bore_motion_problem(model, work->simd);
-  const bore_envelope shape = bore_envelope_of(&problem);
+  const size_t sensors = model->data->track_count;
   const bore_arena_mark scratch = work->arena->top;
-  bore_normal_equations at = {.gradient = BORE_NEW(work->arena, double, shape.size)};
-  at.information = BORE_NEW(work->arena, double, bore_envelope_entries(&shape));
-  variances *all = BORE_NEW_ZEROS(work->arena, variances, 1);
+  variances *all = BORE_NEW(work->arena, variances, 1);
+  if (!all) return false;
+  *all = (variances){model, state, bore_envelope_of(&problem), .count = first_of(sensors)};
+  all->pull = BORE_NEW(work->arena, double, problem.size);
+  all->factor = BORE_NEW(work->arena, double, bore_envelope_entries(&all->shape));
   if (work->arena->exhausted) return false;
-  problem.linearize(model, state, &at);
-  if (!bore_envelope_factor(&shape, work->simd, at.information)) return false;
+  problem.linearize(model, state, &(bore_normal_equations){0, all->pull, all->factor});
+  if (!bore_envelope_factor(&all->shape, work->simd, all->factor)) return false;
+  bore_envelope_invert_last(&all->shape, all->factor, all->count, all->independent);
 
-  all->count = 1 + BORE_SENSOR_UNKNOWNS * model->data->track_count;
-  bore_envelope_invert_last(&shape, at.information, all->count, all->independent);
-  add_parts(model, state, &shape, at.information, at.gradient, all);
-  covariance->log_scale_sigma = sigma_at(all, 0) * widening(all, 0, 1);
-  for (size_t i = 0; i < model->data->track_count; i++) {
-    covariance->sensors[i] = of_sensor(all, 1 + BORE_SENSOR_UNKNOWNS * i);
+  add_parts(all);
+  add_other_axes(all);
+  for (size_t i = 0; tests && i < sensors; i++) {
+    if (model->data->tracks[i].camera) add_lens(all, i, tests + i);
   }
+  covariance->log_scale_sigma = sigma_at(all, 0);
+  for (size_t i = 0; i < sensors; i++) covariance->sensors[i] = of_sensor(all, first_of(i));
   bore_arena_rewind(work->arena, scratch);
   return true;
 }

@@ -23,12 +23,16 @@ typedef struct {
   int64_t stamp_ns;
   double time_s;  // By the first estimate of the clock's offset.
   bore_pose world_from_sensor;
+  const bore_view *view;
+  size_t numbering;  // Which of the board's symmetries its ids need.
   bore_seen_corner *corners;
   size_t corner_count;
 } bore_fix;
 
 typedef struct {
   const bore_camera *camera;  // NULL if the fixes are plain poses.
+  const bore_intrinsics_covariance *lens_covariance;
+  const bore_board *board;
   bore_fix *fixes;
   size_t count;
   double alone_rms_px;  // What a view's own pose usually leaves.
@@ -53,6 +57,9 @@ bool bore_spread_bursts(bore_arena *arena, bore_imu_samples *imu);
 // Checks a sensor, and finds its pose at each of its stamps.
 bore_status bore_find_fixes(bore_work *work, const bore_imu_sensor *sensor, bore_fix_track *track,
                             bore_reason *reason);
+
+// Gives a camera's fixes their corners, which are counted from `origin_m`. False if out of memory.
+bool bore_take_corners(bore_arena *arena, bore_vec3 origin_m, bore_fix_track *track);
 
 // Finds the track's offset and rotation, from how it and the gyro turn.
 bore_status bore_match_track(bore_work *work, const bore_imu_samples *imu, bore_fix_track *track,

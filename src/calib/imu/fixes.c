@@ -17,49 +17,68 @@ static int by_row(const void *a, const void *b) {
   return p.y != q.y ? (p.y > q.y) - (p.y < q.y) : (p.x > q.x) - (p.x < q.x);
 }
 
-static bore_status take_corners(bore_arena *arena, const bore_board *board, const bore_view *view,
-                                bore_fix *fix, bore_reason *reason) {
-  fix->corners = BORE_NEW(arena, bore_seen_corner, view->count);
-  if (arena->exhausted) return BORE_NO_MEMORY;
+// Leaves out pixels that are not finite. Returns how many it wrote.
+static size_t write_corners(const bore_board *board, const bore_view *view,
+                            bore_seen_corner *corners) {
+  size_t count = 0;
   for (size_t i = 0; i < view->count; i++) {
-    const bore_seen_corner corner = {bore_board_corner(board, view->ids[i]), view->pixels[i]};
-    if (!bore_is_finite(corner.point_m)) {
+    corners[count] = (bore_seen_corner){bore_board_corner(board, view->ids[i]), view->pixels[i]};
+    count += isfinite(view->pixels[i].x + view->pixels[i].y) != 0;
+  }
+  return count;
+}
+
+bool bore_take_corners(bore_arena *arena, bore_vec3 origin_m, bore_fix_track *track) {
+  for (bore_fix *fix = track->fixes; track->camera && fix < track->fixes + track->count; fix++) {
+    fix->corners = BORE_NEW(arena, bore_seen_corner, fix->view->count);
+    if (!fix->corners) return false;
+    fix->corner_count = write_corners(track->board, fix->view, fix->corners);
+    qsort(fix->corners, fix->corner_count, sizeof *fix->corners, by_row);
+    bore_pose world_from_board = bore_board_symmetry(track->board, fix->numbering);
+    world_from_board.translation = bore_subtract(world_from_board.translation, origin_m);
+    for (size_t i = 0; i < fix->corner_count; i++)
+      fix->corners[i].point_m = bore_pose_apply(world_from_board, fix->corners[i].point_m);
+  }
+  return true;
+}
+
+static bore_status check_ids(const bore_imu_sensor *sensor, bore_reason *reason) {
+  const size_t corners = bore_board_corner_count(sensor->board);
+  for (const bore_view *view = sensor->views; view < sensor->views + sensor->view_count; view++) {
+    for (size_t i = 0; i < view->count; i++) {
+      if (view->ids[i] < corners) continue;
       return bore_fail(reason, BORE_BAD_INPUT,
                        "a view has corner %u, which the board lacks; check the board's size",
                        view->ids[i]);
     }
-    if (isfinite(corner.pixel.x + corner.pixel.y)) fix->corners[fix->corner_count++] = corner;
   }
-  qsort(fix->corners, fix->corner_count, sizeof *fix->corners, by_row);
   return BORE_OK;
 }
 
 // A chessboard can be numbered in several ways. This takes the one that turns least from `last`.
 static void keep_numbering(const bore_board *board, bore_mat3 last, bore_fix *fix) {
-  bore_pose best = bore_pose_identity();
   double most_alike = -INFINITY;
   for (size_t i = 0; i < bore_board_symmetry_count(board); i++) {
-    const bore_pose symmetry = bore_board_symmetry(board, i);
+    const bore_mat3 turn = bore_board_symmetry(board, i).rotation;
     const double alike =
-        bore_mat3_dot(bore_mat3_multiply(symmetry.rotation, fix->world_from_sensor.rotation), last);
+        bore_mat3_dot(bore_mat3_multiply(turn, fix->world_from_sensor.rotation), last);
     if (alike <= most_alike) continue;
     most_alike = alike;
-    best = symmetry;
+    fix->numbering = i;
   }
-  fix->world_from_sensor = bore_pose_compose(best, fix->world_from_sensor);
-  for (size_t i = 0; i < fix->corner_count; i++) {
-    fix->corners[i].point_m = bore_pose_apply(best, fix->corners[i].point_m);
-  }
+  fix->world_from_sensor =
+      bore_pose_compose(bore_board_symmetry(board, fix->numbering), fix->world_from_sensor);
 }
 
-// Returns the root-mean-square residual, or NaN if the corners give no pose.
-static double solve_view(const bore_camera *camera, bore_vec2 *pixels, bore_fix *fix) {
-  if (fix->corner_count < LEAST_CORNERS) return NAN;
-  for (size_t i = 0; i < fix->corner_count; i++) pixels[i] = fix->corners[i].pixel;
-  const bore_points points = {fix->corners, fix->corner_count, BORE_FLOAT64, sizeof *fix->corners,
-                              sizeof(double)};
+// Returns the root-mean-square residual, or NaN if the view gives no pose. The arrays are scratch.
+static double solve_view(const bore_fix_track *track, bore_seen_corner *corners, bore_vec2 *pixels,
+                         bore_fix *fix) {
+  const size_t count = write_corners(track->board, fix->view, corners);
+  if (count < LEAST_CORNERS) return NAN;
+  for (size_t i = 0; i < count; i++) pixels[i] = corners[i].pixel;
+  const bore_points points = {corners, count, BORE_FLOAT64, sizeof *corners, sizeof(double)};
   bore_pose_result pose;
-  if (bore_solve_pose(points, pixels, camera, NULL, &pose) != BORE_OK) return NAN;
+  if (bore_solve_pose(points, pixels, track->camera, NULL, &pose) != BORE_OK) return NAN;
   fix->world_from_sensor = bore_pose_inverse(pose.camera_from_object);
   return pose.rmse_px;
 }
@@ -72,14 +91,12 @@ static bore_status fixes_of_views(bore_work *work, const bore_imu_sensor *sensor
   }
   track->fixes = BORE_NEW(work->arena, bore_fix, sensor->view_count);
   double *rms_px = BORE_NEW(work->arena, double, sensor->view_count);
+  bore_seen_corner *corners = BORE_NEW(work->arena, bore_seen_corner, most_corners);
   bore_vec2 *pixels = BORE_NEW(work->arena, bore_vec2, most_corners);
   for (size_t i = 0; i < sensor->view_count && bore_work_continues(work); i++) {
     bore_fix *fix = track->fixes + track->count;
-    *fix = (bore_fix){.stamp_ns = sensor->view_stamps_ns[i]};
-    const bore_status status =
-        take_corners(work->arena, sensor->board, sensor->views + i, fix, reason);
-    if (status != BORE_OK) return status;
-    rms_px[track->count] = solve_view(sensor->camera, pixels, fix);
+    *fix = (bore_fix){.stamp_ns = sensor->view_stamps_ns[i], .view = sensor->views + i};
+    rms_px[track->count] = solve_view(track, corners, pixels, fix);
     if (isnan(rms_px[track->count])) continue;
     if (track->count++ > 0) keep_numbering(sensor->board, fix[-1].world_from_sensor.rotation, fix);
   }
@@ -109,7 +126,7 @@ static bore_status fixes_of_poses(bore_work *work, const bore_trajectory *poses,
 
 bore_status bore_find_fixes(bore_work *work, const bore_imu_sensor *sensor, bore_fix_track *track,
                             bore_reason *reason) {
-  *track = (bore_fix_track){.camera = sensor->camera};
+  *track = (bore_fix_track){sensor->camera, sensor->lens_covariance, .board = sensor->board};
   const int64_t *stamps_ns = sensor->camera ? sensor->view_stamps_ns : sensor->trajectory.stamps_ns;
   const size_t count = sensor->camera ? sensor->view_count : sensor->trajectory.count;
   const bool has_data =
@@ -127,6 +144,7 @@ bore_status bore_find_fixes(bore_work *work, const bore_imu_sensor *sensor, bore
   if (!sensor->camera) return fixes_of_poses(work, &sensor->trajectory, track);
   bore_status status = bore_camera_check(sensor->camera, reason);
   if (status == BORE_OK) status = bore_board_check(sensor->board, reason);
+  if (status == BORE_OK) status = check_ids(sensor, reason);
   return status == BORE_OK ? fixes_of_views(work, sensor, track, reason) : status;
 }
 

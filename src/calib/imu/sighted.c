@@ -42,6 +42,14 @@ static void place(const bore_motion_model *model, const bore_motion_state *state
   out->rate = bore_mat3_apply(out->sensor_from_world.rotation, world_rate);
 }
 
+bore_row_motion bore_row_motion_of(const bore_motion_model *model, const bore_motion_state *state,
+                                   size_t sensor, const bore_fix *fix) {
+  const double delay_s = state->sensors[sensor].line_delay_s;
+  placing at;
+  place(model, state, sensor, fix->time_s, 0, &at);
+  return (bore_row_motion){bore_scale(delay_s, at.velocity), bore_scale(delay_s, at.rate)};
+}
+
 static void derive(const bore_motion_model *model, const bore_motion_state *state, size_t sensor,
                    const placing *at, double rows, bore_derivatives *term) {
   const double per_scale = 1 / state->scale;
@@ -127,13 +135,16 @@ static double square_of(const corner_fit *fit) {
   return fit->residual[0] * fit->residual[0] + fit->residual[1] * fit->residual[1];
 }
 
+static bore_loss loss_of(const corner_fit *fit, double information) {
+  return bore_cauchy(information * square_of(fit), OUTLYING_CORNER_SIGMAS * OUTLYING_CORNER_SIGMAS);
+}
+
 static bore_local_cost cost_of_band(const band *rows, double pixel_sigma) {
   const double information = 1 / (pixel_sigma * pixel_sigma);
   bore_local_cost local = {.size = BORE_TERM_VALUES};
   for (size_t c = 0; c < rows->count; c++) {
     const corner_fit fit = fit_corner(rows, rows->corners + c);
-    const bore_loss loss =
-        bore_cauchy(information * square_of(&fit), OUTLYING_CORNER_SIGMAS * OUTLYING_CORNER_SIGMAS);
+    const bore_loss loss = loss_of(&fit, information);
     local.cost += loss.cost;
     for (int i = 0; i < BORE_TERM_VALUES; i++) {
       const double x = loss.weight * information * fit.by[0][i];
@@ -143,6 +154,52 @@ static bore_local_cost cost_of_band(const band *rows, double pixel_sigma) {
     }
   }
   return local;
+}
+
+// How far a change moves the pixel at which a corner should be.
+static void move_pixel(const band *rows, bore_vec3 corner_m, const bore_lens_change *change,
+                       double move_px[2]) {
+  const bore_pose *camera_from_board = &rows->at.sensor_from_world;
+  bore_vec2 pixel;
+  double by_point[2][3], by_intrinsics[2][BORE_MAX_INTRINSICS] = {{0}};
+  if (!bore_camera_linearize(rows->camera, bore_transform(camera_from_board, corner_m), &pixel,
+                             by_point, by_intrinsics)) {
+    return;
+  }
+  bore_vec3 move_m = {0};
+  for (size_t i = 0; i < BORE_BENDS; i++)
+    move_m = bore_add(move_m, bore_scale(change->bends[i], bore_move_by_bend(corner_m, i)));
+  move_m = bore_mat3_apply(camera_from_board->rotation, move_m);
+  for (int axis = 0; axis < 2; axis++) {
+    move_px[axis] = bore_dot(bore_vec3_from(by_point[axis]), move_m);
+    for (size_t i = 0; i < BORE_MAX_INTRINSICS; i++)
+      move_px[axis] += by_intrinsics[axis][i] * change->intrinsics[i];
+  }
+}
+
+void bore_add_pull_of_change(const bore_motion_model *model, const bore_motion_state *state,
+                             size_t sensor, const bore_lens_change *change, double *gradient) {
+  const bore_fix_track *track = model->data->tracks + sensor;
+  const double information = pow(model->sensors[sensor].pixel_sigma, -2);
+  bore_normal_equations only_gradient = {0};
+  only_gradient.gradient = gradient;
+  for (const bore_fix *fix = track->fixes; fix < track->fixes + track->count; fix++) {
+    band rows;
+    for (size_t index = 0; band_of(model, state, sensor, fix, index, &rows); index++) {
+      bore_local_cost local = {.size = BORE_TERM_VALUES};
+      for (const bore_seen_corner *at = rows.corners; at < rows.corners + rows.count; at++) {
+        const corner_fit fit = fit_corner(&rows, at);
+        const double weight = information * loss_of(&fit, information).weight;
+        double move_px[2] = {0};
+        move_pixel(&rows, at->point_m, change, move_px);
+        for (int i = 0; i < BORE_TERM_VALUES; i++)
+          local.gradient[i] += weight * (fit.by[0][i] * move_px[0] + fit.by[1][i] * move_px[1]);
+      }
+      bore_derivatives term;
+      derive(model, state, sensor, &rows.at, rows.mean_row - rows.camera->cy, &term);
+      bore_add_term(&(bore_sums){.equations = &only_gradient}, &local, &term);
+    }
+  }
 }
 
 void bore_corner_squares(const bore_motion_model *model, const bore_motion_state *state,

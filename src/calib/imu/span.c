@@ -9,8 +9,8 @@ enum { LEAST_FIXES = 20 };
 
 // Longer recordings add little but time and memory: errors that repeat set the limit by then.
 static const int64_t LONGEST_NS = 300000000000, LONGEST_GAP_NS = 1000000000;
-static const int64_t MARGIN_NS =
-    50000000;  // Room for the offset to move, and for a shutter to roll.
+// Room for the offset to move, and for a shutter to roll.
+static const int64_t MARGIN_NS = 50000000;
 static const double SHORTEST_S = 5, SLOWEST_HZ = 20;
 
 typedef struct {
@@ -113,21 +113,15 @@ static size_t write_rows(const bore_imu_samples *imu, span used, const bore_imu_
 }
 
 // The scale stretches the world about its origin, so that is moved amid the motion.
-static bore_fix recentred(bore_fix fix, bore_vec3 origin) {
-  fix.world_from_sensor.translation = bore_subtract(fix.world_from_sensor.translation, origin);
-  for (size_t i = 0; i < fix.corner_count; i++) {
-    fix.corners[i].point_m = bore_subtract(fix.corners[i].point_m, origin);
-  }
-  return fix;
-}
-
 static void cut_track(span used, bore_vec3 origin, bore_fix_track *track) {
   size_t kept = 0;
   for (size_t i = 0; i < track->count; i++) {
     const int64_t stamp_ns = imu_stamp_of(track, i);
     if (stamp_ns < used.from_ns + MARGIN_NS || stamp_ns > used.to_ns - MARGIN_NS) continue;
-    track->fixes[kept] = recentred(track->fixes[i], origin);
-    track->fixes[kept++].time_s = 1e-9 * (double)(stamp_ns - used.from_ns);
+    bore_fix fix = track->fixes[i];
+    fix.world_from_sensor.translation = bore_subtract(fix.world_from_sensor.translation, origin);
+    fix.time_s = 1e-9 * (double)(stamp_ns - used.from_ns);
+    track->fixes[kept++] = fix;
   }
   track->count = kept;
 }
@@ -156,6 +150,7 @@ bore_status bore_choose_span(bore_work *work, const bore_imu_samples *imu, bore_
       data->tracks->fixes[data->tracks->count / 2].world_from_sensor.translation;
   for (size_t i = 0; i < data->track_count; i++) {
     cut_track(used, origin, data->tracks + i);
+    if (!bore_take_corners(work->arena, origin, data->tracks + i)) return BORE_NO_MEMORY;
     if (data->tracks[i].count >= LEAST_FIXES) continue;
     return bore_fail(reason, BORE_UNDERDETERMINED,
                      "sensor %zu has only %zu poses in the time that is used; it needs %d", i + 1,

@@ -6,9 +6,9 @@
 
 #include "base/status.h"
 #include "imu/readings.h"
+#include "imu/step.h"
 #include "math/cholesky.h"
 #include "math/eigen.h"
-#include "math/turn.h"
 
 enum { GRAVITY = 0, LEVER = 3, SCALE = 6, UNKNOWNS = 7, LEAST_BENDS = 8, YAWS = 36 };
 
@@ -24,14 +24,14 @@ typedef struct {
 
 static void reckon(const reckoning *path) {
   const bore_imu_row *rows = path->data->rows;
-  bore_preintegration motion =
-      bore_preintegration_start((bore_imu_reading){0}, (bore_imu_noise){0});
-  path->reckoned[0] = motion.start_from_end;
+  bore_vec3 velocity_m_s = {0};
+  path->reckoned[0] = bore_pose_identity();
   for (size_t i = 1; i < path->data->row_count; i++) {
-    bore_preintegration_add(&motion,
-                            bore_imu_reading_between(rows[i - 1].reading, rows[i].reading, 0.5),
-                            rows[i].time_s - rows[i - 1].time_s);
-    path->reckoned[i] = motion.start_from_end;
+    const bore_imu_reading mean =
+        bore_imu_reading_between(rows[i - 1].reading, rows[i].reading, 0.5);
+    path->reckoned[i] = path->reckoned[i - 1];
+    bore_take_imu_step(mean, rows[i].time_s - rows[i - 1].time_s, path->reckoned + i,
+                       &velocity_m_s);
   }
 }
 

@@ -165,9 +165,12 @@ static bore_status check_fit(const bore_fix_track *track, const bore_imu_calibra
                    "sensors share one still board or world");
 }
 
-bore_status bore_judge_imu_calibration(const bore_fix_track *track,
+bore_status bore_judge_imu_calibration(const bore_motion_fit *fit, size_t sensor,
                                        const bore_imu_calibration *result, bore_reason *reason) {
-  bore_status status = check_fit(track, result, reason);
+  const bore_fix_track *track = fit->model.data->tracks + sensor;
+  bore_status status =
+      track->camera ? bore_judge_lens(track->camera, fit->lenses + sensor, reason) : BORE_OK;
+  if (status == BORE_OK) status = check_fit(track, result, reason);
   if (status == BORE_OK) status = check_scale(track, result, reason);
   if (status != BORE_OK || result->uncertainty.unobservable_count == 0) return status;
   bore_fail(reason, BORE_UNDERDETERMINED, "the motion does not fix the mount's ");

@@ -9,6 +9,7 @@ typedef struct {
   bore_motion_model model;
   bore_motion_state *state;
   bore_excitation excitation;
+  bore_lens_test lenses[BORE_MAX_IMU_SENSORS];
   bore_motion_covariance covariance;
 } bore_motion_fit;
 
@@ -19,7 +20,7 @@ void bore_clear_imu_calibration(bore_imu_calibration *result);
 bool bore_write_imu_calibration(bore_arena *arena, const bore_motion_fit *fit, size_t sensor,
                                 int64_t first_ns, bore_imu_calibration *result);
 
-bore_status bore_judge_imu_calibration(const bore_fix_track *track,
+bore_status bore_judge_imu_calibration(const bore_motion_fit *fit, size_t sensor,
                                        const bore_imu_calibration *result, bore_reason *reason);
 
 // As the options' `path` has it.
