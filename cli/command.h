@@ -43,6 +43,7 @@ typedef struct {
   json_t *json;        // Keys for --json, beside `status`, `reason` and `compute_s`.
   bore_reason reason;  // Why the command did not return BORE_OK.
   bool wrong_usage;
+  bool writes_to_stdout;  // An output is /dev/stdout, so the summary must go elsewhere.
   double compute_s;
 } cli_call;
 

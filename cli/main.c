@@ -1,7 +1,9 @@
 // Runs one command, and turns its outcome into text or JSON and an exit code.
 #include <boresight/cuda.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/status.h"
 #include "help.h"
@@ -143,6 +145,7 @@ static void print_text(const cli_command *command, const cli_call *call, bore_st
 
 int main(int count, char **arguments) {
   cli_elapsed_s();
+  signal(SIGXFSZ, SIG_IGN);  // The write fails instead, which has a message.
   char *summary = NULL;
   size_t summary_size = 0;
   cli_call call = {.summary = open_memstream(&summary, &summary_size), .json = json_object()};
@@ -160,6 +163,7 @@ int main(int count, char **arguments) {
                                      : run_without_command(first, second, &call);
   cli_progress_end();
   fclose(call.summary);
+  if (call.writes_to_stdout) dup2(STDERR_FILENO, STDOUT_FILENO);
   if (cli_common.json) {
     print_json(&call, status, summary);
   } else {

@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #include "base/sizes.h"
+#include "io/file.h"
 #include "io/recording/files.h"
 
 enum {
@@ -182,16 +183,21 @@ static bool named_twice(const cli_command *command, const cli_call *call, const 
   return false;
 }
 
-// The first output that would replace an input or another output, or NULL.
-static const char *clashing_output(const cli_command *command, const cli_call *call) {
+static bore_status check_output(const cli_command *command, cli_call *call, const char *output) {
+  call->writes_to_stdout |= bore_is_standard_output(output);
+  if (!named_twice(command, call, output)) return BORE_OK;
+  return cli_wrong_usage(call, "%s is an input or another output too; write to another name",
+                         output);
+}
+
+static bore_status check_outputs(const cli_command *command, cli_call *call) {
+  bore_status status = BORE_OK;
   const cli_option *option = NULL;
-  for (size_t i = 0; (option = cli_option_at(command, i)); i++) {
-    const char *output = option->output ? *option->output : NULL;
-    if (output && named_twice(command, call, output)) return output;
+  for (size_t i = 0; status == BORE_OK && (option = cli_option_at(command, i)); i++) {
+    if (option->output && *option->output) status = check_output(command, call, *option->output);
   }
-  if (!command->last_operand_is_output) return NULL;
-  const char *output = call->operands[call->operand_count - 1];
-  return named_twice(command, call, output) ? output : NULL;
+  if (status != BORE_OK || !command->last_operand_is_output) return status;
+  return check_output(command, call, call->operands[call->operand_count - 1]);
 }
 
 bore_status cli_parse(const cli_command *command, int count, char **arguments, cli_call *call) {
@@ -209,8 +215,5 @@ bore_status cli_parse(const cli_command *command, int count, char **arguments, c
     return cli_wrong_usage(call, "expected %s, but got %zu argument%s", command->operands,
                            call->operand_count, call->operand_count == 1 ? "" : "s");
   }
-  const char *clash = clashing_output(command, call);
-  if (!clash) return BORE_OK;
-  return cli_wrong_usage(call, "%s is an input or another output too; write to another name",
-                         clash);
+  return check_outputs(command, call);
 }

@@ -216,6 +216,7 @@ cdef extern from "<boresight/io.h>" nogil:
         size_t count
         bore_storage *storage
     void bore_storage_destroy(bore_storage *)
+    void bore_watch_files(c_bool (*should_stop)(void *user) noexcept nogil, void *user)
     const char *bore_type_name(bore_type)
     bore_status bore_read_cloud(const char *path, bore_cloud_data *, bore_reason *)
     bore_status bore_write_cloud(const char *path, const char *format, const bore_cloud_data *,

@@ -1,10 +1,16 @@
 # How a call into the library runs, and how its status becomes an exception.
 
+cdef extern from "pythread.h" nogil:  # Cython declares it as needing the GIL.
+    unsigned long PyThread_get_thread_ident()
+
 cdef enum:
     MOST_THREADS = 1024
 
 # Looking for Ctrl-C takes the GIL, for which a busy thread can keep us waiting 5 ms.
 cdef double SIGNAL_PERIOD_S = 0.1
+
+cdef double polled_s = 0
+cdef object interruption = None  # What a signal's handler raised, until the call ends.
 
 cdef dict SIMD_TARGETS = _choices_from(<name_at>bore_simd_name)
 
@@ -15,7 +21,11 @@ cdef str _text(const char *text):
 
 
 cdef int _check(bore_status status, const bore_reason *reason, result=None) except -1:
+    global interruption
     cdef int system_error = errno
+    if interruption is not None and _is_main_thread():
+        error, interruption = interruption, None
+        raise error
     if status == BORE_OK:
         return 0
     text = _text(reason.text)
@@ -60,6 +70,10 @@ def _drop_pool():
 cdef unsigned long main_thread = threading.main_thread().ident
 
 
+cdef bint _is_main_thread() noexcept nogil:
+    return PyThread_get_thread_ident() == main_thread
+
+
 def _become_main_thread():
     global main_thread
     main_thread = PyThread_get_thread_ident()
@@ -79,32 +93,35 @@ cdef double _now_s() noexcept nogil:
 cdef class _Call:
     cdef bore_compute compute
     cdef _Pool pool
-    cdef double started_s, polled_s
-    cdef object interruption  # What a signal's handler raised.
+    cdef double started_s
 
     cdef int finish(self, bore_status status, const bore_reason *reason, result=None) except -1:
-        if self.interruption is None:
-            return _check(status, reason, result)
-        interruption, self.interruption = self.interruption, None
-        raise interruption
+        return _check(status, reason, result)
 
 
-cdef bint _handler_raises(void *call) noexcept with gil:
+cdef void _run_handlers() noexcept with gil:
+    global interruption
     try:
         PyErr_CheckSignals()
     except BaseException as error:
-        (<_Call>call).interruption = error
-    return (<_Call>call).interruption is not None
+        interruption = error
 
 
-cdef c_bool _should_stop(void *call) noexcept nogil:
-    if (<_Call>call).interruption is not None:
-        return True
-    cdef double now_s = _now_s()
-    if now_s - (<_Call>call).polled_s < SIGNAL_PERIOD_S:
+cdef c_bool _should_stop(void *unused) noexcept nogil:
+    """Only the main thread handles signals. A daemon thread that took the GIL while Python exits
+    would be ended in the middle of the work.
+    """
+    global polled_s
+    if not _is_main_thread():
         return False
-    (<_Call>call).polled_s = now_s
-    return _handler_raises(call)
+    cdef double now_s = _now_s()
+    if interruption is None and now_s - polled_s >= SIGNAL_PERIOD_S:
+        polled_s = now_s
+        _run_handlers()
+    return interruption is not None
+
+
+bore_watch_files(_should_stop, NULL)
 
 
 cdef dict DEVICES = {"cpu": 0, "cuda": 1}
@@ -121,6 +138,7 @@ cdef const bore_device *_device_of(name) except? NULL:
 
 
 cdef _Call _begin(threads):
+    global polled_s
     cdef _Call call = _Call.__new__(_Call)
     cdef size_t count = 0 if threads is None else _whole(threads, "threads", 0, MOST_THREADS)
     if count != 1:
@@ -129,10 +147,8 @@ cdef _Call _begin(threads):
     cdef const char *simd = getenv("BORESIGHT_SIMD")
     if simd and simd[0]:
         call.compute.simd = <bore_simd>_choice(_text(simd), "BORESIGHT_SIMD", SIMD_TARGETS)
-    # Only the main thread handles signals. A daemon thread that took the GIL while Python exits
-    # would be ended in the middle of the work.
-    if <unsigned long>PyThread_get_thread_ident() == main_thread:
-        call.compute.should_stop = _should_stop
-        call.compute.user = <void *>call
-    call.started_s = call.polled_s = _now_s()
+    call.compute.should_stop = _should_stop
+    call.started_s = _now_s()
+    if _is_main_thread():
+        polled_s = call.started_s
     return call

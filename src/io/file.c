@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +11,25 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/recording/bytes.h"
 #include "io/text/span.h"
 
 // Up to this much is read from a pipe or a device, which has no size to go by.
 enum { STREAM_LIMIT_BYTES = 1 << 30 };
+
+static struct {
+  bool (*should_stop)(void *user);
+  void *user;
+} watcher;
+
+void bore_watch_files(bool (*should_stop)(void *user), void *user) {
+  watcher.should_stop = should_stop;
+  watcher.user = user;
+}
+
+bore_status bore_ask_watcher(void) {
+  return watcher.should_stop && watcher.should_stop(watcher.user) ? BORE_CANCELLED : BORE_OK;
+}
 
 void bore_storage_destroy(bore_storage *storage) {
   if (!storage) return;
@@ -39,29 +55,64 @@ bore_status bore_system_failure(bore_reason *reason, const char *verb, const cha
   const int error = errno;
   bore_fail(reason, BORE_FILE_ERROR, "cannot %s %s: %s", verb, path, strerror(error));
   if (error == ENOENT) bore_reason_append(reason, "; check the path");
+  if (error == ENOSPC || error == EDQUOT) bore_reason_append(reason, "; make room on the disk");
   errno = error;
   return BORE_FILE_ERROR;
+}
+
+bore_status bore_explain_shortfall(bore_reason *reason, bore_status status, const char *doing,
+                                   const char *path) {
+  if (status == BORE_CANCELLED) return bore_fail(reason, status, "cancelled");
+  if (status != BORE_NO_MEMORY) return status;
+  return bore_fail(reason, status, "out of memory while %s %s; free some, or split the data", doing,
+                   path);
+}
+
+// Appends up to `size` bytes. A pipe may stay silent for ever, so it is not waited for unwatched.
+static bore_status read_piece(bore_input *input, int descriptor, size_t size, bool *has_ended) {
+  enum { PATIENCE_MS = 100, MOST_BYTES = 16 << 20 };
+  if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, PATIENCE_MS) > 0) {
+    const ssize_t got =
+        read(descriptor, input->bytes + input->size, bore_min_size(size, MOST_BYTES));
+    if (got < 0 && errno != EINTR) return bore_system_failure(input->reason, "read", input->path);
+    if (got > 0) input->size += (size_t)got;
+    *has_ended = got == 0;
+  }
+  return bore_ask_watcher();
+}
+
+static bore_status read_sized(bore_input *input, int descriptor, size_t size) {
+  input->bytes = BORE_NEW(&input->storage->file, char, size + 1);
+  bore_status status = input->bytes ? BORE_OK : BORE_NO_MEMORY;
+  for (bool has_ended = false; status == BORE_OK && !has_ended && input->size < size;) {
+    status = read_piece(input, descriptor, size - input->size, &has_ended);
+  }
+  return status;
+}
+
+static bore_status read_stream(bore_input *input, int descriptor) {
+  enum { PIECE_BYTES = 1 << 16 };
+  bore_buffer buffer = {0};
+  bore_status status = BORE_OK;
+  for (bool has_ended = false; status == BORE_OK && !has_ended; buffer.size = input->size) {
+    const bool has_room = bore_buffer_extend(&buffer, PIECE_BYTES + 1);
+    input->bytes = buffer.data;
+    status = has_room ? read_piece(input, descriptor, PIECE_BYTES, &has_ended) : BORE_NO_MEMORY;
+    if (input->size <= STREAM_LIMIT_BYTES) continue;
+    status = bore_refuse(input, 0, "a pipe may hold up to 1 GiB; save the data to a file");
+  }
+  return bore_arena_tie_in(&input->storage->file, free, buffer.data) ? status : BORE_NO_MEMORY;
 }
 
 static bore_status read_up_to(bore_input *input, int descriptor, size_t limit) {
   struct stat about;
   if (fstat(descriptor, &about) != 0)
     return bore_system_failure(input->reason, "read", input->path);
-  const bool sized = S_ISREG(about.st_mode);
-  const size_t capacity = sized ? bore_min_size((size_t)about.st_size, limit) : STREAM_LIMIT_BYTES;
-  input->bytes = BORE_NEW(&input->storage->file, char, capacity + 1);
-  if (!input->bytes) return BORE_NO_MEMORY;
-
-  while (input->size < capacity) {
-    const ssize_t got = read(descriptor, input->bytes + input->size, capacity - input->size);
-    if (got == 0) break;
-    if (got > 0) input->size += (size_t)got;
-    if (got < 0 && errno != EINTR) return bore_system_failure(input->reason, "read", input->path);
-  }
+  const size_t size = bore_min_size((size_t)about.st_size, limit);
+  const bore_status status =
+      S_ISREG(about.st_mode) ? read_sized(input, descriptor, size) : read_stream(input, descriptor);
+  if (status != BORE_OK) return status;
   input->bytes[input->size] = '\0';
-  if (!sized && input->size == capacity) {
-    return bore_refuse(input, 0, "a pipe may hold up to 1 GiB; save the data to a file");
-  }
   if (input->size == 0) return bore_refuse(input, 0, "the file is empty; copy or export it again");
   return BORE_OK;
 }
@@ -100,9 +151,7 @@ bore_status bore_input_peek(bore_input *input, const char *path) {
 }
 
 bore_status bore_input_finish(bore_input *input, bore_status status, bore_storage **storage) {
-  if (status == BORE_NO_MEMORY) {
-    bore_fail(input->reason, status, "%s does not fit in memory; split it", input->path);
-  }
+  bore_explain_shortfall(input->reason, status, "reading", input->path);
   if (status == BORE_OK && storage) {
     *storage = input->storage;
   } else {
@@ -130,67 +179,6 @@ bore_status bore_expect_records(const bore_input *input, size_t start, uint64_t 
                      "the header promises %llu %s, but the file ends at byte %zu, with room for "
                      "%zu; it is cut short or its header is wrong, so copy or export it again",
                      (unsigned long long)count, what, input->size, room);
-}
-
-// Creates a file of a new name beside the final one, so that renaming it is one atomic step.
-static FILE *open_draft(bore_output *output) {
-  const char *slash = strrchr(output->final_path, '/');
-  const int folder_length = slash ? (int)(slash + 1 - output->final_path) : 0;
-  const size_t size = (size_t)folder_length + 64;
-  output->draft_path = malloc(size);
-  if (!output->draft_path) return NULL;
-  for (unsigned attempt = 0;; attempt++) {
-    snprintf(output->draft_path, size, "%.*s.boresight-%ld-%u.part", folder_length,
-             output->final_path, (long)getpid(), attempt);
-    FILE *stream = fopen(output->draft_path, "wbxe");
-    if (stream || errno != EEXIST) return stream;
-  }
-}
-
-static FILE *open_stream(bore_output *output) {
-  struct stat old;
-  const bool exists = stat(output->path, &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) return fopen(output->path, "wbe");
-  if (exists && access(output->path, W_OK) != 0) return NULL;
-
-  // A link keeps pointing at its file, and the file keeps its permissions.
-  output->final_path = exists ? realpath(output->path, NULL) : strdup(output->path);
-  FILE *stream = output->final_path ? open_draft(output) : NULL;
-  if (stream && exists) (void)fchmod(fileno(stream), old.st_mode & 0777);
-  return stream;
-}
-
-bore_status bore_output_open(bore_output *output, const char *path, bore_reason *reason) {
-  if (reason) reason->text[0] = '\0';
-  *output = (bore_output){.path = path, .reason = reason};
-  output->stream = open_stream(output);
-  if (output->stream) return BORE_OK;
-  const bore_status status = bore_system_failure(reason, "write", path);
-  free(output->final_path);
-  free(output->draft_path);
-  return status;
-}
-
-bore_status bore_output_finish(bore_output *output, bore_status status) {
-  const char *draft = output->draft_path;
-  bool whole = status == BORE_OK && fflush(output->stream) == 0 && !ferror(output->stream);
-  whole = whole && (!draft || fsync(fileno(output->stream)) == 0);
-  whole = fclose(output->stream) == 0 && whole;
-  whole = whole && (!draft || rename(draft, output->final_path) == 0);
-  if (!whole && status == BORE_OK)
-    status = bore_system_failure(output->reason, "write", output->path);
-  if (!whole && draft) unlink(draft);
-  free(output->final_path);
-  free(output->draft_path);
-  return status;
-}
-
-bore_status bore_write_file(const char *path, const void *bytes, size_t size, bore_reason *reason) {
-  bore_output output;
-  const bore_status status = bore_output_open(&output, path, reason);
-  if (status != BORE_OK) return status;
-  fwrite(bytes, 1, size, output.stream);
-  return bore_output_finish(&output, BORE_OK);
 }
 
 bool bore_path_ends_with(const char *path, const char *ending) {

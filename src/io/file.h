@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/arena.h"
+#include "io/draft.h"
 
 struct bore_storage {
   bore_arena arena;
@@ -43,6 +44,14 @@ __attribute__((format(printf, 3, 4))) bore_status bore_refuse(const bore_input *
 // BORE_FILE_ERROR, with `errno` in words. The verb is such as "read".
 bore_status bore_system_failure(bore_reason *reason, const char *verb, const char *path);
 
+// Passes a status on, and gives a reason to BORE_NO_MEMORY and BORE_CANCELLED, which steps return
+// without one. `doing` is such as "reading".
+bore_status bore_explain_shortfall(bore_reason *reason, bore_status status, const char *doing,
+                                   const char *path);
+
+// BORE_CANCELLED if the watcher of bore_watch_files() wants that. Long loops ask now and then.
+bore_status bore_ask_watcher(void);
+
 // Adds to a warning, with a semicolon between the entries.
 __attribute__((format(printf, 2, 3))) void bore_add_warning(bore_reason *warning,
                                                             const char *format, ...);
@@ -51,18 +60,24 @@ __attribute__((format(printf, 2, 3))) void bore_add_warning(bore_reason *warning
 bore_status bore_expect_records(const bore_input *input, size_t start, uint64_t count,
                                 size_t record_size, const char *what);
 
-// A file in the making. It has another name until it is complete.
+// A file in the making. It takes its place once it is complete.
 typedef struct {
   const char *path;
   FILE *stream;
-  char *final_path, *draft_path;  // NULL for a device or a pipe, which is written directly.
   bore_reason *reason;
+  char final_path[PATH_MAX];  // Where the path leads, so that a link keeps pointing at its file.
+  bool is_drafted;            // False for a device or a pipe, which is written directly.
+  bool replaces;
+  bore_draft draft;
 } bore_output;
 
 bore_status bore_output_open(bore_output *output, const char *path, bore_reason *reason);
 
 // Puts the file in place if `status` is BORE_OK and every write succeeded, and else removes it.
 bore_status bore_output_finish(bore_output *output, bore_status status);
+
+// Whether a path is such as /dev/stdout.
+bool bore_is_standard_output(const char *path);
 
 // In any letter case. `ending` is in lower case.
 bool bore_path_ends_with(const char *path, const char *ending);

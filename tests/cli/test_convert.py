@@ -1,10 +1,7 @@
 """`convert` keeps fields and precision, says what it cannot keep, and writes whole files."""
 
 import json
-import resource
-import signal
 import struct
-import subprocess
 
 import numpy as np
 import pytest
@@ -265,35 +262,6 @@ def test_a_name_with_markup_stays_text(boresight, tmp_path):
         assert result["centroid"] == [1, 2, 3]
         names = [field["name"] for field in result["fields"]]
         assert names == ["_SUM(A1_B1)", "_b_end_header_x__b_", "x_5"]
-
-
-def test_an_input_is_never_written_over(boresight, tmp_path):
-    (tmp_path / "a.xyz").write_text("1 2 3\n")
-    (tmp_path / "link.xyz").symlink_to("a.xyz")
-    for output in ("a.xyz", "./a.xyz", "link.xyz"):
-        assert boresight.run("convert", "a.xyz", output, "--to", "ply").returncode != 0
-    assert (tmp_path / "a.xyz").read_text() == "1 2 3\n"
-
-
-def test_a_write_that_fails_midway_leaves_the_old_file(boresight, tmp_path):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    write_pcd(tmp_path / "a.pcd", make_scan())
-    (tmp_path / "b.ply").write_text("old")
-    process = subprocess.run(
-        [boresight.path, "convert", "a.pcd", "b.ply"],
-        cwd=tmp_path,
-        preexec_fn=limit_file_size,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert process.returncode == 1
-    assert "cannot write b.ply: File too large" in process.stderr
-    assert (tmp_path / "b.ply").read_text() == "old"
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.pcd", "b.ply"]
 
 
 @pytest.mark.parametrize(

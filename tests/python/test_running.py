@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import gc
 import multiprocessing
+import os
 import platform
 import signal
 import subprocess
@@ -83,6 +84,28 @@ def test_ctrl_c_stops_the_work(tmp_path):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, before)
     assert not (tmp_path / "report.html").exists()
+
+
+@pytest.mark.parametrize("job", ["silent pipe", "write"])
+def test_ctrl_c_stops_reading_and_writing(tmp_path, job):
+    old = tmp_path / "old.xyz"
+    old.write_text("old")
+    source, sink = os.pipe()
+    calls = {
+        "silent pipe": partial(boresight.read_cloud, f"/dev/fd/{source}"),
+        "write": partial(boresight.write_cloud, old, np.broadcast_to(np.pi, (10**7, 3))),
+    }
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.02)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            calls[job]()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+        os.close(source)
+        os.close(sink)
+    assert old.read_text() == "old"
 
 
 def test_python_exits_while_a_daemon_thread_works():

@@ -122,9 +122,8 @@ bore_status bore_write_cloud(const char *path, const char *format_name, const bo
   bore_writer writer = {.data = data, .path = path, .stream = output.stream, .result = result};
   status = bore_writer_start(&writer);
   if (status == BORE_OK) status = format->write(&writer);
-  if (writer.arena.exhausted) {
-    status = bore_fail(&result->reason, BORE_NO_MEMORY, "out of memory while writing %s", path);
-  }
+  if (writer.arena.exhausted) status = BORE_NO_MEMORY;
+  if (writer.is_cancelled) status = BORE_CANCELLED;
   result->points = writer.count;
   bore_arena_free(&writer.arena);
   return bore_output_finish(&output, status);

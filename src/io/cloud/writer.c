@@ -5,9 +5,6 @@
 #include "io/cloud/reader.h"
 #include "io/text/number.h"
 
-// Points are gathered in blocks of about this size, which stay in the cache.
-enum { BLOCK_BYTES = 256 << 10 };
-
 const char *bore_writer_name(bore_writer *writer, const char *name, const char *suffix) {
   char *joined = BORE_NEW(&writer->arena, char, strlen(name) + strlen(suffix) + 1);
   if (!joined) return "";
@@ -153,19 +150,43 @@ void bore_writer_keep_roles(bore_writer *writer, const bore_role *roles, size_t 
   writer->fields.count = 3 + role_count;
 }
 
+bool bore_writer_put(bore_writer *writer, const void *bytes, size_t size) {
+  writer->is_cancelled |= bore_ask_watcher() != BORE_OK;
+  return !writer->is_cancelled && fwrite(bytes, 1, size, writer->stream) == size;
+}
+
+// Whether the fields lie in memory as they will in the file.
+static bool lie_as_records(bore_field_list fields, size_t record_size) {
+  uintptr_t next = (uintptr_t)fields.items[0].data;
+  for (const bore_field *field = fields.items; field < fields.items + fields.count; field++) {
+    const size_t size = bore_type_size(field->type);
+    if ((uintptr_t)field->data != next || field->point_stride != (ptrdiff_t)record_size ||
+        (field->width > 1 && field->value_stride != (ptrdiff_t)size)) {
+      return false;
+    }
+    next += field->width * size;
+  }
+  return true;
+}
+
+static void gather_records(bore_field_list fields, size_t first, size_t count, char *to) {
+  const size_t record_size = bore_record_size(fields);
+  for (const bore_field *field = fields.items; field < fields.items + fields.count; field++) {
+    bore_field_copy(field, first, count, to, record_size);
+    to += field->width * bore_type_size(field->type);
+  }
+}
+
 void bore_write_records(bore_writer *writer) {
-  const size_t record_size = bore_record_size(writer->fields);
-  const size_t block_points = BLOCK_BYTES / bore_max_size(record_size, 1);
-  char *block = BORE_NEW(&writer->arena, char, BLOCK_BYTES);
+  const size_t record_size = bore_max_size(bore_record_size(writer->fields), 1);
+  const bool is_packed = lie_as_records(writer->fields, record_size);
+  const size_t block_points = (is_packed ? 64U : 1U) * (BORE_WRITER_BLOCK_BYTES / record_size);
+  char *block = BORE_NEW(&writer->arena, char, BORE_WRITER_BLOCK_BYTES);
   for (size_t first = 0; block && first < writer->count; first += block_points) {
     const size_t count = bore_min_size(block_points, writer->count - first);
-    char *to = block;
-    for (size_t f = 0; f < writer->fields.count; f++) {
-      const bore_field *field = &writer->fields.items[f];
-      bore_field_copy(field, first, count, to, record_size);
-      to += field->width * bore_type_size(field->type);
-    }
-    if (fwrite(block, record_size, count, writer->stream) < count) return;
+    if (!is_packed) gather_records(writer->fields, first, count, block);
+    const char *records = is_packed ? bore_field_bytes(writer->fields.items, first) : block;
+    if (!bore_writer_put(writer, records, count * record_size)) return;
   }
 }
 
@@ -183,7 +204,7 @@ static char *print_value(char *text, const char *bytes, bore_type type) {
 
 void bore_write_lines(bore_writer *writer, char separator) {
   const size_t longest_line = bore_record_size(writer->fields) * (BORE_NUMBER_BYTES + 1);
-  char *block = BORE_NEW(&writer->arena, char, BLOCK_BYTES + longest_line);
+  char *block = BORE_NEW(&writer->arena, char, BORE_WRITER_BLOCK_BYTES + longest_line);
   char *end = block;
   for (size_t i = 0; block && i < writer->count; i++) {
     for (size_t f = 0; f < writer->fields.count; f++) {
@@ -195,8 +216,8 @@ void bore_write_lines(bore_writer *writer, char separator) {
     }
     end[-1] = '\n';
     const size_t size = (size_t)(end - block);
-    if (size < BLOCK_BYTES && i + 1 < writer->count) continue;
-    if (fwrite(block, 1, size, writer->stream) < size) return;
+    if (size < BORE_WRITER_BLOCK_BYTES && i + 1 < writer->count) continue;
+    if (!bore_writer_put(writer, block, size)) return;
     end = block;
   }
 }

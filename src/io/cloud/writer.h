@@ -6,6 +6,9 @@
 
 #include "io/cloud/field.h"
 
+// Points are gathered in blocks of about this size, which stay in the cache.
+enum { BORE_WRITER_BLOCK_BYTES = 256 << 10 };
+
 // A cloud on its way to a file. A format reshapes `fields` to its own ways, and then writes them.
 // A step that runs out of memory does nothing more; the arena remembers, and the file is dropped.
 typedef struct {
@@ -15,6 +18,7 @@ typedef struct {
   bore_field_list fields;  // x, y and z come first. Names are plain, single and distinct words.
   size_t count;
   bore_arena arena;
+  bool is_cancelled;
   bore_write_cloud_result *result;
 } bore_writer;
 
@@ -38,6 +42,9 @@ void bore_writer_narrow_colour(bore_writer *writer);
 
 // Keeps x, y, z and then these roles, with zeros for any that the cloud lacks. Notes the rest.
 void bore_writer_keep_roles(bore_writer *writer, const bore_role *roles, size_t role_count);
+
+// False if the rest is not worth making, as the disk is full or the user has cancelled.
+bool bore_writer_put(bore_writer *writer, const void *bytes, size_t size);
 
 // Write each point as a binary record, or as a line of text.
 void bore_write_records(bore_writer *writer);

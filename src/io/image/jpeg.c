@@ -7,7 +7,6 @@
 
 #include <jerror.h>
 
-#include "base/status.h"
 #include "io/image/formats.h"
 
 enum { MOST_PIXELS_PER_BYTE = 8 * 64, QUALITY = 95 };  // A block takes a bit at least.
@@ -64,6 +63,7 @@ static bore_status decode(j_decompress_ptr codec, const bore_input *input,
 static bore_status try_to_decode(j_decompress_ptr codec, const bore_input *input,
                                  bore_image_reading reading, bore_image *image) {
   if (setjmp(((failure *)codec->err)->way_out) == 0) return decode(codec, input, reading, image);
+  if (codec->err->msg_code == JERR_OUT_OF_MEMORY) return BORE_NO_MEMORY;
   return bore_refuse_damaged_image(input, ((failure *)codec->err)->text);
 }
 
@@ -105,7 +105,8 @@ static bore_status write_jpeg(const bore_output *output, const bore_image *image
   const bool is_written = try_to_encode(&codec, output->stream, image);
   jpeg_destroy_compress(&codec);
   if (is_written) return BORE_OK;
-  return bore_fail(output->reason, BORE_FILE_ERROR, "cannot write %s: %s", output->path, own.text);
+  if (own.manager.msg_code == JERR_OUT_OF_MEMORY) return BORE_NO_MEMORY;
+  return bore_system_failure(output->reason, "write", output->path);
 }
 
 const bore_image_format bore_jpeg = {"jpeg", {".jpg", ".jpeg"}, {"\xFF\xD8\xFF"}, 8, 1,

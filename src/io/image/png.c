@@ -1,5 +1,6 @@
 // PNG, through libpng, which leaves by longjmp() when it fails.
 #include <png.h>
+#include <zlib.h>
 
 #include "base/status.h"
 #include "io/image/formats.h"
@@ -56,6 +57,7 @@ static bore_status try_to_decode(png_structp png, png_infop info, const bore_inp
                                  bore_image *image) {
   if (setjmp(png_jmpbuf(png)) == 0) return decode(png, info, input, image);
   const bore_reason *fault = png_get_error_ptr(png);
+  if (strstr(fault->text, " memory")) return BORE_NO_MEMORY;  // It gives no codes.
   return bore_refuse_damaged_image(input, fault->text);
 }
 
@@ -83,7 +85,7 @@ static void encode(png_structp png, png_infop info, const bore_image *image) {
   png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, (int)image->bits,
                colours[image->channels], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                PNG_FILTER_TYPE_DEFAULT);
-  png_set_compression_level(png, 1);  // Photographs hardly shrink for more effort.
+  png_set_compression_strategy(png, Z_RLE);  // In photographs, a search finds only false matches.
   png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
   png_write_info(png, info);
   use_native_byte_order(png);
@@ -103,8 +105,7 @@ static bore_status write_png(const bore_output *output, const bore_image *image)
   png_set_write_fn(png, output->stream, put_bytes, NULL);
   const bool is_written = info && try_to_encode(png, info, image);
   png_destroy_write_struct(&png, &info);
-  if (is_written) return BORE_OK;
-  return bore_fail(output->reason, BORE_NO_MEMORY, "out of memory for %s", output->path);
+  return is_written ? BORE_OK : BORE_NO_MEMORY;
 }
 
 const bore_image_format bore_png = {"png", {".png"}, {"\x89PNG"}, 16, 1, 4, read_png, write_png};

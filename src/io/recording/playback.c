@@ -71,7 +71,8 @@ static bore_status load(bore_recording *recording, reading *block) {
   recording->spare = (bore_batch){0};
   batch->bytes.size = batch->entries.size = 0;
   bore_part *part = block->from->part;
-  bore_status status = bore_recording_use(recording, part);
+  bore_status status = bore_ask_watcher();
+  if (status == BORE_OK) status = bore_recording_use(recording, part);
   if (status == BORE_OK) status = part->container->load(part, &block->from->block, batch);
   if (status != BORE_OK) return status;
 

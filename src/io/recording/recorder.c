@@ -24,7 +24,7 @@ struct bore_recorder {
 bore_status bore_recorder_open(const char *path, bore_recorder **recorder, bore_reason *reason) {
   *recorder = NULL;
   bore_recorder *opened = calloc(1, sizeof *opened + strlen(path) + 1);
-  if (!opened) return bore_fail(reason, BORE_NO_MEMORY, "out of memory while writing %s", path);
+  if (!opened) return bore_explain_shortfall(reason, BORE_NO_MEMORY, "writing", path);
   memcpy(opened->path, path, strlen(path) + 1);
   const bore_status status = bore_output_open(&opened->writer.output, opened->path, reason);
   opened->writer.output.reason = &opened->fault;
@@ -38,10 +38,8 @@ bore_status bore_recorder_open(const char *path, bore_recorder **recorder, bore_
 
 bore_status bore_recorder_status(const bore_recorder *recorder, bore_reason *reason) {
   if (recorder->status == BORE_OK) return BORE_OK;
-  if (recorder->status == BORE_NO_MEMORY) {
-    return bore_fail(reason, BORE_NO_MEMORY, "out of memory while writing %s", recorder->path);
-  }
-  return bore_fail(reason, recorder->status, "%s", recorder->fault.text);
+  bore_fail(reason, recorder->status, "%s", recorder->fault.text);
+  return bore_explain_shortfall(reason, recorder->status, "writing", recorder->path);
 }
 
 bore_status bore_recorder_finish(bore_recorder *recorder, bore_status status, bore_reason *reason) {

@@ -29,8 +29,8 @@ bore_status bore_recording_use(bore_recording *recording, bore_part *part) {
 
 bore_status bore_recording_report(const bore_recording *recording, bore_status status,
                                   bore_reason *reason) {
-  if (status == BORE_NO_MEMORY) {
-    return bore_fail(reason, status, "out of memory while reading %s", recording->contents.path);
+  if (status == BORE_NO_MEMORY || status == BORE_CANCELLED) {
+    return bore_explain_shortfall(reason, status, "reading", recording->contents.path);
   }
   if (status != BORE_OK) return bore_fail(reason, status, "%s", recording->commons.fault.text);
   if (reason) reason->text[0] = '\0';
@@ -138,6 +138,7 @@ static bore_status survey(bore_recording *recording) {
   for (size_t p = 0; status == BORE_OK && p < contents->file_count; p++) {
     status = bore_recording_use(recording, &parts[p]);
     if (status == BORE_OK) status = parts[p].container->survey(&parts[p]);
+    if (parts[p].peek_status != BORE_OK) status = parts[p].peek_status;
     if (status == BORE_BAD_INPUT && is_stillborn(recording, &parts[p])) {
       bore_warn_cut_off(&parts[p], 0);
       status = BORE_OK;
@@ -157,10 +158,9 @@ bore_status bore_recording_open(const char *path, bore_recording **recording, bo
   *recording = NULL;
   bore_recording *opened = calloc(1, sizeof *opened);
   if (opened) opened->contents.path = bore_span_copy(bore_span_of(path), &opened->commons.arena);
-  const bore_status status =
-      opened && opened->contents.path
-          ? bore_recording_report(opened, survey(opened), reason)
-          : bore_fail(reason, BORE_NO_MEMORY, "out of memory while reading %s", path);
+  const bore_status status = opened && opened->contents.path
+                                 ? bore_recording_report(opened, survey(opened), reason)
+                                 : bore_explain_shortfall(reason, BORE_NO_MEMORY, "reading", path);
   if (status != BORE_OK) {
     bore_recording_close(opened);
     return status;

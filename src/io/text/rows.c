@@ -140,7 +140,7 @@ bore_status bore_rows_read(bore_rows *rows, bore_lines *lines, const bore_input 
       if (take_count_line(rows, line)) continue;
       return refuse_row(rows, lines, line, input);
     }
-    rows->count++;
+    if (++rows->count % (1 << 16) == 0 && bore_ask_watcher() != BORE_OK) return BORE_CANCELLED;
     if (marks <= BORE_MARK_POINT) continue;
     if (first_comma_line == 0) first_comma_line = lines->number;
     if (marks & BORE_MARK_POINT) {

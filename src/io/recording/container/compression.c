@@ -1,24 +1,32 @@
 #include "io/recording/container/compression.h"
 
 #include <bzlib.h>
-#include <fcntl.h>
 #include <lz4frame.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/folder.h"
 #include "io/text/span.h"
 
-static bool expand_zstd(bore_bytes packed, char *to, size_t size) {
-  return ZSTD_decompress(to, size, packed.at, packed.size) == size;
+// In what follows, BORE_BAD_INPUT comes without a reason.
+
+static bool lacks_memory(size_t zstd_outcome) {
+  return ZSTD_getErrorCode(zstd_outcome) == ZSTD_error_memory_allocation;
 }
 
-static bool expand_lz4(bore_bytes packed, char *to, size_t size) {
+static bore_status expand_zstd(bore_bytes packed, char *to, size_t size) {
+  const size_t made = ZSTD_decompress(to, size, packed.at, packed.size);
+  if (lacks_memory(made)) return BORE_NO_MEMORY;
+  return made == size ? BORE_OK : BORE_BAD_INPUT;
+}
+
+static bore_status expand_lz4(bore_bytes packed, char *to, size_t size) {
   LZ4F_dctx *context = NULL;
-  if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION))) return false;
+  if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION))) return BORE_NO_MEMORY;
   const LZ4F_decompressOptions_t options = {.stableDst = 1};
   size_t awaited = 0;
   size_t done = 0;
@@ -31,20 +39,22 @@ static bool expand_lz4(bore_bytes packed, char *to, size_t size) {
     done += made;
   }
   LZ4F_freeDecompressionContext(context);
-  return awaited == 0 && done == size;
+  if (strstr(LZ4F_getErrorName(awaited), "allocation")) return BORE_NO_MEMORY;  // It has no code.
+  return awaited == 0 && done == size ? BORE_OK : BORE_BAD_INPUT;
 }
 
-static bool expand_bz2(bore_bytes packed, char *to, size_t size) {
+static bore_status expand_bz2(bore_bytes packed, char *to, size_t size) {
   unsigned made = (unsigned)size;
   const int outcome =
       BZ2_bzBuffToBuffDecompress(to, &made, (char *)packed.at, (unsigned)packed.size, 0, 0);
-  return outcome == BZ_OK && made == size;
+  if (outcome == BZ_MEM_ERROR) return BORE_NO_MEMORY;
+  return outcome == BZ_OK && made == size ? BORE_OK : BORE_BAD_INPUT;
 }
 
 typedef struct {
   const char *name;
   uint64_t best_ratio;  // That the format can reach, on a run of one byte.
-  bool (*expand)(bore_bytes packed, char *to, size_t size);
+  bore_status (*expand)(bore_bytes packed, char *to, size_t size);
 } codec;
 
 static const codec codecs[] = {
@@ -57,13 +67,11 @@ bore_status bore_refuse_large(const bore_part *part, uint64_t byte) {
                      (unsigned long long)byte);
 }
 
-// BORE_BAD_INPUT comes without a reason.
 static bore_status expand(const codec *with, bore_bytes packed, uint64_t size, bore_buffer *to) {
   if (size > BORE_MOST_BLOCK_BYTES || size / with->best_ratio > packed.size) return BORE_BAD_INPUT;
   to->size = 0;
   char *bytes = bore_buffer_extend(to, size);
-  if (!bytes) return BORE_NO_MEMORY;
-  return with->expand(packed, bytes, size) ? BORE_OK : BORE_BAD_INPUT;
+  return bytes ? with->expand(packed, bytes, size) : BORE_NO_MEMORY;
 }
 
 bore_status bore_expand_chunk(bore_part *part, const bore_chunk *chunk, bore_batch *batch,
@@ -110,8 +118,17 @@ static bool write_all(int descriptor, bore_bytes bytes) {
   return true;
 }
 
+static bore_status refuse_folder(const bore_part *part, const bore_draft *copy) {
+  bore_reason folder;
+  bore_fail(&folder, BORE_OK, "into %.*s", (int)copy->folder_length, copy->path);
+  bore_system_failure(part->input.reason, "write", folder.text);
+  bore_reason_append(part->input.reason, "; set TMPDIR to a folder with room to expand %s",
+                     part->input.path);
+  return BORE_FILE_ERROR;
+}
+
 // A stream that is cut short gives what it has, and the container then finds that cut short.
-static bore_status unpack(bore_part *part, ZSTD_DCtx *context, int to) {
+static bore_status unpack(bore_part *part, ZSTD_DCtx *context, const bore_draft *to) {
   bore_buffer *scratch = &part->commons->scratch;
   scratch->size = 0;
   char *room = bore_buffer_extend(scratch, BORE_USUAL_BLOCK_BYTES);
@@ -123,37 +140,32 @@ static bore_status unpack(bore_part *part, ZSTD_DCtx *context, int to) {
     do {
       out.pos = 0;
       const size_t outcome = ZSTD_decompressStream(context, &out, &in);
+      if (lacks_memory(outcome)) return BORE_NO_MEMORY;
       if (ZSTD_isError(outcome)) {
         return bore_refuse_damaged(part, start + in.pos, ZSTD_getErrorName(outcome));
       }
-      if (!write_all(to, (bore_bytes){.at = room, .size = out.pos})) {
-        return bore_system_failure(part->input.reason, "write", part->unpacked_path);
+      if (!write_all(to->descriptor, (bore_bytes){.at = room, .size = out.pos})) {
+        return refuse_folder(part, to);
       }
+      if (bore_ask_watcher() != BORE_OK) return BORE_CANCELLED;
     } while (in.pos < in.size || out.pos == out.size);
-    if (piece.size == 0) return BORE_OK;
+    if (piece.size == 0) return part->peek_status;
     start += piece.size;
   }
 }
 
-bore_status bore_unpack_part(bore_part *part) {
+bore_status bore_unpack_part(bore_part *part, bore_draft *copy) {
   const char *chosen = getenv("TMPDIR");
   const char *folder = chosen && chosen[0] ? chosen : "/var/tmp";  // /tmp may lie in memory.
-  char *path = bore_join_path(&part->commons->arena, folder, "boresight-XXXXXX");
-  if (!path) return BORE_NO_MEMORY;
-  const int copy = mkostemp(path, O_CLOEXEC);
-  bore_status status = copy < 0 ? bore_system_failure(part->input.reason, "write", path) : BORE_OK;
-  if (status == BORE_OK) {
-    part->unpacked_path = path;
-    part->is_unpacked = true;
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    status = unpack(part, context, copy);
-    ZSTD_freeDCtx(context);
-    close(part->descriptor);
-    part->descriptor = copy;
-  }
-  if (status == BORE_FILE_ERROR) {
-    bore_reason_append(part->input.reason, "; set TMPDIR to a folder with room to expand %s",
-                       part->input.path);
-  }
-  return status;
+  const char *within = bore_join_path(&part->commons->arena, folder, "");
+  if (!within) return BORE_NO_MEMORY;
+  if (!bore_draft_open(copy, within, 0600)) return refuse_folder(part, copy);
+  ZSTD_DCtx *context = ZSTD_createDCtx();
+  const bore_status status = unpack(part, context, copy);
+  ZSTD_freeDCtx(context);
+  close(part->descriptor);
+  part->descriptor = copy->descriptor;
+  part->is_unpacked = true;
+  // SQLite opens a file only by its name.
+  return status != BORE_OK || bore_draft_give_name(copy) ? status : refuse_folder(part, copy);
 }

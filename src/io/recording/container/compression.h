@@ -21,8 +21,8 @@ bool bore_is_zstd(bore_bytes start);
 // Expands a message that ROS 2 compressed by itself. The result replaces what `to` holds.
 bore_status bore_expand_message(const bore_part *part, bore_bytes packed, bore_buffer *to);
 
-// Expands a whole file into a temporary one, which becomes the part's.
-bore_status bore_unpack_part(bore_part *part);
+// Expands a whole file into a temporary one, which becomes the part's. The caller removes its name.
+bore_status bore_unpack_part(bore_part *part, bore_draft *copy);
 
 bore_status bore_refuse_large(const bore_part *part, uint64_t byte);
 

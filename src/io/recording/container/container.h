@@ -59,11 +59,10 @@ typedef struct bore_container bore_container;
 typedef struct {
   const bore_container *container;
   bore_part_commons *commons;
-  bore_input input;           // Its path, its size and where faults go. It has no bytes.
-  const char *unpacked_path;  // Of a compressed file's temporary copy, until that is open.
-  bool is_unpacked;           // Then it stays open, as the copy has no name.
-  int descriptor;             // -1 while it is closed.
-  void *state;                // The container's own.
+  bore_input input;  // Its path, its size and where faults go. It has no bytes.
+  bool is_unpacked;  // A compressed file's copy stays open, as it has no name.
+  int descriptor;    // -1 while it is closed.
+  void *state;       // The container's own.
 
   bore_buffer channels, schemas;  // Of bore_channel, by id.
   bore_buffer blocks;             // Of bore_block.
@@ -71,6 +70,7 @@ typedef struct {
 
   bore_buffer window;  // The bytes that were peeked at last.
   uint64_t window_start;
+  bore_status peek_status;  // The first failure, which must not pass for the end of the file.
 } bore_part;
 
 struct bore_container {
@@ -84,7 +84,7 @@ struct bore_container {
   bore_status (*load)(bore_part *part, const bore_block *block, bore_batch *batch);
 
   // These may be NULL. A part can be opened and closed many times, and is destroyed once.
-  bore_status (*open)(bore_part *part);
+  bore_status (*open)(bore_part *part, const char *path);
   void (*close)(bore_part *part);
   void (*destroy)(bore_part *part);
 };

@@ -76,7 +76,7 @@ static bore_status write_pending(bore_mcap_writer *writer) {
   }
   writer->position += pending->size;
   pending->size = 0;
-  return BORE_OK;
+  return bore_ask_watcher();
 }
 
 static void start_file(bore_mcap_writer *writer) {

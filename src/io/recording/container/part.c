@@ -32,14 +32,14 @@ static bore_status measure(bore_part *part) {
   return BORE_OK;
 }
 
-static bore_status recognise(bore_part *part) {
+static bore_status recognise(bore_part *part, bore_draft *unpacked) {
   if (bore_is_zstd(bore_part_peek(part, 0, SIGNATURE_BYTES))) {
-    bore_status status = bore_unpack_part(part);
+    bore_status status = bore_unpack_part(part, unpacked);
     if (status == BORE_OK) status = measure(part);
     if (status != BORE_OK) return status;
   }
   part->container = bore_container_of(bore_part_peek(part, 0, SIGNATURE_BYTES));
-  if (part->container) return BORE_OK;
+  if (part->container || part->peek_status != BORE_OK) return part->peek_status;
   return bore_refuse(
       &part->input, 0, "%s; copy or record it again",
       part->input.size == 0 ? "the file is empty" : "it does not start as MCAP or a ROS bag does");
@@ -48,13 +48,13 @@ static bore_status recognise(bore_part *part) {
 bore_status bore_part_open(bore_part *part) {
   if (part->descriptor >= 0 || (part->container && !part->container->signature)) return BORE_OK;
   part->descriptor = open(part->input.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  bore_draft unpacked = {0};
   bore_status status = measure(part);
-  if (status == BORE_OK && !part->container) status = recognise(part);
+  if (status == BORE_OK && !part->container) status = recognise(part, &unpacked);
   if (status == BORE_OK && part->container && part->container->open) {
-    status = part->container->open(part);
+    status = part->container->open(part, unpacked.has_name ? unpacked.path : part->input.path);
   }
-  if (part->unpacked_path) unlink(part->unpacked_path);
-  part->unpacked_path = NULL;
+  bore_draft_remove_name(&unpacked);
   if (status != BORE_OK) bore_part_close(part);
   return status;
 }
@@ -99,7 +99,10 @@ bore_bytes bore_part_peek(bore_part *part, uint64_t start, size_t size) {
     const size_t wide = bore_min_size(bore_max_size(size, WINDOW_BYTES), left);
     part->window_start = start;
     part->window.size = 0;
-    if (bore_part_read(part, start, wide, &part->window) != BORE_OK) {
+    if (part->peek_status == BORE_OK) {
+      part->peek_status = bore_part_read(part, start, wide, &part->window);
+    }
+    if (part->peek_status != BORE_OK) {
       part->window.size = 0;
       return bore_bytes_of("");
     }
@@ -195,7 +198,8 @@ void bore_block_count(bore_block *block, bore_channel *channel, int64_t log_ns) 
 
 bore_status bore_block_add(bore_part *part, bore_block block) {
   if (block.channel_bits == 0) return BORE_OK;
-  return bore_buffer_append(&part->blocks, &block, sizeof block) ? BORE_OK : BORE_NO_MEMORY;
+  if (!bore_buffer_append(&part->blocks, &block, sizeof block)) return BORE_NO_MEMORY;
+  return bore_ask_watcher();
 }
 
 void bore_part_forget(bore_part *part) {

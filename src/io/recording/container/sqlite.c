@@ -81,10 +81,10 @@ static void hide_cut_page(database *state) {
   sqlite3_db_config(state->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
 }
 
-static bore_status open_database(bore_part *part) {
+static bore_status open_database(bore_part *part, const char *path) {
   if (!part->state) part->state = BORE_NEW_ZEROS(&part->commons->arena, database, 1);
   database *state = part->state;
-  char *uri = state ? uri_of(part->unpacked_path ? part->unpacked_path : part->input.path) : NULL;
+  char *uri = state ? uri_of(path) : NULL;
   if (!uri) return BORE_NO_MEMORY;
   const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
   const int outcome = sqlite3_open_v2(uri, &state->handle, flags, NULL);
