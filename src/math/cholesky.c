@@ -2,44 +2,66 @@
 
 #include <math.h>
 
-static double dot(size_t n, const double *a, const double *b) {
-  double sum = 0;
-  for (size_t i = 0; i < n; i++) sum += a[i] * b[i];
-  return sum;
-}
+// Small systems wait on each division and root, so those are kept off the path from one pivot to
+// the next. A pose's size is compiled on its own, without loops.
+enum { POSE_SIZE = 6 };
 
-bool bore_cholesky_factor(size_t n, double *matrix) {
-  for (size_t i = 0; i < n; i++) {
-    double *row = matrix + i * n;
-    for (size_t j = 0; j < i; j++) {
-      const double *above = matrix + j * n;
-      row[j] = (row[j] - dot(j, row, above)) / above[j];
-    }
-    const double pivot = row[i] - dot(i, row, row);
+#define UNROLLED _Pragma("GCC unroll 6")
+
+static inline bool factor_by_columns(size_t n, double *matrix) {
+  UNROLLED for (size_t j = 0; j < n; j++) {
+    const double pivot = matrix[j * n + j];
     if (!(pivot > 0)) return false;
-    row[i] = sqrt(pivot);
+    const double inverse = 1 / pivot, root = sqrt(pivot), scale = 1 / root;
+    UNROLLED for (size_t i = n - 1; i > j; i--) {
+      double *row = matrix + i * n;
+      const double share = inverse * row[j];
+      UNROLLED for (size_t k = j + 1; k <= i; k++) row[k] -= share * matrix[k * n + j];
+      row[j] *= scale;
+    }
+    matrix[j * n + j] = root;
   }
   return true;
 }
 
-void bore_cholesky_forward(size_t n, const double *factor, double *vector) {
-  for (size_t i = 0; i < n; i++) {
+static inline void forward(size_t n, const double *restrict factor, double *restrict vector) {
+  UNROLLED for (size_t i = 0; i < n; i++) {
     const double *row = factor + i * n;
-    vector[i] = (vector[i] - dot(i, row, vector)) / row[i];
+    double rest = vector[i];
+    UNROLLED for (size_t j = 0; j < i; j++) rest -= row[j] * vector[j];
+    vector[i] = rest * (1 / row[i]);
   }
+}
+
+static inline void backward(size_t n, const double *restrict factor, double *restrict vector) {
+  UNROLLED for (size_t done = 0; done < n; done++) {
+    const size_t i = n - 1 - done;
+    const double *row = factor + i * n;
+    vector[i] *= 1 / row[i];
+    UNROLLED for (size_t j = 0; j < i; j++) vector[j] -= row[j] * vector[i];
+  }
+}
+
+bool bore_cholesky_factor(size_t n, double *matrix) {
+  return n == POSE_SIZE ? factor_by_columns(POSE_SIZE, matrix) : factor_by_columns(n, matrix);
+}
+
+void bore_cholesky_forward(size_t n, const double *factor, double *vector) {
+  forward(n, factor, vector);
 }
 
 void bore_cholesky_backward(size_t n, const double *factor, double *vector) {
-  for (size_t i = n; i-- > 0;) {
-    const double *row = factor + i * n;
-    vector[i] /= row[i];
-    for (size_t j = 0; j < i; j++) vector[j] -= row[j] * vector[i];
-  }
+  backward(n, factor, vector);
 }
 
 void bore_cholesky_solve(size_t n, const double *factor, double *vector) {
-  bore_cholesky_forward(n, factor, vector);
-  bore_cholesky_backward(n, factor, vector);
+  if (n == POSE_SIZE) {
+    forward(POSE_SIZE, factor, vector);
+    backward(POSE_SIZE, factor, vector);
+  } else {
+    bore_cholesky_forward(n, factor, vector);
+    bore_cholesky_backward(n, factor, vector);
+  }
 }
 
 // From the last row up, by L' A^-1 = L^-1, whose upper triangle holds only the diagonal.
