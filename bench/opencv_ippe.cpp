@@ -1,6 +1,7 @@
 // Times cv::solvePnP on tags: opencv_ippe FILE. The file holds doubles: the side, the camera
 // matrix, five distortion coefficients, and eight for each tag, in the order of IPPE_SQUARE. Prints
-// the seconds that one tag takes with the faster of the two IPPE methods.
+// the seconds that one tag takes with the faster of the two IPPE methods, and with its pose
+// refined.
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
@@ -25,16 +26,19 @@ int main(int count, char **arguments) {
       {-half, half, 0}, {half, half, 0}, {half, -half, 0}, {-half, -half, 0}};
   cv::setNumThreads(1);
   cv::Mat rotation, translation;
-  double least_s = INFINITY;
-  for (int repeat = 0; repeat < 8; repeat++) {
+  double least_s[2] = {INFINITY, INFINITY};
+  for (int repeat = 0; repeat < 12; repeat++) {
     const int method = repeat % 2 ? cv::SOLVEPNP_IPPE : cv::SOLVEPNP_IPPE_SQUARE;
+    const bool refines = repeat >= 8;
     const double start_s = cpu_time_s();
     for (size_t tag = 0; tag < tags; tag++) {
       const cv::Mat corners(4, 1, CV_64FC2, &values[head + 8 * tag]);
       cv::solvePnP(square, corners, matrix, distortion, rotation, translation, false, method);
+      if (refines) cv::solvePnPRefineLM(square, corners, matrix, distortion, rotation, translation);
     }
-    least_s = std::min(least_s, cpu_time_s() - start_s);
+    least_s[refines] = std::min(least_s[refines], cpu_time_s() - start_s);
   }
-  std::printf("%g\n", least_s / static_cast<double>(tags));
+  std::printf("%g %g\n", least_s[0] / static_cast<double>(tags),
+              least_s[1] / static_cast<double>(tags));
   return 0;
 }

@@ -95,7 +95,7 @@ def tag_speed() -> None:
     with tempfile.NamedTemporaryFile() as file:
         parts = (tags.side_m, tags.camera.matrix, tags.camera.distortion, tags.opencv_corners)
         np.concatenate([np.ravel(part) for part in parts]).tofile(file.name)
-        peer_c_s = float(run("opencv_ippe", file.name))
+        peer_c_s, peer_refined_s = map(float, run("opencv_ippe", file.name).split())
     methods = ("SOLVEPNP_IPPE", "SOLVEPNP_IPPE_SQUARE")
     peer_python_s = min(best_cpu_s(partial(tags.opencv, method)) for method in methods) / count
     single_s = best_cpu_s(partial(tags.each, boresight.ippe), 15) / count
@@ -104,7 +104,8 @@ def tag_speed() -> None:
         ("IPPE, from C", closed_s, peer_c_s, "30x"),
         ("IPPE, from Python", single_s, peer_python_s, "5x"),
         ("IPPE, from Python in a batch", batch_s, peer_python_s, ""),
-        ("refined, with covariance, from C", refined_s, peer_c_s, ""),
+        ("refined, with covariance, from C", refined_s, peer_c_s, "2x"),
+        ("the same, beside IPPE and solvePnPRefineLM", refined_s, peer_refined_s, "2x"),
     ]
     print_table(
         "One tag, with undistortion",

@@ -128,10 +128,15 @@ static void add_sums(bore_pixel_sums *sums, const bore_pixel_sums *part) {
 static bore_pixel_sums sum_one_camera(const bore_reprojection *reprojection,
                                       const bore_pose *camera_from_object) {
   const bore_pixel_rows *rows = reprojection->rows;
-  if (rows->count == 0) return (bore_pixel_sums){0};
+  bore_pixel_sums sums;
+  if (rows->count <= GRAIN) {
+    BORE_KERNEL(rows->work->simd, bore_sum_pixels)
+    (reprojection, camera_from_object, (bore_chunk){.end = rows->count}, &sums);
+    return sums;
+  }
   summing job = {reprojection, camera_from_object};
   bore_parallel_for(rows->work->pool, rows->count, GRAIN, sum_chunk, &job);
-  bore_pixel_sums sums = rows->partial_sums[0];
+  sums = rows->partial_sums[0];
   for (size_t chunk = 1; chunk < bore_divide_up(rows->count, GRAIN); chunk++) {
     add_sums(&sums, &rows->partial_sums[chunk]);
   }
