@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "cloud/points.h"
 #include "describe/summary.h"
+#include "io/cloud/las_crs.h"
 #include "json.h"
 #include "math/pose.h"
 
@@ -65,6 +66,10 @@ static bore_status write_moved_source(cli_call *call, const char *path,
   source->cloud.viewpoint_m = bore_scale(estimate->scale, source->cloud.viewpoint_m);
   bore_status status = bore_cloud_data_move(source, estimate->target_from_source, &call->reason);
   if (pairs) source->cloud.points = bore_points_from_doubles(pairs, source->cloud.points.count);
+  if (estimate->target && bore_path_ends_with(path, ".las") &&
+      bore_las_take_crs(source, estimate->target)) {
+    bore_summary_line(call->summary, "frame", "%s names the target's coordinate system", path);
+  }
   bore_write_cloud_result result;
   if (status == BORE_OK) status = cli_write_cloud(call, path, NULL, source, &result);
   free(pairs);

@@ -35,6 +35,7 @@ typedef struct {
   const bore_pose_uncertainty *uncertainty;
   bore_cloud_data *source;
   bool is_paired;  // Then (0, 0, 0) is a point like any other, and no mark for a missing return.
+  const bore_cloud_data *target;  // Or NULL. A LAS output takes its coordinate system.
 } cli_estimate;
 
 // Compares with the truth, writes the output and ends the summary. Returns the command's status.

@@ -42,7 +42,8 @@ static bore_status read_guess(cli_call *call) {
 }
 
 static bore_status register_clouds(cli_call *call, bore_cloud_data *source,
-                                   const bore_cloud *target) {
+                                   const bore_cloud_data *target_data) {
+  const bore_cloud *target = &target_data->cloud;
   const bore_frame_names names = {call->operands[0], call->operands[1]};
   options.method = (bore_register_method)method;
   options.features = (bore_features)features;
@@ -60,8 +61,9 @@ static bore_status register_clouds(cli_call *call, bore_cloud_data *source,
     const bore_status written = bore_report_register(outputs.report, &about, &call->reason);
     if (written != BORE_OK) return written;
   }
-  const cli_estimate estimate = {status,     &result.reason,      result.target_from_source,
-                                 .scale = 1, &result.uncertainty, source};
+  const cli_estimate estimate = {
+      status, &result.reason,       result.target_from_source, .scale = 1, &result.uncertainty,
+      source, .target = target_data};
   return cli_outputs_finish(call, &outputs, &estimate);
 }
 
@@ -72,7 +74,7 @@ static bore_status run(cli_call *call) {
   if (status == BORE_OK && init) status = read_guess(call);
   if (status == BORE_OK) status = cli_read_cloud(call, call->operands[0], &source);
   if (status == BORE_OK) status = cli_read_cloud(call, call->operands[1], &target);
-  if (status == BORE_OK) status = register_clouds(call, &source, &target.cloud);
+  if (status == BORE_OK) status = register_clouds(call, &source, &target);
   bore_storage_destroy(source.storage);
   bore_storage_destroy(target.storage);
   return status;

@@ -11,7 +11,8 @@
 struct bore_storage {
   bore_arena arena;
   bore_arena file;  // The file's bytes, apart so that they can go once text is parsed.
-  const struct bore_las_source *las;  // What a LAS file hands on to the next one, or NULL.
+  const struct bore_las_source *las;        // What a LAS file hands on to the next one, or NULL.
+  const struct bore_las_source *las_frame;  // Another file, whose coordinate system now holds.
   bore_reason warning;
 };
 

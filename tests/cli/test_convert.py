@@ -228,6 +228,53 @@ def test_las_keeps_its_records_and_grid(boresight, tmp_path):
     assert "coordinate system" in boresight.json("convert", "a.las", "c.ply")["left_out"]
 
 
+def add_crs(path, record_id, body):
+    las = bytearray(path.read_bytes())
+    record = struct.pack("<H16sHH32s", 0, b"LASF_Projection", record_id, len(body), b"") + body
+    start, count = struct.unpack_from("<II", las, 96)
+    struct.pack_into("<II", las, 96, start + len(record), count + 1)
+    path.write_bytes(las[:start] + record + las[start:])
+
+
+@pytest.mark.parametrize(
+    ("record_id", "body", "unit"),
+    [
+        (2112, b'PROJCS["A",GEOGCS["B"],UNIT["US survey foot",0.3048006]]', "feet"),
+        (2112, b'GEOGCRS["WGS 84"]', "degrees"),
+        (34735, struct.pack("<8H", 1, 1, 0, 1, 3076, 0, 1, 9002), "feet"),
+        (34735, struct.pack("<8H", 1, 1, 0, 1, 3076, 0, 1, 9001), None),
+    ],
+)
+def test_las_in_other_units_than_metres_says_so(boresight, tmp_path, record_id, body, unit):
+    np.savetxt(tmp_path / "a.xyz", [UTM])
+    boresight.json("convert", "a.xyz", "a.las")
+    add_crs(tmp_path / "a.las", record_id, body)
+    warnings = boresight.json("info", "a.las").get("warnings")
+    assert f"coordinates in {unit}" in warnings[0] if unit else not warnings
+
+
+def test_a_registered_las_names_the_coordinate_system_of_the_target(boresight, tmp_path, simulate):
+    for scan, name in zip(simulate("register", "--points", 5000), "ab", strict=False):
+        boresight.json("convert", scan, f"{name}.las")
+        add_crs(tmp_path / f"{name}.las", 2112, f'LOCAL_CS["{name}"]'.encode())
+    boresight.json("register", "a.las", "b.las", "-o", "c.las")
+    _, named = (tmp_path / "c.las").read_bytes().split(b"LASF_Projection")
+    assert named[37:].startswith(b'LOCAL_CS["b"]')
+    assert boresight.json("info", "c.las")["points"] == boresight.json("info", "a.las")["points"]
+
+
+def test_compressed_pcd_keeps_runs_and_repeats_of_any_length(boresight, tmp_path):
+    random = np.random.default_rng(2)
+    runs = np.repeat(random.integers(0, 3000, 9000), random.geometric(0.1, 9000)).astype("f4")
+    np.column_stack([runs, 0 * runs, runs[::-1], random.random(len(runs), "f4")]).tofile(
+        tmp_path / "a.bin"
+    )
+    boresight.json("convert", "a.bin", "b.pcd", "--to", "pcd-compressed")
+    boresight.json("convert", "b.pcd", "c.bin")
+    assert (tmp_path / "c.bin").read_bytes() == (tmp_path / "a.bin").read_bytes()
+    assert (tmp_path / "b.pcd").stat().st_size < 0.35 * 16 * len(runs)
+
+
 def test_las_1_0_is_unpacked_as_its_specification_says(boresight, tmp_path):
     las = bytearray(b"LASF".ljust(227, b"\0"))
     las[24] = 1

@@ -34,10 +34,22 @@ size_t bore_type_size(bore_type type) {
   return types[type].size;
 }
 
-bool bore_type_holds(bore_type type, double value) {
+bool bore_type_holds_all(bore_type type, const double *values, size_t count) {
   if (type == BORE_TYPE_FLOAT64) return true;
-  if (type == BORE_TYPE_FLOAT32) return (float)value == value || isnan(value);
-  return value >= types[type].low && value < types[type].high && value == floor(value);
+  const double low = types[type].low;
+  const double high = types[type].high;
+  for (const double *value = values; value < values + count; value++) {
+    const bool holds = type == BORE_TYPE_FLOAT32
+                           ? (float)*value == *value || isnan(*value)
+                           : *value >= low && *value < high &&
+                                 (*value >= 0x1p52 || (double)(int64_t)*value == *value);
+    if (!holds) return false;
+  }
+  return true;
+}
+
+bool bore_type_holds(bore_type type, double value) {
+  return bore_type_holds_all(type, &value, 1);
 }
 
 #define LOAD(TYPE, c_type, ...)          \
@@ -50,6 +62,22 @@ bool bore_type_holds(bore_type type, double value) {
 double bore_load(const void *bytes, bore_type type) {
   switch (type) { FOR_EACH_TYPE(LOAD) }
   return NAN;
+}
+
+#define LOAD_BLOCK(TYPE, ...)                                                 \
+  case BORE_TYPE_##TYPE:                                                      \
+    for (size_t i = 0; i < count; i++) {                                      \
+      values[i] = bore_load(bytes + (ptrdiff_t)i * stride, BORE_TYPE_##TYPE); \
+    }                                                                         \
+    break;
+
+size_t bore_field_load(const bore_field *field, size_t first, size_t end,
+                       double values[BORE_FIELD_BLOCK]) {
+  const size_t count = bore_min_size(BORE_FIELD_BLOCK, end - first);
+  const char *bytes = bore_field_bytes(field, first);
+  const ptrdiff_t stride = field->point_stride;
+  switch (field->type) { FOR_EACH_TYPE(LOAD_BLOCK) }
+  return count;
 }
 
 #define STORE(TYPE, c_type, ...)                             \
@@ -90,6 +118,7 @@ bore_field bore_points_axis(const bore_points *points, size_t axis) {
 // Inlined with a constant size, each copy is one move.
 static inline void copy_strided(char *to, size_t to_stride, const char *from, ptrdiff_t from_stride,
                                 size_t count, size_t size) {
+#pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
     memcpy(to + i * to_stride, from + (ptrdiff_t)i * from_stride, size);
   }
@@ -99,6 +128,10 @@ void bore_field_copy(const bore_field *field, size_t first, size_t count, char *
   const size_t size = bore_type_size(field->type);
   for (size_t k = 0; count > 0 && k < field->width; k++, to += size) {
     const char *from = bore_field_bytes(field, first) + (ptrdiff_t)k * field->value_stride;
+    if (stride == size && field->point_stride == (ptrdiff_t)size) {
+      memcpy(to, from, count * size);
+      continue;
+    }
     if (size == 1) copy_strided(to, stride, from, field->point_stride, count, 1);
     if (size == 2) copy_strided(to, stride, from, field->point_stride, count, 2);
     if (size == 4) copy_strided(to, stride, from, field->point_stride, count, 4);

@@ -22,8 +22,9 @@ static inline bool bore_type_is_real(bore_type type) {
   return type == BORE_TYPE_FLOAT32 || type == BORE_TYPE_FLOAT64;
 }
 
-// Whether the type can hold this very value.
+// Whether the type can hold this very value, or each of these.
 bool bore_type_holds(bore_type type, double value);
+bool bore_type_holds_all(bore_type type, const double *values, size_t count);
 
 double bore_load(const void *bytes, bore_type type);
 
@@ -38,6 +39,12 @@ static inline const char *bore_field_bytes(const bore_field *field, size_t point
 static inline double bore_field_at(const bore_field *field, size_t point) {
   return bore_load(bore_field_bytes(field, point), field->type);
 }
+
+enum { BORE_FIELD_BLOCK = 512 };
+
+// The same for a block of points from `first` on, but none from `end` on. Returns their count.
+size_t bore_field_load(const bore_field *field, size_t first, size_t end,
+                       double values[BORE_FIELD_BLOCK]);
 
 // A field of one value a point.
 bore_field bore_scalar_field(const char *name, bore_type type, const void *data, size_t stride);

@@ -3,6 +3,7 @@
 #define BORE_IO_CLOUD_LAS_H
 
 #include "io/cloud/field.h"
+#include "io/file.h"
 #include "io/text/span.h"
 
 typedef struct __attribute__((packed)) {
@@ -52,6 +53,8 @@ enum {
   BORE_LAS_OLDEST_HEADER_SIZE = 227,
   BORE_LAS_LAST_FORMAT = 10,
   BORE_LAS_EXTRAS_ID = 4,
+  BORE_LAS_CRS_IS_WKT = 16,  // A bit of the global encoding. Formats from 6 on must set it.
+  BORE_LAS_MOST_CRS_RECORDS = 8,
   BORE_LAS_MOST_STANDARD_SLOTS = 32,
   BORE_LAS_MOST_EXTRAS = UINT16_MAX / sizeof(bore_las_extra),
 };
@@ -69,6 +72,11 @@ typedef struct {
   const bore_las_extra *extra;  // NULL for a standard attribute.
 } bore_las_slot;
 
+typedef struct {
+  bore_las_record *heading;  // That of an extended record is alike only up to its id.
+  bore_span body;
+} bore_las_crs_record;
+
 // What a file holds beside its points. The spans view its bytes.
 typedef struct bore_las_source {
   bore_las_header header;
@@ -80,6 +88,8 @@ typedef struct bore_las_source {
   uint64_t points_end;     // The byte at which that began.
   const bore_las_slot *slots;
   size_t slot_count;
+  bore_las_crs_record crs[BORE_LAS_MOST_CRS_RECORDS];  // They lie within the spans above.
+  size_t crs_count;
 } bore_las_source;
 
 // Lists the attributes of a point format, after x, y and z. Returns the size of such a point.
@@ -109,8 +119,18 @@ static inline double bore_las_decode(const bore_las_grid *grid, double stored) {
                             : stored * grid->scale + grid->offset;
 }
 
+static inline double bore_las_steps(const bore_las_grid *grid, double value) {
+  return (value - grid->offset) / grid->scale;
+}
+
+// As nearbyint(), which is a slow call unless the build may use SSE4.
+static inline double bore_las_round(double value) {
+  const double shift = copysign(0x1p52, value);
+  return fabs(value) < 0x1p52 ? value + shift - shift : value;
+}
+
 static inline double bore_las_encode(const bore_las_grid *grid, double value) {
-  return nearbyint((value - grid->offset) / grid->scale);
+  return bore_las_round(bore_las_steps(grid, value));
 }
 
 #endif

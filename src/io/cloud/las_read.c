@@ -1,6 +1,6 @@
 #include "base/sizes.h"
 #include "io/cloud/formats.h"
-#include "io/cloud/las.h"
+#include "io/cloud/las_crs.h"
 
 bool bore_is_las(const bore_input *input) {
   return strncmp(input->bytes, "LASF", 4) == 0;
@@ -53,7 +53,7 @@ static bore_status read_records(const bore_input *input, bore_las_source *las, b
   bore_span *kept = las->records;
   las->records[0] = las->records[1] = (bore_span){at, at};
   for (uint32_t r = 0; r < las->header.record_count; r++) {
-    const bore_las_record *record = (const bore_las_record *)at;
+    bore_las_record *record = (bore_las_record *)at;
     const size_t room = (size_t)(points - at);
     if (room < sizeof *record || room - sizeof *record < record->size) {
       return refuse_damage(input, (size_t)(at - input->bytes), "a variable-length record");
@@ -66,9 +66,30 @@ static bore_status read_records(const bore_input *input, bore_las_source *las, b
     } else {
       kept->end = at;
       las->record_count++;
+      bore_las_note_crs(input, las, (bore_las_crs_record){record, {at - record->size, at}});
     }
   }
   las->gap = (bore_span){at, points};
+  return BORE_OK;
+}
+
+static bore_status read_extended_records(const bore_input *input, bore_las_source *las) {
+  enum { HEADING_BYTES = 60 };
+  uint64_t start = las->header.extended_records_start;
+  for (uint32_t r = 0; r < las->header.extended_record_count; r++) {
+    uint64_t size = UINT64_MAX;
+    const size_t room = start >= las->points_end && start < input->size ? input->size - start : 0;
+    if (room >= HEADING_BYTES) {
+      memcpy(&size, input->bytes + start + offsetof(bore_las_record, size), sizeof size);
+    }
+    if (room < HEADING_BYTES || size > room - HEADING_BYTES) {
+      return refuse_damage(input, start, "an extended record");
+    }
+    char *at = input->bytes + start;
+    const bore_span body = {at + HEADING_BYTES, at + HEADING_BYTES + size};
+    bore_las_note_crs(input, las, (bore_las_crs_record){(bore_las_record *)at, body});
+    start += HEADING_BYTES + size;
+  }
   return BORE_OK;
 }
 
@@ -121,7 +142,7 @@ static bore_status find_end_of_points(const bore_input *input, bore_las_source *
   return BORE_OK;
 }
 
-// Plain values are viewed in place. Bits and scaled values are unpacked.
+// Plain values are viewed in place, and scaled ones decoded. Bits only get their room.
 static bore_field slot_as_field(const bore_las_slot *slot, const char *points,
                                 const bore_las_header *header, bore_arena *arena) {
   const size_t count = header->count;
@@ -129,13 +150,8 @@ static bore_field slot_as_field(const bore_las_slot *slot, const char *points,
                                         header->point_size);
   stored.width = slot->width;
   if (slot->bits) {
-    bore_field field;
-    char *values = bore_new_field(&field, slot->name, BORE_TYPE_UINT8, count, arena);
-    for (size_t i = 0; values && i < count; i++) {
-      const unsigned byte = (unsigned char)*bore_field_bytes(&stored, i);
-      values[i] = (char)(byte >> slot->first_bit & ((1U << slot->bits) - 1));
-    }
-    return field;
+    bore_new_field(&stored, slot->name, BORE_TYPE_UINT8, count, arena);
+    return stored;
   }
   bool is_plain = true;
   for (size_t k = 0; k < slot->width; k++)
@@ -168,6 +184,41 @@ static void restore_exact_fields(bore_field_list *fields) {
   }
 }
 
+static void unpack_bits(const bore_las_source *las, const bore_field *fields, const char *points,
+                        size_t first, size_t count) {
+  uint8_t packed[BORE_FIELD_BLOCK];
+  for (size_t s = 0; s < las->slot_count; s++) {
+    const bore_las_slot slot = las->slots[s];
+    if (!slot.bits) continue;
+    if (slot.first_bit == 0) {
+      const bore_field bytes =
+          bore_scalar_field("", BORE_TYPE_UINT8, points + slot.start, las->header.point_size);
+      bore_field_copy(&bytes, first, count, (char *)packed, 1);
+    }
+    uint8_t *values = (uint8_t *)fields[s].data + first;
+    const unsigned mask = (1U << slot.bits) - 1;
+    for (size_t i = 0; i < count; i++)
+      values[i] = (uint8_t)(packed[i] >> (slot.first_bit & 7) & mask);
+  }
+}
+
+// Block by block, so that the file's bytes pass through the cache once.
+static void unpack_points(const bore_las_source *las, const bore_field *fields, const char *points,
+                          double *xyz) {
+  const bore_las_header header = las->header;
+  bore_las_grid grids[3];
+  for (size_t k = 0; k < 3; k++) grids[k] = bore_las_grid_of(header.scale[k], header.offset[k]);
+  for (size_t first = 0; first < header.count; first += BORE_FIELD_BLOCK) {
+    const size_t count = bore_min_size(BORE_FIELD_BLOCK, header.count - first);
+    for (size_t i = first; i < first + count; i++) {
+      int32_t stored[3];
+      memcpy(stored, points + i * header.point_size, sizeof stored);
+      for (size_t k = 0; k < 3; k++) xyz[3 * i + k] = bore_las_decode(&grids[k], stored[k]);
+    }
+    unpack_bits(las, fields, points, first, count);
+  }
+}
+
 static bore_status read_points(const bore_input *input, const bore_las_source *las,
                                bore_cloud_data *data) {
   const bore_las_header *header = &las->header;
@@ -175,23 +226,18 @@ static bore_status read_points(const bore_input *input, const bore_las_source *l
   double *xyz = bore_arena_take(input->arena, header->count, 3 * sizeof *xyz);
   bore_field_list fields = {BORE_NEW(input->arena, bore_field, las->slot_count), las->slot_count};
   if (!xyz || !fields.items) return BORE_NO_MEMORY;
-  bore_las_grid grids[3];
-  for (size_t k = 0; k < 3; k++) grids[k] = bore_las_grid_of(header->scale[k], header->offset[k]);
-  for (size_t i = 0; i < header->count; i++) {
-    int32_t stored[3];
-    memcpy(stored, points + i * header->point_size, sizeof stored);
-    for (size_t k = 0; k < 3; k++) xyz[3 * i + k] = bore_las_decode(&grids[k], stored[k]);
-  }
   for (size_t s = 0; s < las->slot_count; s++) {
     fields.items[s] = slot_as_field(&las->slots[s], points, header, input->arena);
   }
+  if (input->arena->exhausted) return BORE_NO_MEMORY;
+  unpack_points(las, fields.items, points, xyz);
   restore_exact_fields(&fields);
   *data = (bore_cloud_data){
       .cloud = {bore_points_from_doubles(xyz, header->count), BORE_VIEWPOINT_NONE, {0, 0, 0}},
       .fields = fields.items,
       .field_count = fields.count,
       .format = "las"};
-  return input->arena->exhausted ? BORE_NO_MEMORY : BORE_OK;
+  return BORE_OK;
 }
 
 bore_status bore_read_las(const bore_input *input, bore_cloud_data *data) {
@@ -203,5 +249,6 @@ bore_status bore_read_las(const bore_input *input, bore_cloud_data *data) {
   if (status == BORE_OK) status = read_records(input, las, &extras);
   if (status == BORE_OK) status = read_slots(input, las, extras);
   if (status == BORE_OK) status = find_end_of_points(input, las);
+  if (status == BORE_OK) status = read_extended_records(input, las);
   return status == BORE_OK ? read_points(input, las, data) : status;
 }

@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/cloud/formats.h"
+#include "io/cloud/lzf_words.h"
 #include "io/text/number.h"
 
 // LZF's longest match gives 264 bytes for 3.
@@ -320,23 +321,26 @@ bore_status bore_write_pcd_ascii(bore_writer *writer) {
 bore_status bore_write_pcd_compressed(bore_writer *writer) {
   follow_conventions(writer, BORE_TYPE_FLOAT32);
   const size_t size = writer->count * bore_record_size(writer->fields);
-  const size_t room = size + size / 16 + 64;  // What does not compress grows by a byte in 32.
+  const size_t room = bore_lzf_room(size) + size / 1024 + writer->fields.count;  // For each block.
   if (room > UINT32_MAX) {
     return bore_fail(&writer->result->reason, BORE_BAD_INPUT,
                      "%s: compressed PCD holds up to 4 GB; write it as pcd", writer->path);
   }
-  char *values = BORE_NEW(&writer->arena, char, size);
+  char *block = BORE_NEW(&writer->arena, char, BORE_WRITER_BLOCK_BYTES);
   char *compressed = BORE_NEW(&writer->arena, char, room);
   if (!compressed) return BORE_NO_MEMORY;
-  for (size_t f = 0, start = 0; f < writer->fields.count; f++) {
+  char *end = compressed;
+  for (size_t f = 0; f < writer->fields.count; f++) {
     const size_t stride = bore_record_size((bore_field_list){&writer->fields.items[f], 1});
-    bore_field_copy(&writer->fields.items[f], 0, writer->count, values + start, stride);
-    start += writer->count * stride;
+    for (size_t first = 0, count = 0; first < writer->count; first += count) {
+      count = bore_min_size(BORE_WRITER_BLOCK_BYTES / stride, writer->count - first);
+      bore_field_copy(&writer->fields.items[f], first, count, block, stride);
+      end = bore_lzf_compress(block, count * stride, end);
+    }
   }
-  const uint32_t sizes[2] = {lzf_compress(values, (unsigned)size, compressed, (unsigned)room),
-                             (uint32_t)size};
+  const uint32_t sizes[2] = {(uint32_t)(end - compressed), (uint32_t)size};
   write_header(writer, "binary_compressed");
   fwrite(sizes, sizeof sizes, 1, writer->stream);
-  fwrite(compressed, 1, sizes[0], writer->stream);
+  bore_writer_put(writer, compressed, sizes[0]);
   return BORE_OK;
 }
