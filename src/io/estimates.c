@@ -9,21 +9,13 @@
 #define SENSOR_NAMES "sensor sensor_id camera cam source"
 #define WANTED "object, sensor, x, y, z, and sigma, or sigma_x to sigma_z, or cov_xx to cov_zz"
 
-// Each entry lists the spellings of one column. False unless all three are there.
-static bool find_three(const bore_table *table, const char *const names[3], size_t columns[3]) {
-  for (int i = 0; i < 3; i++) columns[i] = bore_table_find(table, names[i], 0);
-  return columns[0] != BORE_NO_COLUMN && columns[1] != BORE_NO_COLUMN &&
-         columns[2] != BORE_NO_COLUMN;
-}
-
 // A bare spread beside positions in another unit could be in either.
-static bore_status expect_plain_unit(const bore_table *table, size_t spread, bool is_square) {
-  const char *own = table->headings[spread].unit.text;
+static bore_status expect_plain_unit(const bore_table *table, size_t spread) {
   const char *position = table->headings[bore_table_find(table, "x", 0)].unit.text;
-  const bool is_metres = !position[0] || bore_units_per_metre(position) == 1;
-  if (own[0] ? !is_square || bore_name_among(own, "m2") : is_metres) return BORE_OK;
+  const double unit_m = bore_unit_size(position, BORE_LENGTH);
+  if (table->headings[spread].unit.text[0] || unit_m == 0 || unit_m == 1) return BORE_OK;
   return bore_refuse(table->input, table->header_line,
-                     "the unit of %s is unclear; write it as sigma [mm] or cov_xx [m2]",
+                     "the unit of %s is unclear; write it as sigma [mm] or cov_xx [mm2]",
                      table->headings[spread].name.text);
 }
 
@@ -32,8 +24,8 @@ static bore_status read_covariances(bore_table *table, const size_t *columns, si
   static const int places[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
   for (size_t c = 0; c < count; c++) {
     const double *values = NULL;
-    bore_status status = expect_plain_unit(table, columns[c], true);
-    if (status == BORE_OK) status = bore_table_reals(table, columns[c], &values);
+    bore_status status = expect_plain_unit(table, columns[c]);
+    if (status == BORE_OK) status = bore_table_si(table, columns[c], BORE_AREA, &values);
     if (status != BORE_OK) return status;
     for (size_t i = 0; i < table->rows.count; i++) {
       double(*m)[3] = estimates[i].covariance.m;
@@ -50,19 +42,19 @@ static bore_status read_spreads(bore_table *table, bore_position *estimates) {
       {"sigma_x x_sigma std_x sx sigma", "sigma_y y_sigma std_y sy sigma",
        "sigma_z z_sigma std_z sz sigma"}};
   size_t columns[6];
-  const bool has_variances = find_three(table, names[0], columns);
-  const bool has_all = find_three(table, names[1], columns + 3) && has_variances;
+  const bool has_variances = bore_table_find_all(table, names[0], 3, columns);
+  const bool has_all = bore_table_find_all(table, names[1], 3, columns + 3) && has_variances;
   const bool has_none = (columns[3] & columns[4] & columns[5]) == BORE_NO_COLUMN;
   if (has_all || (has_variances && has_none)) {
     return read_covariances(table, columns, has_all ? 6 : 3, estimates);
   }
-  if (!has_none || !find_three(table, names[2], columns)) {
+  if (!has_none || !bore_table_find_all(table, names[2], 3, columns)) {
     return bore_table_refuse_header(table, WANTED);
   }
   for (size_t axis = 0; axis < 3; axis++) {
     const double *sigmas = NULL;
-    bore_status status = expect_plain_unit(table, columns[axis], false);
-    if (status == BORE_OK) status = bore_table_metres(table, columns[axis], &sigmas);
+    bore_status status = expect_plain_unit(table, columns[axis]);
+    if (status == BORE_OK) status = bore_table_si(table, columns[axis], BORE_LENGTH, &sigmas);
     if (status != BORE_OK) return status;
     table->headings[columns[axis]].unit = (bore_excerpt){"m"};  // One column may serve all axes.
     for (size_t i = 0; i < table->rows.count; i++) {
@@ -95,18 +87,17 @@ static bore_status read_estimates(const bore_input *input, bore_estimate_table *
   bore_table table;
   bore_status status = bore_read_table(input, OBJECT_NAMES " " SENSOR_NAMES " x y z sigma", &table);
   if (status != BORE_OK) return status;
-  if (!table.headings) return bore_refuse(input, 0, "it has no header; add one with " WANTED);
   const size_t object = bore_table_find(&table, OBJECT_NAMES, 0);
   const size_t sensor = bore_table_find(&table, SENSOR_NAMES, 0);
   size_t axes[3];
-  if (!find_three(&table, (const char *const[]){"x", "y", "z"}, axes) || object == BORE_NO_COLUMN ||
-      sensor == BORE_NO_COLUMN) {
+  if (!bore_table_find_all(&table, (const char *const[]){"x", "y", "z"}, 3, axes) ||
+      object == BORE_NO_COLUMN || sensor == BORE_NO_COLUMN) {
     return bore_table_refuse_header(&table, WANTED);
   }
   bore_position *estimates = BORE_NEW_ZEROS(input->arena, bore_position, table.rows.count);
   bore_points points;
-  status = estimates ? bore_table_points(&table, axes, &points) : BORE_NO_MEMORY;
-  if (status == BORE_OK) status = read_spreads(&table, estimates);
+  status = estimates ? read_spreads(&table, estimates) : BORE_NO_MEMORY;
+  if (status == BORE_OK) status = bore_table_points(&table, axes, &points);
   if (status != BORE_OK) return status;
   for (size_t i = 0; i < points.count; i++) estimates[i].position_m = bore_point_at(&points, i);
   out->rows = (bore_estimates){.count = points.count, .estimates = estimates};

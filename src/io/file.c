@@ -139,15 +139,10 @@ bore_status bore_input_load(bore_input *input, const char *path, bore_reason *re
 }
 
 bore_status bore_input_peek(bore_input *input, const char *path) {
-  enum { PEEK_BYTES = 1 << 14 };
   *input = (bore_input){0};
   struct stat about;
   if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return BORE_FILE_ERROR;
-  const bore_status status = load(input, path, PEEK_BYTES, NULL);
-  if (status != BORE_OK || input->size < PEEK_BYTES) return status;
-  while (input->size > 0 && !strchr("\r\n", input->bytes[input->size - 1])) input->size--;
-  input->bytes[input->size] = '\0';
-  return BORE_OK;
+  return load(input, path, BORE_PEEK_BYTES, NULL);
 }
 
 bore_status bore_input_finish(bore_input *input, bore_status status, bore_storage **storage) {

@@ -31,7 +31,9 @@ bore_status bore_input_load(bore_input *input, const char *path, bore_reason *re
 // Starts an input that has storage but no bytes yet. End it likewise.
 bore_status bore_input_start(bore_input *input, const char *path, bore_reason *reason);
 
-// Loads only the first lines of a regular file, to see what it holds. It gives no reasons.
+enum { BORE_PEEK_BYTES = 1 << 16 };
+
+// Loads only the first bytes of a regular file, to see what it holds. It gives no reasons.
 bore_status bore_input_peek(bore_input *input, const char *path);
 
 // Passes the status on. Hands the memory to `storage` on success, and frees it otherwise or if

@@ -4,6 +4,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "io/text/number.h"
 #include "io/text/stamps.h"
 
 size_t bore_table_find_moments(const bore_table *table) {
@@ -45,6 +46,34 @@ const int64_t *bore_table_groups(const bore_table *table, size_t column, size_t 
     labels->names[(*count)++] = names[i];
   }
   return groups;
+}
+
+// -1 if there is none.
+static int64_t camera_named(const bore_rig *rig, const char *text) {
+  const bore_sensor *camera;
+  for (int64_t c = 0; (camera = bore_rig_camera_at(rig, (size_t)c)); c++) {
+    if (strcmp(camera->name, text) == 0) return c;
+  }
+  size_t number = 0;
+  const bool is_counted = bore_cell_count(bore_span_of(text), &number);
+  return is_counted && bore_rig_camera_at(rig, number) ? (int64_t)number : -1;
+}
+
+bore_status bore_table_cameras(const bore_table *table, size_t column, const bore_rig *rig,
+                               const int64_t **cameras) {
+  const char *const *texts = bore_table_texts(table, column);
+  int64_t *indices = BORE_NEW(table->input->arena, int64_t, table->rows.count);
+  if (!texts || !indices) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < table->rows.count; i++) {
+    indices[i] = camera_named(rig, texts[i]);
+    if (indices[i] >= 0) continue;
+    return bore_refuse(table->input, bore_table_line(table, i),
+                       "the rig has no camera '%.40s'; give its name, or count its %zu cameras "
+                       "from 0",
+                       texts[i], bore_rig_camera_count(rig));
+  }
+  *cameras = indices;
+  return BORE_OK;
 }
 
 bool bore_note_rejected(bore_labelled_row *row, const char *name) {

@@ -14,6 +14,10 @@ size_t bore_table_find_moments(const bore_table *table);
 const int64_t *bore_table_groups(const bore_table *table, size_t column, size_t moment,
                                  bore_labels *labels, size_t *count);
 
+// Each row's camera, counted among the rig's from 0. A cell holds its name, or else that number.
+bore_status bore_table_cameras(const bore_table *table, size_t column, const bore_rig *rig,
+                               const int64_t **cameras);
+
 typedef struct {
   bore_position estimate;
   const char *status;

@@ -60,6 +60,7 @@ static bore_status read_matches(const bore_input *input, bore_match_list *matche
   bore_table table;
   size_t columns[7] = {0};
   bore_status status = bore_read_table(input, known.text, &table);
+  table.has_namesakes = true;
   if (status == BORE_OK) status = find_columns(&table, columns);
   if (status == BORE_OK) status = bore_table_points(&table, columns, &matches->source);
   if (status == BORE_OK) status = bore_table_points(&table, columns + 3, &matches->target);

@@ -11,36 +11,12 @@ struct bore_pixel_layout {
 
 static bore_status find_columns(const bore_table *table, size_t columns[2 * MOST_PAIRS],
                                 size_t *per_row) {
-  *per_row = 1;
-  if (!table->headings) {
-    if (table->numeric_count != 2) {
-      return bore_refuse(table->input, 0,
-                         "its rows have %zu numbers and no header; add one that names u and v",
-                         table->numeric_count);
-    }
-    memcpy(columns, table->numeric, 2 * sizeof *columns);
-    return BORE_OK;
-  }
-  if (bore_find_corner_pixels(table, columns)) {
-    *per_row = MOST_PAIRS;
-    return BORE_OK;
-  }
+  *per_row = bore_find_corner_pixels(table, columns) ? MOST_PAIRS : 1;
+  if (*per_row == MOST_PAIRS) return BORE_OK;
   const bool has_z = bore_table_find(table, "z", 0) != BORE_NO_COLUMN;
-  columns[0] = bore_table_find(table, has_z ? BORE_U_NAMES : BORE_U_NAMES " x", 0);
-  columns[1] = bore_table_find(table, has_z ? BORE_V_NAMES : BORE_V_NAMES " y", 0);
-  if (columns[0] != BORE_NO_COLUMN && columns[1] != BORE_NO_COLUMN) return BORE_OK;
-  return bore_table_refuse_header(table, "u, v; or u0, v0 to u3, v3 for four corners");
-}
-
-// Cells keep their spelling, and so every digit of a stamp, but for a decimal comma.
-static const char *const *carried_texts(const bore_table *table, size_t column) {
-  const char *const *texts = bore_table_texts(table, column);
-  for (size_t i = 0; texts && !table->rows.columns[column].text_count && i < table->rows.count;
-       i++) {
-    char *comma = strchr(texts[i], ',');
-    if (comma) *comma = '.';
-  }
-  return texts;
+  const char *const names[] = {has_z ? BORE_U_NAMES : BORE_U_NAMES " x",
+                               has_z ? BORE_V_NAMES : BORE_V_NAMES " y"};
+  return bore_table_columns(table, names, 2, "u, v; or u0, v0 to u3, v3 for four corners", columns);
 }
 
 static bore_status lay_out(const bore_table *table, const size_t *pixel_columns,
@@ -57,7 +33,7 @@ static bore_status lay_out(const bore_table *table, const size_t *pixel_columns,
   }
   for (size_t c = 0; c < count; c++) {
     if (!columns[c].numbers)
-      columns[c] = (bore_table_column){"label", .texts = carried_texts(table, c)};
+      columns[c] = (bore_table_column){"label", .texts = bore_table_texts(table, c)};
     if (table->headings) columns[c].name = bore_span_copy(table->headings[c].text, arena);
   }
   const size_t camera = bore_table_find(table, "camera cam camera_id", 0);

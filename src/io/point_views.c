@@ -10,51 +10,6 @@
 
 static const double MAX_CELLS = 2e8;  // Of points times cameras.
 
-static bore_status read_cameras(const bore_table *table, size_t column, const bore_rig *rig,
-                                const int64_t **cameras) {
-  const size_t count = bore_rig_camera_count(rig);
-  const char *const *texts = bore_table_texts(table, column);
-  const size_t *lines = bore_table_lines(table);
-  int64_t *indices = BORE_NEW(table->input->arena, int64_t, table->rows.count);
-  if (!texts || !lines || !indices) return BORE_NO_MEMORY;
-  for (size_t i = 0; i < table->rows.count; i++) {
-    double number = bore_table_cell(table, i, column);
-    for (size_t c = 0; isnan(number) && c < count; c++) {
-      if (strcmp(bore_rig_camera_at(rig, c)->name, texts[i]) == 0) number = (double)c;
-    }
-    if (!(number >= 0 && number < (double)count && number == floor(number))) {
-      return bore_refuse(table->input, lines[i],
-                         "the rig has no camera '%.40s'; give its name, or count its %zu cameras "
-                         "from 0",
-                         texts[i], count);
-    }
-    indices[i] = (int64_t)number;
-  }
-  *cameras = indices;
-  return BORE_OK;
-}
-
-typedef struct {
-  size_t point, camera, u, v;
-} view_columns;
-
-static bore_status find_view_columns(const bore_table *table, view_columns *columns) {
-  *columns = (view_columns){0, 1, 2, 3};
-  if (!table->headings) {
-    if (table->rows.column_count == 4) return BORE_OK;
-    return bore_refuse(table->input, 0,
-                       "its rows have %zu values and no header; add one that names point, camera, "
-                       "u, v",
-                       table->rows.column_count);
-  }
-  *columns = (view_columns){
-      bore_table_find(table, POINT_NAMES, 0), bore_table_find(table, CAMERA_NAMES, 0),
-      bore_table_find(table, BORE_U_NAMES " x", 0), bore_table_find(table, BORE_V_NAMES " y", 0)};
-  const bool has_all = columns->point != BORE_NO_COLUMN && columns->camera != BORE_NO_COLUMN &&
-                       columns->u != BORE_NO_COLUMN && columns->v != BORE_NO_COLUMN;
-  return has_all ? BORE_OK : bore_table_refuse_header(table, "point, camera, u, v");
-}
-
 static bore_status make_room(const bore_input *input, size_t width, bore_point_views *views,
                              bore_vec2 **pixels) {
   if ((double)views->count * (double)width > MAX_CELLS) {
@@ -72,27 +27,30 @@ static bore_status make_room(const bore_input *input, size_t width, bore_point_v
 
 static bore_status read_views(const bore_input *input, const bore_rig *rig, bore_view_table *out) {
   bore_table table;
-  view_columns columns = {0};
+  enum { POINT, CAMERA, U, V };
+  const char *const names[] = {POINT_NAMES, CAMERA_NAMES, BORE_U_NAMES " x", BORE_V_NAMES " y"};
+  size_t columns[4] = {0};
   const double *u = NULL, *v = NULL;
   const int64_t *cameras = NULL;
   bore_status status = bore_read_table(
       input, POINT_NAMES " " CAMERA_NAMES " x y " BORE_U_NAMES " " BORE_V_NAMES, &table);
-  if (status == BORE_OK) status = find_view_columns(&table, &columns);
-  if (status == BORE_OK) status = bore_table_reals(&table, columns.u, &u);
-  if (status == BORE_OK) status = bore_table_reals(&table, columns.v, &v);
-  if (status == BORE_OK) status = read_cameras(&table, columns.camera, rig, &cameras);
+  if (status == BORE_OK)
+    status = bore_table_columns(&table, names, 4, "point, camera, u, v", columns);
+  if (status == BORE_OK) status = bore_table_reals(&table, columns[U], &u);
+  if (status == BORE_OK) status = bore_table_reals(&table, columns[V], &v);
+  if (status == BORE_OK) status = bore_table_cameras(&table, columns[CAMERA], rig, &cameras);
   if (status != BORE_OK) return status;
   const size_t moment = bore_table_find_moments(&table);
-  const size_t *lines = bore_table_lines(&table), width = bore_rig_camera_count(rig);
+  const size_t width = bore_rig_camera_count(rig);
   const int64_t *points =
-      bore_table_groups(&table, columns.point, moment, &out->labels, &out->views.count);
+      bore_table_groups(&table, columns[POINT], moment, &out->labels, &out->views.count);
   bore_vec2 *pixels = NULL;
   status = points ? make_room(input, width, &out->views, &pixels) : BORE_NO_MEMORY;
   for (size_t i = 0; pixels && cameras && status == BORE_OK && i < table.rows.count; i++) {
     bore_vec2 *pixel = &pixels[(size_t)points[i] * width + (size_t)cameras[i]];
     if (isunordered(u[i], v[i])) continue;
     if (!isnan(pixel->x) && (pixel->x != u[i] || pixel->y != v[i])) {
-      return bore_refuse(input, lines[i],
+      return bore_refuse(input, bore_table_line(&table, i),
                          "camera %d has point %.40s a second time; keep one, or tell their "
                          "moments apart with a column t",
                          (int)cameras[i], out->labels.names[points[i]]);
@@ -146,7 +104,8 @@ static bore_status read_rig_sightings(const bore_input *input, const bore_rig *r
                        "v, camera, or choose one camera with --sensor");
   }
   status = bore_table_sightings(&table, &list);
-  if (status == BORE_OK) status = read_cameras(&table, column, rig, &sightings->camera_of_row);
+  if (status == BORE_OK)
+    status = bore_table_cameras(&table, column, rig, &sightings->camera_of_row);
   sightings->points_m = list.points;
   sightings->pixels = (const bore_vec2 *)list.pixels;
   sightings->cameras = BORE_NEW(input->arena, bore_sensor_verdict, bore_rig_camera_count(rig));

@@ -6,17 +6,6 @@
 
 #define CORNER_COLUMNS "u0, v0, u1, v1, u2, v2, u3, v3"
 
-// Each entry of `names` lists the spellings of one column. False unless all are there.
-static bool find_all(const bore_table *table, const char *const *names, size_t count,
-                     size_t *columns) {
-  bool found = true;
-  for (size_t c = 0; c < count; c++) {
-    columns[c] = bore_table_find(table, names[c], 0);
-    found &= columns[c] != BORE_NO_COLUMN;
-  }
-  return found;
-}
-
 // The cells of some columns, row by row. Text is NaN, and so spoils only its own row, unless it
 // fills the column. NULL if the status is not BORE_OK.
 static double *gather(bore_table *table, const size_t *columns, size_t width, bore_status *status) {
@@ -32,26 +21,12 @@ static double *gather(bore_table *table, const size_t *columns, size_t width, bo
   return *status == BORE_OK ? values : NULL;
 }
 
-static bore_status find_sighting_columns(const bore_table *table, size_t columns[5]) {
-  if (table->headings) {
-    const char *const names[] = {"x", "y", "z", BORE_U_NAMES, BORE_V_NAMES};
-    if (find_all(table, names, 5, columns)) return BORE_OK;
-    return bore_table_refuse_header(table, "x, y, z, u, v; a flat target has 0 for each z");
-  }
-  if (table->numeric_count != 5) {
-    return bore_refuse(table->input, 0,
-                       "its rows have %zu numbers, but a point and its pixel are x, y, z, u, v; "
-                       "add a header that names them",
-                       table->numeric_count);
-  }
-  memcpy(columns, table->numeric, 5 * sizeof *columns);
-  return BORE_OK;
-}
-
 bore_status bore_table_sightings(bore_table *table, bore_sighting_list *sightings) {
+  const char *const names[] = {"x", "y", "z", BORE_U_NAMES, BORE_V_NAMES};
   size_t columns[5] = {0};
   const double *checked = NULL;
-  bore_status status = find_sighting_columns(table, columns);
+  bore_status status =
+      bore_table_columns(table, names, 5, "x, y, z, u, v; a flat target has 0 for each z", columns);
   if (status == BORE_OK) status = bore_table_points(table, columns, &sightings->points);
   if (status == BORE_OK) status = bore_table_reals(table, columns[3], &checked);
   if (status == BORE_OK) status = bore_table_reals(table, columns[4], &checked);
@@ -81,11 +56,11 @@ bool bore_find_corner_pixels(const bore_table *table, size_t columns[8]) {
     const char *names[8];
     for (size_t c = 0; c < 8; c++) {
       const size_t corner = first + c / 2;
-      snprintf(spellings[c].text, sizeof spellings[c].text, "%c%zu %c%zupx %c%zu", "uv"[c % 2],
-               corner, "uv"[c % 2], corner, "xy"[c % 2], corner);
+      snprintf(spellings[c].text, sizeof spellings[c].text, "%c%zu %c%zu", "uv"[c % 2], corner,
+               "xy"[c % 2], corner);
       names[c] = spellings[c].text;
     }
-    if (find_all(table, names, 8, columns)) return true;
+    if (bore_table_find_all(table, names, 8, columns)) return true;
   }
   return false;
 }
@@ -94,16 +69,10 @@ static bore_status find_corner_columns(const bore_table *table, corner_columns *
   columns->stamp = bore_table_find_stamps(table);
   columns->id = bore_table_find(table, "id tag_id marker_id vehicle_id tag vehicle", 0);
   columns->type = bore_table_find(table, "type", 0);
-  if (table->headings) {
-    if (bore_find_corner_pixels(table, columns->pixels)) return BORE_OK;
-    return bore_table_refuse_header(table, "t, " CORNER_COLUMNS);
-  }
+  if (bore_find_corner_pixels(table, columns->pixels)) return BORE_OK;
   const size_t count = table->numeric_count;
-  if (count < 8 || count > 10 || count != table->rows.column_count) {
-    return bore_refuse(table->input, 0,
-                       "its rows have %zu values and no header; add one that names "
-                       "t, " CORNER_COLUMNS,
-                       table->rows.column_count);
+  if (table->headings || count < 8 || count > 10 || count != table->rows.column_count) {
+    return bore_table_refuse_header(table, "t, " CORNER_COLUMNS);
   }
   memcpy(columns->pixels, table->numeric + count - 8, sizeof columns->pixels);
   if (count > 8) columns->stamp = table->numeric[0];

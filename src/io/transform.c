@@ -5,6 +5,8 @@
 #include "base/status.h"
 #include "io/motion/pose_columns.h"
 #include "io/text/number.h"
+#include "io/text/plain.h"
+#include "io/tree/tree.h"
 
 // Takes 12 or 16 numbers by rows.
 static bore_status pose_from_rows(const bore_input *input, const double *values, size_t count,
@@ -16,51 +18,41 @@ static bore_status pose_from_rows(const bore_input *input, const double *values,
   return bore_refuse(input, 0, "%s", cause.text);
 }
 
-static bool json_to_rows(const json_t *matrix, double rows[16]) {
-  bool valid = json_array_size(matrix) == 4;
-  for (size_t i = 0; valid && i < 16; i++) {
-    const json_t *row = json_array_get(matrix, i / 4);
-    valid = json_array_size(row) == 4 && json_is_number(json_array_get(row, i % 4));
-    rows[i] = json_number_value(json_array_get(row, i % 4));
-  }
-  return valid;
+// Finds out without a refusal.
+static bool holds_matrix(const bore_input *input, const bore_node *node, double rows[16]) {
+  bore_input quiet = *input;
+  quiet.reason = NULL;
+  bore_document trial = {&quiet, BORE_OK};
+  const bool is_square =
+      node->count == 4 || bore_node_number(&trial, bore_node_find(node, "rows")) == 4;
+  return is_square && bore_node_numbers(&trial, node, rows, 16) == 16 && trial.status == BORE_OK;
 }
 
-static bore_status pose_from_json(const bore_input *input, json_t *object, bore_pose *pose) {
-  const char *status = json_string_value(json_object_get(object, "status"));
-  if (status && strcmp(status, "ok") != 0 && strcmp(status, "underdetermined") != 0) {
-    return bore_refuse(input, 0, "its status is %s, so it holds no answer; make it again",
-                       bore_span_excerpt(bore_span_of(status)).text);
+// A command's JSON, or a file of OpenCV's, with one matrix among its keys.
+static bore_status read_document(const bore_input *input, bore_pose *pose) {
+  bore_document document = {input, BORE_OK};
+  const bore_node *root = bore_parse_document(&document);
+  const bore_node *status = bore_node_find(root, "status"), *scale = bore_node_find(root, "scale");
+  if (status && !bore_name_among(status->text, "ok underdetermined")) {
+    bore_document_refuse(&document, NULL, "its status is %s, so it holds no answer; make it again",
+                         bore_span_excerpt(bore_span_of(status->text)).text);
   }
-  const json_t *scale = json_object_get(object, "scale");
-  if (json_is_number(scale) && json_number_value(scale) != 1) {
-    return bore_refuse(input, 0,
-                       "it has a scale of %g, but the transform must be rigid; fit it without "
-                       "--scale",
-                       json_number_value(scale));
+  if (scale && bore_is_digit(scale->text[0]) && bore_node_number(&document, scale) != 1) {
+    bore_document_refuse(&document, NULL,
+                         "it has a scale of %g, but the transform must be rigid; fit it without "
+                         "--scale",
+                         bore_node_number(&document, scale));
   }
-  double rows[16];
+  if (!root || document.status != BORE_OK) return document.status;
+  double rows[16], candidate[16];
   size_t found = 0;
-  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-    double candidate[16];
-    if (!json_to_rows(json_object_iter_value(at), candidate)) continue;
+  for (const bore_node *node = root->first; node; node = node->next) {
+    if (!holds_matrix(input, node, candidate)) continue;
     memcpy(rows, candidate, sizeof rows);
     found++;
   }
   if (found == 1) return pose_from_rows(input, rows, 16, pose);
   return bore_refuse(input, 0, "it holds %zu matrices of 4 rows of 4; give a file with one", found);
-}
-
-static bore_status read_json(const bore_input *input, bore_span text, bore_pose *pose) {
-  json_error_t error;
-  json_t *object = json_loadb(text.start, bore_span_length(text), JSON_REJECT_DUPLICATES, &error);
-  if (!object) {
-    return bore_refuse(input, error.line > 0 ? (size_t)error.line : 0,
-                       "this is not valid JSON: %s; correct it or make it again", error.text);
-  }
-  const bore_status status = pose_from_json(input, object, pose);
-  json_decref(object);
-  return status;
 }
 
 static bore_status pose_from_only_row(bore_table *table, bore_pose *pose) {
@@ -99,20 +91,18 @@ static bore_status read_numbers(const bore_input *input, bore_pose *pose) {
       columns, count == 6 ? ", and three angles can follow many conventions" : "");
 }
 
-// A matrix as NumPy, MATLAB or JSON print it is a table once its brackets are gone.
-static void blank_brackets(const bore_input *input) {
-  for (char *at = input->bytes; (at = strpbrk(at, "[];")); at++) *at = *at == ';' ? '\n' : ' ';
+static bool is_document(const bore_input *input) {
+  const char *text = bore_lines_of(input->bytes, input->size).rest.start;
+  const char first = text[strspn(text, " \t\r\n")];
+  if (first == '{' || first == '<' || first == '[') return first != '[';
+  return bore_path_ends_with(input->path, ".yaml") || bore_path_ends_with(input->path, ".yml");
 }
 
 bore_status bore_read_transform(const char *path, bore_pose *pose, bore_reason *reason) {
   bore_input input;
-  bore_status status = bore_input_load(&input, path, reason);
-  if (status == BORE_OK) {
-    const bore_span text = bore_lines_of(input.bytes, input.size).rest;
-    const char first = text.start[strspn(text.start, " \t\r\n")];
-    if (first == '[') blank_brackets(&input);
-    status = first == '{' ? read_json(&input, text, pose) : read_numbers(&input, pose);
-  }
+  bore_status status = bore_load_text(&input, path, reason);
+  if (status == BORE_OK)
+    status = (is_document(&input) ? read_document : read_numbers)(&input, pose);
   return bore_input_finish(&input, status, NULL);
 }
 

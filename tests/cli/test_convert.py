@@ -302,13 +302,15 @@ def test_real_las_points_are_copied_byte_for_byte(boresight, tmp_path, data, nam
 
 
 def test_a_name_with_markup_stays_text(boresight, tmp_path):
-    (tmp_path / "a.csv").write_text('x,y,z,"=SUM(A1,B1)","<b>end_header\nx</b>",x\n1,2,3,4,5,6\n')
+    (tmp_path / "a.csv").write_text(
+        'x,y,z,"=SUM(A1,B1)","<b>end_header\nx</b>",n,n\n1,2,3,4,5,6,7\n'
+    )
     for name in ("b.csv", "b.ply", "b.pcd", "b.xyz"):
         boresight.json("convert", "a.csv", name)
         result = boresight.json("info", name)
         assert result["centroid"] == [1, 2, 3]
         names = [field["name"] for field in result["fields"]]
-        assert names == ["_SUM(A1_B1)", "_b_end_header_x__b_", "x_5"]
+        assert names == ["_SUM(A1_B1)", "_b_end_header_x__b_", "n", "n_6"]
 
 
 @pytest.mark.parametrize(

@@ -83,5 +83,5 @@ def test_mistakes_are_named(boresight, made):
     (boresight.folder / "a.csv").write_text("t,vx\n1,0\n2,0\n")
     assert "clock" in reason("inconsistent", made["imu"], "--odometry", "a.csv")
     (boresight.folder / "a.csv").write_text("1,0,0,0,3\n2,0,0,0,3\n")
-    assert "add a header" in reason("bad_input", made["imu"], "--ranges", "a.csv")
+    assert "no header; add one" in reason("bad_input", made["imu"], "--ranges", "a.csv")
     assert not (boresight.folder / "s.csv").exists()

@@ -80,8 +80,13 @@ SAVED_FORMS = {
     "other order": "z,x,y\n" + "".join(f"{z},{x},{y}\n" for x, y, z in ROWS),
     "comment header": "# z x y\n" + "".join(f"{z},{x},{y}\n" for x, y, z in ROWS),
     "labels": "".join(f"P{i},{x},{y},{z}\n" for i, (x, y, z) in enumerate(ROWS)),
+    "labels with spaces": "".join(
+        f"Point {i}\t{x}\t{y}\t{z}\n" for i, (x, y, z) in enumerate(ROWS)
+    ),
     "index": ",x,y,z\n" + "".join(f"{i},{x},{y},{z}\n" for i, (x, y, z) in enumerate(ROWS)),
     "notes": "x,y,z,note\n" + table(end=',"one, ""two""\nthree"\n'),
+    "python lists": str(POINTS.tolist()),
+    "wide brackets": "x\uff08m\uff09,y\uff08m\uff09,z\uff08m\uff09\n" + table(),
     "exponents": "".join(f"{x:.18e} {y:+.10E} {z:.25f}\n" for x, y, z in POINTS),
 }
 
@@ -216,9 +221,16 @@ REFUSALS = {
     "numbered_header.csv": ("0,1,2\n" + table(), "line 1: 0,1,2 may be a row"),
     "names.csv": ("lat,lon,alt\n" + table(), "line 1: the columns are named lat, lon, alt"),
     "short_header.csv": ("z,y,x\n" + table(end=",1\n"), "line 1: the header does not match"),
-    "unit.csv": ("x [px],y [px],z [px]\n" + table(), "[px], is no known length"),
+    "unit.csv": ("x [px],y [px],z [px]\n" + table(), "the unit in x [px] is not known"),
     "two_columns.csv": ("1,2\n3,4\n", "2 of the 3 numbers"),
-    "utf16.csv": (table().encode("utf-16"), "UTF-16"),
+    "no_bom.csv": (table().encode("utf-16-le"), "save it as a table in UTF-8"),
+    "cut_utf16.csv": (table().encode("utf-16")[:-1], "starts as UTF-16"),
+    "one_unit.csv": ("x (mm),y,z\n" + table(), "x (mm) has a unit and z has none"),
+    "twice.csv": ("x,y,z,x,y,z\n1,2,3,4,5,6\n", "columns 1 and 4, x and x, name the same"),
+    "chinese.txt": ("东(mm) 北(mm) 高(mm)\n" + table(" "), "named 东(mm), 北(mm), 高(mm)"),
+    "matlab.txt": ("P =\n\n   1.0e+03 *\n\n" + table(" "), "line 3: MATLAB's display"),
+    "row_names.txt": ("t x y z a b c\n1 1 2 3 4 5 6 7\n", "line 1: the header does not match"),
+    "grouped.txt": ("1\u00a0234,5\n", "no unit or grouping"),
     "preamble.csv": ("# note\n" * 10001 + table(), "up to 10000 lines"),
     "wide.csv": ("1," * 5000, "up to 4096 values"),
 }

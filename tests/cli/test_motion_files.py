@@ -43,6 +43,9 @@ def write(folder, header, *columns):
         ("", (T, 1e3 * XYZ, np.degrees(RPY[:, ::-1])), "kuka"),
         ("QW,QX,QY,QZ,Time [ms],X [mm],Y [mm],Z [mm]", (WXYZ, 1e3 * T, 1e3 * XYZ), None),
         (f"%time,{ROS}", (T, XYZ, QUAT), None),
+        ("# columns: t x y z qw qx qy qz", (T, XYZ, WXYZ), None),
+        ("# pos_x pos_y pos_z quat_w quat_x quat_y quat_z", (XYZ, WXYZ), None),
+        (ROS.replace("field", "/a/long/path/as/plotjuggler/writes/it"), (XYZ, QUAT), None),
         ("x,y,z,roll,pitch,yaw", (XYZ, RPY), None),
         ("x,y,z,yaw_deg,roll_deg,pitch_deg", (XYZ, np.degrees(RPY[:, [2, 0, 1]])), None),
         ("n,X,Y,Z,W,P,R", (T, 1e3 * XYZ, np.degrees(RPY)), "fanuc"),
@@ -76,6 +79,9 @@ def test_every_layout_gives_the_same_poses(header, columns, convention, boresigh
         ("", (MATRICES.transpose(0, 2, 1).reshape(-1, 16),), "m", "last row"),
         ("", (MATRICES.reshape(-1, 4)[:-1],), "m", "3 of 4 rows"),
         ("", (np.roll(T, 25), XYZ, QUAT), "m", "line 26: the stamps jump back"),
+        ("", (np.round(T), XYZ, QUAT), "m", "25 of 30 rows repeat the stamp"),
+        ("", (1.40364e18 + 0 * T, XYZ, QUAT), "m", "1.40364e+18 have lost their last digits"),
+        (f"{ROS},{ROS.replace('field', 'b')}", (XYZ, QUAT, XYZ, QUAT), "m", "name the same"),
         ("", (T, GYRO, ACCEL / 9.8), "m", "may be in g"),
         ("t,wx [rpm],wy,wz", (T, GYRO), "m", "rad/s or deg/s"),
     ],
@@ -84,6 +90,45 @@ def test_what_is_ambiguous_is_named(header, columns, convention, words, boresigh
     write(tmp_path, header, *columns)
     result = boresight.json("info", "a.csv", "--convention", convention, status="bad_input")
     assert words in result["reason"]
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp"),
+    [
+        ("timestamps,", "1800000000250000001"),
+        ("time,", "1800000000250.000001"),
+        ("sec,nanosec,", "1800000000,250000001"),
+        ("Time,header.stamp.secs,header.stamp.nsecs,", "1800000001.5,1800000000,250000001"),
+        ("stamp_s,stamp_ns,", "1800000000.250000001,7"),
+        (",", "2027-01-15 08:00:00.250000001"),
+        ("datetime,", "2027-01-15T16:00:00.250000001+08:00"),
+        (None, "2027/1/15 8:00:00.250000001"),
+        (None, "1800000000,250000001,odom"),  # From ros2 topic echo --csv.
+    ],
+)
+def test_every_spelling_gives_the_same_stamp(header, stamp, boresight, tmp_path):
+    names = header + "x,y,z,qx,qy,qz,qw\n" if header else ""
+    (tmp_path / "a.csv").write_text(f"{names}{stamp},1,2,3,0,0,0,1\n")
+    result = boresight.json("info", "a.csv")
+    assert result["first_stamp_ns"] == 1800000000250000001
+    assert result["first_pose"][2] == [0, 0, 1, 3]
+
+
+def test_ros_2_prints_an_imu_without_a_header(boresight, tmp_path):
+    covariance = ",0.0" * 9
+    row = f"5,250000000,,0.0,0.0,0.0,1.0{covariance},0.1,0.2,0.3{covariance},0,1,9.8{covariance}"
+    (tmp_path / "a.csv").write_text(row)
+    result = boresight.json("info", "a.csv")
+    assert (result["first_gyro_rad_s"], result["first_accel_m_s2"]) == (
+        [0.1, 0.2, 0.3],
+        [0, 1, 9.8],
+    )
+
+
+def test_a_list_of_dates_is_a_list_of_stamps(boresight, tmp_path):
+    (tmp_path / "a.txt").write_text("".join(f"2027-01-15 08:00:0{i}.5\n" for i in range(5)))
+    result = boresight.json("info", "a.txt")
+    assert (result["kind"], result["last_stamp_ns"]) == ("stamps", 1800000004500000000)
 
 
 def test_missing_and_late_rows_are_counted(boresight, tmp_path):

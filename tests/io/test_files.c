@@ -95,6 +95,9 @@ static void a_transform_reads_the_same_in_every_form(void **state) {
       "qw,qx,qy,qz,x [mm],y [mm],z [mm]\n0.7071,0,0,0.7071,1000,2000,3000",
       "[[ 0. -1.  0.  1.]\n [ 1.  0.  0.  2.]\n [ 0.  0.  1.  3.]\n [ 0.  0.  0.  1.]]",
       "[0 -1 0 1; 1 0 0 2; 0 0 1 3; 0 0 0 1]",
+      "T = [0, -1, 0, 1;\n 1, 0, 0, 2;\n 0, 0, 1, 3];\n",
+      "array([[0., -1., 0., 1.],\n  [1., 0., 0., 2.],\n  [0., 0., 1., 3.]],\n  dtype=float32)",
+      "<a><T><rows>4</rows><cols>4</cols><data>0 -1 0 1 1 0 0 2 0 0 1 3 0 0 0 1</data></T></a>",
       "{\"scale\": 1.0, \"a_from_b\": [[0,-1,0,1],[1,0,0,2],[0,0,1,3],[0,0,0,1]]}",
   };
   const bore_pose truth = {bore_rotation_from_vector((bore_vec3){0, 0, 90 * DEGREE}), {1, 2, 3}};
@@ -116,9 +119,9 @@ static void a_doubtful_transform_is_refused(void **state) {
       {"1 2 3 0 0 0 1\n1 2 3 0 0 0 1", "2 x 7"},
       {"{\"status\": \"inconsistent\"}", "no answer"},
       {"{\"scale\": 1000}", "scale of 1000"},
-      {"// pose\n{\"a\": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,1]]}", "not a number"},
+      {"// pose\n{\"a\": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,1]]}", "expected 4 values"},
       {"{\"points\": 3}", "0 matrices"},
-      {"{\n\"a\": [", "line 2"},
+      {"{\n\"a\": [\n", "line 3"},
   };
   for (size_t i = 0; i < BORE_COUNT_OF(cases); i++) {
     bore_pose pose;

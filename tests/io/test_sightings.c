@@ -64,7 +64,7 @@ static void stamps_keep_every_nanosecond_in_any_unit(void **state) {
 static void unusable_corner_tables_are_refused_with_the_cause(void **state) {
   const char *const cases[][2] = {
       {"t," HEADER "\n0," PIXELS "\nnoon," PIXELS "\n", "\"noon\" is no stamp"},
-      {"t [h]," HEADER "\n0," PIXELS "\n", "no known time"},
+      {"t [h]," HEADER "\n0," PIXELS "\n", "use s, ms, us or ns"},
       {HEADER ",qx\n" PIXELS ",0\n", "qx lacks its fellows"},
       {"u0,v0,u1\n1,2,3\n", "name them t, u0"},
       {"0," PIXELS ",0,0,0,1\n", "no header"},

@@ -61,7 +61,7 @@ def test_tables_of_matches(program, made):
     assert (
         check(numbered, "underdetermined")["sensors"] == check(text, "underdetermined")["sensors"]
     )
-    assert "'imu' is no camera" in check(text.replace(",cam1,", ",imu,"), "bad_input")["reason"]
+    assert "has no camera 'imu'" in check(text.replace(",cam1,", ",imu,"), "bad_input")["reason"]
     assert "camera_a" in check("t,u_a,v_a,u_b,v_b\n1,2,3,4,5\n", "bad_input")["reason"]
 
 

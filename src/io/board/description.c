@@ -1,11 +1,13 @@
 #include "io/board/description.h"
 
+#include <math.h>
+
 #include "base/sizes.h"
 #include "base/status.h"
 #include "board/board.h"
 #include "board/markers.h"
-#include "io/text/heading.h"
 #include "io/text/number.h"
+#include "io/text/units.h"
 
 static const struct {
   const char *names, *example;
@@ -76,8 +78,8 @@ static double take_length(fields *from, double bare_unit_m) {
   if (end == field.end && number.real <= 1) return number.real * bare_unit_m;
   if (end && end < field.end) {
     const bore_excerpt unit = bore_span_excerpt(bore_span_trim((bore_span){end, field.end}));
-    const double per_metre = bore_units_per_metre(unit.text);
-    if (per_metre > 0) return number.real / per_metre;
+    const double per_metre = 1 / bore_unit_size(unit.text, BORE_LENGTH);
+    if (isfinite(per_metre)) return number.real / per_metre;
   }
   note_fault(from, field, "a length with its unit");
   return 0;

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "io/board/description.h"
+#include "io/text/plain.h"
 #include "io/tree/tree.h"
 
 static size_t need_count(bore_document *document, const bore_node *root, const char *name) {
@@ -34,7 +35,7 @@ static void read_chessboard(bore_document *document, const bore_node *root, bore
 
 bore_status bore_read_kalibr_target(const bore_input *input, bore_board *board) {
   bore_document document = {input, BORE_OK};
-  const bore_node *root = bore_parse_yaml(&document);
+  const bore_node *root = bore_parse_document(&document);
   if (!root) return document.status;
   const bore_node *type = bore_node_find(root, "target_type");
   const char *name =
@@ -54,7 +55,7 @@ bore_status bore_read_kalibr_target(const bore_input *input, bore_board *board) 
 bool bore_is_target_file(const char *path) {
   if (!bore_path_ends_with(path, ".yaml") && !bore_path_ends_with(path, ".yml")) return false;
   bore_input input;
-  const bool found = bore_input_peek(&input, path) == BORE_OK && strstr(input.bytes, "target_type");
+  const bool found = bore_peek_text(&input, path) == BORE_OK && strstr(input.bytes, "target_type");
   bore_input_finish(&input, BORE_OK, NULL);
   return found;
 }

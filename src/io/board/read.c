@@ -6,28 +6,11 @@
 #include "base/sizes.h"
 #include "cloud/points.h"
 #include "io/board/description.h"
+#include "io/text/plain.h"
 #include "io/text/table.h"
 
-static bore_status find_columns(const bore_table *table, size_t columns[4]) {
-  const char *const names[] = {"id corner point", "x", "y", "z"};
-  if (!table->headings && table->numeric_count != 4) {
-    return bore_refuse(table->input, 0,
-                       "its rows have %zu numbers, but a board's are id, x, y, z; add a header "
-                       "that names them",
-                       table->numeric_count);
-  }
-  for (size_t c = 0; c < 4; c++) {
-    columns[c] = table->headings ? bore_table_find(table, names[c], 0) : table->numeric[c];
-    if (columns[c] == BORE_NO_COLUMN) {
-      return bore_table_refuse_header(table, "id, x, y, z; a flat board has 0 for each z");
-    }
-  }
-  return BORE_OK;
-}
-
 static bore_status refuse_row(const bore_table *table, size_t row, const char *fault) {
-  const size_t *lines = bore_table_lines(table);
-  return bore_refuse(table->input, lines ? lines[row] : 0,
+  return bore_refuse(table->input, bore_table_line(table, row),
                      "%s; give each point once, with an id from 0 to %d", fault,
                      BORE_MAX_BOARD_CORNERS - 1);
 }
@@ -57,12 +40,16 @@ static bore_status place_points(const bore_table *table, const double *ids, bore
 }
 
 static bore_status read_points(const bore_input *input, bore_board *board) {
+  const char *const names[] = {"id corner point", "x", "y", "z"};
   bore_table table;
   size_t columns[4] = {0};
   const double *ids = NULL;
   bore_points points = {0};
   bore_status status = bore_read_table(input, "id x y z", &table);
-  if (status == BORE_OK) status = find_columns(&table, columns);
+  if (status == BORE_OK) {
+    status =
+        bore_table_columns(&table, names, 4, "id, x, y, z; a flat board has 0 for each z", columns);
+  }
   if (status == BORE_OK) status = bore_table_reals(&table, columns[0], &ids);
   if (status == BORE_OK) status = bore_table_points(&table, columns + 1, &points);
   return status == BORE_OK ? place_points(&table, ids, points, board) : status;
@@ -83,7 +70,7 @@ bore_status bore_read_board(const char *text, bore_board_data *data, bore_reason
   if (!is_path(text)) return bore_parse_board(text, &data->board, reason);
   bore_input input;
   bore_reason fault;
-  bore_status status = bore_input_load(&input, text, reason);
+  bore_status status = bore_load_text(&input, text, reason);
   if (status == BORE_OK)
     status = is_document(&input) ? bore_read_kalibr_target(&input, &data->board)
                                  : read_points(&input, &data->board);

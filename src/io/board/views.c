@@ -10,8 +10,8 @@
 
 #define CAMERA_NAMES "camera cam camera_id cam_id"
 #define ID_NAMES "id corner corner_id point point_id"
-#define U_NAMES "u u_px x x_px"
-#define V_NAMES "v v_px y y_px"
+#define U_NAMES "u x"
+#define V_NAMES "v y"
 
 // Moves past a run of digits, and returns it without its leading zeros.
 static bore_span take_digits(const char **text) {
@@ -91,19 +91,10 @@ enum { CAMERA, IMAGE, ID, U, V, COLUMN_COUNT };
 
 static bore_status find_columns(const bore_table *table, size_t columns[COLUMN_COUNT]) {
   const char *const names[] = {CAMERA_NAMES, BORE_IMAGE_NAMES, ID_NAMES, U_NAMES, V_NAMES};
-  if (!table->headings && table->rows.column_count != COLUMN_COUNT) {
-    return bore_refuse(table->input, 0,
-                       "its rows have %zu values and no header; add one that names camera, image, "
-                       "id, u, v",
-                       table->rows.column_count);
-  }
-  for (size_t c = 0; c < COLUMN_COUNT; c++) {
-    columns[c] = table->headings ? bore_table_find(table, names[c], 0) : c;
-    if (c != CAMERA && columns[c] == BORE_NO_COLUMN) {
-      return bore_table_refuse_header(table, "camera, image, id, u, v");
-    }
-  }
-  return BORE_OK;
+  columns[CAMERA] = bore_table_find(table, CAMERA_NAMES, 0);
+  const size_t first = table->headings ? IMAGE : CAMERA;  // A header need name no camera.
+  return bore_table_columns(table, names + first, COLUMN_COUNT - first, "camera, image, id, u, v",
+                            columns + first);
 }
 
 typedef struct {
@@ -125,11 +116,6 @@ typedef struct {
   corner_key *keys;
   size_t key_count;
 } corner_rows;
-
-static size_t line_of(const corner_rows *rows, size_t row) {
-  const size_t *lines = bore_table_lines(&rows->table);
-  return lines ? lines[row] : 0;
-}
 
 // Each row's camera. NULL if out of memory.
 static const size_t *count_cameras(const bore_table *table, size_t column, bore_view_list *list) {
@@ -168,11 +154,11 @@ static bore_status sort_rows(corner_rows *rows, const size_t *columns, bore_view
     if (!isfinite(rows->us[i]) || !isfinite(rows->vs[i])) continue;
     const double id = rows->ids[i];
     if (!(id >= 0 && id < BORE_MAX_BOARD_CORNERS) || id != floor(id)) {
-      return bore_refuse(input, line_of(rows, i), "the id must be a whole number from 0 to %d",
-                         BORE_MAX_BOARD_CORNERS - 1);
+      return bore_refuse(input, bore_table_line(&rows->table, i),
+                         "the id must be a whole number from 0 to %d", BORE_MAX_BOARD_CORNERS - 1);
     }
     if (!rows->images[i][0] || !list->cameras[cameras[i]].name[0]) {
-      return bore_refuse(input, line_of(rows, i),
+      return bore_refuse(input, bore_table_line(&rows->table, i),
                          "the camera or the image is empty; name both on every row");
     }
     rows->keys[rows->key_count++] =
@@ -203,11 +189,11 @@ static bore_status group_rows(const corner_rows *rows, bore_view_list *list) {
       views[list->count++] =
           (bore_view){keys[k].camera, keys[k].instant, 0, ids + k, pixels + k, image};
     } else if (keys[k].id == keys[k - 1].id) {
-      return bore_refuse(input, line_of(rows, keys[k].row),
+      return bore_refuse(input, bore_table_line(&rows->table, keys[k].row),
                          "image %s has corner %zu already, on line %zu; give each picture its own "
                          "name, and each camera its own number",
                          bore_span_excerpt(bore_span_of(image)).text, keys[k].id,
-                         line_of(rows, keys[k - 1].row));
+                         bore_table_line(&rows->table, keys[k - 1].row));
     }
     views[list->count - 1].count++;
     ids[k] = (uint32_t)keys[k].id;

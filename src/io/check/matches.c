@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "io/labelled.h"
 #include "io/text/stamps.h"
 
 #define U_A "u_a ua u0"
@@ -29,15 +30,6 @@ static bool starts_frame(const row_key *keys, size_t i) {
          keys[i].cameras[1] != keys[i - 1].cameras[1];
 }
 
-// By its name, or else its number from 0.
-static const bore_sensor *camera_named(const bore_rig *rig, const char *text) {
-  const bore_sensor *sensor = bore_rig_find(rig, text);
-  if (sensor) return sensor->kind == BORE_SENSOR_CAMERA ? sensor : NULL;
-  char *end;
-  const size_t number = strtoul(text, &end, 10);
-  return end == text || *end ? NULL : bore_rig_camera_at(rig, number);
-}
-
 static bore_status read_cameras(const bore_table *table, const bore_rig *rig, size_t side,
                                 row_key *keys) {
   const size_t column = bore_table_find(table, side ? "camera_b" : "camera_a", 0);
@@ -45,26 +37,23 @@ static bore_status read_cameras(const bore_table *table, const bore_rig *rig, si
     return bore_table_refuse_header(table,
                                     "camera_a, camera_b, unless the rig has just two cameras");
   }
-  const char *const *texts = column == BORE_NO_COLUMN ? NULL : bore_table_texts(table, column);
-  if (table->input->arena->exhausted) return BORE_NO_MEMORY;
-  for (size_t row = 0; row < table->rows.count; row++) {
-    const char *text = texts ? texts[row] : "";
-    const bore_sensor *camera = texts ? camera_named(rig, text) : bore_rig_camera_at(rig, side);
-    if (camera) keys[row].cameras[side] = (size_t)(camera - rig->sensors);
-    if (camera && (side == 0 || keys[row].cameras[0] != keys[row].cameras[1])) continue;
-    const size_t *lines = bore_table_lines(table);
-    return bore_refuse(table->input, lines ? lines[row] : 0,
-                       "'%.40s' is %s; give two of the rig's cameras, by name or by number from 0",
-                       text, camera ? "matched with itself" : "no camera of the rig");
+  const int64_t *cameras = NULL;
+  const bore_status status =
+      column == BORE_NO_COLUMN ? BORE_OK : bore_table_cameras(table, column, rig, &cameras);
+  for (size_t row = 0; status == BORE_OK && row < table->rows.count; row++) {
+    const bore_sensor *camera = bore_rig_camera_at(rig, cameras ? (size_t)cameras[row] : side);
+    keys[row].cameras[side] = (size_t)(camera - rig->sensors);
+    if (side == 0 || keys[row].cameras[0] != keys[row].cameras[1]) continue;
+    return bore_refuse(table->input, bore_table_line(table, row),
+                       "%s is matched with itself; give two of the rig's cameras", camera->name);
   }
-  return BORE_OK;
+  return status;
 }
 
 static bore_status read_numbers(bore_table *table, const int64_t **stamps_ns,
                                 const double *pixels[4]) {
   static const char *const names[] = {U_A, V_A, U_B, V_B};
   static const char wanted[] = "t, camera_a, u_a, v_a, camera_b, u_b, v_b";
-  if (!table->headings) return bore_refuse(table->input, 0, "it has no header; add %s", wanted);
   const size_t stamps = bore_table_find_stamps(table);
   if (stamps == BORE_NO_COLUMN) return bore_table_refuse_header(table, wanted);
   bore_status status = bore_table_stamps(table, stamps, stamps_ns);

@@ -5,25 +5,10 @@
 #include "io/text/stamps.h"
 #include "math/vec3.h"
 
-#define GRAVITY_M_S2 9.80665
-
-static const bore_unit_names rate_units[] = {
-    {"rad/s rad_s^-1 rad/sec radps rad", 1},
-    {"deg/s deg_s^-1 deg/sec dps deg \xC2\xB0/s", M_PI / 180},
-    {0},
-};
-
-static const bore_unit_names accel_units[] = {
-    {"m/s^2 m_s^-2 m/s/s mps2 m/s\xC2\xB2", 1},
-    {"g", GRAVITY_M_S2},
-    {"mg", GRAVITY_M_S2 / 1000},
-    {0},
-};
-
 static const bore_quantity gyro = {"w g gyr gyro gyroscope omega rate *angular_velocity w_RS_S",
-                                   "x y z", rate_units};
+                                   "x y z", BORE_TURN_RATE};
 static const bore_quantity accel = {"a acc accel accelerometer *acceleration a_RS_S", "x y z",
-                                    accel_units};
+                                    BORE_ACCELERATION};
 
 typedef struct {
   size_t stamp;
@@ -46,7 +31,7 @@ static bool is_about(const bore_table *table, const size_t *columns, double size
 }
 
 static bool shows_gravity(const bore_table *table, const size_t *columns) {
-  return is_about(table, columns, GRAVITY_M_S2);
+  return is_about(table, columns, bore_unit_size("g", BORE_ACCELERATION));
 }
 
 // With the gyro's last column they look like a quaternion, but their length wavers as none does.
@@ -65,9 +50,13 @@ bool bore_table_holds_imu(const bore_table *table, bool expects_motion) {
     bore_column_set axes;
     bore_pose_columns pose;
     bore_find_named_pose(table, &pose);
-    return bore_table_find_axes(table, &gyro, &axes) && pose.position.count == 0;
+    const bool is_odometry = !expects_motion && bore_table_find(table, "vx", 0) != BORE_NO_COLUMN;
+    return !is_odometry && bore_table_find_axes(table, &gyro, &axes) && pose.position.count == 0;
   }
   const size_t count = table->numeric_count;
+  if (count == 6 && bore_table_find_stamps(table) != BORE_NO_COLUMN) {
+    return shows_gravity(table, table->numeric) || shows_gravity(table, table->numeric + 3);
+  }
   if ((count != 4 && count != 7) || !bore_table_ascends(table)) return false;
   if (count == 4) return expects_motion;
   return shows_gravity(table, table->numeric + 4) || shows_gravity(table, table->numeric + 1) ||
@@ -80,28 +69,23 @@ static bore_column_set three_from(const size_t *columns) {
 
 static bore_status find_columns(const bore_table *table, imu_columns *columns) {
   *columns = (imu_columns){.stamp = bore_table_find_stamps(table)};
-  if (!table->headings) {
-    if (table->numeric_count != 4 && table->numeric_count != 7) {
-      return bore_refuse(table->input, 0,
-                         "its rows have %zu numbers, but a sample is t, wx, wy, wz and perhaps ax, "
-                         "ay, az; add a header that names them",
-                         table->numeric_count);
-    }
-    const size_t *numeric = table->numeric;
-    const bool has_accel = table->numeric_count == 7;
+  const bool has_dates = columns->stamp != BORE_NO_COLUMN;
+  const size_t count = table->numeric_count + has_dates;
+  if (!table->headings && (count == 4 || count == 7)) {
+    const size_t *first = table->numeric + !has_dates, *second = first + 3;
     const bool accel_is_first =
-        has_accel && shows_gravity(table, numeric + 1) && !shows_gravity(table, numeric + 4);
-    columns->stamp = numeric[0];
-    columns->gyro = three_from(numeric + (accel_is_first ? 4 : 1));
-    if (has_accel) columns->accel = three_from(numeric + (accel_is_first ? 1 : 4));
+        count == 7 && shows_gravity(table, first) && !shows_gravity(table, second);
+    if (!has_dates) columns->stamp = table->numeric[0];
+    columns->gyro = three_from(accel_is_first ? second : first);
+    if (count == 7) columns->accel = three_from(accel_is_first ? first : second);
     return BORE_OK;
   }
   if (!bore_table_find_axes(table, &gyro, &columns->gyro) || columns->stamp == BORE_NO_COLUMN) {
     return bore_table_refuse_header(table, "t, wx, wy, wz and perhaps ax, ay, az");
   }
   bore_table_find_axes(table, &accel, &columns->accel);
-  const bore_status status = bore_expect_known_units(table, &columns->gyro, "rad/s or deg/s");
-  return status == BORE_OK ? bore_expect_known_units(table, &columns->accel, "m/s^2 or g") : status;
+  const bore_status status = bore_expect_clear_axes(table, &columns->gyro);
+  return status == BORE_OK ? bore_expect_clear_axes(table, &columns->accel) : status;
 }
 
 // With no unit, an accelerometer whose readings are about 1 long is in g.

@@ -5,34 +5,26 @@
 
 #include "base/nanoseconds.h"
 #include "io/pixel_columns.h"
-#include "io/text/axes.h"
 #include "io/text/stamps.h"
 #include "math/turn.h"
 
-#define SPEED_NAMES "vx v_x v speed velocity linear_x"
-#define TURN_NAMES "wz w_z w omega yaw_rate angular_z"
-#define RANGE_NAMES "range distance r d"
+#define SPEED_NAMES "vx v_x v speed velocity *linear_x"
+#define TURN_NAMES "wz w_z w omega yaw_rate *angular_z"
+#define RANGE_NAMES "range distance r d field.range"
 #define KNOWN_NAMES "t time stamp timestamp x y z u v vx vy vz wz speed range distance"
-
-static const bore_unit_names lengths[] = {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {0}};
-static const bore_unit_names speeds[] = {
-    {"m/s m_s^-1 mps", 1}, {"mm/s", 0.001}, {"cm/s", 0.01}, {"km/h kph", 1 / 3.6}, {0}};
-static const bore_unit_names rates[] = {
-    {"rad/s rad_s^-1 radps", 1}, {"deg/s deg_s^-1 dps \xC2\xB0/s", M_PI / 180}, {0}};
-static const bore_unit_names pixels[] = {{"px pixel pixels", 1}, {0}};
 
 // A column, and where it goes in an observation.
 typedef struct {
   const char *names;
-  const bore_unit_names *units;
+  bore_dimension dimension;
   size_t offset;
   bool is_needed;
 } field;
 
 #define AT(member) offsetof(bore_observation, member)
 // clang-format off
-#define LANDMARK(needed) {"x", lengths, AT(landmark_m.x), needed}, \
-  {"y", lengths, AT(landmark_m.y), needed}, {"z", lengths, AT(landmark_m.z), needed}
+#define LANDMARK(needed) {"x", BORE_LENGTH, AT(landmark_m.x), needed}, \
+  {"y", BORE_LENGTH, AT(landmark_m.y), needed}, {"z", BORE_LENGTH, AT(landmark_m.z), needed}
 // clang-format on
 
 // With no header, the needed fields follow the stamp in this order.
@@ -43,35 +35,31 @@ static const struct {
 } layouts[BORE_OBSERVATION_KINDS] = {
     [BORE_OBSERVED_ODOMETRY] = {"t, vx and perhaps vy, vz, wz",
                                 {BORE_OBSERVED_ODOMETRY, .value = {0, 0, 0, NAN}},
-                                {{SPEED_NAMES, speeds, AT(value[0]), true},
-                                 {"vy v_y linear_y", speeds, AT(value[1]), false},
-                                 {"vz v_z linear_z", speeds, AT(value[2]), false},
-                                 {TURN_NAMES, rates, AT(value[3]), false}}},
+                                {{SPEED_NAMES, BORE_SPEED, AT(value[0]), true},
+                                 {"vy v_y *linear_y", BORE_SPEED, AT(value[1]), false},
+                                 {"vz v_z *linear_z", BORE_SPEED, AT(value[2]), false},
+                                 {TURN_NAMES, BORE_TURN_RATE, AT(value[3]), false}}},
     [BORE_OBSERVED_RANGE] = {"t, range and perhaps a beacon's x, y, z",
                              {.kind = BORE_OBSERVED_RANGE},
-                             {{RANGE_NAMES, lengths, AT(value[0]), true},
+                             {{RANGE_NAMES, BORE_LENGTH, AT(value[0]), true},
                               LANDMARK(false),
-                              {"nx", NULL, AT(normal.x), false},
-                              {"ny", NULL, AT(normal.y), false},
-                              {"nz", NULL, AT(normal.z), false}}},
+                              {"nx", BORE_UNITLESS, AT(normal.x), false},
+                              {"ny", BORE_UNITLESS, AT(normal.y), false},
+                              {"nz", BORE_UNITLESS, AT(normal.z), false}}},
     [BORE_OBSERVED_PIXEL] = {"t, x, y, z, u, v",
                              {.kind = BORE_OBSERVED_PIXEL},
                              {LANDMARK(true),
-                              {BORE_U_NAMES, pixels, AT(value[0]), true},
-                              {BORE_V_NAMES, pixels, AT(value[1]), true},
-                              {"depth", lengths, AT(value[2]), false}}},
+                              {BORE_U_NAMES, BORE_PIXELS, AT(value[0]), true},
+                              {BORE_V_NAMES, BORE_PIXELS, AT(value[1]), true},
+                              {"depth", BORE_LENGTH, AT(value[2]), false}}},
 };
 
 static bore_status read_field(bore_table *table, size_t column, const field *into,
                               bore_observation_list *list) {
   const double *values = NULL;
-  bore_column_set unit = {0};
-  if (table->headings) bore_table_units_of(table, &column, 1, into->units, &unit);
-  bore_status status = bore_expect_known_units(table, &unit, "m, mm, m/s, km/h, rad/s or deg/s");
-  if (status == BORE_OK) status = bore_table_reals(table, column, &values);
+  const bore_status status = bore_table_si(table, column, into->dimension, &values);
   for (size_t i = 0; status == BORE_OK && i < list->count; i++) {
-    const double value = values[i] * (unit.si[0] > 0 ? unit.si[0] : 1);
-    memcpy((char *)&list->observations[i] + into->offset, &value, sizeof value);
+    memcpy((char *)&list->observations[i] + into->offset, &values[i], sizeof *values);
   }
   return status;
 }
@@ -89,8 +77,7 @@ static bore_status read_fields(bore_table *table, bore_observation_kind kind,
       status = bore_table_refuse_header(table, layouts[kind].header);
   }
   if (status != BORE_OK || table->headings || place == table->numeric_count) return status;
-  return bore_refuse(table->input, 0, "its rows have %zu numbers; add a header that names %s",
-                     table->numeric_count, layouts[kind].header);
+  return bore_table_refuse_header(table, layouts[kind].header);
 }
 
 static bool is_same_source(const bore_observation *a, const bore_observation *b) {
@@ -117,9 +104,8 @@ static bore_status expect_one_clock(const bore_table *table, const bore_observat
   const bore_observation *rows = list->observations;
   for (size_t i = 2; i + 1 < list->count; i++) {
     if (!jumps_back(rows, i)) continue;
-    const size_t *lines = bore_table_lines(table);
     return bore_refuse(
-        table->input, lines ? lines[i] : 0,
+        table->input, bore_table_line(table, i),
         "the stamps jump back by %.6g s; split the file there, or correct them with sync stamps",
         bore_seconds_between(rows[i].stamp_ns, rows[i - 1].stamp_ns));
   }

@@ -32,18 +32,33 @@ bore_status bore_order_stamps(const int64_t *stamps_ns, const bool *missing, siz
   return BORE_OK;
 }
 
+// Stamps that were rounded, or never set, leave most rows at the time of the one before.
+static bore_status expect_distinct(const bore_table *table, const int64_t *stamps_ns) {
+  const int64_t coarse_ns = 10000000;
+  size_t repeats = 0, row = 0;
+  for (size_t i = 1; i < table->rows.count; i++) {
+    if (stamps_ns[i] != stamps_ns[i - 1] || stamps_ns[i] % coarse_ns != 0) continue;
+    if (repeats++ == 0) row = i;
+  }
+  if (2 * repeats <= table->rows.count) return BORE_OK;
+  return bore_refuse(table->input, bore_table_line(table, row),
+                     "%zu of %zu rows repeat the stamp before them, so the stamps were rounded, as "
+                     "by a spreadsheet, or never set; export them in full, or remove that column",
+                     repeats, table->rows.count);
+}
+
 bore_status bore_order_rows(const bore_table *table, size_t stamp_column, const bool *missing,
                             bore_row_order *order) {
   *order = (bore_row_order){0};
   const int64_t *stamps_ns = NULL;
   bore_status status = bore_table_stamps(table, stamp_column, &stamps_ns);
+  if (status == BORE_OK) status = expect_distinct(table, stamps_ns);
   if (status != BORE_OK) return status;
   size_t jump = 0;
   status =
       bore_order_stamps(stamps_ns, missing, table->rows.count, table->input->arena, order, &jump);
   if (status != BORE_BAD_INPUT) return status;
-  const size_t *lines = bore_table_lines(table);
-  return bore_refuse(table->input, lines ? lines[jump] : 0,
+  return bore_refuse(table->input, bore_table_line(table, jump),
                      "the stamps jump back by %.6g s, as when a counter wraps or a device "
                      "restarts; split the file there, or correct them with sync stamps",
                      bore_seconds_between(stamps_ns[jump], order->stamps_ns[order->count]));

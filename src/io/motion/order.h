@@ -12,7 +12,8 @@ typedef struct {
 } bore_row_order;
 
 // Leaves out the rows that are `missing`, and puts rows that came a little late in their places.
-// Refuses stamps that jump back, as a counter that wraps or a clock that restarts makes them.
+// Refuses stamps that jump back, as a counter that wraps or a clock that restarts makes them,
+// and stamps too coarse to tell the rows apart.
 bore_status bore_order_rows(const bore_table *table, size_t stamp_column, const bool *missing,
                             bore_row_order *order);
 

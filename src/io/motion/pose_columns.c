@@ -7,26 +7,19 @@
 
 #define ROBOTS "ur, kuka, fanuc, abb-euler, yaskawa, rotvec, or the likes of euler-ZYX,deg"
 
-// The degree sign is one byte in a spreadsheet's plain CSV.
-static const bore_unit_names angle_units[] = {
-    {"rad rads radian radians", 1},
-    {"deg degs degree degrees \xC2\xB0 \xB0", M_PI / 180},
-    {0},
-};
-
 static const bore_quantity position = {
-    "- t tvec p pos *position *translation p_RS_R tcp camera cam", "x y z", NULL};
+    "- t tvec p pos *position *translation p_RS_R tcp camera cam", "x y z", BORE_LENGTH};
 static const bore_quantity quaternion = {"q quat *quaternion *orientation *rotation rot ori q_RS r",
-                                         "x y z w", NULL};
-static const bore_quantity roll_pitch_yaw = {"- gimbal", "roll pitch yaw", angle_units};
-static const bore_quantity pitch_yaw = {"- gimbal", "pitch yaw", angle_units};
-static const bore_quantity turns_about_axes = {"r rot e *rotation", "x y z", angle_units};
-static const bore_quantity rotation_vector = {"rvec rotvec", "x y z", angle_units};
-static const bore_quantity fanuc_angles = {"-", "w p r", angle_units};
+                                         "x y z w", BORE_UNITLESS};
+static const bore_quantity roll_pitch_yaw = {"- gimbal", "roll pitch yaw", BORE_ANGLE};
+static const bore_quantity pitch_yaw = {"- gimbal", "pitch yaw", BORE_ANGLE};
+static const bore_quantity turns_about_axes = {"r rot e *rotation", "x y z", BORE_ANGLE};
+static const bore_quantity rotation_vector = {"rvec rotvec", "x y z", BORE_ANGLE};
+static const bore_quantity fanuc_angles = {"-", "w p r", BORE_ANGLE};
 
 static bore_status take_angle_unit(const bore_table *table, const bore_column_set *angles,
                                    bore_pose_columns *columns) {
-  const bore_status status = bore_expect_known_units(table, angles, "rad or deg");
+  const bore_status status = bore_expect_clear_axes(table, angles);
   for (size_t k = 1; status == BORE_OK && k < angles->count; k++) {
     if (angles->si[k] == angles->si[0]) continue;
     return bore_refuse(table->input, table->header_line,
@@ -59,7 +52,8 @@ static bore_status take_roll_pitch_yaw(const bore_table *table, const bore_colum
 
 // Some exports name the quaternion qx, qy, qz, w.
 static bool find_quaternion(const bore_table *table, bore_column_set *parts) {
-  static const bore_quantity bare_w = {"-", "qx qy qz w", NULL}, bare = {"-", "x y z w", NULL};
+  static const bore_quantity bare_w = {"-", "qx qy qz w", BORE_UNITLESS},
+                             bare = {"-", "x y z w", BORE_UNITLESS};
   return bore_table_find_axes(table, &quaternion, parts) ||
          bore_table_find_axes(table, &bare_w, parts) ||
          (table->numeric_count <= 5 && bore_table_find_axes(table, &bare, parts));
@@ -72,10 +66,13 @@ bore_status bore_find_named_pose(const bore_table *table, bore_pose_columns *col
   if (find_quaternion(table, &parts)) {
     take_quaternion(&parts, columns);
     if (parts.columns[0] == columns->position.columns[0]) columns->position.count = 0;
-  } else if (bore_table_find_axes(table, &roll_pitch_yaw, &parts) ||
-             bore_table_find_axes(table, &pitch_yaw, &parts)) {
+    return bore_expect_clear_axes(table, &parts);
+  }
+  if (bore_table_find_axes(table, &roll_pitch_yaw, &parts) ||
+      bore_table_find_axes(table, &pitch_yaw, &parts)) {
     return take_roll_pitch_yaw(table, &parts, columns);
-  } else if (bore_table_find_axes(table, &rotation_vector, &parts)) {
+  }
+  if (bore_table_find_axes(table, &rotation_vector, &parts)) {
     columns->convention.form = BORE_ROTATION_VECTOR;
     memcpy(columns->rotation, parts.columns, 3 * sizeof *parts.columns);
     return take_angle_unit(table, &parts, columns);
@@ -159,8 +156,9 @@ static void match_axes(const bore_table *table, bore_pose_columns *columns) {
 // follows the position, which only the count of the columns can tell if its names are not known.
 static bool find_makers_columns(const bore_table *table, bore_pose_columns *columns, size_t width,
                                 bore_column_set *parts) {
-  static const bore_quantity lettered = {"-", "a b c", angle_units};
-  static const bore_quantity from_0 = {"q", "0 1 2 3", NULL}, from_1 = {"q", "1 2 3 4", NULL};
+  static const bore_quantity lettered = {"-", "a b c", BORE_ANGLE};
+  static const bore_quantity from_0 = {"q", "0 1 2 3", BORE_UNITLESS},
+                             from_1 = {"q", "1 2 3 4", BORE_UNITLESS};
   if (width == 4 && (bore_table_find_axes(table, &from_0, parts) ||
                      bore_table_find_axes(table, &from_1, parts))) {
     return true;
@@ -176,8 +174,11 @@ static bool find_makers_columns(const bore_table *table, bore_pose_columns *colu
   const size_t first =
       columns->position.count ? columns->position.columns[2] + 1 : table->numeric[stamps];
   if (width > 4 || first + width > table->rows.column_count) return false;
-  bore_table_units_of(table, (size_t[]){first, first + 1, first + 2, first + 3}, width, angle_units,
-                      parts);
+  *parts = (bore_column_set){.count = width, .dimension = BORE_ANGLE};
+  for (size_t k = 0; k < width; k++) {
+    parts->columns[k] = first + k;
+    parts->si[k] = bore_unit_size(table->headings[first + k].unit.text, BORE_ANGLE);
+  }
   return true;
 }
 
@@ -200,7 +201,7 @@ static bore_status find_by_header(const bore_table *table, bore_pose_convention 
                                   bore_pose_columns *columns) {
   const bore_status status = bore_find_named_pose(table, columns);
   if (status != BORE_OK || columns->convention.form) return status;
-  const size_t values = table->numeric_count - (columns->stamp != BORE_NO_COLUMN);
+  const size_t values = table->numeric_count - (columns->stamp == table->numeric[0]);
   if ((values == 12 || values == 16) && (!named.form || named.form == BORE_ROTATION_MATRIX)) {
     return find_by_count(table, named, columns);
   }
@@ -212,8 +213,9 @@ static bore_status find_by_header(const bore_table *table, bore_pose_convention 
 static bore_status apply_named(const bore_table *table, bore_pose_convention named,
                                bore_pose_columns *columns) {
   bore_pose_convention *convention = &columns->convention;
-  const bool header_has_length = table->headings && columns->position.count &&
-                                 table->headings[columns->position.columns[0]].unit.text[0] != '\0';
+  const bool header_has_length =
+      table->headings && columns->position.count &&
+      bore_unit_size(table->headings[columns->position.columns[0]].unit.text, BORE_LENGTH) > 0;
   convention->unit_m = header_has_length ? 1 : named.unit_m;
   if (convention->unit_rad == 0) convention->unit_rad = named.unit_rad;
   if (!named.form) return BORE_OK;
@@ -231,7 +233,7 @@ static bore_status apply_named(const bore_table *table, bore_pose_convention nam
 
 bore_status bore_find_pose_columns(const bore_table *table, bore_pose_convention named,
                                    bore_pose_columns *columns) {
-  *columns = (bore_pose_columns){.stamp = BORE_NO_COLUMN};
+  *columns = (bore_pose_columns){.stamp = bore_table_find_stamps(table)};
   const bore_status status = table->headings ? find_by_header(table, named, columns)
                                              : find_by_count(table, named, columns);
   return status == BORE_OK ? apply_named(table, named, columns) : status;
@@ -276,8 +278,7 @@ bore_status bore_expect_radians(const bore_table *table, const bore_pose_columns
     for (size_t k = 0; k < 3; k++) {
       const double limit = columns->is_roll_pitch_yaw && k == 1 ? 1.58 : 6.29;
       if (!(fabs(rows[i].rotation[k]) > limit)) continue;
-      const size_t *lines = bore_table_lines(table);
-      return bore_refuse(table->input, lines ? lines[i] : 0,
+      return bore_refuse(table->input, bore_table_line(table, i),
                          "an angle of %g may be in degrees; name the unit, deg or rad, in the "
                          "header, as in yaw_deg, or in the convention",
                          rows[i].rotation[k]);

@@ -5,10 +5,10 @@
 #include "io/text/axes.h"
 
 // For bore_read_table().
-#define BORE_POSE_NAMES                                                                       \
-  "t time stamp timestamp x y z tx ty tz px py pz position_x position_y position_z qx qy qz " \
-  "qw rx ry rz roll pitch yaw roll_deg pitch_deg yaw_deg roll_rad pitch_rad yaw_rad "         \
-  "rvec_x rvec_y rvec_z tvec_x tvec_y tvec_z"
+#define BORE_POSE_NAMES                                                                     \
+  "t time stamp timestamp x y z tx ty tz px py pz pos_x pos_y pos_z position_x position_y " \
+  "position_z qx qy qz qw quat_x quat_y quat_z quat_w orientation_w ori_w rot_w rx ry rz "  \
+  "roll pitch yaw rvec_x rvec_y rvec_z tvec_x tvec_y tvec_z"
 
 typedef struct {
   size_t stamp;              // BORE_NO_COLUMN if there is none.

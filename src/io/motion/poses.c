@@ -79,8 +79,8 @@ static bore_status convert_row(const bore_table *table, const written_poses *wri
       bore_pose_from_row(&written->rows[i], columns->convention, pose, &cause) == BORE_OK) {
     return BORE_OK;
   }
-  const size_t *lines = bore_table_lines(table);
-  return bore_refuse(table->input, lines ? lines[i * written->lines_each] : 0, "%s", cause.text);
+  return bore_refuse(table->input, bore_table_line(table, i * written->lines_each), "%s",
+                     cause.text);
 }
 
 // In a cloud, an intensity of zero and a normal look like a quaternion. No turn at all does not.

@@ -3,9 +3,11 @@
 #include "io/motion/pose_columns.h"
 #include "io/motion/tables.h"
 #include "io/recording/topic/readers.h"
+#include "io/text/plain.h"
 #include "io/text/stamps.h"
 
-#define MOTION_NAMES BORE_POSE_NAMES " wx wy wz gx gy gz gyro_x gyro_y gyro_z ax ay az"
+#define MOTION_NAMES \
+  BORE_POSE_NAMES " wx wy wz gx gy gz gyr_x gyro_x gyro_y gyro_z ax ay az acc_x accel_x"
 
 static bore_status read_text(const bore_input *input, bore_pose_convention named,
                              bore_motion_wanted wanted, bore_motion_data *data) {
@@ -28,7 +30,7 @@ static bore_status read_file(const char *path, const char *convention, bore_moti
   if (status != BORE_OK) return status;
   if (bore_is_recording(path)) return bore_read_topic_motion(path, named, wanted, data, reason);
   bore_input input;
-  status = bore_input_load(&input, path, reason);
+  status = bore_load_text(&input, path, reason);
   if (status == BORE_OK) status = read_text(&input, named, wanted, data);
   if (status != BORE_OK) *data = (bore_motion_data){0};
   return bore_input_finish(&input, status, &data->storage);
@@ -51,7 +53,7 @@ bore_status bore_read_motion(const char *path, const char *convention, bore_moti
 static bool starts_as(const char *path, bool (*is_kind)(const bore_input *input)) {
   if (bore_is_cloud_path(path) && !bore_path_ends_with(path, ".csv")) return false;
   bore_input input;
-  const bool found = bore_input_peek(&input, path) == BORE_OK && is_kind(&input);
+  const bool found = bore_peek_text(&input, path) == BORE_OK && is_kind(&input);
   bore_input_finish(&input, BORE_OK, NULL);
   return found;
 }
@@ -70,7 +72,7 @@ bool bore_is_motion_file(const char *path) {
 static bool holds_stamps(const bore_input *input) {
   bore_table table;
   return bore_read_table(input, MOTION_NAMES, &table) == BORE_OK && table.rows.column_count == 1 &&
-         table.rows.count > 3 && bore_table_ascends(&table);
+         table.rows.count > 3 && (table.numeric_count == 0 || bore_table_ascends(&table));
 }
 
 bool bore_is_stamps_file(const char *path) {
@@ -81,8 +83,8 @@ static bore_status read_stamps(const bore_input *input, bore_stamp_list *stamps)
   bore_table table;
   const bore_status status = bore_read_table(input, MOTION_NAMES, &table);
   if (status != BORE_OK) return status;
-  const size_t column =
-      table.numeric_count == 1 ? table.numeric[0] : bore_table_find_stamps(&table);
+  size_t column = bore_table_find_stamps(&table);
+  if (column == BORE_NO_COLUMN && table.numeric_count == 1) column = table.numeric[0];
   if (column == BORE_NO_COLUMN) {
     return bore_refuse(input, 0, "its rows have %zu numbers; give one stamp a row, or name it t",
                        table.numeric_count);

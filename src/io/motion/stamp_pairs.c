@@ -6,9 +6,8 @@
 
 #define SENSOR_NAMES "sensor device dev hardware hw camera cam imu lidar remote boot"
 #define HOST_NAMES "host arrival arrived receive received recv rx system sys local pc ros log"
-#define KNOWN_NAMES                                                                            \
-  "sensor device host arrival sensor_s device_s host_s sensor_ms device_ms host_ms sensor_us " \
-  "device_us host_us sensor_ns device_ns host_ns sensor_time device_time host_time"
+#define WANTED "sensor and host, with units, as in sensor_us,host_ns"
+#define KNOWN_NAMES "sensor device host arrival sensor_time device_time host_time time"
 
 static bool is_word_boundary(const char *name, const char *at) {
   if (at == name || !bore_is_letter(at[-1]) || !bore_is_letter(*at)) return true;
@@ -44,12 +43,7 @@ typedef struct {
 static bore_status find_columns(const bore_table *table, pair_columns *columns) {
   *columns = (pair_columns){BORE_NO_COLUMN, BORE_NO_COLUMN, BORE_NO_COLUMN};
   if (!table->headings) {
-    if (table->numeric_count != 2) {
-      return bore_refuse(table->input, 0,
-                         "its rows have %zu numbers, and not a device's stamp and the host's; add "
-                         "a header such as sensor_us,host_ns",
-                         table->numeric_count);
-    }
+    if (table->numeric_count != 2) return bore_table_refuse_header(table, WANTED);
     columns->sensor = table->numeric[0];
     columns->host = table->numeric[1];
     return BORE_OK;
@@ -57,11 +51,15 @@ static bore_status find_columns(const bore_table *table, pair_columns *columns) 
   *columns = (pair_columns){find_word(table, SENSOR_NAMES), find_word(table, HOST_NAMES),
                             find_word(table, "exposure")};
   if (columns->sensor == BORE_NO_COLUMN) columns->sensor = bore_table_find_stamps(table);
+  // Beside a header's stamp, ROS's tools call the time of arrival just time.
+  if (columns->host == BORE_NO_COLUMN && find_word(table, "header") != BORE_NO_COLUMN) {
+    columns->host = bore_table_find(table, "time", 0);
+  }
   if (columns->sensor != BORE_NO_COLUMN && columns->host != BORE_NO_COLUMN &&
       columns->sensor != columns->host && columns->sensor != columns->exposure) {
     return BORE_OK;
   }
-  return bore_table_refuse_header(table, "sensor and host, with units, as in sensor_us,host_ns");
+  return bore_table_refuse_header(table, WANTED);
 }
 
 // A host tells Unix time more often than a device does.

@@ -54,7 +54,7 @@ static bore_status follow_metadata(bore_recording *recording, const char *folder
                                    const char *path) {
   bore_input input;
   bore_document document = {&input, bore_input_load(&input, path, &recording->commons.fault)};
-  const bore_node *root = document.status == BORE_OK ? bore_parse_yaml(&document) : NULL;
+  const bore_node *root = document.status == BORE_OK ? bore_parse_document(&document) : NULL;
   const bore_node *about = bore_node_need(&document, root, "rosbag2_bagfile_information");
   const bore_node *files = bore_node_need(&document, about, "relative_file_paths");
   if (files && !files->first) bore_document_refuse(&document, files, "it lists no files");

@@ -122,6 +122,12 @@ static void read_camera(bore_rig_reader *reader, const bore_node *map, const cha
     bore_document_refuse(reader->document, bore_node_find(map, "binning_x"),
                          "binning is not supported; give the matrix of the binned image");
   }
+  const bore_node *region = bore_node_find(map, "roi");
+  if (bore_node_number(reader->document, bore_node_find(region, "x_offset")) != 0 ||
+      bore_node_number(reader->document, bore_node_find(region, "y_offset")) != 0) {
+    bore_document_refuse(reader->document, region,
+                         "a roi is not supported; give the matrix and size of the cropped image");
+  }
 }
 
 // R and T are second_from_first, as cv::stereoCalibrate() gives them.

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "io/recording/topic/readers.h"
 #include "io/rig/reader.h"
+#include "io/text/plain.h"
 
 typedef void format_reader(bore_rig_reader *reader);
 
@@ -13,9 +14,7 @@ static void read_tree(bore_rig_reader *reader) {
                                                    bore_read_mrcal,    bore_read_euroc,
                                                    bore_read_kalibr,   bore_read_opencv};
   bore_document *document = reader->document;
-  const bore_span text = bore_lines_of(document->input->bytes, document->input->size).rest;
-  const bool is_xml = text.start[strspn(text.start, " \t\r\n")] == '<';
-  const bore_node *root = is_xml ? bore_parse_xml(document) : bore_parse_yaml(document);
+  const bore_node *root = bore_parse_document(document);
   for (size_t i = 0; root && i < BORE_COUNT_OF(tree_formats); i++) {
     if (tree_formats[i](reader, root)) return;
   }
@@ -40,8 +39,9 @@ bool bore_is_rig_file(const char *path) {
   }
   if (bore_is_cloud_path(path)) return false;
   bore_input input;
-  const bool found = bore_input_peek(&input, path) == BORE_OK &&
-                     (reader_for(&input) != read_tree || strstr(input.bytes, "camera_matrix"));
+  const bool found = bore_peek_text(&input, path) == BORE_OK &&
+                     (reader_for(&input) != read_tree || strstr(input.bytes, "camera_matrix") ||
+                      strstr(input.bytes, "distortion_model"));
   bore_input_finish(&input, BORE_OK, NULL);
   return found;
 }
@@ -59,6 +59,9 @@ bore_status bore_read_rig(const char *path, bore_rig *rig, bore_rig_source *sour
   bore_input input;
   bore_rig_source found = {0};
   bore_document document = {&input, bore_input_load(&input, path, reason)};
+  if (document.status == BORE_OK && !bore_path_ends_with(path, ".bin")) {
+    document.status = bore_decode_text(&input);
+  }
   bore_rig_reader reader = {&document, rig, &found};
   if (document.status == BORE_OK) reader_for (&input)(&reader);
   if (rig->count == 0) bore_document_refuse(&document, NULL, "it lists no camera; export it again");

@@ -1,40 +1,39 @@
 #include "io/text/heading.h"
 
 #include "base/sizes.h"
+#include "io/text/units.h"
 
-double bore_units_per_metre(const char *unit) {
-  static const struct {
-    const char *names;
-    double per_metre;
-  } lengths[] = {
-      {"m metre metres meter meters", 1},
-      {"mm millimetre millimetres millimeter millimeters", 1e3},
-      {"cm centimetre centimetres centimeter centimeters", 1e2},
-      {"um \xC2\xB5m \xCE\xBCm", 1e6},
-      {"km", 1e-3},
-      {"in inch inches", 1 / 0.0254},
-      {"ft foot feet", 1 / 0.3048},
-  };
-  for (size_t i = 0; i < BORE_COUNT_OF(lengths); i++) {
-    if (bore_name_among(unit, lengths[i].names)) return lengths[i].per_metre;
-  }
-  return 0;
-}
+enum { LONGEST_UNIT_BYTES = 24 };
 
 static bool opens_bracket(char c) {
   return c == '[' || c == '(';
 }
 
-// Where the unit's bracket or joining character is, or the end.
+// The digits in q[0] are a part of the name.
+static const char *find_bracketed_unit(bore_span text) {
+  const char *at = text.end - 1;
+  while (at > text.start && !opens_bracket(*at)) at--;
+  return opens_bracket(*at) && !bore_is_digit(at[1]) ? at : text.end;
+}
+
+// Where the unit's bracket or joining character is, or the end. The longest unit counts, as in
+// wz_rad_s.
 static const char *find_unit(bore_span text) {
-  const bool in_brackets = text.start < text.end && (text.end[-1] == ']' || text.end[-1] == ')');
-  for (const char *at = text.end; at-- > text.start;) {
-    if (in_brackets && opens_bracket(*at)) return at;
-    if (in_brackets || (*at != '_' && *at != '/' && *at != ' ')) continue;
-    const bore_excerpt suffix = bore_span_excerpt((bore_span){at, text.end});
-    return bore_units_per_metre(suffix.text) > 0 ? at : text.end;
+  if (text.start == text.end) return text.end;
+  if (text.end[-1] == ']' || text.end[-1] == ')') return find_bracketed_unit(text);
+  const size_t reach = bore_min_size(bore_span_length(text) - 1, LONGEST_UNIT_BYTES);
+  for (const char *at = text.end - reach; at < text.end; at++) {
+    if (strchr("_/. ", *at) && bore_is_unit(bore_span_excerpt((bore_span){at, text.end}).text)) {
+      return at;
+    }
   }
   return text.end;
+}
+
+// Names that are paths, as ROS's tools write them, differ at their ends.
+static bore_excerpt end_of(bore_span name) {
+  const size_t kept = bore_min_size(bore_span_length(name), sizeof(bore_excerpt) - 1);
+  return bore_span_excerpt((bore_span){name.end - kept, name.end});
 }
 
 bool bore_take_heading(bore_span *line, char separator, bore_heading *heading) {
@@ -46,17 +45,15 @@ bool bore_take_heading(bore_span *line, char separator, bore_heading *heading) {
                             !opens_bracket(*text.start) && bore_take_cell(&after, ' ', &next) &&
                             next.start < next.end && opens_bracket(*next.start);
   if (unit_follows) {
+    // A unit may have spaces in it, as in [rad s^-1].
+    const char *close = memchr(next.start, *next.start == '[' ? ']' : ')',
+                               bore_min_size((size_t)(line->end - next.start), LONGEST_UNIT_BYTES));
+    while (close && close >= next.end && bore_take_cell(&after, ' ', &next)) continue;
     text.end = next.end;
     *line = after;
   }
   const char *unit = find_unit(text);
-  *heading = (bore_heading){text, bore_span_excerpt(bore_span_trim((bore_span){text.start, unit})),
+  *heading = (bore_heading){text, end_of(bore_span_trim((bore_span){text.start, unit})),
                             bore_span_excerpt((bore_span){unit, text.end})};
   return true;
-}
-
-const char *bore_heading_suffix(const bore_heading *heading) {
-  const char *suffix = "";
-  for (const char *at = heading->name.text; (at = strpbrk(at, "_/ ")); at++) suffix = at;
-  return suffix;
 }

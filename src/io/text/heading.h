@@ -6,17 +6,11 @@
 
 typedef struct {
   bore_span text;     // As written.
-  bore_excerpt name;  // Without the unit.
+  bore_excerpt name;  // Without the unit. Of a long one, the end.
   bore_excerpt unit;  // Empty if there is none.
 } bore_heading;
 
 // Takes a heading off a line. The unit may be given as in `x [mm]`, `x (mm)`, `x/mm` or `x_mm`.
 bool bore_take_heading(bore_span *line, char separator, bore_heading *heading);
-
-// The last word of a name of several, such as "_us" of host_us. Otherwise empty.
-const char *bore_heading_suffix(const bore_heading *heading);
-
-// How many of a unit make a metre; 0 if it is no length.
-double bore_units_per_metre(const char *unit);
 
 #endif

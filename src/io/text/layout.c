@@ -1,9 +1,13 @@
 #include "io/text/layout.h"
 
+#include <math.h>
+
 #include "base/sizes.h"
+#include "io/text/date.h"
 #include "io/text/heading.h"
 #include "io/text/number.h"
 #include "io/text/rows.h"
+#include "io/text/units.h"
 
 // The layout is judged by so many lines, of so many bytes each.
 enum { SAMPLE_LINES = 256, LONGEST_LINE_BYTES = BORE_MOST_COLUMNS * BORE_NUMBER_BYTES };
@@ -45,6 +49,13 @@ static line_shape shape_of(bore_span line, char separator) {
   return shape;
 }
 
+// A title with a number in it may happen to have as many words as a row has cells.
+static bool are_alike(line_shape a, line_shape b) {
+  const bool is_title = a.texts != b.texts && 2 * bore_min_size(a.numbers, b.numbers) <=
+                                                  bore_max_size(a.numbers, b.numbers);
+  return a.cells == b.cells && !is_title;
+}
+
 static void read_sample(bore_lines lines, char separator, reading *sample) {
   *sample = (reading){.separator = separator};
   for (bore_span line; sample->count < SAMPLE_LINES && bore_take_line(&lines, &line);) {
@@ -56,7 +67,7 @@ static void read_sample(bore_lines lines, char separator, reading *sample) {
     const line_shape *shape = &sample->shapes[i];
     size_t score = 0;
     for (size_t j = 0; j < sample->count; j++) {
-      if (sample->shapes[j].cells == shape->cells) score += sample->shapes[j].numbers;
+      if (are_alike(*shape, sample->shapes[j])) score += sample->shapes[j].numbers;
     }
     if (score > sample->score ||
         (score == sample->score && shape->numbers > sample->typical.numbers)) {
@@ -89,6 +100,15 @@ static bool commas_are_decimal(const reading *sample) {
   return has_single_cell;
 }
 
+// Between tabs, the space in a label such as "Point 7" frees a number but leaves as much text.
+static bool fits_better(const reading *sample, const reading *best) {
+  const bool has_less_text = sample->typical.texts < best->typical.texts;
+  if (sample->score == best->score) return sample->score > 0 && has_less_text;
+  const bool splits_labels =
+      best->separator == '\t' && sample->separator == ' ' && best->typical.numbers > 1;
+  return sample->score > best->score && (has_less_text || !splits_labels);
+}
+
 static void choose_separator(bore_lines lines, reading *best) {
   read_sample(lines, separators[0], best);
   for (const char *separator = separators + 1; *separator; separator++) {
@@ -96,7 +116,7 @@ static void choose_separator(bore_lines lines, reading *best) {
     read_sample(lines, *separator, &sample);
     if (*separator == '\t' && tabs_are_padding(&sample)) continue;
     if (*separator == ',' && best->score > 0 && commas_are_decimal(&sample)) continue;
-    if (sample.score > best->score) *best = sample;
+    if (fits_better(&sample, best)) *best = sample;
   }
 }
 
@@ -118,7 +138,9 @@ static bool is_row(line_shape shape, line_shape typical) {
 }
 
 typedef struct {
-  size_t filled, named, known, lengths;
+  size_t filled, named, known;
+  size_t units;   // Cells that are only a unit.
+  size_t scaled;  // Names with a length or an angle that is not in SI.
 } label_counts;
 
 static label_counts count_labels(bore_span line, char separator, const char *known_names) {
@@ -131,7 +153,10 @@ static label_counts count_labels(bore_span line, char separator, const char *kno
     counts.filled = cells;
     counts.named++;
     counts.known += bore_name_among(heading.name.text, known_names);
-    counts.lengths += bore_units_per_metre(whole.text) > 0;
+    counts.units += bore_is_unit(whole.text);
+    const double si = fmax(bore_unit_size(heading.unit.text, BORE_LENGTH),
+                           bore_unit_size(heading.unit.text, BORE_ANGLE));
+    counts.scaled += si > 0 && si != 1;
   }
   return counts;
 }
@@ -148,33 +173,43 @@ typedef struct {
 static bool try_header(bore_layout *layout, preamble *seen, bore_label_row row, bool is_comment) {
   const label_counts counts = count_labels(row.text, row.separator, seen->known_names);
   if (counts.filled != layout->column_count) {
-    if (!is_comment && counts.known >= 3 && 2 * counts.known >= counts.named) {
-      seen->misfit_line = row.line;
-    }
+    // R and pandas may leave the column of their index unnamed.
+    const bool is_header =
+        2 * counts.known >= counts.named || counts.filled + 1 == layout->column_count;
+    if (!is_comment && counts.known >= 3 && is_header) seen->misfit_line = row.line;
     return false;
   }
-  // Any few words can be split at spaces, so there only a known name shows a header.
+  // Any few words can be split at spaces, so there only a known name or a unit shows a header.
   const bool is_explicit = !is_comment && row.separator != ' ' && 2 * counts.named > counts.filled;
-  if (counts.known < seen->most_known || (counts.known == 0 && !is_explicit)) return false;
+  if (counts.known < seen->most_known) return false;
+  if (counts.known == 0 && counts.scaled < 2 && !is_explicit) return false;
   layout->header = row;
   layout->units.line = 0;
   *seen = (preamble){.known_names = seen->known_names, .most_known = counts.known};
   return true;
 }
 
+// A header need not be separated as the rows are.
+static bool try_loose_header(bore_layout *layout, preamble *seen, bore_span text, size_t line) {
+  for (const char *separator = separators; *separator; separator++) {
+    if (try_header(layout, seen, (bore_label_row){text, *separator, line}, true)) return true;
+  }
+  return false;
+}
+
 static void read_preamble_line(bore_layout *layout, preamble *seen, bore_span text, size_t line,
                                bool is_comment) {
   const bore_label_row row = {text, layout->separator, line};
   const label_counts counts = count_labels(text, row.separator, seen->known_names);
-  if (layout->header.line && counts.lengths >= 2 && counts.filled <= layout->column_count) {
+  const bool names_units = counts.units >= 2 && counts.known < counts.units;
+  if (layout->header.line && names_units && counts.filled <= layout->column_count) {
     layout->units = row;
     return;
   }
   if (try_header(layout, seen, row, is_comment)) return;
-  for (const char *other = separators; *other; other++) {
-    const bore_label_row split = {text, *other, line};
-    if (*other != row.separator && try_header(layout, seen, split, true)) return;
-  }
+  if (try_loose_header(layout, seen, text, line)) return;
+  const char *colon = memchr(text.start, ':', bore_span_length(text));  // As in "columns: t x y z".
+  if (colon && try_loose_header(layout, seen, (bore_span){colon + 1, text.end}, line)) return;
   const bool is_rule = strspn(text.start, "-=_+|,; \t\r") >= bore_span_length(text);
   if (!is_comment && !is_rule && seen->most_known > 0) seen->stray_line = line;
 }
@@ -200,6 +235,29 @@ static bool may_be_numbered_header(bore_span line, bore_lines after) {
          bore_take_line(&after, &next) && memchr(next.start, '.', bore_span_length(next));
 }
 
+// MATLAB displays "1.0e+03 *" above numbers that it has divided by that.
+static bool is_common_factor(bore_span line) {
+  return bore_span_starts_with(bore_take_word(&line), "1.0e") &&
+         bore_span_is(bore_take_word(&line), "*");
+}
+
+// With no number in it, a file may still be a list of dates, as KITTI's timestamps.txt is.
+static bore_status lay_out_without_numbers(const bore_input *input, bore_lines lines,
+                                           bore_layout *layout) {
+  *layout = (bore_layout){.separator = ';', .column_count = 1, .body = lines};
+  bore_span line, last = bore_span_of("");
+  int64_t stamp_ns;
+  while (lines.number < SAMPLE_LINES && bore_take_line(&lines, &line)) {
+    if (!bore_line_is_blank(line)) last = bore_span_trim(line);
+    if (lines.number == 1 && bore_cell_date(last, &stamp_ns)) return BORE_OK;
+  }
+  return bore_refuse(input, 0,
+                     "there is no row of numbers within the first %d lines, which end in \"%s\"; "
+                     "write numbers without units or grouping, and between them plain commas, "
+                     "semicolons, tabs or spaces",
+                     SAMPLE_LINES, bore_span_excerpt(last).text);
+}
+
 static bore_status find_first_row(const bore_input *input, const char *known_names,
                                   line_shape typical, bore_layout *layout) {
   preamble seen = {.known_names = known_names};
@@ -217,6 +275,11 @@ static bore_status find_first_row(const bore_input *input, const char *known_nam
     if (lines.number > MOST_PREAMBLE_LINES) {
       return bore_refuse(input, lines.number, "up to %d lines may precede the rows; remove some",
                          MOST_PREAMBLE_LINES);
+    }
+    if (is_common_factor(line)) {
+      return bore_refuse(input, lines.number,
+                         "MATLAB's display has a common factor and few digits; save the matrix "
+                         "with writematrix");
     }
     read_preamble_line(layout, &seen, line, lines.number, is_comment);
   }
@@ -242,20 +305,15 @@ bore_status bore_find_layout(const bore_input *input, const char *known_names,
   const char *zero = memchr(input->bytes, '\0', input->size);
   if (zero) {
     return bore_refuse(input, 0,
-                       "byte %zu is zero, so this is UTF-16 or no text at all; save it as a table "
-                       "in UTF-8, such as CSV, or in another supported format",
+                       "byte %zu is zero, so this is no plain text; save it as a table in UTF-8, "
+                       "such as CSV, or in another supported format",
                        (size_t)(zero - input->bytes));
   }
   bore_lines lines = bore_lines_of(input->bytes, input->size);
   lines.has_quotes = memchr(input->bytes, '"', input->size) != NULL;
   reading sample;
   choose_separator(lines, &sample);
-  if (sample.score == 0) {
-    return bore_refuse(input, 0,
-                       "there is no row of numbers within the first %d lines; give a table with "
-                       "commas, semicolons, tabs or spaces between its numbers",
-                       SAMPLE_LINES);
-  }
+  if (sample.score == 0) return lay_out_without_numbers(input, lines, layout);
   *layout = (bore_layout){
       .separator = sample.separator, .column_count = count_columns(&sample), .body = lines};
   if (layout->column_count > BORE_MOST_COLUMNS) {

@@ -29,7 +29,11 @@ char *bore_span_copy(bore_span span, bore_arena *arena) {
 
 bore_excerpt bore_span_excerpt(bore_span span) {
   bore_excerpt excerpt = {{0}};
-  const size_t length = bore_min_size(bore_span_length(span), sizeof excerpt.text - 1);
+  size_t length = bore_min_size(bore_span_length(span), sizeof excerpt.text - 1);
+  // No character of UTF-8 is cut in two.
+  while (length > 0 && span.start + length < span.end && (span.start[length] & 0xC0) == 0x80) {
+    length--;
+  }
   for (size_t i = 0; i < length; i++) {
     excerpt.text[i] = (char)((unsigned char)span.start[i] < ' ' ? ' ' : span.start[i]);
   }
@@ -55,6 +59,21 @@ bool bore_name_among(const char *name, const char *names) {
     if (same_name(name, other)) return true;
   }
   return false;
+}
+
+bore_excerpt bore_squeezed(bore_span text) {
+  bore_excerpt result = {{0}};
+  size_t length = 0;
+  for (const char *at = text.start; at < text.end && length + 1 < sizeof result.text; at++) {
+    if (!is_punctuation(*at)) result.text[length++] = bore_lower(*at);
+  }
+  return result;
+}
+
+const char *bore_after_stem(const char *name, bore_span stem) {
+  const bore_excerpt start = bore_squeezed(stem);
+  const char *at = strstr(name, start.text);
+  return at && (at == name || *stem.start == '*') ? at + strlen(start.text) : NULL;
 }
 
 bore_lines bore_lines_of(const char *bytes, size_t size) {

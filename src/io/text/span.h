@@ -55,6 +55,12 @@ bore_excerpt bore_span_excerpt(bore_span span);
 // punctuation do not count: "GpsTime" is "gps_time".
 bool bore_name_among(const char *name, const char *names);
 
+// Only its letters and digits, in lower case.
+bore_excerpt bore_squeezed(bore_span text);
+
+// What follows a stem in a squeezed name, or NULL. A stem that starts with * may stand anywhere.
+const char *bore_after_stem(const char *name, bore_span stem);
+
 typedef struct {
   bore_span rest;
   size_t number;  // Of the line that was taken last, from 1.

@@ -4,11 +4,13 @@
 
 #include "io/text/table.h"
 
-// The column named t, time, stamp or timestamp, perhaps with a unit, or BORE_NO_COLUMN.
+// The column of a ROS header's stamp, or that named t, time, stamp or timestamp. Failing those,
+// an unnamed first column of dates. Otherwise BORE_NO_COLUMN.
 size_t bore_table_find_stamps(const bore_table *table);
 
-// Reads a column as nanoseconds. With no unit it is in seconds, unless it holds whole numbers of
-// the size of Unix time in ms, us or ns.
+// Reads a column of numbers or dates as nanoseconds. A number with no unit is in seconds, unless it
+// has the size of Unix time in ms, us or ns. Whole seconds are joined with a column of their
+// fractions, as sec is with nanosec.
 bore_status bore_table_stamps(const bore_table *table, size_t column, const int64_t **stamps_ns);
 
 #endif

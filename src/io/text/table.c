@@ -1,9 +1,13 @@
 #include "io/text/table.h"
 
+#include <math.h>
+
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/text/layout.h"
 #include "io/text/number.h"
+#include "io/text/plain.h"
+#include "io/text/ros_echo.h"
 
 static size_t count_lines(bore_lines lines) {
   size_t count = 1;
@@ -29,15 +33,18 @@ static bore_status read_body(bore_layout layout, bore_table *table) {
   const bore_input *input = table->input;
   bore_rows *rows = &table->rows;
   // A row takes a byte or more for each column, which bounds the memory by the file's size.
-  const size_t capacity =
-      bore_min_size(count_lines(layout.body), input->size / layout.column_count + 2);
+  const size_t capacity = bore_min_size(
+      count_lines(layout.body), bore_span_length(layout.body.rest) / layout.column_count + 2);
   if (!bore_rows_create(rows, layout.column_count, capacity, layout.separator, input->arena)) {
     return BORE_NO_MEMORY;
   }
   table->body = layout.body;
   rows->has_count_lines = layout.starts_with_count;
   const bore_status status = bore_rows_read(rows, &layout.body, input);
-  if (status != BORE_OK || !rows->has_count_lines || rows->announced == rows->count) return status;
+  if (status != BORE_OK) return status;
+  if (!rows->has_count_lines || rows->announced == rows->count) {
+    return rows->count > 0 ? BORE_OK : bore_refuse(input, 0, "it has no rows; export it again");
+  }
   return bore_refuse(input, layout.body.number,
                      "the file ends after %zu rows, but its count line says %zu; if it is cut "
                      "short, copy it again, and else correct the count",
@@ -68,14 +75,26 @@ static bore_status expect_labels_aside(const bore_table *table) {
   return BORE_OK;
 }
 
+static void supply_header(const bore_table *table, bore_layout *layout) {
+  const bore_reason header = bore_ros_echo_header(&table->rows);
+  const char *text =
+      header.text[0] ? bore_span_copy(bore_span_of(header.text), table->input->arena) : NULL;
+  if (text) layout->header = (bore_label_row){bore_span_of(text), ',', 1};
+}
+
 bore_status bore_read_table(const bore_input *input, const char *known_names, bore_table *table) {
   *table = (bore_table){.input = input};
+  bore_input text = *input;
+  bore_status status = bore_decode_text(&text);
+  if (status != BORE_OK) return status;
+  bore_undress_table(&text);
   bore_layout layout;
-  bore_status status = bore_find_layout(input, known_names, &layout);
+  status = bore_find_layout(&text, known_names, &layout);
   if (status == BORE_OK) status = read_body(layout, table);
   if (status != BORE_OK) return status;
 
-  table->numeric = BORE_NEW(input->arena, size_t, layout.column_count);
+  table->numeric = BORE_NEW_ZEROS(input->arena, size_t, layout.column_count);
+  if (!layout.header.line) supply_header(table, &layout);
   if (layout.header.line) {
     table->headings = BORE_NEW_ZEROS(input->arena, bore_heading, layout.column_count);
     table->header_line = layout.header.line;
@@ -93,28 +112,78 @@ bore_status bore_read_table(const bore_input *input, const char *known_names, bo
 size_t bore_table_find(const bore_table *table, const char *names, size_t start) {
   bore_span rest = bore_span_of(names);
   for (bore_span word; table->headings && bore_take_cell(&rest, ' ', &word);) {
-    const bore_excerpt name = bore_span_excerpt(word);
     for (size_t c = start; c < table->rows.column_count; c++) {
-      if (bore_name_among(table->headings[c].name.text, name.text)) return c;
+      const bore_excerpt name = bore_squeezed(bore_span_of(table->headings[c].name.text));
+      const char *after = bore_after_stem(name.text, word);
+      if (after && !*after) return c;
     }
   }
   return BORE_NO_COLUMN;
 }
 
+bool bore_table_find_all(const bore_table *table, const char *const *names, size_t count,
+                         size_t *columns) {
+  bool found = true;
+  for (size_t c = 0; c < count; c++) {
+    columns[c] = bore_table_find(table, names[c], 0);
+    found &= columns[c] != BORE_NO_COLUMN;
+  }
+  return found;
+}
+
+bore_status bore_table_columns(const bore_table *table, const char *const *names, size_t count,
+                               const char *wanted, size_t *columns) {
+  if (bore_table_find_all(table, names, count, columns)) return BORE_OK;
+  const bool takes_all = table->rows.column_count == count;
+  if (table->headings || (!takes_all && table->numeric_count != count)) {
+    return bore_table_refuse_header(table, wanted);
+  }
+  for (size_t c = 0; c < count; c++) columns[c] = takes_all ? c : table->numeric[c];
+  return BORE_OK;
+}
+
 bore_status bore_table_refuse_header(const bore_table *table, const char *wanted) {
+  if (!table->headings) {
+    return bore_refuse(table->input, 0,
+                       "its rows have %zu numbers and no header; add one that names %s",
+                       table->numeric_count, wanted);
+  }
   bore_reason names = {{0}};
   for (size_t c = 0; c < table->rows.column_count; c++) {
-    bore_reason_append(&names, "%s%s", c ? ", " : "", table->headings[c].name.text);
+    const bore_excerpt name = bore_span_excerpt(table->headings[c].text);
+    if (strlen(names.text) < 120) bore_reason_append(&names, "%s%s", c ? ", " : "", name.text);
   }
-  return bore_refuse(table->input, table->header_line, "the columns are named %.160s; name them %s",
-                     names.text, wanted);
+  return bore_refuse(table->input, table->header_line, "the columns are named %s%s; name them %s",
+                     names.text, strlen(names.text) < 120 ? "" : ", ...", wanted);
+}
+
+bore_status bore_table_refuse_rivals(const bore_table *table, size_t first, size_t second) {
+  return bore_refuse(table->input, table->header_line,
+                     "columns %zu and %zu, %s and %s, name the same; remove or rename those that "
+                     "are not meant",
+                     first + 1, second + 1, bore_span_excerpt(table->headings[first].text).text,
+                     bore_span_excerpt(table->headings[second].text).text);
+}
+
+static bore_status expect_no_namesake(const bore_table *table, size_t column) {
+  if (!table->headings || table->has_namesakes) return BORE_OK;
+  const bore_span own = table->headings[column].text;
+  const size_t length = bore_span_length(own);
+  for (size_t c = column + 1; length > 0 && c < table->rows.column_count; c++) {
+    const bore_span other = table->headings[c].text;
+    if (bore_span_length(other) == length && memcmp(other.start, own.start, length) == 0) {
+      return bore_table_refuse_rivals(table, column, c);
+    }
+  }
+  return BORE_OK;
 }
 
 bore_status bore_table_reals(bore_table *table, size_t column, const double **values) {
   bore_column *found = &table->rows.columns[column];
   bore_column_make_real(found, table->rows.count);
   *values = &found->cells->real;
-  return bore_column_expect_numbers(found, table->input);
+  const bore_status status = expect_no_namesake(table, column);
+  return status == BORE_OK ? bore_column_expect_numbers(found, table->input) : status;
 }
 
 double bore_table_cell(const bore_table *table, size_t row, size_t column) {
@@ -122,58 +191,50 @@ double bore_table_cell(const bore_table *table, size_t row, size_t column) {
   return found->is_real ? found->cells[row].real : (double)found->cells[row].whole;
 }
 
-// Inside quotes, a doubled quote stands for one.
-static void undouble_quotes(char *text) {
-  for (const char *from = text; (*text++ = *from); from++) from += from[0] == '"' && from[1] == '"';
-}
-
-const char *const *bore_table_texts(const bore_table *table, size_t column) {
-  const char **texts = BORE_NEW(table->input->arena, const char *, table->rows.count);
-  bore_lines lines = table->body;
-  for (size_t i = 0; texts && i < table->rows.count; i++) {
-    bore_span line = {0}, cell = bore_span_of("");
-    bore_rows_retake(&table->rows, &lines, &line);
-    for (size_t c = 0; c <= column; c++) bore_take_cell(&line, table->rows.separator, &cell);
-    char *text = bore_span_copy(cell, table->input->arena);
-    if (!text) return NULL;
-    undouble_quotes(text);
-    texts[i] = text;
-  }
-  return texts;
-}
-
-const size_t *bore_table_lines(const bore_table *table) {
-  size_t *numbers = BORE_NEW(table->input->arena, size_t, table->rows.count);
-  bore_lines lines = table->body;
-  bore_span line;
-  for (size_t i = 0; numbers && i < table->rows.count; i++) {
-    bore_rows_retake(&table->rows, &lines, &line);
-    numbers[i] = lines.number;
-  }
-  return numbers;
-}
-
-bore_status bore_table_metres(bore_table *table, size_t column, const double **values) {
-  const bore_status status = bore_table_reals(table, column, values);
+bore_status bore_table_unit(const bore_table *table, size_t column, bore_dimension dimension,
+                            double *si) {
   const bore_heading *heading = table->headings ? &table->headings[column] : NULL;
-  if (status != BORE_OK || !heading || !heading->unit.text[0]) return status;
-  const double per_metre = bore_units_per_metre(heading->unit.text);
-  if (per_metre == 0) {
-    return bore_refuse(table->input, table->header_line,
-                       "the unit of %s, %s, is no known length; use m, cm, mm, um, km, in or ft",
-                       heading->name.text, heading->unit.text);
+  *si = heading ? bore_unit_size(heading->unit.text, dimension) : 0;
+  if (!heading || !isnan(*si)) return BORE_OK;
+  return bore_refuse(table->input, table->header_line, "the unit in %s is not known; use %s",
+                     bore_span_excerpt(heading->text).text, bore_usual_units(dimension));
+}
+
+bore_status bore_table_expect_units(const bore_table *table, const size_t *columns, size_t count,
+                                    bore_dimension dimension) {
+  size_t bare = BORE_NO_COLUMN, scaled = BORE_NO_COLUMN;
+  for (size_t k = 0; k < count; k++) {
+    double unit = 0;
+    const bore_status status = bore_table_unit(table, columns[k], dimension, &unit);
+    if (status != BORE_OK) return status;
+    if (unit != 1) *(unit == 0 ? &bare : &scaled) = columns[k];
   }
+  if (bare == BORE_NO_COLUMN || scaled == BORE_NO_COLUMN) return BORE_OK;
+  return bore_refuse(table->input, table->header_line, "%s has a unit and %s has none; give each",
+                     bore_span_excerpt(table->headings[scaled].text).text,
+                     bore_span_excerpt(table->headings[bare].text).text);
+}
+
+bore_status bore_table_si(bore_table *table, size_t column, bore_dimension dimension,
+                          const double **values) {
+  double unit = 0;
+  bore_status status = bore_table_reals(table, column, values);
+  if (status == BORE_OK) status = bore_table_unit(table, column, dimension, &unit);
+  if (status != BORE_OK || unit == 0 || unit == 1) return status;
+  const double per_si = 1 / unit;  // Dividing by 1000 rounds once, and multiplying by 0.001 twice.
   bore_cell *cells = table->rows.columns[column].cells;
-  for (size_t i = 0; per_metre != 1 && i < table->rows.count; i++) cells[i].real /= per_metre;
+  for (size_t i = 0; i < table->rows.count; i++) cells[i].real /= per_si;
+  table->headings[column].unit = (bore_excerpt){""};
   return BORE_OK;
 }
 
 bore_status bore_table_points(bore_table *table, const size_t columns[3], bore_points *points) {
-  const double *axes[3];
-  for (size_t k = 0; k < 3; k++) {
-    const bore_status status = bore_table_metres(table, columns[k], &axes[k]);
-    if (status != BORE_OK) return status;
+  const double *axes[3] = {0};
+  bore_status status = bore_table_expect_units(table, columns, 3, BORE_LENGTH);
+  for (size_t k = 0; status == BORE_OK && k < 3; k++) {
+    status = bore_table_si(table, columns[k], BORE_LENGTH, &axes[k]);
   }
+  if (status != BORE_OK) return status;
   const size_t count = table->rows.count;
   if (axes[1] - axes[0] != axes[2] - axes[1]) {
     double *copy = bore_arena_take(table->input->arena, count, 3 * sizeof *copy);

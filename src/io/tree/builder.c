@@ -10,11 +10,12 @@ const char *bore_builder_text(bore_builder *builder, bore_span text) {
 
 // Counts a node with all below it, which is not nothing if it is an alias.
 static void count_nodes(bore_builder *builder, const bore_node *node, size_t depth) {
-  if (++builder->node_count > BORE_MAX_NODES) {
+  builder->text_bytes += node->text ? strlen(node->text) : 0;
+  if (++builder->node_count > BORE_MAX_NODES || builder->text_bytes > BORE_MAX_DOCUMENT_BYTES) {
     bore_document_refuse(builder->document, node,
-                         "it holds over %d values, with its aliases written out; give a file with "
-                         "only the calibration",
-                         BORE_MAX_NODES);
+                         "it holds over %d values or %d MiB, with its aliases written out; give a "
+                         "file with only the calibration",
+                         BORE_MAX_NODES, BORE_MAX_DOCUMENT_BYTES >> 20);
   } else if (depth >= BORE_MAX_NESTING) {
     bore_document_refuse(builder->document, node, "it is nested over %d deep; flatten it",
                          BORE_MAX_NESTING);
@@ -90,4 +91,16 @@ void bore_builder_close(bore_builder *builder) {
   if (builder->document->status != BORE_OK) return;
   const bore_node *node = builder->open[--builder->depth].node;
   if (node->kind == BORE_NODE_MAP && node->count > 1) refuse_duplicates(builder->document, node);
+}
+
+const bore_node *bore_parse_document(bore_document *document) {
+  const bore_input *input = document->input;
+  if (input->size > BORE_MAX_DOCUMENT_BYTES) {
+    bore_document_refuse(document, NULL, "YAML, JSON and XML may hold up to %d MiB; check the path",
+                         BORE_MAX_DOCUMENT_BYTES >> 20);
+    return NULL;
+  }
+  const char *text = bore_lines_of(input->bytes, input->size).rest.start;
+  return text[strspn(text, " \t\r\n")] == '<' ? bore_parse_xml(document)
+                                              : bore_parse_yaml(document);
 }

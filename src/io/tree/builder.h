@@ -10,7 +10,7 @@ enum { BORE_MAX_NESTING = 32, BORE_MAX_NODES = 1000000 };
 typedef struct {
   bore_document *document;
   bore_node *root;
-  size_t depth, node_count;
+  size_t depth, node_count, text_bytes;
   struct {
     bore_node *node, *last;
   } open[BORE_MAX_NESTING];
@@ -25,5 +25,9 @@ bore_node *bore_builder_add(bore_builder *builder, bore_node node);
 // Likewise for a map or a list, which then takes what is added until it is closed.
 bore_node *bore_builder_open(bore_builder *builder, bore_node node);
 void bore_builder_close(bore_builder *builder);
+
+// The parsers behind bore_parse_document().
+const bore_node *bore_parse_yaml(bore_document *document);
+const bore_node *bore_parse_xml(bore_document *document);
 
 #endif

@@ -25,11 +25,10 @@ typedef struct {
   bore_status status;
 } bore_document;
 
-// Both give a map or a list, or NULL after a refusal. They refuse duplicate keys, and documents
-// that are too large or too deep, counting what YAML's aliases stand for.
-// The first also takes JSON, OpenCV's dialects of both, and Python's literals. It edits the bytes.
-const bore_node *bore_parse_yaml(bore_document *document);
-const bore_node *bore_parse_xml(bore_document *document);
+// Gives a map or a list, or NULL after a refusal. Takes YAML, JSON, XML, OpenCV's dialects of them,
+// and Python's literals. Refuses duplicate keys, and documents that are too large or too deep,
+// counting what YAML's aliases stand for. It edits the bytes.
+const bore_node *bore_parse_document(bore_document *document);
 
 // The node may be NULL, here and below.
 __attribute__((format(printf, 3, 4))) void bore_document_refuse(bore_document *document,

@@ -65,7 +65,9 @@ const bore_node *bore_parse_xml(bore_document *document) {
   xml_reader reader = {.builder = {.document = document},
                        .capacity = 2 * input->size};  // Latin-1 can double as UTF-8.
   reader.text = BORE_NEW(input->arena, char, reader.capacity);
-  reader.parser = reader.text ? XML_ParserCreate(NULL) : NULL;
+  // What was UTF-16 is decoded by now, though it may still declare itself so.
+  const char *encoding = strcasestr(input->bytes, "\"utf-16\"") ? "UTF-8" : NULL;
+  reader.parser = reader.text ? XML_ParserCreate(encoding) : NULL;
   if (!reader.parser) {
     document->status = BORE_NO_MEMORY;
     return NULL;

@@ -116,6 +116,21 @@ static void take_event(yaml_reader *reader, const yaml_event_t *event) {
   }
 }
 
+// What cannot be seen in an editor is named. A parser may notice a fault a line late.
+static const char *remedy_for(const bore_input *input, size_t number) {
+  bore_lines lines = bore_lines_of(input->bytes, input->size);
+  for (bore_span line; lines.number < number && bore_take_line(&lines, &line);) {
+    if (lines.number + 1 < number) continue;
+    if (memmem(line.start, bore_span_length(line), "\u00A0", 2)) {
+      return "replace its no-break spaces by plain ones";
+    }
+    if (lines.number == number && line.start[strspn(line.start, " ")] == '\t') {
+      return "indent with spaces, not tabs";
+    }
+  }
+  return "correct it, or copy it again if it is cut short";
+}
+
 static void refuse_syntax(bore_document *document, const yaml_parser_t *parser) {
   if (parser->error == YAML_MEMORY_ERROR) {
     document->status = BORE_NO_MEMORY;
@@ -124,9 +139,8 @@ static void refuse_syntax(bore_document *document, const yaml_parser_t *parser) 
                          parser->problem_offset, parser->problem);
   } else {
     bore_document_refuse(document, &(bore_node){.line = parser->problem_mark.line + 1},
-                         "this is not valid YAML or JSON: %s; correct it, or copy it again if it "
-                         "is cut short",
-                         parser->problem);
+                         "this is not valid YAML or JSON: %s; %s", parser->problem,
+                         remedy_for(document->input, parser->problem_mark.line + 1));
   }
 }
 
