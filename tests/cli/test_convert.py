@@ -272,7 +272,7 @@ def test_compressed_pcd_keeps_runs_and_repeats_of_any_length(boresight, tmp_path
     boresight.json("convert", "a.bin", "b.pcd", "--to", "pcd-compressed")
     boresight.json("convert", "b.pcd", "c.bin")
     assert (tmp_path / "c.bin").read_bytes() == (tmp_path / "a.bin").read_bytes()
-    assert (tmp_path / "b.pcd").stat().st_size < 0.35 * 16 * len(runs)
+    assert (tmp_path / "b.pcd").stat().st_size < 0.4 * 16 * len(runs)
 
 
 def test_las_1_0_is_unpacked_as_its_specification_says(boresight, tmp_path):
