@@ -13,7 +13,7 @@ import bags
 
 SCENARIOS = [
     "pose",
-    "track --seconds 0.2",
+    "track --duration 0.2",
     "imu --duration 1",
     "stamps --duration 1",
     "triangulate",
