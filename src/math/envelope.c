@@ -8,10 +8,15 @@
 
 enum { LEAST_TILED_SIZE = 16 };
 
-static double dot(const double *a, const double *b, size_t begin, size_t end) {
-  double sum = 0;
-  for (size_t i = begin; i < end; i++) sum += a[i] * b[i];
-  return sum;
+// A long row goes in four sums, so that no addition waits for the one before.
+static inline double dot(const double *a, const double *b, size_t begin, size_t end) {
+  double sums[4] = {0};
+  size_t i = begin;
+  for (; i + 4 <= end; i += 4) {
+    for (size_t k = 0; k < 4; k++) sums[k] += a[i + k] * b[i + k];
+  }
+  for (; i < end; i++) sums[0] += a[i] * b[i];
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
 // Factors the columns of row `i` from `first` to the diagonal. What the columns before `first`
