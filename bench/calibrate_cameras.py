@@ -130,6 +130,17 @@ def core_of(camera: Any) -> Any:
     return np.array([camera.fx, camera.fy, camera.cx, camera.cy])
 
 
+def scores_between(name: str, views: list[View], part: set[str]) -> Iterator[float]:
+    """By how many sigmas fx, fy, cx and cy differ between some images and the rest."""
+    fits = [calibrate(name, [v for v in views if (v.image in part) == side]) for side in (0, 1)]
+    if all(fit.status == "ok" for fit in fits):
+        for one, other in zip(fits[0].cameras, fits[1].cameras, strict=True):
+            if one.model == other.model:
+                yield from (core_of(one) - core_of(other)) / np.hypot(
+                    one.sigmas[:4], other.sigmas[:4]
+                )
+
+
 def honesty_rows() -> Iterator[list[str]]:
     for count, options in ((13, {}), (50, {}), (13, {"model": "pinhole", "exact_board": True})):
         hits = 0
@@ -140,18 +151,18 @@ def honesty_rows() -> Iterator[list[str]]:
         case = f"{count} simulated views, {'model given' if options else 'defaults'}"
         yield [case, f"{hits / 3:.1f}% in the 95% region of fx, fy, cx, cy", "90-98%"]
 
-    scores = []
-    for name in (*BOARDS, "babelcalib_fisheye", "mrcal_wide_24mp"):
-        views = views_of(name)
-        images = sorted({view.image for view in views})
-        halves = [set(images[0::2]), set(images[1::2])]
-        fits = [calibrate(name, [v for v in views if v.image in half]).cameras for half in halves]
-        for one, other in zip(*fits, strict=True):
-            if one.model == other.model:
-                sigmas = np.hypot(one.sigmas[:4], other.sigmas[:4])
-                scores.extend((core_of(one) - core_of(other)) / sigmas)
-    within = np.mean(np.abs(scores) < 1.96)
-    yield ["Halves of the real sets", f"{within:.0%} of {len(scores)} agree to 1.96 sigma", "95%"]
+    random = np.random.default_rng(0)
+    for few in (3, 5, None):
+        scores: list[float] = []
+        for name in (*BOARDS, "babelcalib_fisheye"):
+            views = views_of(name)
+            images = sorted({view.image for view in views})
+            for _ in range(8):
+                part = set(random.permutation(images)[: few or len(images) // 2])
+                scores += scores_between(name, views, part)
+        within = f"{np.mean(np.abs(scores) < 1.96):.0%} of {len(scores)} agree to 1.96 sigma"
+        case = f"{few or 'Half of the'} real views against the rest"
+        yield [case, f"{within}; the worst is {np.max(np.abs(scores)):.1f}", "95%"]
 
 
 def opencv_solve(views: list[View], board: str, size: tuple[int, int]) -> float:
@@ -199,8 +210,9 @@ def solve_row(case: str, name: str, views: list[View]) -> list[str]:
     mrcal_s, mrcal_px = mrcal_solve(views, name, result.cameras[0].fx)
     times = [duration(seconds) for seconds in (ours_s, opencv_s, mrcal_s)]
     errors = f"{result.rms_px:.4f}, {opencv():.4f}, {mrcal_px:.4f}"
-    ratio = f"{min(opencv_s, mrcal_s) / ours_s:.1f}x"
-    return [case, *times, ratio, "5x", errors, duration(best_cpu_s(ours, 2))]
+    peer_s, default_s = min(opencv_s, mrcal_s), best_cpu_s(ours, 5)
+    default = f"{duration(default_s)}, {peer_s / default_s:.1f}x; {ours().board_shape} board"
+    return [case, *times, f"{peer_s / ours_s:.1f}x", "5x", errors, default]
 
 
 def opencv_script(folders: list[Path], grid: tuple[int, int]) -> None:

@@ -106,6 +106,29 @@ static void regions_widen_for_errors_that_run_through_a_view(void **state) {
   assert_share(hits, count, 0.85, 0.98);
 }
 
+// So few views cannot show a slight bow and stretch, which all of them share.
+static void regions_allow_for_a_shape_that_was_not_fitted(void **state) {
+  const size_t count = trials(100);
+  size_t answers = 0, hits = 0;
+  for (size_t seed = 0; seed < count; seed++) {
+    session_begin(&made, seed);
+    session_add_camera(&made, ordinary_lens(), 0, 0);
+    const bore_vec3 bend = random_vec3(&made.random, 1);
+    for (bore_vec3 *point = made.points_m; point < made.points_m + 54; point++) {
+      const double x = point->x - 0.12, y = point->y - 0.075;
+      *point = (bore_vec3){point->x + 0.002 * bend.x * x, point->y,
+                           0.01 * (bend.y * x * x + bend.z * y * y)};
+    }
+    session_wave_board(&made, 4);
+    bore_calibrate_cameras_release(&result);
+    if (session_calibrate(&made, (options){0}, &result) != BORE_OK) continue;
+    answers++;
+    hits += region_holds_lens(0);
+  }
+  assert_share(answers, count, 0.8, 1);
+  assert_share(hits, answers, 0.9, 1);
+}
+
 // Against the error that is left when the board's poses have absorbed what they can.
 static void projection_sigmas_match_the_errors(void **state) {
   const size_t count = trials(100);
@@ -141,6 +164,7 @@ int main(void) {
       cmocka_unit_test(regions_hold_a_lens_whose_model_is_chosen),
       cmocka_unit_test(regions_hold_a_pair_of_unequal_noise_and_its_depths),
       cmocka_unit_test(regions_widen_for_errors_that_run_through_a_view),
+      cmocka_unit_test(regions_allow_for_a_shape_that_was_not_fitted),
       cmocka_unit_test(projection_sigmas_match_the_errors),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -105,7 +105,7 @@ def test_the_report_has_every_part_and_names_stay_text(boresight, made):
         "Residual field",
         "Projection uncertainty",
         "Error of each view",
-        "kannala-brandt",
+        "radtan",
         "Sigma from the calibration",
         "The rig",
     ):

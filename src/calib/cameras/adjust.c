@@ -49,18 +49,24 @@ static void add_points(const bore_adjustment *adjustment, const bore_snapshot *s
   const size_t half = bore_half_column(snapshot->kept), length = 2 * half;
   for (size_t n = 0; n < snapshot->kept; n++) {
     const double *x = adjustment->columns + n, *y = x + half;
+    const double by_x[3] = {x[0], x[length], x[2 * length]};
+    const double by_y[3] = {y[0], y[length], y[2 * length]};
+    const size_t point = adjustment->first_point + 3 * snapshot->corners[n].id;
+    double *own_rows[3];
     for (size_t k = 0; k < 3; k++) {
-      const size_t point = adjustment->first_point + 3 * snapshot->corners[n].id + k;
-      const double by_x = x[k * length], by_y = y[k * length];
-      for (size_t i = 0; i <= k; i++) {
-        add_entry(adjustment, equations, point, point - k + i,
-                  by_x * x[i * length] + by_y * y[i * length]);
-      }
-      for (size_t i = 0; i < list->count; i++) {
-        add_entry(adjustment, equations, point, list->at[i],
-                  by_x * x[i * length] + by_y * y[i * length]);
-      }
-      equations->gradient[point] += by_x * x[list->count * length] + by_y * y[list->count * length];
+      own_rows[k] = equations->information + adjustment->rows[point + k];
+      for (size_t i = 0; i <= k; i++)
+        own_rows[k][point + i] += by_x[k] * by_x[i] + by_y[k] * by_y[i];
+    }
+    size_t i = 0;
+    for (; i < list->count && list->at[i] < point; i++, x += length, y += length) {
+      for (size_t k = 0; k < 3; k++) own_rows[k][list->at[i]] += by_x[k] * *x + by_y[k] * *y;
+    }
+    for (; i <= list->count; i++, x += length, y += length) {
+      const double in_x = *x, in_y = *y;  // The last column holds the residuals.
+      double *row = i < list->count ? equations->information + adjustment->rows[list->at[i]]
+                                    : equations->gradient;
+      for (size_t k = 0; k < 3; k++) row[point + k] += by_x[k] * in_x + by_y[k] * in_y;
     }
   }
 }
@@ -252,6 +258,7 @@ static bore_envelope lay_out(bore_adjustment *adjustment) {
 // The step that promises less is still taken. A pose alone is so nearly linear that a longer step
 // ends as near.
 static double least_gain(const bore_bundle *bundle, bore_fit fit) {
+  if (fit.is_one_step) return 1;
   if (fit.is_rough || !(fit.lenses || fit.mounts)) return 0.02;
   // The cost is about the number of residuals, and one standard deviation changes it by 1.
   return 0.2 / (2 * (double)bore_bundle_kept_corners(bundle) + 1);

@@ -13,6 +13,7 @@ typedef struct {
 
   bool is_robust;
   bool is_rough;       // Stops early, for a start that another fit will finish.
+  bool is_one_step;    // For a start so near that the problem is as good as linear.
   bool is_unbounded;   // Leaves out the guards against folding, and the limits of the terms.
   bool has_no_priors;  // Leaves out all but the corners.
 } bore_fit;

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/status.h"
-#include "calib/cameras/choose.h"
 #include "calib/cameras/job.h"
 #include "calib/cameras/outliers.h"
 #include "calib/cameras/start.h"
@@ -82,7 +81,7 @@ static bool choose_models_again(bore_calibration_job *job, bore_fit fit) {
     rival.at.lenses[c] = *alone.at.lenses;
     differs = true;
   }
-  return !differs || bore_challenge(&job->rig, &job->heldout, &rival, fit);
+  return !differs || bore_challenge(&job->rig, &job->shape.heldout, &rival, fit);
 }
 
 static bool fit_rig(bore_calibration_job *job) {
@@ -93,8 +92,8 @@ static bool fit_rig(bore_calibration_job *job) {
       !(is_adjusted || bore_adjust(rig, fit)) || !bore_settle_outliers(rig, fit)) {
     return false;
   }
-  if (!job->options.exact_board && !bore_choose_shape(rig, &fit.shape, &job->heldout)) return false;
-  job->result->board_shape = fit.shape;
+  if (!job->options.exact_board && !bore_choose_shape(rig, &job->shape)) return false;
+  job->result->board_shape = fit.shape = job->shape.fitted;
   if (fit.shape != BORE_SHAPE_EXACT &&
       !(choose_models_again(job, fit) && bore_settle_outliers(rig, fit))) {
     return false;
@@ -124,7 +123,7 @@ static bore_status calibrate(bore_calibration_job *job) {
   if (status != BORE_OK) return status;
   if (!fit_rig(job)) return BORE_NO_MEMORY;
   widen_chosen_models(job);
-  if (!bore_estimate_covariance(&job->rig, job->result->board_shape, &job->covariance) ||
+  if (!bore_estimate_covariance(&job->rig, job->shape.possible, &job->covariance) ||
       !bore_measure_tilts(&job->rig, job->tilts) || !bore_finish_result(job)) {
     return BORE_NO_MEMORY;
   }

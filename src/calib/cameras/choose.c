@@ -1,5 +1,7 @@
 #include "calib/cameras/choose.h"
 
+#include <string.h>
+
 #include "base/sizes.h"
 #include "calib/cameras/field.h"
 #include "calib/cameras/outliers.h"
@@ -40,12 +42,24 @@ static bool outdoes(const candidate *rich, const candidate *plain, hurdle bar) {
           bore_heldout_is_surely_better(&plain->bundle, &rich->heldout, &plain->heldout));
 }
 
+// Whether the model is OpenCV's pinhole, or that with some terms left out.
+static bool is_brown(bore_model model) {
+  return bore_model_widened(model) == BORE_MODEL_PINHOLE;
+}
+
 static bool start_model(bore_bundle *bundle, bore_model model, bool skew) {
+  const bore_camera old = *bundle->at.lenses;
+  const bool shares_terms =
+      is_brown(model) && is_brown(bundle->roles->model) && bundle->roles->guard_weight == 0;
   bundle->roles->model = model;
   bundle->roles->guarded_rad = bundle->roles->guard_weight = 0;
   bundle->roles->unknowns = bore_unknowns_of(bore_model_terms(model), skew);
-  *bundle->at.lenses = bore_model_start(model, bundle->at.lenses);
+  *bundle->at.lenses = bore_model_start(model, &old);
   bundle->roles->corner_radius = bore_lens_corner_radius(bundle->at.lenses);
+  if (shares_terms) {
+    memcpy(bundle->at.lenses->distortion, old.distortion, bore_model_terms(model) * sizeof(double));
+    return true;
+  }
   // The old lens's poses hold the new one's rays in place while it takes shape. Few are enough.
   const bore_fit lens_only = {.holds_poses = true, .lenses = true, .is_rough = true};
   bore_bundle few;
@@ -99,14 +113,27 @@ static const candidate *plainest_good_model(const candidate *choices, size_t cou
   return NULL;
 }
 
+// Where k3 adds nothing to a narrow lens, no further term or other curve will.
+static bool is_settled(const candidate *radtan, const candidate *pinhole) {
+  const bore_camera_role *role = radtan->bundle.roles;
+  return role->seen_rad < WIDE_RAD && isfinite(radtan->rms_px) && role->guard_weight == 0 &&
+         !model_outdoes(pinhole, radtan);
+}
+
 bool bore_choose_model(bore_bundle *bundle, bool skew, bore_model_trial trials[BORE_TRIAL_COUNT],
                        size_t *trial_count) {
   candidate choices[BORE_TRIAL_COUNT];
+  const candidate *radtan = choices, *pinhole = choices + 1;
   size_t count = 0;
-  for (bore_model model = BORE_MODEL_AUTO + 1; bore_model_name(model); model++) {
-    if (!bore_model_is_portable(model) && bundle->roles->seen_rad < WIDE_RAD) continue;
+  for (bore_model model = BORE_MODEL_RADTAN; bore_model_name(model); model++) {
+    if (model == BORE_MODEL_RADIAL && bundle->pose_count >= ENOUGH_VIEWS) continue;
+    if (!is_brown(model) && is_settled(radtan, pinhole)) break;
+    if (!bore_model_is_portable(model) && bundle->roles->seen_rad < WIDE_RAD) break;
+    const bool follows_radtan = count > 0 && is_brown(model) && isfinite(radtan->rms_px);
     trials[count] = (bore_model_trial){.model = model, .heldout_rms_px = NAN};
-    if (!try_model(bundle, skew, choices + count, trials + count)) return false;
+    if (!try_model(follows_radtan ? &radtan->bundle : bundle, skew, choices + count,
+                   trials + count))
+      return false;
     count++;
   }
   *trial_count = count;
@@ -145,33 +172,53 @@ static bool is_affordable_to_free(const bore_bundle *bundle) {
   return border * border * (fmax(poses, points) / 2 + border / 6) < MOST_WORK;
 }
 
-// Starts from the plainer shape's fit.
-static bool try_shape(const bore_bundle *plainer, bore_board_shape shape, candidate *choice) {
-  const bore_fit fit = {.lenses = true, .mounts = true, .shape = shape};
-  choice->rms_px = INFINITY;
-  if (!bore_bundle_copy(plainer, &choice->bundle)) return false;
-  if (shape == BORE_SHAPE_FREE) {
-    if (!is_affordable_to_free(plainer)) return true;
-    if (!estimate_point_sigma(plainer, &choice->bundle.point_sigma_m)) return false;
-    if (!(choice->bundle.point_sigma_m > 0)) return true;
-    // The points' errors had counted as noise, which would hold them too stiffly.
-    if (!bore_adjust(&choice->bundle, (bore_fit){.shape = shape, .is_rough = true})) return false;
-    bore_bundle_measure(&choice->bundle);
-    bore_update_noises(&choice->bundle);
-  }
-  return (shape == BORE_SHAPE_EXACT || bore_adjust(&choice->bundle, fit)) && validate(choice, fit);
+static bore_fit fit_of(bore_board_shape shape) {
+  return (bore_fit){.lenses = true, .mounts = true, .shape = shape};
 }
 
-bool bore_choose_shape(bore_bundle *bundle, bore_board_shape *shape, bore_heldout *heldout) {
-  candidate choices[BORE_SHAPE_FREE + 1];
-  *shape = BORE_SHAPE_EXACT;
-  for (bore_board_shape tried = BORE_SHAPE_EXACT; tried <= BORE_SHAPE_FREE; tried++) {
-    const bore_bundle *plainer = tried == BORE_SHAPE_EXACT ? bundle : &choices[tried - 1].bundle;
-    if (!try_shape(plainer, tried, choices + tried)) return false;
-    if (outdoes(choices + tried, choices + *shape, LOW_HURDLE)) *shape = tried;
+// Whether the bends lower the error by more than noise alone would, but once in 300 times.
+static bool shows_bends(const bore_bundle *exact, const bore_bundle *bent) {
+  const double chance_square = 25;
+  const double residuals = 2 * (double)bore_bundle_kept_corners(exact);
+  return residuals * (bore_bundle_measure(exact) / bore_bundle_measure(bent) - 1) > chance_square;
+}
+
+// Leaves the sigma of the points at zero if they show no errors, or are too many.
+static bool free_points(const bore_bundle *bent, bore_bundle *freed) {
+  if (!bore_bundle_copy(bent, freed)) return false;
+  if (is_affordable_to_free(bent) && !estimate_point_sigma(bent, &freed->point_sigma_m))
+    return false;
+  if (!(freed->point_sigma_m > 0)) return true;
+  // The points' errors had counted as noise, which would hold them too stiffly.
+  bore_fit first = fit_of(BORE_SHAPE_FREE);
+  first.is_one_step = true;
+  if (!bore_adjust(freed, first)) return false;
+  bore_bundle_measure(freed);
+  bore_update_noises(freed);
+  return bore_adjust(freed, fit_of(BORE_SHAPE_FREE));
+}
+
+bool bore_choose_shape(bore_bundle *bundle, bore_shape_choice *chosen) {
+  candidate choices[BORE_SHAPE_FREE + 1] = {{.bundle = *bundle}};
+  bore_bundle *bent = &choices[BORE_SHAPE_BENT].bundle, *freed = &choices[BORE_SHAPE_FREE].bundle;
+  if (!bore_bundle_copy(bundle, bent) || !bore_adjust(bent, fit_of(BORE_SHAPE_BENT)) ||
+      !free_points(bent, freed)) {
+    return false;
   }
-  *bundle = choices[*shape].bundle;
-  *heldout = choices[*shape].heldout;
+  const bore_board_shape richest = freed->point_sigma_m > 0    ? BORE_SHAPE_FREE
+                                   : shows_bends(bundle, bent) ? BORE_SHAPE_BENT
+                                                               : BORE_SHAPE_EXACT;
+  bore_board_shape best = BORE_SHAPE_EXACT;
+  for (bore_board_shape tried = best; richest != BORE_SHAPE_EXACT && tried <= richest; tried++) {
+    if (!validate(choices + tried, fit_of(tried))) return false;
+    if (outdoes(choices + tried, choices + best, LOW_HURDLE)) best = tried;
+  }
+  const bool is_flat = richest == BORE_SHAPE_EXACT && bundle->pose_count >= ENOUGH_VIEWS;
+  *chosen =
+      (bore_shape_choice){.fitted = best,
+                          .possible = best == BORE_SHAPE_EXACT && !is_flat ? BORE_SHAPE_BENT : best,
+                          .heldout = choices[best].heldout};
+  *bundle = choices[best].bundle;
   return true;
 }
 

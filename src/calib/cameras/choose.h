@@ -14,8 +14,14 @@ enum { BORE_TRIAL_COUNT = BORE_MODEL_COUNT - 1 };
 bool bore_choose_model(bore_bundle *bundle, bool skew, bore_model_trial trials[BORE_TRIAL_COUNT],
                        size_t *trial_count);
 
-// Gives a fitted bundle with an exact board the shape that predicts best, and says how well.
-bool bore_choose_shape(bore_bundle *bundle, bore_board_shape *shape, bore_heldout *heldout);
+typedef struct {
+  bore_board_shape fitted;
+  bore_board_shape possible;  // Bent for an exact board, unless the views rule that out.
+  bore_heldout heldout;       // Unless the board is exact.
+} bore_shape_choice;
+
+// Gives a fitted bundle with an exact board the shape that predicts best.
+bool bore_choose_shape(bore_bundle *bundle, bore_shape_choice *chosen);
 
 // Fits a rival with other models, and takes it unless the bundle predicts better.
 bool bore_challenge(bore_bundle *bundle, const bore_heldout *heldout, const bore_bundle *rival,

@@ -11,7 +11,8 @@
 // More poses than this are grouped with their neighbours, whose errors are alike in a video.
 enum { MAX_GROUPS = 40 };
 
-// Normal equations over the cameras' unknowns alone. The matrix is whole.
+// Normal equations over the board's bends, if those are unknown, and the cameras' unknowns. The
+// matrix is whole.
 typedef struct {
   size_t size;
   double *information, *gradient;
@@ -29,11 +30,11 @@ static double dot(size_t n, const double *a, const double *b) {
   return sum;
 }
 
-// Subtracts what one pose can absorb. That overwrites its coupling to the cameras.
+// Subtracts what one pose can absorb. That overwrites its coupling to the rest.
 static void eliminate_pose(const bore_adjustment *adjustment, const bore_normal_equations *at,
                            size_t pose, reduced *left) {
   const size_t first = 6 * pose;
-  const size_t *camera_rows = adjustment->rows + adjustment->first_of_camera[0];
+  const size_t *border_rows = adjustment->rows + adjustment->first_bend;
   double factor[36];
   for (size_t i = 0; i < 6; i++) {
     memcpy(factor + 6 * i, at->information + adjustment->rows[first + i] + first,
@@ -42,20 +43,19 @@ static void eliminate_pose(const bore_adjustment *adjustment, const bore_normal_
   if (!bore_cholesky_factor(6, factor)) return;
   bore_cholesky_forward(6, factor, at->gradient + first);
   for (size_t i = 0; i < left->size; i++) {
-    double *coupling = at->information + camera_rows[i] + first;
+    double *coupling = at->information + border_rows[i] + first;
     bore_cholesky_forward(6, factor, coupling);
     left->gradient[i] -= dot(6, coupling, at->gradient + first);
     for (size_t j = 0; j <= i; j++) {
       left->information[i * left->size + j] -=
-          dot(6, coupling, at->information + camera_rows[j] + first);
+          dot(6, coupling, at->information + border_rows[j] + first);
     }
   }
 }
 
-// With the board's shape held.
-static bool reduce(const bore_bundle *bundle, bool has_no_priors, reduced *left) {
-  const bore_fit fit = {
-      .lenses = true, .mounts = true, .is_unbounded = true, .has_no_priors = has_no_priors};
+// The corners' own errors are held.
+static bool reduce(const bore_bundle *bundle, bore_fit fit, reduced *left) {
+  if (fit.shape == BORE_SHAPE_FREE) fit.shape = BORE_SHAPE_BENT;
   bore_adjustment adjustment;
   bore_normal_equations at;
   if (!bore_adjustment_init(&adjustment, bundle, fit) ||
@@ -63,7 +63,7 @@ static bool reduce(const bore_bundle *bundle, bool has_no_priors, reduced *left)
     return false;
   }
   left->cost = at.cost;
-  const size_t n = left->size, first = adjustment.first_of_camera[0];
+  const size_t n = left->size, first = adjustment.first_bend;
   for (size_t i = 0; i < n; i++) {
     left->gradient[i] = at.gradient[first + i];
     memcpy(left->information + i * n, at.information + adjustment.rows[first + i] + first,
@@ -80,6 +80,7 @@ static bool reduce(const bore_bundle *bundle, bool has_no_priors, reduced *left)
 
 // What leaving out each group of poses in turn would do, to first order.
 typedef struct {
+  bore_fit fit;
   reduced all;
   double *inverse;  // Of its information.
   double *step;     // To its optimum.
@@ -94,7 +95,9 @@ static bool leave_out(const bore_bundle *group, jackknife *sums) {
   const size_t n = sums->all.size;
   reduced own = take_reduced(arena, n);
   double *effect = BORE_NEW(arena, double, n);
-  if (arena->exhausted || !reduce(group, true, &own)) return false;
+  bore_fit fit = sums->fit;
+  fit.has_no_priors = true;
+  if (arena->exhausted || !reduce(group, fit, &own)) return false;
   for (size_t i = 0; i < n; i++) {
     own.gradient[i] += dot(n, own.information + i * n, sums->step);
     effect[i] = own.gradient[i];
@@ -121,7 +124,7 @@ static bool run_jackknife(const bore_bundle *bundle, const size_t *labels, size_
   sums->inverse = BORE_NEW(arena, double, n *n);
   sums->scatter = BORE_NEW_ZEROS(arena, double, n *n);
   sums->step = BORE_NEW(arena, double, n);
-  if (arena->exhausted || !reduce(bundle, false, &sums->all)) return false;
+  if (arena->exhausted || !reduce(bundle, sums->fit, &sums->all)) return false;
   memcpy(factor, sums->all.information, n * n * sizeof *factor);
   if (!bore_envelope_factor(&dense, bundle->work->simd, factor)) return false;
   bore_envelope_invert_last(&dense, factor, n, sums->inverse);
@@ -136,9 +139,17 @@ static bool run_jackknife(const bore_bundle *bundle, const size_t *labels, size_
   return true;
 }
 
-static bool cost_of(const bore_adjustment *adjustment, double *cost) {
+// The textbook covariance and the cost, with the corners' own errors unknown too. False also if the
+// information is singular.
+static bool invert_with_points(const bore_adjustment *adjustment, bore_joint_covariance *covariance,
+                               double *cost) {
+  const bore_envelope shape = bore_envelope_of(&adjustment->problem);
   bore_normal_equations at;
-  if (!bore_adjustment_equations(adjustment, &at)) return false;
+  if (!bore_adjustment_equations(adjustment, &at) ||
+      !bore_envelope_factor(&shape, adjustment->problem.simd, at.information)) {
+    return false;
+  }
+  bore_envelope_invert_last(&shape, at.information, covariance->size, covariance->matrix);
   *cost = at.cost;
   return true;
 }
@@ -148,7 +159,9 @@ static bool cost_of(const bore_adjustment *adjustment, double *cost) {
 static void widen(const jackknife *sums, size_t groups, double variance,
                   bore_joint_covariance *covariance) {
   const size_t n = covariance->size;
-  const double widened = fmax(variance, sums->disagreement / (double)n);
+  // An excess that only a few groups show is itself uncertain, as Student's t allows for.
+  const double student = (double)groups / fmax((double)groups - 2, 1);
+  const double widened = variance + student * fmax(sums->disagreement / (double)n - variance, 0);
   const double excess = (widened - variance) * (double)groups / (double)(groups + n);
   const double scatter_size = dot(n * n, sums->scatter, sums->all.information) / (double)n;
   for (size_t i = 0; i < n * n; i++) {
@@ -165,13 +178,13 @@ bool bore_estimate_covariance(const bore_bundle *bundle, bore_board_shape shape,
   const bore_fit fit = {.lenses = true, .mounts = true, .shape = shape, .is_unbounded = true};
   bore_adjustment adjustment;
   if (!bore_adjustment_init(&adjustment, bundle, fit)) return false;
-  const size_t n = adjustment.problem.size - adjustment.first_of_camera[0];
+  const size_t n = adjustment.problem.size - adjustment.first_bend;
   *covariance = (bore_joint_covariance){n, BORE_NEW(arena, double, n *n), .inflation = 1};
   for (size_t c = 0; c < bundle->camera_count; c++) {
-    covariance->first[c] = adjustment.first_of_camera[c] - adjustment.first_of_camera[0];
+    covariance->first[c] = adjustment.first_of_camera[c] - adjustment.first_bend;
   }
   size_t *labels = BORE_NEW(arena, size_t, 2 * bundle->pose_count);
-  jackknife sums = {.all = take_reduced(arena, n)};
+  jackknife sums = {.fit = fit, .all = take_reduced(arena, n)};
   if (arena->exhausted) return false;
   const size_t distinct = bore_label_poses(bundle, labels, labels + bundle->pose_count);
   const size_t groups = bore_min_size(distinct, MAX_GROUPS);
@@ -179,17 +192,15 @@ bool bore_estimate_covariance(const bore_bundle *bundle, bore_board_shape shape,
     labels[pose] = labels[pose] * groups / distinct;
   }
 
-  const bool is_regular =
-      run_jackknife(bundle, labels, groups, &sums) &&
-      (shape == BORE_SHAPE_EXACT ||
-       bore_border_covariance(&adjustment.problem, arena, bundle->state, n, covariance->matrix));
+  bool is_regular = run_jackknife(bundle, labels, groups, &sums);
   double cost = sums.all.cost;
-  if (shape != BORE_SHAPE_EXACT && !cost_of(&adjustment, &cost)) return false;
+  if (is_regular) memcpy(covariance->matrix, sums.inverse, n * n * sizeof(double));
+  if (is_regular && shape == BORE_SHAPE_FREE)
+    is_regular = invert_with_points(&adjustment, covariance, &cost);
   if (is_regular) {
-    if (shape == BORE_SHAPE_EXACT) memcpy(covariance->matrix, sums.inverse, n * n * sizeof(double));
     // The noises have brought this near 1. Each unknown of the shape has a prior to balance it.
-    const double freedom =
-        2 * (double)bore_bundle_kept_corners(bundle) - (double)(6 * bundle->pose_count + n);
+    const size_t unknowns = 6 * bundle->pose_count + n - covariance->first[0];
+    const double freedom = 2 * (double)bore_bundle_kept_corners(bundle) - (double)unknowns;
     const double variance = cost / fmax(freedom, 1);
     widen(&sums, groups, variance, covariance);
   } else {

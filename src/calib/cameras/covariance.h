@@ -11,13 +11,14 @@
 typedef struct {
   size_t size;
   double *matrix;  // NaN if the views leave some unknown quite free.
-  // Where each camera's unknowns begin: those of its lens, and then any of its mount.
+  // Where each camera's unknowns begin: those of its lens, and then any of its mount. Any
+  // bends of the board come before them.
   size_t first[BORE_MAX_CALIBRATED_CAMERAS];
   double inflation;  // Of the standard deviations; 1 or more.
 } bore_joint_covariance;
 
-// An unknown that the fit held at zero may be among the roles' unknowns. The step that freeing it
-// would cause then counts as an error too.
+// An unknown that the fit held at zero may be among the roles' unknowns, or in `shape`. The step
+// that freeing it would cause then counts as an error too.
 bool bore_estimate_covariance(const bore_bundle *bundle, bore_board_shape shape,
                               bore_joint_covariance *covariance);
 

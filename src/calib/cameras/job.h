@@ -2,8 +2,8 @@
 #ifndef BORE_CALIB_CAMERAS_JOB_H
 #define BORE_CALIB_CAMERAS_JOB_H
 
+#include "calib/cameras/choose.h"
 #include "calib/cameras/covariance.h"
-#include "calib/cameras/holdout.h"
 #include "calib/cameras/link.h"
 #include "calib/cameras/poses.h"
 
@@ -26,6 +26,7 @@ typedef struct {
   bore_link links[BORE_MAX_CALIBRATED_CAMERAS];
   bore_tilts tilts[BORE_MAX_CALIBRATED_CAMERAS];
   bore_bundle rig;
+  bore_shape_choice shape;
   bore_heldout heldout;
   bore_joint_covariance covariance;
 } bore_calibration_job;
