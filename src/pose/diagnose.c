@@ -2,16 +2,16 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
-#include "math/cholesky.h"
 #include "math/pose.h"
 #include "pose/certainty.h"
+#include "pose/other_lens.h"
 
 enum { FEW_ROWS = 8, MAX_LUCKY = 3, LINE_ROWS = 64, MIRROR_DRAWS = 3000, MAX_RIVAL_DRAWS = 20000 };
 
 static const double DECISIVE_LOG_ODDS = 9;
 static const double MAX_CROWDING = 0.45;
 static const double RIVAL_SHARE = 0.8;
-static const double SUSPECT_NOISE_PX = 1.5;  // Below it, a wrong lens does little harm.
+static const double SUSPECT_NOISE_PX = 1.5;  // Below it, a wrong lens only widens the covariance.
 static const double PLAIN_NOISE_PX = 3;      // Below it, a fit to every row needs no other proof.
 
 // The row that has weight and lies furthest from a point, or from a line if `along` is not NULL.
@@ -131,59 +131,18 @@ static bool fits_mirrored(const bore_pose_fit *fit, const bore_pose_sample *samp
 
   if (other.merit - own->merit > 5 + M_LN2 / 2 * (double)other.inliers) return true;
 
+  // Two residuals never give decisive odds, so they are held against the usual noise instead.
+  if (rows->count == 4) {
+    const double usual_px = fmax(0.5 * bore_usual_pixel(rows->camera), fit->noise_px);
+    return fit->tally.squares > 15 * (others + 2 * usual_px * usual_px);
+  }
+
   // A smaller lead may come from the coarse radii, so compare the misfits. Rows that neither pose
   // fits say nothing.
   const double neither = (double)(rows->count - bore_max_size(other.inliers, own->inliers));
   const double gain = capped_misfit(rows, &fit->pose, cap_px) - others;
   const double ratio = 1 + gain / fmax(others - neither * cap_px * cap_px, cap_px * cap_px / 8);
   return ratio > 1.5 && ((double)other.inliers - 3) * log(ratio) > DECISIVE_LOG_ODDS;
-}
-
-enum { LENS_TERMS = 10 };
-
-// The slopes of one coordinate by the pose, the image's scale and centre, and a radial distortion.
-static void lens_slopes(const double by_point[3], bore_vec3 lever, bore_vec2 offset, int axis,
-                        double slopes[LENS_TERMS]) {
-  const double outward = axis == 0 ? offset.x : offset.y;
-  bore_vec3_to(bore_vec3_from(by_point), slopes);
-  bore_vec3_to(bore_cross(lever, bore_vec3_from(by_point)), slopes + 3);
-  slopes[6] = outward;
-  slopes[7] = axis == 0;
-  slopes[8] = axis == 1;
-  slopes[9] = outward * (offset.x * offset.x + offset.y * offset.y);
-}
-
-// The share of the inliers' misfit that would be left with a freed lens; 1 if that may be luck.
-static double misfit_left_by_other_lens(const bore_pose_fit *fit, const bore_pixel_rows *rows) {
-  const bore_camera *camera = rows->camera;
-  const bore_vec3 pivot = bore_transform(&fit->pose, fit->pivot_m);
-  double information[LENS_TERMS * LENS_TERMS] = {0}, gradient[LENS_TERMS] = {0};
-  double misfit = 0, freedom = -LENS_TERMS;
-  capped_misfit(rows, &fit->pose, fit->threshold_px);
-  for (size_t i = 0; i < rows->count; i++) {
-    const bore_vec3 point = bore_transform(&fit->pose, bore_row_point(rows, i));
-    bore_vec2 pixel;
-    double by_point[2][3], slopes[LENS_TERMS];
-    if (rows->weights[i] == 0 || !bore_camera_project(camera, point, &pixel, by_point)) continue;
-    const bore_vec2 offset = {pixel.x - camera->cx, pixel.y - camera->cy};
-    for (int axis = 0; axis < 2; axis++) {
-      const double residual = axis == 0 ? pixel.x - rows->u[i] : pixel.y - rows->v[i];
-      lens_slopes(by_point[axis], bore_subtract(point, pivot), offset, axis, slopes);
-      for (int j = 0; j < LENS_TERMS; j++) {
-        gradient[j] += slopes[j] * residual;
-        for (int k = 0; k <= j; k++) information[j * LENS_TERMS + k] += slopes[j] * slopes[k];
-      }
-      misfit += residual * residual;
-      freedom++;
-    }
-  }
-  for (int j = 0; j < LENS_TERMS; j++) information[j * LENS_TERMS + j] *= 1 + 1e-9;
-  if (freedom < 2 || !bore_cholesky_factor(LENS_TERMS, information)) return 1;
-  bore_cholesky_forward(LENS_TERMS, information, gradient);
-  double left = 1;
-  for (int j = 0; j < LENS_TERMS; j++) left -= gradient[j] * gradient[j] / misfit;
-  left = fmax(left, 1e-12);
-  return -freedom / 2 * log(left) > DECISIVE_LOG_ODDS + 2 ? left : 1;
 }
 
 // Whether another pose fits about as many of the other rows.
@@ -226,15 +185,13 @@ bore_status bore_pose_diagnose(const bore_pose_fit *fit, const bore_pose_sample 
                      "with its own pixel, and that this camera took the image%s",
                      sample->threshold_px < INFINITY ? "; or raise the threshold" : "");
   }
-  const double left =
-      noise_px > SUSPECT_NOISE_PX * pixel ? misfit_left_by_other_lens(fit, &sample->rows) : 1;
-  if (left < 0.25) {
+  if (noise_px > SUSPECT_NOISE_PX * pixel && fit->left_by_other_lens < BORE_GROSS_LENS_SHARE) {
     const double rmse_px = sqrt(fit->tally.squares / fit->tally.count);
     return bore_fail(reason, BORE_INCONSISTENT,
                      "the pixels miss by %.3g px, but would miss by about %.2g px with another "
                      "lens; check that this camera took the image, at this size, and that the "
                      "pixels are not undistorted already",
-                     rmse_px, rmse_px * sqrt(left));
+                     rmse_px, rmse_px * sqrt(fit->left_by_other_lens));
   }
   if (fit->crowding > MAX_CROWDING) {
     return bore_fail(reason, BORE_INCONSISTENT,

@@ -168,8 +168,8 @@ static bore_status reach_accord(const rig_job *job, accord *all, bore_reason *re
   if (!exceeds(job, all, GROSS_PX)) return BORE_OK;
   return bore_fail(reason, BORE_INCONSISTENT,
                    "each camera fits its own rows, but together they miss by %.3g px and no one is "
-                   "clearly to blame; check the cameras' order, and that the points are in the "
-                   "rig's unit, or calibrate the rig again",
+                   "clearly to blame; check the cameras' order, that they expose at the same time, "
+                   "and that the points are in the rig's unit, or calibrate the rig again",
                    sqrt(all->excess / all->rows));
 }
 

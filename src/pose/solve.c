@@ -11,6 +11,7 @@
 #include "math/repeats.h"
 #include "pose/certainty.h"
 #include "pose/diagnose.h"
+#include "pose/other_lens.h"
 #include "solve/uncertainty.h"
 
 // A small sample does for most data. A large one is searched if the small one has too few inliers.
@@ -191,19 +192,22 @@ static bore_status refuse_repeats(bore_pose_result *result) {
                    "elsewhere");
 }
 
-static bore_status judge(bore_pose_fit *fit, const bore_pixel_rows *core,
+static bore_status judge(bore_pose_fit fit, const bore_pixel_rows *core,
                          const bore_pose_sample *sample, size_t usable_rows,
                          bore_pose_result *result) {
-  if (!has_four_points(fit->rows)) {
+  if (!has_four_points(fit.rows)) {
     bore_give_no_pose(result);
-    const bore_status status = bore_pose_diagnose(fit, sample, usable_rows, &result->reason);
+    const bore_status status = bore_pose_diagnose(&fit, sample, usable_rows, &result->reason);
     return status == BORE_OK ? refuse_repeats(result) : status;
   }
+  bore_mat6 lens_error;
+  fit.left_by_other_lens = bore_try_other_lens(&fit, core, &lens_error);
+  if (fit.left_by_other_lens < 1) fit.lens_error = &lens_error;
   bore_shape line;
   const bool is_lucky =
-      (size_t)fit->tally.count < usable_rows && bore_find_lucky_line(fit, core, sample, &line);
-  const bore_status status = bore_pose_fit_conclude(fit, is_lucky ? &line : NULL, result);
-  const bore_status doubt = bore_pose_diagnose(fit, sample, usable_rows, &result->reason);
+      (size_t)fit.tally.count < usable_rows && bore_find_lucky_line(&fit, core, sample, &line);
+  const bore_status status = bore_pose_fit_conclude(&fit, is_lucky ? &line : NULL, result);
+  const bore_status doubt = bore_pose_diagnose(&fit, sample, usable_rows, &result->reason);
   return doubt == BORE_OK ? status : doubt;
 }
 
@@ -230,6 +234,7 @@ static bore_status solve_rows(const bore_pixel_rows *rows, size_t usable_rows,
   bore_pose_fit fit = {.rows = rows,
                        .noise_px = options->noise_px,
                        .pose = guess.pose,
+                       .left_by_other_lens = 1,
                        .threshold_px = adapts ? 1.5 * guess.radius_px : options->threshold_px};
   bore_pixel_rows core = {0};
   if (!fit_best_minimum(&fit, adapts, &core)) return BORE_NO_MEMORY;
@@ -238,7 +243,7 @@ static bore_status solve_rows(const bore_pixel_rows *rows, size_t usable_rows,
   for (size_t i = 0; options->inlier_mask && i < rows->count; i++) {
     options->inlier_mask[i] = rows->weights[i] > 0;
   }
-  return judge(&fit, &core, &sample, usable_rows, result);
+  return judge(fit, &core, &sample, usable_rows, result);
 }
 
 bore_status bore_solve_pixel_rows(const bore_pixel_rows *rows, const bore_pose_options *options,

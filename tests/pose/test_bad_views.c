@@ -70,6 +70,15 @@ static void mirrored_points_are_named(void **state) {
   }
 }
 
+static void four_mirrored_points_pass_only_if_they_fit(void **state) {
+  for (uint64_t seed = 0; seed < trials(100); seed++) {
+    view *seen = view_of_setup(BOX, 4, 0.3, seed);
+    for (size_t i = 0; i < 4; i++) seen->points_m[i].z *= -1;
+    bore_pose_result result;
+    if (solve_view(seen, NULL, &result) == BORE_OK) assert_between(result.rmse_px, 0, 2.5);
+  }
+}
+
 static void pixels_in_another_order_fit_nothing(void **state) {
   bore_view_setup setup = BOX;
   setup.wrong_share = 1;
@@ -100,6 +109,19 @@ static void an_image_of_another_size_is_blamed_on_the_lens(void **state) {
     seen->pixels[i] = (bore_vec2){1.5 * seen->pixels[i].x, 1.5 * seen->pixels[i].y};
   }
   assert_refused(seen, BORE_INCONSISTENT, "another lens");
+}
+
+static void a_lens_that_is_a_little_off_widens_the_covariance(void **state) {
+  size_t held = 0;
+  for (uint64_t seed = 0; seed < 20; seed++) {
+    view *seen = view_of_setup(BOX, 100, 0.1, seed);
+    seen->camera.fx *= 1.03;
+    seen->camera.fy *= 1.03;
+    bore_pose_result result;
+    assert_int_equal(solve_view(seen, NULL, &result), BORE_OK);
+    held += holds_truth(&result, seen->truth);
+  }
+  assert_share(held, 20, 0.85, 1);
 }
 
 static void a_threshold_within_the_noise_is_refused_or_paid_for(void **state) {
@@ -220,9 +242,11 @@ int main(void) {
       cmocka_unit_test(wrong_rows_do_not_fix_the_turn_about_a_line),
       cmocka_unit_test(repeated_points_confirm_nothing),
       cmocka_unit_test(mirrored_points_are_named),
+      cmocka_unit_test(four_mirrored_points_pass_only_if_they_fit),
       cmocka_unit_test(pixels_in_another_order_fit_nothing),
       cmocka_unit_test(a_board_with_rows_and_columns_exchanged_is_refused),
       cmocka_unit_test(an_image_of_another_size_is_blamed_on_the_lens),
+      cmocka_unit_test(a_lens_that_is_a_little_off_widens_the_covariance),
       cmocka_unit_test(a_threshold_within_the_noise_is_refused_or_paid_for),
       cmocka_unit_test(a_threshold_far_below_the_noise_never_gives_a_sure_wrong_pose),
       cmocka_unit_test(wrong_pixels_that_crowd_together_do_not_win),
