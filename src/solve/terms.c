@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/sizes.h"
+
 bore_sums bore_sums_start(const bore_problem *problem, bore_normal_equations *equations) {
   const bore_sums sums = {bore_envelope_of(problem), equations};
   equations->cost = 0;
@@ -23,6 +25,31 @@ static void weigh(const bore_local_cost *local, const bore_derivatives *term,
   }
 }
 
+// Adds the lower triangle of by' weighted, by runs of neighbouring columns. `size` is the number of
+// values: where it is a constant, their loop unrolls and the one along a run takes vectors.
+static inline void add_products(const bore_sums *sums, const bore_derivatives *term,
+                                double weighted[][BORE_TERM_COLUMNS], size_t size) {
+  size_t run_ends[BORE_TERM_COLUMNS];
+  for (size_t j = term->count; j-- > 0;) {
+    const bool goes_on = j + 1 < term->count && term->columns[j + 1] == term->columns[j] + 1;
+    run_ends[j] = goes_on ? run_ends[j + 1] : j + 1;
+  }
+  for (size_t i = 0; i < term->count; i++) {
+    double *row = sums->equations->information + bore_envelope_row(&sums->shape, term->columns[i]);
+    double by[BORE_TERM_VALUES];
+    for (size_t v = 0; v < size; v++) by[v] = term->by[v][i];
+    for (size_t first = 0; first <= i; first = run_ends[first]) {
+      double *restrict run = row + term->columns[first] - first;
+      const size_t end = bore_min_size(run_ends[first], i + 1);
+      for (size_t j = first; j < end; j++) {
+        double product = 0;
+        for (size_t v = 0; v < size; v++) product += by[v] * weighted[v][j];
+        run[j] += product;
+      }
+    }
+  }
+}
+
 void bore_add_term(bore_sums *sums, const bore_local_cost *local, const bore_derivatives *term) {
   bore_normal_equations *equations = sums->equations;
   equations->cost += local->cost;
@@ -35,14 +62,12 @@ void bore_add_term(bore_sums *sums, const bore_local_cost *local, const bore_der
 
   double weighted[BORE_TERM_VALUES][BORE_TERM_COLUMNS];
   weigh(local, term, weighted);
-  for (size_t i = 0; i < term->count; i++) {
-    double products[BORE_TERM_COLUMNS];
-    for (size_t j = 0; j <= i; j++) products[j] = term->by[0][i] * weighted[0][j];
-    for (size_t v = 1; v < local->size; v++) {
-      for (size_t j = 0; j <= i; j++) products[j] += term->by[v][i] * weighted[v][j];
-    }
-    double *row = equations->information + bore_envelope_row(&sums->shape, term->columns[i]);
-    for (size_t j = 0; j <= i; j++) row[term->columns[j]] += products[j];
+  if (local->size == 3) {
+    add_products(sums, term, weighted, 3);
+  } else if (local->size == BORE_TERM_VALUES) {
+    add_products(sums, term, weighted, BORE_TERM_VALUES);
+  } else {
+    add_products(sums, term, weighted, local->size);
   }
 }
 
