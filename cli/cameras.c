@@ -42,6 +42,11 @@ bore_status cli_choose_camera(cli_call *call, const cli_camera_choice *choice, c
 }
 
 const bore_sensor *cli_camera_named_in(const bore_rig *rig, const char *path) {
+  const char *colon = strrchr(path, ':');
+  for (const bore_sensor *camera = rig->sensors; colon && camera < rig->sensors + rig->count;
+       camera++) {
+    if (camera->kind == BORE_SENSOR_CAMERA && strcmp(camera->topic, colon + 1) == 0) return camera;
+  }
   const bore_sensor *last = NULL;
   for (size_t length; *path; path += length + (path[length] == '/')) {
     length = strcspn(path, "/");

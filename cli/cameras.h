@@ -32,7 +32,8 @@ bore_status cli_read_chosen_rig(cli_call *call, const cli_camera_choice *choice,
 bore_status cli_choose_camera(cli_call *call, const cli_camera_choice *choice, const bore_rig *rig,
                               const bore_sensor **camera);
 
-// The camera whose name is a part of this path or topic, as cam1 is of mav0/cam1/data; or NULL.
+// The camera that has this RECORDING:/topic, or whose name is a part of the path, as cam1 is of
+// mav0/cam1/data; or NULL.
 const bore_sensor *cli_camera_named_in(const bore_rig *rig, const char *path);
 
 // Refuses images of another size than their lens's, where both are known.

@@ -31,8 +31,9 @@ typedef struct {
   bore_compute compute;
 
   /// NULL, or room for as many poses as the IMU has samples: the first sensor's fitted
-  /// world_from_sensor, in true metres. They run evenly from the start to the end of the time that
-  /// was used, and are NaN where no sensor saw anything. Written if there are `measurements`.
+  /// world_from_sensor, in the world's own metres unless it `is_misscaled`. They run evenly from
+  /// the start to the end of the time that was used, and are NaN where no sensor saw anything.
+  /// Written if there are `measurements`.
   bore_pose *path;
 } bore_imu_calibration_options;
 
@@ -50,6 +51,7 @@ typedef struct {
 
   /// t_imu = t_sensor + time_offset_s. For a camera, at the row of its principal point.
   double time_offset_s, time_offset_sigma_s;
+  double offset_from_first_sigma_s;  ///< Of this offset less the first sensor's.
 
   /// From each row of a rolling shutter to the next. 0 if the data shows none.
   double line_delay_s, line_delay_sigma_s;
@@ -64,6 +66,7 @@ typedef struct {
   bore_imu_reading bias;       ///< The mean over that time.
   bore_vec3 gravity_m_s2;      ///< In the frame of the board or the world.
   double scale, scale_sigma;   ///< True metres for each metre of the board or the poses.
+  bool is_misscaled;           ///< The scale is further from 1 than an accelerometer errs.
   bore_imu_noise noise;        ///< As it was learnt or given.
 
   /// A sensor reads its matrix times the truth, plus its bias. The gyro's is symmetric: its axes

@@ -43,7 +43,7 @@ static void summarize_fit(const bore_imu_calibration *result, FILE *text) {
     bore_summary_line(text, "shutter", "rolling, by %.2f +- %.2f us a row",
                       1e6 * result->line_delay_s, 1e6 * result->line_delay_sigma_s);
   }
-  if (fabs(result->scale - 1) > 3 * result->scale_sigma) {
+  if (result->is_misscaled) {
     bore_summary_line(text, "scale", "a metre of the %s is really %.4g m, and was taken so",
                       isnan(result->rms_px) ? "poses" : "board", result->scale);
   }

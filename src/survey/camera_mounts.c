@@ -68,16 +68,19 @@ static bool is_tied(const bore_calibrate_cameras_result *fit, bore_status status
   return isfinite(fit->cameras[camera].baseline_m);
 }
 
-// A board that the IMU shows to be misprinted would pass its error on to the baseline.
+// A misprinted board would pass its error on to the baseline. Where the IMU hints at one but may
+// itself be wrong, its scale is put two sigmas away.
 static bore_tie tie_by_board(const bore_camera_set *set, const bore_calibrated_camera *camera) {
   bore_tie mount =
       bore_tie_reversed(bore_tie_from(camera->camera_from_first, &camera->mount_covariance));
   const bore_imu_calibration *imu = set->on_imu;
-  if (!set->follows_imu || fabs(imu->scale - 1) < 4 * imu->scale_sigma) return mount;
+  if (!set->follows_imu || fabs(imu->scale - 1) < 3 * imu->scale_sigma) return mount;
+  const double doubt = imu->is_misscaled ? imu->scale_sigma : (imu->scale - 1) / 2;
   double doubt_m[6] = {0};
-  bore_vec3_to(bore_scale(imu->scale_sigma, mount.a_from_b.translation), doubt_m);
+  bore_vec3_to(bore_scale(doubt, mount.a_from_b.translation), doubt_m);
   bore_mat6_add_outer(&mount.covariance, 1, doubt_m);
-  mount.a_from_b.translation = bore_scale(imu->scale, mount.a_from_b.translation);
+  if (imu->is_misscaled)
+    mount.a_from_b.translation = bore_scale(imu->scale, mount.a_from_b.translation);
   return mount;
 }
 

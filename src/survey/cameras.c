@@ -67,7 +67,7 @@ static bool follow_imu(bore_camera_set *set) {
     eye->line_delay_s = own->line_delay_s;
     eye->line_delay_sigma_s = own->line_delay_sigma_s;
     eye->offset_s = eye->path_offset_s = own->time_offset_s - first->time_offset_s;
-    eye->offset_sigma_s = hypot(own->time_offset_sigma_s, first->time_offset_sigma_s);
+    eye->offset_sigma_s = own->offset_from_first_sigma_s;
     eye->path = set->job->path;
     eye->body_from_camera =
         bore_pose_compose(bore_pose_inverse(first->imu_from_sensor), own->imu_from_sensor);
@@ -181,14 +181,24 @@ static void write_results(bore_camera_set *set) {
   bore_place_first_imu(job);
 }
 
+// Returns whether the motion must be fitted again.
+static bool refit_lenses(bore_camera_set *set, bool are_rough) {
+  bool changes = !set->follows_imu;
+  for (size_t i = set->count; i-- > 0;) {
+    bore_eye *eye = set->eyes + i;
+    if (!are_rough && eye->line_delay_s == 0 && !eye->was_unskewed) continue;
+    const bore_camera before = eye->lens;
+    const bool is_fitted = fit_lens(set->job, eye, false);
+    changes |= !is_fitted || eye->lens.fx != before.fx || eye->lens.cx != before.cx;
+    if (!is_fitted) drop_eye(set, i);
+  }
+  return changes;
+}
+
 static void settle(bore_camera_set *set) {
   fit_motion(set);
   for (int round = 0; round < MOST_ROUNDS && bore_survey_continues(set->job); round++) {
-    for (size_t i = set->count; i-- > 0;) {
-      if (round > 0 && set->eyes[i].line_delay_s == 0 && !set->eyes[i].was_unskewed) continue;
-      if (!fit_lens(set->job, set->eyes + i, false)) drop_eye(set, i);
-    }
-    if (set->count == 0) return;
+    if (!refit_lenses(set, round == 0) || set->count == 0) return;
     set->eyes->offset_s = 0;
     const bool changes = fit_motion(set);
     bool rolls = false;  // Then the first motion came from a skewed lens, and cannot be the last.

@@ -43,46 +43,59 @@ static label space_of(const char *topic) {
   return space;
 }
 
-// Drivers publish one sensor's data in several forms: compressed, rectified, filtered or as depth.
-static bool is_derived(const roll_call *roll, const bore_sensor_topic *own) {
+static bool has_word(const bore_topic *topic, const char *const *words) {
+  while (*words && !strstr(topic->name, *words)) words++;
+  return *words;
+}
+
+// Whether a topic is a better form of the same sensor's data than another. Drivers publish several:
+// compressed, filtered, converted, rectified or drawn on.
+static bool is_source_of(const bore_sensor_topic *source, const bore_sensor_topic *form) {
+  static const char *const converted[] = {"_mono", "_color", "_rect", NULL};
+  static const char *const drawn[] = {"debug", "detect", "overlay", NULL};
+  const bore_topic *a = source->topic, *b = form->topic;
+  if (a == b || a->kind != b->kind || strcmp(source->frame, form->frame) != 0) return false;
+  const size_t length = strlen(a->name);
+  if (strncmp(a->name, b->name, length) == 0 && (b->name[length] == '/' || b->name[length] == '_'))
+    return form->frame[0] || strcmp(b->name + length, "/compressed") == 0;
+  if (!form->frame[0] || has_word(a, drawn)) return false;
+  if (has_word(b, drawn)) return true;
+  if (strcmp(space_of(a->name).text, space_of(b->name).text) != 0) return false;
+  if (strstr(b->name, "_rect") && !strstr(a->name, "_rect")) return true;
+  return has_word(b, converted) && !has_word(a, converted);
+}
+
+// Such a topic is taken only if it is asked for.
+static bool seems_no_sensor(const bore_sensor_topic *own, const bore_sensor_topic *all,
+                            size_t count) {
+  const size_t least_poses = 10;  // Fewer are goals or guesses.
   const bore_topic *topic = own->topic;
-  const bore_sensor_kind kind = bore_sensor_kind_of(topic);
-  if (kind != BORE_SENSOR_IMU && kind != BORE_SENSOR_FRAME && strstr(topic->name, "depth"))
+  if (topic->kind == BORE_MESSAGE_POSE && topic->count < least_poses) return true;
+  if (topic->kind != BORE_MESSAGE_POSE && topic->kind != BORE_MESSAGE_IMU &&
+      strstr(topic->name, "depth"))
     return true;
-  const bore_rig_calibration *result = roll->job->result;
-  for (size_t i = 0; own->frame[0] && i < result->sensor_count; i++) {
-    const bore_recorded_sensor *other = result->sensors + i;
-    if (other->kind != kind || strcmp(roll->topics[i].frame, own->frame) != 0) continue;
-    const size_t length = strlen(other->topic);
-    const bool extends = strncmp(topic->name, other->topic, length) == 0 &&
-                         (topic->name[length] == '/' || topic->name[length] == '_');
-    const bool is_rectified = strstr(topic->name, "_rect") &&
-                              strcmp(space_of(topic->name).text, space_of(other->topic).text) == 0;
-    if (extends || is_rectified) return true;
+  for (size_t i = 0; i < count; i++) {
+    if (is_source_of(all + i, own)) return true;
   }
   return false;
 }
 
-static bore_status add_sensor(roll_call *roll, const bore_topic *topic, size_t kind) {
+static bore_status add_sensor(roll_call *roll, const bore_sensor_topic *own, const char *plan) {
   bore_survey *job = roll->job;
   bore_rig_calibration *result = job->result;
-  const bore_sensor_topic own = bore_sensor_topic_of(job->recording, topic);
-  if (job->options->topic_count == 0 && is_derived(roll, &own)) {
-    bore_add_warning(&result->warning, "passed over %s, which seems derived", topic->name);
-    return BORE_OK;
-  }
+  const bore_topic *topic = own->topic;
   if (result->sensor_count == BORE_MAX_RECORDED_SENSORS || strlen(topic->name) >= BORE_NAME_BYTES) {
     return bore_fail(&result->reason, BORE_BAD_INPUT,
                      "%s: choose up to %d topics, with names of under %d bytes, by --topics",
                      job->file, BORE_MAX_RECORDED_SENSORS, BORE_NAME_BYTES);
   }
-  roll->topics[result->sensor_count] = own;
+  roll->topics[result->sensor_count] = *own;
   bore_recorded_sensor *sensor = result->sensors + result->sensor_count++;
   *sensor = (bore_recorded_sensor){
       .kind = bore_sensor_kind_of(topic),
       .messages = topic->count,
       .rate_hz = (double)topic->count / result->duration_s,
-      .plan = KINDS[kind].plan,
+      .plan = plan,
       .line_delay_s = NAN,
       .line_delay_sigma_s = NAN,
       .reference_from_sensor = bore_unknown_pose(),
@@ -103,24 +116,48 @@ static bore_status add_sensor(roll_call *roll, const bore_topic *topic, size_t k
   return BORE_OK;
 }
 
+// Lists the topics that were asked for, or else all of sensors, in the recording's order.
+static bore_status list_topics(bore_survey *job, bore_sensor_topic *topics, size_t *count) {
+  const bore_recording_contents *contents = bore_recording_contents_of(job->recording);
+  bool *is_chosen = BORE_NEW_ZEROS(job->work.arena, bool, contents->topic_count);
+  if (!is_chosen) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < job->options->topic_count; i++) {
+    const bore_topic *topic;
+    const bore_status status = bore_recording_find(job->recording, job->options->topics[i],
+                                                   SENSOR_MESSAGES, &topic, &job->result->reason);
+    if (status != BORE_OK) return status;
+    is_chosen[topic - contents->topics] = true;
+  }
+  for (size_t t = 0; t < contents->topic_count; t++) {
+    const bore_topic *topic = contents->topics + t;
+    const bool is_wanted = job->options->topic_count ? is_chosen[t] : topic->kind & SENSOR_MESSAGES;
+    if (is_wanted && topic->count > 0)
+      topics[(*count)++] = bore_sensor_topic_of(job->recording, topic);
+  }
+  return BORE_OK;
+}
+
 static bore_status list_sensors(roll_call *roll) {
   bore_survey *job = roll->job;
-  const bore_recording_contents *contents = bore_recording_contents_of(job->recording);
-  bool *is_chosen = BORE_NEW_ZEROS(job->work.arena, bool, contents->topic_count + 1);
-  if (!is_chosen) return BORE_NO_MEMORY;
-  const bore_topic *topic = NULL;
-  bore_status status = BORE_OK;
-  for (size_t i = 0; status == BORE_OK && i < job->options->topic_count; i++) {
-    status = bore_recording_find(job->recording, job->options->topics[i], SENSOR_MESSAGES, &topic,
-                                 &job->result->reason);
-    if (status == BORE_OK) is_chosen[topic - contents->topics] = true;
-  }
+  bore_sensor_topic *topics = BORE_NEW(job->work.arena, bore_sensor_topic,
+                                       bore_recording_contents_of(job->recording)->topic_count);
+  size_t count = 0;
+  bore_reason passed = {""};
+  bore_status status = topics ? list_topics(job, topics, &count) : BORE_NO_MEMORY;
   for (size_t kind = 0; kind < BORE_COUNT_OF(KINDS); kind++) {
-    for (size_t t = 0; status == BORE_OK && t < contents->topic_count; t++) {
-      topic = contents->topics + t;
-      if (topic->kind != KINDS[kind].message || topic->count == 0) continue;
-      if (is_chosen[t] || job->options->topic_count == 0) status = add_sensor(roll, topic, kind);
+    for (size_t t = 0; status == BORE_OK && t < count; t++) {
+      const bore_sensor_topic *own = topics + t;
+      if (own->topic->kind != KINDS[kind].message) continue;
+      if (job->options->topic_count == 0 && seems_no_sensor(own, topics, count)) {
+        bore_reason_append(&passed, "%s%s", passed.text[0] ? ", " : "", own->topic->name);
+      } else {
+        status = add_sensor(roll, own, KINDS[kind].plan);
+      }
     }
+  }
+  if (passed.text[0]) {
+    bore_add_warning(&job->result->warning, "passed over %s, as derived or sparse; see --topics",
+                     passed.text);
   }
   if (status != BORE_OK || job->result->sensor_count > 0) return status;
   return bore_fail(&job->result->reason, BORE_BAD_INPUT,

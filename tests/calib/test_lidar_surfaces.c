@@ -57,6 +57,9 @@ static const recording *record(uint64_t seed) {
   made.body_from_lidar = bore_sim_lidar_mount(seed);
   made.count = 0;
   for (int scan = 0; scan < SCANS; scan++) add_scan(&made, seed, scan);
+  // The path's metre is a little off, as a misprinted board's is.
+  for (int i = 0; i < KNOTS; i++)
+    made.poses[i].translation = bore_scale(1.02, made.poses[i].translation);
   return &made;
 }
 

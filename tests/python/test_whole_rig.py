@@ -75,6 +75,12 @@ def test_the_command_calibrates_every_sensor(program, made):
     assert rig.sensors["cam1"].line_delay_s == pytest.approx(3e-5, rel=0.02)
     assert "/lidar0/points" in (program.folder / "rig.html").read_text()
 
+    renamed = (program.folder / "rig.yaml").read_text().replace(" cam1", " right")
+    (program.folder / "renamed.yaml").write_text(renamed)
+    options = ["--board", BOARD, "--rig", "renamed.yaml"]
+    alone = program.json("calibrate", "imu", made.path, f"{made.path}:/cam1/image_raw", *options)
+    assert alone["sensors"][0]["name"] == "right"
+
     program.json("convert", "rig.yaml", "chain.yaml", "--to", "kalibr")
     chain = yaml.safe_load((program.folder / "chain.yaml").read_text())
     assert_allclose(chain["cam1"]["T_cam_imu"], made.truth.transform("cam1", "imu"), atol=3e-3)
@@ -132,7 +138,8 @@ def test_still_lidars_are_registered(tmp_path):
     with boresight.Recorder(tmp_path / "run.mcap") as out:
         for i in range(4):
             out.cloud("/a/points", START_NS + i * 10**8, pair.target)
-            out.odometry("/odom", START_NS + i * 10**8, np.eye(4))
+            for k in range(3):
+                out.odometry("/odom", START_NS + i * 10**8 + k, np.eye(4))
             out.cloud("/b/points", START_NS + i * 10**8, pair.source)
             out.cloud("/b/depth/points", START_NS + i * 10**8, pair.source)
     with pytest.warns(boresight.ReadWarning, match="passed over /b/depth/points"):
@@ -189,11 +196,12 @@ def test_camera_info_gives_the_lens_with_no_board(made, tmp_path):
     camera = made.truth.camera("cam0")
     with boresight.Recorder(tmp_path / "run.mcap") as out:
         out.camera("/eye/camera_info", START_NS, camera, frame="optical")
-        for topic in ("/eye/image_raw", "/eye/image_rect"):
-            out.image(topic, START_NS, np.zeros((480, 640), np.uint8), frame="optical")
+        for topic in ("eye/image_color", "eye/image_raw", "eye/image_rect", "tag_detections_image"):
+            out.image(f"/{topic}", START_NS, np.zeros((480, 640), np.uint8), frame="optical")
+        out.odometry("/goal", START_NS, np.eye(4))
     with pytest.warns(boresight.ReadWarning, match="image_rect"):
         result = boresight.calibrate_rig(tmp_path / "run.mcap")
-    assert result.sensors[0].topic == "/eye/image_raw"
+    assert [sensor.topic for sensor in result.sensors] == ["/eye/image_raw"]
     assert_allclose(result.rig.camera("optical").matrix, camera.matrix)
 
 

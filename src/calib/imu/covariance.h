@@ -6,7 +6,7 @@
 
 typedef struct {
   bore_mat6 mount;
-  double offset_sigma_s, line_delay_sigma_s;
+  double offset_sigma_s, offset_from_first_sigma_s, line_delay_sigma_s;
 } bore_sensor_covariance;
 
 typedef struct {

@@ -10,6 +10,13 @@
 // A mount that is less sure than this is no better than one measured with a ruler.
 static const double USELESS_M = 0.05, USELESS_RAD = 0.03;
 
+// An accelerometer's scale comes from gravity, and can be a percent or two off. Most boards and
+// motion capture are truer than that.
+static bool is_misscaled(const bore_motion_fit *fit) {
+  const double least_error = 0.02;
+  return fabs(log(fit->state->scale)) > fmax(least_error, 4 * fit->covariance.log_scale_sigma);
+}
+
 void bore_clear_imu_calibration(bore_imu_calibration *result) {
   *result = (bore_imu_calibration){
       .imu_from_sensor = bore_pose_identity(),
@@ -81,6 +88,7 @@ bool bore_write_imu_calibration(bore_arena *arena, const bore_motion_fit *fit, s
   write_mount(own->imu_from_sensor, covariance->mount, &fit->excitation, result);
   result->time_offset_s = 1e-9 * (double)model->data->tracks[sensor].offset_ns + own->offset_s;
   result->time_offset_sigma_s = covariance->offset_sigma_s;
+  result->offset_from_first_sigma_s = covariance->offset_from_first_sigma_s;
   result->line_delay_s = own->line_delay_s;
   result->line_delay_sigma_s = covariance->line_delay_sigma_s;
 
@@ -90,6 +98,7 @@ bool bore_write_imu_calibration(bore_arena *arena, const bore_motion_fit *fit, s
   result->gravity_m_s2 = state->gravity_m_s2;
   result->scale = state->scale;
   result->scale_sigma = state->scale * fit->covariance.log_scale_sigma;
+  result->is_misscaled = is_misscaled(fit);
   result->noise = (bore_imu_noise){model->gyro_sigma * root_interval, model->gyro_walk,
                                    model->accel_sigma * root_interval, model->accel_walk};
   result->gyro_matrix = state->gyro_matrix;
@@ -112,6 +121,7 @@ static bool is_near_a_fix(const bore_imu_data *data, double time_s, size_t *next
 
 void bore_write_fitted_path(bore_motion_fit *fit, size_t count, bore_pose *path) {
   size_t next[BORE_MAX_IMU_SENSORS] = {0};
+  const double per_metre = is_misscaled(fit) ? 1 : 1 / fit->state->scale;
   bore_motion_look_at(&fit->model, fit->state);
   for (size_t i = 0; i < count; i++) {
     const double time_s = fit->model.data->duration_s * (double)i / (double)(count - 1);
@@ -120,6 +130,7 @@ void bore_write_fitted_path(bore_motion_fit *fit, size_t count, bore_pose *path)
     bore_spline_point point;
     bore_spline_at(&fit->model.spline, time_s, &point);
     path[i] = bore_pose_compose(point.world_from_body, fit->state->sensors->imu_from_sensor);
+    path[i].translation = bore_scale(per_metre, path[i].translation);
   }
 }
 

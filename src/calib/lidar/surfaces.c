@@ -1,5 +1,6 @@
 // Each round places the points, groups them into patches and takes one linear step, as ICP does.
 // A patch's own plane is eliminated. It holds points of one era only, so the path may drift.
+// The path's scale is fitted too, as a LiDAR's metre is truer than that of a board or an IMU.
 #include "calib/lidar/surfaces.h"
 
 #include <stdlib.h>
@@ -11,15 +12,16 @@
 #include "math/pose.h"
 #include "math/quantile.h"
 
-enum { UNKNOWNS = 7, OFFSET = 6, ERAS = 4, PARTS = 24, LEAST_IN_PATCH = 12, LEAST_PATCHES = 50 };
+enum { OFFSET = 6, SCALE = 7, UNKNOWNS = 8 };
+enum { ERAS = 4, PARTS = 24, LEAST_IN_PATCH = 12, LEAST_PATCHES = 50 };
 enum { COARSE_ROUNDS = 3, MOST_ROUNDS = 14 };
 static const double STEP_S = 0.005;  // Over which a point's velocity is taken.
-static const double MOST_THICKNESS_M = 0.05;
+static const double MOST_THICKNESS_M = 0.05, SCALE_SIGMA = 0.02;
 
 typedef struct {
   bore_vec3 world_m, velocity_m_s;
   bore_vec3 lever_m;  // From the LiDAR, along the body's axes.
-  bore_mat3 world_from_body;
+  bore_pose world_from_body;
 } placed_point;
 
 typedef struct {
@@ -51,7 +53,7 @@ typedef struct {
   filed_point *filed;
   patch *patches;
   double *scratch;
-  double cell_m;
+  double cell_m, scale_error;
 } job;
 
 // The grid lies askew, so that no wall runs along the border of its cells.
@@ -67,6 +69,12 @@ static uint64_t cell_of(bore_vec3 world_m, double cell_m, size_t era) {
   return cell;
 }
 
+// About the start of the path, which may be georeferenced.
+static bore_pose stretched(const job *run, bore_pose pose) {
+  const bore_vec3 travel_m = bore_subtract(pose.translation, run->path->poses->translation);
+  return (bore_pose){pose.rotation, bore_scale(1 + run->scale_error, travel_m)};
+}
+
 static void place_points(void *context, bore_chunk chunk) {
   const job *run = context;
   const bore_pose *mount = &run->fit->body_from_lidar;
@@ -78,11 +86,13 @@ static void place_points(void *context, bore_chunk chunk) {
         bore_trajectory_at(run->path, bore_stamp_after(stamp_ns, STEP_S), &next, NULL) != BORE_OK) {
       continue;
     }
+    now = stretched(run, now);
+    next = stretched(run, next);
     const bore_vec3 body_m = bore_transform(mount, run->points[i].point_m);
     const bore_vec3 world_m = bore_transform(&now, body_m);
     const bore_vec3 step_m = bore_subtract(bore_transform(&next, body_m), world_m);
     run->placed[i] = (placed_point){world_m, bore_scale(1 / STEP_S, step_m),
-                                    bore_subtract(body_m, mount->translation), now.rotation};
+                                    bore_subtract(body_m, mount->translation), now};
     run->filed[i].cell = cell_of(world_m, run->cell_m, ERAS * i / run->count);
   }
 }
@@ -130,10 +140,12 @@ static size_t find_patches(const job *run) {
 static double distance_of(const patch *flat, const placed_point *point, double by[UNKNOWNS],
                           double by_plane[3]) {
   const bore_vec3 normal = bore_mat3_row(flat->spread.vectors, 0);
-  const bore_vec3 in_body = bore_mat3_apply(bore_mat3_transpose(point->world_from_body), normal);
+  const bore_vec3 in_body =
+      bore_mat3_apply(bore_mat3_transpose(point->world_from_body.rotation), normal);
   bore_vec3_to(in_body, by);
   bore_vec3_to(bore_cross(point->lever_m, in_body), by + 3);
   by[OFFSET] = bore_dot(normal, point->velocity_m_s);
+  by[SCALE] = bore_dot(normal, point->world_from_body.translation);
   const bore_vec3 arm_m = bore_subtract(point->world_m, flat->centre_m);
   by_plane[0] = 1 / sqrt((double)flat->count);
   for (int k = 1; k < 3; k++) {
@@ -210,12 +222,16 @@ static void state_uncertainty(sums *all, const double *factor, bore_surface_fit 
 }
 
 // Returns the step's greatest part in sigmas, or NaN if the surfaces fix too little.
-static double take_step(const job *run) {
+static double take_step(job *run) {
   sums all;
   add_patches(run, find_patches(run), &all);
   double *factor = (double *)all.information, step[UNKNOWNS], held[UNKNOWNS] = {0};
   bore_vec3_to(run->fit->held_axis, held);
   add_outer(all.information, 1e12, held);
+  const double scale_information = 1 / (SCALE_SIGMA * SCALE_SIGMA);
+  all.information[SCALE][SCALE] += scale_information;
+  all.scatter[SCALE][SCALE] += scale_information;
+  all.gradient[SCALE] += scale_information * run->scale_error;
   if (all.patches < LEAST_PATCHES || !bore_cholesky_factor(UNKNOWNS, factor)) return NAN;
   for (int i = 0; i < UNKNOWNS; i++) step[i] = -all.gradient[i];
   bore_cholesky_solve(UNKNOWNS, factor, step);
@@ -224,6 +240,7 @@ static double take_step(const job *run) {
   fit->body_from_lidar =
       bore_pose_moved(fit->body_from_lidar, step, fit->body_from_lidar.translation);
   fit->time_offset_s += step[OFFSET];
+  run->scale_error += step[SCALE];
   state_uncertainty(&all, factor, fit);
   double sigmas = fabs(step[OFFSET]) / fit->time_offset_sigma_s;
   for (int i = 0; i < 6; i++)
