@@ -53,6 +53,7 @@ void bore_add_warning(bore_reason *warning, const char *format, ...) {
 
 bore_status bore_system_failure(bore_reason *reason, const char *verb, const char *path) {
   const int error = errno;
+  if (error == ENOMEM) return bore_explain_shortfall(reason, BORE_NO_MEMORY, "using", path);
   bore_fail(reason, BORE_FILE_ERROR, "cannot %s %s: %s", verb, path, strerror(error));
   if (error == ENOENT) bore_reason_append(reason, "; check the path");
   if (error == ENOSPC || error == EDQUOT) bore_reason_append(reason, "; make room on the disk");

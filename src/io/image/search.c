@@ -50,17 +50,18 @@ static void search_image(const job *all, searcher *own, size_t index, const bore
   if (all->is_second_pass && !all->search->findings[index].needs_layout) return;
   bore_image_data data;
   bore_detect_result found;
-  if ((message
-           ? bore_decode_image(message, BORE_READ_FOR_GREY, &data, &found.reason)
-           : bore_read_image(image->path, BORE_READ_FOR_GREY, &data, &found.reason)) != BORE_OK) {
+  bore_status status = message
+                           ? bore_decode_image(message, BORE_READ_FOR_GREY, &data, &found.reason)
+                           : bore_read_image(image->path, BORE_READ_FOR_GREY, &data, &found.reason);
+  own->arena.exhausted |= status == BORE_NO_MEMORY;
+  if (status != BORE_OK) {
     image->is_unreadable = true;
     image->note = copy_text(&own->arena, found.reason.text);
     return;
   }
   const bore_compute compute = {.workspace = own->workspace, .simd = all->work->simd};
   const double start_s = now_s();
-  const bore_status status =
-      bore_detect(&data.image, all->board, &compute, own->ids, own->pixels, &found);
+  status = bore_detect(&data.image, all->board, &compute, own->ids, own->pixels, &found);
   own->search_s += now_s() - start_s;
   own->arena.exhausted |= status != BORE_OK;  // All else was checked before.
   bore_storage_destroy(data.storage);
