@@ -14,6 +14,8 @@
 enum { EXIT_BAD_INPUT = 1, EXIT_WRONG_USAGE = 2, EXIT_NOT_TRUSTWORTHY = 3 };
 enum { MAX_THREADS = 1024 };
 
+static bool lacks_memory;
+
 // What follows `word` in a command's name: "" for a name of one word, or the second of two. NULL if
 // the name starts with another word.
 static const char *rest_of_name(const cli_command *command, const char *word) {
@@ -143,9 +145,17 @@ static void print_text(const cli_command *command, const cli_call *call, bore_st
   }
 }
 
+// A key that jansson could not add would otherwise just be missing.
+static void *allocate_for_json(size_t size) {
+  void *bytes = malloc(size);
+  lacks_memory |= !bytes;
+  return bytes;
+}
+
 int main(int count, char **arguments) {
   cli_elapsed_s();
   signal(SIGXFSZ, SIG_IGN);  // The write fails instead, which has a message.
+  json_set_alloc_funcs(allocate_for_json, free);
   char *summary = NULL;
   size_t summary_size = 0;
   cli_call call = {.summary = open_memstream(&summary, &summary_size), .json = json_object()};
@@ -162,16 +172,21 @@ int main(int count, char **arguments) {
   const bore_status status = command ? run_command(command, count - words, arguments + words, &call)
                                      : run_without_command(first, second, &call);
   cli_progress_end();
-  fclose(call.summary);
+  lacks_memory |= ferror(call.summary) != 0;
+  lacks_memory |= fclose(call.summary) != 0 || !summary;
   if (call.writes_to_stdout) dup2(STDERR_FILENO, STDOUT_FILENO);
-  if (cli_common.json) {
+  if (cli_common.json && !lacks_memory) {
     print_json(&call, status, summary);
-  } else {
+  } else if (!lacks_memory) {
     print_text(command, &call, status, summary);
   }
   free(summary);
   json_decref(call.json);
 
+  if (lacks_memory) {
+    fputs("boresight: no_memory: out of memory while printing the result; free some\n", stderr);
+    return EXIT_BAD_INPUT;
+  }
   if (fflush(stdout) == 0 && !ferror(stdout)) return exit_code(&call, status);
   perror("boresight: cannot write to standard output");
   return EXIT_BAD_INPUT;
