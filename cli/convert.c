@@ -22,8 +22,9 @@ static const cli_option option_table[] = {
 };
 
 static bore_status run(cli_call *call) {
-  const cli_kind *kind = cli_kind_of(call, option_table, &options);
-  if (!kind) return BORE_BAD_INPUT;
+  const cli_kind *kind = NULL;
+  const bore_status status = cli_kind_of(call, option_table, &options, &kind);
+  if (status != BORE_OK) return status;
   if (kind->convert) return kind->convert(call, &options);
   return bore_fail(&call->reason, BORE_BAD_INPUT,
                    "%s holds %s, which convert does not write; see convert --help",

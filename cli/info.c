@@ -11,8 +11,9 @@ static const cli_option option_table[] = {
 };
 
 static bore_status run(cli_call *call) {
-  const cli_kind *kind = cli_kind_of(call, option_table, &options);
-  return kind ? kind->info(call, &options) : BORE_BAD_INPUT;
+  const cli_kind *kind = NULL;
+  const bore_status status = cli_kind_of(call, option_table, &options, &kind);
+  return status == BORE_OK ? kind->info(call, &options) : status;
 }
 
 const cli_command cli_info = {

@@ -69,21 +69,22 @@ static bore_status join_topic(cli_call *call, const char *topic) {
   return BORE_OK;
 }
 
-const cli_kind *cli_kind_of(cli_call *call, const cli_option *table,
-                            const cli_file_options *options) {
-  if (options->topic && join_topic(call, options->topic) != BORE_OK) return NULL;
-  const cli_kind *kind = NULL;
-  if (bore_is_recording(call->operands[0]) && kind_of_recording(call, &kind) != BORE_OK)
-    return NULL;
-  for (size_t i = 0; !kind; i++) {
-    if (!kinds[i]->holds || kinds[i]->holds(call->operands[0], options)) kind = kinds[i];
+bore_status cli_kind_of(cli_call *call, const cli_option *table, const cli_file_options *options,
+                        const cli_kind **kind) {
+  *kind = NULL;
+  bore_status status = options->topic ? join_topic(call, options->topic) : BORE_OK;
+  if (status == BORE_OK && bore_is_recording(call->operands[0])) {
+    status = kind_of_recording(call, kind);
+  }
+  if (status != BORE_OK) return status;
+  for (size_t i = 0; !*kind; i++) {
+    if (!kinds[i]->holds || kinds[i]->holds(call->operands[0], options)) *kind = kinds[i];
   }
   for (const cli_option *option = table; option->name; option++) {
     if (!is_given(option) || option->text == &options->topic) continue;
-    if (strstr(kind->options, bore_phrase_from(" %s ", option->name).text)) continue;
-    cli_wrong_usage(call, "--%s does not apply to %s, which holds %s; leave it out", option->name,
-                    call->operands[0], kind->noun);
-    return NULL;
+    if (strstr((*kind)->options, bore_phrase_from(" %s ", option->name).text)) continue;
+    return cli_wrong_usage(call, "--%s does not apply to %s, which holds %s; leave it out",
+                           option->name, call->operands[0], (*kind)->noun);
   }
-  return !options->format || check_format(call, kind, options->format) ? kind : NULL;
+  return !options->format || check_format(call, *kind, options->format) ? BORE_OK : BORE_BAD_INPUT;
 }

@@ -22,9 +22,8 @@ typedef struct {
   bore_status (*convert)(cli_call *call, const cli_file_options *options);  // May be NULL.
 } cli_kind;
 
-// The kind of the first operand. NULL if that is a topic that cannot be found, and with wrong usage
-// if an option does not suit the kind.
-const cli_kind *cli_kind_of(cli_call *call, const cli_option *table,
-                            const cli_file_options *options);
+// The kind of the first operand. An option that does not suit it is wrong usage.
+bore_status cli_kind_of(cli_call *call, const cli_option *table, const cli_file_options *options,
+                        const cli_kind **kind);
 
 #endif

@@ -16,7 +16,7 @@ typedef enum {
   BORE_MESSAGE_IMAGE = 2,         ///< Image and CompressedImage.
   BORE_MESSAGE_CAMERA = 4,        ///< CameraInfo.
   BORE_MESSAGE_IMU = 8,           ///< Imu.
-  BORE_MESSAGE_CLOUD = 16,        ///< PointCloud2.
+  BORE_MESSAGE_CLOUD = 16,        ///< PointCloud2, and Livox's CustomMsg.
   BORE_MESSAGE_POSE = 32,         ///< Odometry, and Pose and Transform in their variants.
   BORE_MESSAGE_PATH = 64,         ///< Path and PoseArray.
   BORE_MESSAGE_TRANSFORMS = 128,  ///< tf.

@@ -106,6 +106,7 @@ def messages():
         (None, make("sensor_msgs/PointCloud2", *cloud)),
         (None, make("sensor_msgs/CompressedImage", header, "bayer_rggb16; png compressed ", png)),
         (None, make("sensor_msgs/CompressedImage", header, "32FC1; compressedDepth png", depth)),
+        (None, bags.livox([(1, 2.0, 3.0, 4.0, 5, 6, 7)] * 2)),
         (None, bags.image("bayer_grbg8", pixels)),
         (None, bags.image("bgr16", pixels.view(">u2").reshape(4, 2, 3))),
         (None, bags.image("yuv422", pixels.reshape(4, 6, 2))),

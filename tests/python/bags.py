@@ -11,6 +11,17 @@ ROS1 = get_typestore(Stores.ROS1_NOETIC)
 ROS1.register(
     get_types_from_msg("geometry_msgs/TransformStamped[] transforms", "tf2_msgs/msg/TFMessage")
 )
+LIVOX = {
+    "CustomPoint": "uint32 offset_time, float32 x, float32 y, float32 z, uint8 reflectivity, "
+    "uint8 tag, uint8 line",
+    "CustomMsg": "std_msgs/Header header, uint64 timebase, uint32 point_num, uint8 lidar_id, "
+    "uint8[3] rsvd, CustomPoint[] points",
+}
+for name, fields in LIVOX.items():
+    for store in (ROS1, ROS2):
+        store.register(
+            get_types_from_msg(fields.replace(", ", "\n"), f"livox_ros_driver2/msg/{name}")
+        )
 START_NS = 1_700_000_000_123_456_789
 
 
@@ -38,6 +49,12 @@ def image(encoding, pixels, *, padding=0):
     rows = np.pad(pixels.reshape(len(pixels), -1).view(np.uint8), [(0, 0), (0, padding)])
     shape, is_big = pixels.shape[:2], pixels.dtype.byteorder == ">"
     return make("sensor_msgs/Image", header(), *shape, encoding, is_big, len(rows[0]), rows.ravel())
+
+
+def livox(rows):
+    points = [make("livox_ros_driver2/CustomPoint", *row) for row in rows]
+    spare = np.zeros(3, "u1")
+    return make("livox_ros_driver2/CustomMsg", header(), START_NS, len(points), 1, spare, points)
 
 
 def write(path, messages, *, compression=None, little_endian=True):

@@ -113,6 +113,19 @@ def test_clouds_with_padding_colour_and_either_byte_order(order, record):
         boresight.read_cloud(record(cloud_message(points, width=10**9)))
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"name": "mcap"}, {"name": "mcap", "little_endian": False}]
+)
+def test_livox_points(options, record):
+    rows = [(5000 * i, i + 0.5, -2.0, 3.25, 200 + i, 16, i) for i in range(3)]
+    path = record(bags.livox(rows), bags.livox([]), **options)
+    cloud = boresight.read_cloud(f"{path}@0")
+    assert list(cloud.fields) == ["offset_time", "reflectivity", "tag", "line"]
+    times, *others = cloud.fields.values()
+    assert_array_equal(np.column_stack([times, cloud.points, *others]), rows)
+    assert len(boresight.read_cloud(f"{path}@1").points) == 0
+
+
 def camera_info(model="plumb_bob", d=(0.1, 0, 0, 0, 0), *, fx=500, baseline=0, binning=0, crop=0):
     k = np.array([fx, 0, 319.5, 0, 500, 239.5, 0, 0, 1])
     p = np.array([fx, 0, 319.5, baseline, 0, 500, 239.5, 0, 0, 0, 1, 0])

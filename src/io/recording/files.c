@@ -1,8 +1,10 @@
 #include "io/recording/files.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/sizes.h"
 #include "base/status.h"
@@ -148,12 +150,13 @@ static bool is_whole_recording(const char *path) {
   if (bore_is_folder(path)) return is_recording_folder(path);
   if (stem_length(path) > 0 || strcmp(base_name(path), METADATA) == 0) return true;
   struct stat about;
-  FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "rbe") : NULL;
-  if (!file) return false;
+  if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return false;
+  const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
   char start[16];
-  const size_t size = fread(start, 1, sizeof start, file);
-  fclose(file);
-  return bore_container_of((bore_bytes){.at = start, .size = size});
+  const ssize_t size = read(descriptor, start, sizeof start);
+  close(descriptor);
+  return size > 0 && bore_container_of((bore_bytes){.at = start, .size = (size_t)size});
 }
 
 // A colon may also be part of a name, as in a time of day. The first that ends a recording counts.

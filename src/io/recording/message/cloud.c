@@ -1,4 +1,4 @@
-// Decoding PointCloud2.
+// Decoding PointCloud2, and Livox's CustomMsg.
 #include "io/recording/message/cloud.h"
 
 #include "base/sizes.h"
@@ -80,7 +80,9 @@ static bore_status copy_points(point_cloud *cloud, bore_arena *arena) {
   char *points = bore_arena_take(arena, count, cloud->point_step);
   if (!points) return BORE_NO_MEMORY;
   for (size_t y = 0; count > 0 && y < cloud->height; y++) {
-    memcpy(points + y * row_bytes, cloud->bytes.at + y * cloud->row_step, row_bytes);
+    const size_t start = y * cloud->row_step;
+    memcpy(points + y * row_bytes, cloud->bytes.at + start,
+           bore_min_size(row_bytes, cloud->bytes.size - start));
   }
   for (size_t f = 0; f < cloud->fields.count; f++) {
     bore_field *field = &cloud->fields.items[f];
@@ -96,22 +98,58 @@ static bore_status copy_points(point_cloud *cloud, bore_arena *arena) {
   return BORE_OK;
 }
 
-static bore_status decode(bore_wire *wire, const bore_input *input, bore_cloud_data *data) {
-  point_cloud cloud = {.height = bore_wire_whole(wire)};
-  cloud.width = bore_wire_whole(wire);
-  bore_status status = take_point_fields(wire, input->arena, &cloud);
-  cloud.is_big_endian = bore_wire_byte(wire);
-  cloud.point_step = bore_wire_whole(wire);
-  cloud.row_step = bore_wire_whole(wire);
-  cloud.bytes = bore_wire_bytes(wire);
+static bore_status take_point_cloud(bore_wire *wire, bore_arena *arena, point_cloud *cloud) {
+  cloud->height = bore_wire_whole(wire);
+  cloud->width = bore_wire_whole(wire);
+  bore_status status = take_point_fields(wire, arena, cloud);
+  cloud->is_big_endian = bore_wire_byte(wire);
+  cloud->point_step = bore_wire_whole(wire);
+  cloud->row_step = bore_wire_whole(wire);
+  cloud->bytes = bore_wire_bytes(wire);
   bore_wire_byte(wire);  // Whether all points are finite.
   if (status == BORE_OK) status = bore_wire_close(wire);
-  if (status == BORE_OK) status = check_shape(wire, &cloud);
+  return status == BORE_OK ? check_shape(wire, cloud) : status;
+}
+
+static bore_status take_livox_points(bore_wire *wire, bore_arena *arena, point_cloud *cloud) {
+  static const struct {
+    const char *name;
+    bore_type type;
+  } layout[] = {{"offset_time", BORE_TYPE_UINT32}, {"x", BORE_TYPE_FLOAT32},
+                {"y", BORE_TYPE_FLOAT32},          {"z", BORE_TYPE_FLOAT32},
+                {"reflectivity", BORE_TYPE_UINT8}, {"tag", BORE_TYPE_UINT8},
+                {"line", BORE_TYPE_UINT8}};
+  cloud->fields.items = BORE_NEW(arena, bore_field, BORE_COUNT_OF(layout));
+  cloud->offsets = BORE_NEW(arena, size_t, BORE_COUNT_OF(layout));
+  if (arena->exhausted) return BORE_NO_MEMORY;
+  size_t size = 0;
+  for (size_t f = 0; f < BORE_COUNT_OF(layout); size += bore_type_size(layout[f++].type)) {
+    cloud->offsets[f] = size;
+    cloud->fields.items[cloud->fields.count++] =
+        bore_scalar_field(layout[f].name, layout[f].type, NULL, 0);
+  }
+  bore_wire_numbers(wire, &(uint64_t){0}, 1, 8);  // The first point's time, as in the header.
+  bore_take_bytes(&wire->rest, 8);                // The count again, and the device's number.
+  cloud->height = 1;
+  cloud->width = bore_wire_count(wire, size);
+  cloud->is_big_endian = wire->is_big_endian;
+  cloud->point_step = bore_wire_is_ros1(wire) ? size : bore_round_up(size, 4);
+  // CDR pads between the points, but not after the last.
+  const size_t all = cloud->width > 0 ? (cloud->width - 1) * cloud->point_step + size : 0;
+  cloud->bytes = bore_take_bytes(&wire->rest, all);
+  return bore_wire_close(wire);
+}
+
+static bore_status decode(bore_wire *wire, const bore_input *input, bore_cloud_data *data) {
+  const bool is_livox = wire->message->topic->layout->has & BORE_HAS_LIVOX_POINTS;
+  point_cloud cloud = {0};
+  bore_status status = is_livox ? take_livox_points(wire, input->arena, &cloud)
+                                : take_point_cloud(wire, input->arena, &cloud);
   if (status == BORE_OK) status = copy_points(&cloud, input->arena);
   if (status != BORE_OK) return status;
 
   const size_t count = cloud.height * cloud.width;
-  data->format = "pointcloud2";
+  data->format = is_livox ? "livox" : "pointcloud2";
   data->grid_rows = cloud.height > 1 && count > 0 ? cloud.height : 0;
   if (count == 0 && cloud.fields.count == 0) {  // As a node sends when nothing is left.
     data->cloud.points = bore_points_from_floats((const float *)cloud.offsets, 0);

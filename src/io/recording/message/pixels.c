@@ -77,24 +77,29 @@ static size_t interpolate_mosaic(const bore_raw_pixels *raw, const bore_image *i
   return 0;
 }
 
-static uint8_t to_byte(float value) {
-  return (uint8_t)(value < 0 ? 0 : value > 255 ? 255 : value + 0.5F);
+// The colours below are in 65,536ths of a level.
+static inline uint8_t to_byte(int value) {
+  const int level = (value + (1 << 15)) >> 16;
+  return (uint8_t)(level < 0 ? 0 : level > 255 ? 255 : level);
+}
+
+static inline void put_colour(uint8_t *pixel, int luma, const int chroma[3]) {
+  const int grey = 76284 * (luma > 16 ? luma - 16 : 0);
+  for (size_t k = 0; k < 3; k++) pixel[k] = to_byte(grey + chroma[k]);
 }
 
 // ITU-R BT.601, with luma from 16 to 235.
 static size_t convert_yuv(const bore_raw_pixels *raw, const bore_image *image) {
-  const uint8_t *places = raw->encoding->places;
+  const bore_encoding from = *raw->encoding;
   for (size_t y = 0; y < image->height; y++) {
-    const uint8_t *source = raw->bytes + y * raw->step;
+    const uint8_t *pair = raw->bytes + y * raw->step;
     uint8_t *row = bore_image_own_row(image, y);
-    for (size_t x = 0; x < image->width; x++) {
-      const float luma = 1.164F * fmaxf((float)source[2 * x + places[0]] - 16, 0);
-      const uint8_t *pair = source + x / 2 * 4;
-      const float u = (float)pair[places[1]] - 128;
-      const float v = (float)pair[places[2]] - 128;
-      row[3 * x] = to_byte(luma + 1.596F * v);
-      row[3 * x + 1] = to_byte(luma - 0.391F * u - 0.813F * v);
-      row[3 * x + 2] = to_byte(luma + 2.018F * u);
+    for (size_t x = 0, width = image->width; x < width; x += 2, pair += 4) {
+      const int u = pair[from.places[1]] - 128;
+      const int v = pair[from.places[2]] - 128;
+      const int chroma[3] = {104595 * v, -25625 * u - 53281 * v, 132252 * u};
+      put_colour(row + 3 * x, pair[from.places[0]], chroma);
+      if (x + 1 < width) put_colour(row + 3 * x + 3, pair[from.places[0] + 2], chroma);
     }
   }
   return 0;

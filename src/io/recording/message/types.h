@@ -11,6 +11,7 @@ enum {
   BORE_HAS_COVARIANCE = 4,
   BORE_HAS_TWIST = 8,
   BORE_HAS_IMAGE_FILE = 16,
+  BORE_HAS_LIVOX_POINTS = 32,
 };
 
 typedef struct bore_message_type {
