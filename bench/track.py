@@ -4,6 +4,7 @@ The scenarios and their scoring are the scripts in tools/, beside the real data.
 with boresight. The filter was tuned on seeds 100 to 109.
 """
 
+import dataclasses
 import importlib
 import sys
 import tempfile
@@ -139,6 +140,22 @@ def show_accuracy(work: Path) -> None:
     )
 
 
+def show_stray_stamps(work: Path) -> None:
+    rows = []
+    for stray_ms in (0, 1, 2):
+        scores = []
+        for scenario in ("spin6_4m", "spin12_2m", "spin12_4m", "dodge_4m"):
+            scene = scenes.generate(scenario, SEEDS[0])
+            strays_ms = np.random.default_rng(0).normal(0, stray_ms, 1000).clip(-4, 4)
+            stamps = scene.t + 1e-3 * strays_ms[np.rint(scenes.FPS * scene.t).astype(int)]
+            scenes.write(dataclasses.replace(scene, t=stamps), work)
+            scores.append(score(track(work, work / "out.csv"), truth_of(scene)))
+        figures = (geometric_mean(scores, "yaw_rmse_deg"), share(scores, "covered_percent"))
+        rows.append([str(stray_ms), *(f"{figure:.3g}" for figure in figures)])
+    header = ["Deviation of the stamps (ms)", "Yaw RMSE (deg)", "Within two sigmas (%)"]
+    print_table("Spinning robots whose stamps stray from the exposures", header, rows)
+
+
 def degrees_apart(first: Table, second: Table) -> Table:
     return np.asarray(np.degrees(np.abs(scenes.wrap(first - second))))
 
@@ -209,6 +226,7 @@ def show_speed(folders: list[Path]) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         show_accuracy(Path(name))
+        show_stray_stamps(Path(name))
         folders = [Path(name) / scenario for scenario in scenes.SCENARIOS]
         for folder in folders:
             scenes.write(scenes.generate(folder.name, SEEDS[0]), folder)

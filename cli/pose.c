@@ -1,4 +1,5 @@
 #include <boresight/multiview_io.h>
+#include <boresight/plates.h>
 #include <boresight/report.h>
 #include <stdlib.h>
 
@@ -6,12 +7,10 @@
 #include "base/status.h"
 #include "cameras.h"
 #include "describe/summary.h"
-#include "json.h"
 #include "outputs.h"
 #include "progress.h"
 #include "shutter.h"
-
-enum { MOST_NAMED_IN_TEXT = 5, MOST_NAMED_IN_JSON = 1000 };
+#include "skips.h"
 
 static bore_pose_options options;
 static bore_tag_size tag;
@@ -141,25 +140,19 @@ static bore_status run_on_rig(cli_call *call) {
   return status == BORE_OK ? conclude(call, about.status, &result.pose.reason) : status;
 }
 
-static void name_skipped_rows(cli_call *call, const bore_corner_list *list,
-                              const bore_camera *camera, const bore_tags_call *about) {
-  json_t *named = json_array();
-  for (size_t row = 0; row < list->count && json_array_size(named) < MOST_NAMED_IN_JSON; row++) {
-    if (about->poses[row].status == BORE_OK) continue;
-    bore_pose_result why;
-    bore_solve_tag(about->corners + 4 * row, camera, tag, options.noise_px, &why);
-    if (json_array_size(named) < MOST_NAMED_IN_TEXT) {
-      bore_summary_line(call->summary, "skipped", "line %zu: %s", list->lines[row],
-                        why.reason.text);
-    }
-    json_array_append_new(named, json_pack("{soso}", "line", cli_json_count(list->lines[row]),
-                                           "reason", cli_json_text(why.reason.text)));
-  }
-  if (about->result->skipped > MOST_NAMED_IN_TEXT) {
-    bore_summary_line(call->summary, "skipped", "%zu more, which --json lists",
-                      about->result->skipped - MOST_NAMED_IN_TEXT);
-  }
-  json_object_set_new(call->json, "skipped_rows", named);
+typedef struct {
+  const bore_tags_call *about;
+  const bore_camera *camera;
+  bore_pose_result retried;
+} inquiry;
+
+// The rows keep no reasons, so a skipped one is solved again.
+static const char *why_skipped(void *context, size_t row) {
+  inquiry *asked = context;
+  if (asked->about->poses[row].status == BORE_OK) return NULL;
+  bore_solve_tag(asked->about->corners + 4 * row, asked->camera, tag, options.noise_px,
+                 &asked->retried);
+  return asked->retried.reason.text;
 }
 
 static bore_status solve_tags(cli_call *call, const bore_corner_list *list,
@@ -171,7 +164,10 @@ static bore_status solve_tags(cli_call *call, const bore_corner_list *list,
   about.status = bore_solve_tags(&rows, camera, &options, poses, &result);
   cli_timer_stop(call);
   cli_show_result(call, &bore_tags_description, &result, about.status, about.names);
-  if (result.skipped > 0 || about.status == BORE_OK) name_skipped_rows(call, list, camera, &about);
+  if (result.skipped > 0 || about.status == BORE_OK) {
+    cli_list_skips(call, (cli_skips){list->count, result.skipped, list->lines}, why_skipped,
+                   &(inquiry){&about, .camera = camera});
+  }
 
   bore_status written =
       outputs.report ? bore_report_tags(outputs.report, &about, &call->reason) : BORE_OK;
@@ -182,13 +178,6 @@ static bore_status solve_tags(cli_call *call, const bore_corner_list *list,
   return written == BORE_OK ? conclude(call, about.status, &result.reason) : written;
 }
 
-// An id may be any text.
-static int64_t number_of(const char *id) {
-  uint64_t number = 0;
-  for (; *id; id++) number = 257 * number + (unsigned char)*id;
-  return (int64_t)(number & INT64_MAX);
-}
-
 static bore_status run_on_tags(cli_call *call, const bore_sensor *sensor) {
   if (tag.height_m == 0) tag.height_m = tag.width_m;
   bore_corner_list list;
@@ -196,7 +185,7 @@ static bore_status run_on_tags(cli_call *call, const bore_sensor *sensor) {
   if (status != BORE_OK) return status;
   bore_tag_pose *poses = calloc(list.count + 1, sizeof *poses);
   int64_t *ids = calloc(list.count + 1, sizeof *ids);
-  for (size_t i = 0; ids && list.ids && i < list.count; i++) ids[i] = number_of(list.ids[i]);
+  for (size_t i = 0; ids && list.ids && i < list.count; i++) ids[i] = bore_id_number(list.ids[i]);
   if (!poses || !ids) status = bore_fail(&call->reason, BORE_NO_MEMORY, "out of memory");
   for (size_t i = 0; status == BORE_OK && i < list.count; i++) {
     status = undo_shutter(call, sensor, list.stamps_ns ? list.stamps_ns + i : NULL,

@@ -2,15 +2,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "advice.h"
 #include "base/status.h"
 #include "cameras.h"
 #include "describe/summary.h"
-#include "json.h"
 #include "motion.h"
 #include "progress.h"
+#include "skips.h"
 #include "track_setup.h"
-
-enum { SKIPS_IN_SUMMARY = 5, SKIPS_IN_JSON = 1000 };
 
 static bore_track_options options;
 static cli_camera_choice lens;
@@ -122,23 +121,8 @@ static bore_status read_plates(cli_call *call, const bore_rig *rig, const bore_s
   return cli_set_plate_sizes(call, plate_sizes, &plates->table, &options);
 }
 
-static void list_skips(cli_call *call, const bore_track_table *table, const bore_track_row *rows) {
-  json_t *list = json_array();
-  size_t count = 0;
-  for (size_t i = 0; i < table->count; i++) {
-    if (!rows[i].skipped) continue;
-    if (count < SKIPS_IN_SUMMARY) {
-      bore_summary_line(call->summary, "skipped", "line %zu: %s", table->lines[i], rows[i].skipped);
-    }
-    if (count++ >= SKIPS_IN_JSON) continue;
-    json_array_append_new(
-        list, json_pack("{sIss}", "line", (json_int_t)table->lines[i], "reason", rows[i].skipped));
-  }
-  if (count > SKIPS_IN_SUMMARY) {
-    bore_summary_line(call->summary, "skipped", "%zu more, which --json lists",
-                      count - SKIPS_IN_SUMMARY);
-  }
-  json_object_set_new(call->json, "skipped_rows", list);
+static const char *why_skipped(void *rows, size_t row) {
+  return ((const bore_track_row *)rows)[row].skipped;
 }
 
 static bore_status write_rows(cli_call *call, const bore_plate_list *plates,
@@ -147,10 +131,7 @@ static bore_status write_rows(cli_call *call, const bore_plate_list *plates,
     bore_summary_line(call->summary, "world",
                       "the camera's, with x forward and z up, as no attitude is given");
   }
-  if (!output) {
-    bore_summary_line(call->summary, "next", "add -o OUT.csv for each plate's pose");
-    return BORE_OK;
-  }
+  if (!output) return BORE_OK;
   const bore_status written =
       bore_write_track(output, &plates->table, plates->ids, rows, &call->reason);
   if (written != BORE_OK) return written;
@@ -175,14 +156,18 @@ static bore_status track(cli_call *call, const bore_camera *camera, const bore_p
                   (bore_frame_names){path, "the world"});
   bore_status written = BORE_OK;
   if (bore_status_has_result(status)) {
-    list_skips(call, &plates->table, rows);
+    cli_list_skips(call, (cli_skips){result.rows, result.skipped, plates->table.lines}, why_skipped,
+                   rows);
     written = write_rows(call, plates, rows, status);
   }
   if (written == BORE_OK && report) {
     const bore_track_call about = {path, camera, &plates->table, &options, rows, &result, status};
     written = bore_report_track(report, &about, &call->reason);
   }
-  if (written != BORE_OK || status == BORE_OK) return written;
+  if (written != BORE_OK) return written;
+  cli_advise(call, &(cli_outputs){.output = output, .report = report}, status,
+             "save it with -o plates.csv");
+  if (status == BORE_OK) return BORE_OK;
   return bore_fail(&call->reason, status, "%s: %s", path, result.reason.text);
 }
 

@@ -17,10 +17,13 @@ typedef struct {
 } bore_plate_source;
 
 typedef struct {
-  bore_track_table table;  ///< Ids that are not whole numbers are hashed.
+  bore_track_table table;  ///< Its ids are from bore_id_number().
   const char *const *ids;  ///< As written, or NULL.
   bore_storage *storage;
 } bore_plate_list;
+
+/// An id as a whole number: itself, or a hash of other text, in any letter case.
+int64_t bore_id_number(const char *text);
 
 /// Reads what bore_read_corners() reads, with stamps. `source` may be NULL.
 bore_status bore_read_plates(const char *path, const bore_plate_source *source,

@@ -32,10 +32,7 @@ bore_plate bore_plate_from(bore_pose world_from_plate, const bore_mat6 *covarian
 }
 
 bore_plate bore_plate_moved(bore_pose a_from_b, const bore_plate *plate_b) {
-  bore_mat6 turn = {{{0}}};
-  for (int i = 0; i < 3; i++) {
-    for (int j = 0; j < 3; j++) turn.m[i][j] = turn.m[3 + i][3 + j] = a_from_b.rotation.m[i][j];
-  }
+  const bore_mat6 turn = bore_mat6_from_rotation(a_from_b.rotation);
   const bore_mat6 covariance = bore_mat6_sandwich(&turn, &plate_b->covariance);
   const bore_pose pose = bore_pose_compose(a_from_b, plate_b->world_from_plate);
   return bore_plate_from(pose, &covariance);

@@ -19,8 +19,8 @@ static bore_plate_type type_from(const char *name, bore_plate_type unnamed) {
   return type;
 }
 
-// The number itself, or the FNV-1a hash of other text, in any letter case.
-static int64_t id_from(const char *text) {
+// The hash is FNV-1a.
+int64_t bore_id_number(const char *text) {
   char *end = NULL;
   const long long number = strtoll(text, &end, 10);
   if (!*end) return number;
@@ -90,7 +90,7 @@ static bore_status convert(const bore_input *input, const bore_corner_list *corn
   for (size_t i = 0; i < corners->count; i++) {
     memcpy(detections[i].corners, &corners->pixels[8 * i], sizeof detections[i].corners);
     detections[i].type = type_from(corners->types ? corners->types[i] : "", source->type);
-    detections[i].id = corners->ids ? id_from(corners->ids[i]) : 0;
+    detections[i].id = corners->ids ? bore_id_number(corners->ids[i]) : 0;
   }
   plates->ids = corners->ids;
   plates->table =

@@ -6,6 +6,14 @@ bore_mat6 bore_mat6_identity(void) {
   return identity;
 }
 
+bore_mat6 bore_mat6_from_rotation(bore_mat3 a_from_b) {
+  bore_mat6 turn = {0};
+  for (int i = 0; i < 3; i++) {
+    for (int j = 0; j < 3; j++) turn.m[i][j] = turn.m[3 + i][3 + j] = a_from_b.m[i][j];
+  }
+  return turn;
+}
+
 bore_mat6 bore_mat6_mirrored(bore_mat6 lower) {
   for (int i = 0; i < 6; i++) {
     for (int j = 0; j < i; j++) lower.m[j][i] = lower.m[i][j];

@@ -151,12 +151,7 @@ bore_pixel_sums bore_reprojection_part_sums(const bore_reprojection *reprojectio
   const bore_pose pose = bore_pose_compose(*camera_from_first, *first_from_object);
   const bore_pixel_sums own =
       sum_one_camera(&(bore_reprojection){&rows, reprojection->pivot_m}, &pose);
-  bore_mat6 turn = {0};
-  for (int i = 0; i < 3; i++) {
-    for (int j = 0; j < 3; j++) {
-      turn.m[i][j] = turn.m[3 + i][3 + j] = camera_from_first->rotation.m[j][i];
-    }
-  }
+  const bore_mat6 turn = bore_mat6_from_rotation(bore_mat3_transpose(camera_from_first->rotation));
   const bore_mat6 information = bore_mat6_mirrored(own.information);
   bore_pixel_sums sums = {own.misfit, .information = bore_mat6_sandwich(&turn, &information)};
   bore_mat6_apply(&turn, own.gradient, sums.gradient);

@@ -79,17 +79,37 @@ static double rmse_px(const bore_tag_pose *pose) {
   return pose->rmse_px;
 }
 
+static double position_sigma_mm(const bore_tag_pose *pose) {
+  return 1e3 * pose->position_sigma_m;
+}
+
+static double rotation_sigma_deg(const bore_tag_pose *pose) {
+  return pose->rotation_sigma_rad * 180 / M_PI;
+}
+
 static void write_tags(bore_page *page, const void *untyped, bore_scatter *room) {
   const bore_tags_call *call = untyped;
   const size_t count = call->result->rows, step = bore_divide_up(count, BORE_MOST_DOTS);
   bore_page_verdict(page, call->status, &call->result->reason);
   if (call->status != BORE_OK) return;
+  const bore_phrase poses = bore_phrase_from("%zu of %zu", count - call->result->skipped, count);
+  const bore_phrase ambiguous = bore_phrase_from("%zu", call->result->ambiguous);
+  const bore_phrase rmse = bore_phrase_from("%.3g px", call->result->rmse_px);
+  const bore_card cards[] = {{"Rows with a pose", poses.text},
+                             {"Ambiguous", ambiguous.text},
+                             {"Residual, rms", rmse.text}};
+  bore_page_cards(page, cards, BORE_COUNT_OF(cards));
   const struct {
     const char *label;
     double (*value)(const bore_tag_pose *pose);
-  } series[] = {
-      {"range (m)", range_m}, {"tilt from facing (deg)", tilt_deg}, {"residual (px)", rmse_px}};
-  bore_page_section(page, "Poses", "One dot for each row. Tags that look small are ambiguous.");
+  } series[] = {{"range (m)", range_m},
+                {"tilt from facing (deg)", tilt_deg},
+                {"position sigma (mm)", position_sigma_mm},
+                {"rotation sigma (deg)", rotation_sigma_deg},
+                {"residual (px)", rmse_px}};
+  bore_page_section(page, "Poses",
+                    "A dot for each row, or for an even sample of many. Tags that look small are "
+                    "ambiguous, and their sigmas span both tilts.");
   bore_page_legend(page, (bore_key[]){{BORE_INK_BLUE, "clear"}, {BORE_INK_ORANGE, "ambiguous"}}, 2);
   for (size_t s = 0; s < BORE_COUNT_OF(series); s++) {
     for (size_t row = 0; row < count; row += step) {

@@ -89,21 +89,37 @@ static void draw_yaws(sheet *report) {
   }
 }
 
-// The image's v runs down, so its negative is drawn.
+static void draw_rate(sheet *report) {
+  const method_run *run = &report->runs[BORE_TRACK_VEHICLE];
+  size_t count = 0;
+  for (size_t i = 0; run->has_result && i < report->shown.count; i++) {
+    if (!(run->rows[i].frames_seen >= BORE_CONFIRMING_FRAMES)) continue;
+    report->dots[count++] = (bore_xy){time_s(&report->shown, i), run->rows[i].yaw_rate_rad_s};
+  }
+  if (count == 0) return;
+  bore_page_section(&report->page, "Spin", "Each vehicle's yaw rate, on which a forecast rests.");
+  const bore_axes axes = {"", axis_around("time (s)", report->dots, count, false),
+                          axis_around("yaw rate (rad/s)", report->dots, count, true), .wide = true};
+  const bore_plot plot = bore_plot_begin(&report->page, axes);
+  bore_plot_dots(&plot, report->dots, count, 3, BORE_INK_BLUE);
+  bore_plot_end(&plot);
+}
+
 static void draw_overlay(sheet *report, size_t row) {
   const bore_track_call *call = report->call;
   bore_xy corners[8];
   for (size_t c = 0; c < 4; c++) {
     const bore_vec2 seen = call->table->detections[row].corners[c];
     const bore_vec2 error = call->rows[row].residuals_px[c];
-    corners[c] = (bore_xy){seen.x, -seen.y};
-    corners[4 + c] = (bore_xy){seen.x + error.x, -seen.y - error.y};
+    corners[c] = (bore_xy){seen.x, seen.y};
+    corners[4 + c] = (bore_xy){seen.x + error.x, seen.y + error.y};
   }
   const bore_phrase title =
       bore_phrase_from("%.2f s: %.2f px", time_s(call->table, row), call->rows[row].rmse_px);
   const bore_plot plot = bore_plot_begin(
-      &report->page, (bore_axes){title.text, axis_around("u (px)", corners, 8, false),
-                                 axis_around("-v (px)", corners, 8, true), .y_stretch = 1});
+      &report->page,
+      (bore_axes){title.text, axis_around("u (px)", corners, 8, false),
+                  axis_around("v (px)", corners, 8, true), .y_stretch = 1, .y_down = true});
   bore_plot_dots(&plot, corners, 4, 11, BORE_INK_ORANGE);
   for (size_t c = 0; c < 4; c++) {
     bore_plot_segment(&plot, corners[4 + c], corners[4 + (c + 1) % 4], BORE_INK_BLUE);
@@ -145,6 +161,7 @@ static void draw_result(sheet *report) {
   for (bore_track_method method = 0; bore_track_method_name(method); method++)
     run_method(report, method);
   draw_yaws(report);
+  draw_rate(report);
   draw_overlays(report);
   bore_page_summary(&report->page, &bore_track_description, result, call->status,
                     (bore_frame_names){call->name, "the world"});

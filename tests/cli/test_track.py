@@ -166,6 +166,7 @@ def test_the_report_has_every_method_and_keeps_names_as_text(run):
     run.program.json("track", name, *CAMERA, "--report", "page.html")
     page = (run.folder / "page.html").read_text()
     assert all(f"{method}: corners" in page for method in ("vehicle", "frame", "window", "ippe"))
+    assert "yaw rate (rad/s)" in page
     assert name in html.unescape(page)
     assert name not in page
 
