@@ -81,6 +81,7 @@ static const char *admit(bore_tracker *tracker, const bore_track_frame *frame) {
     if (tracker->fleet) bore_fleet_clear(tracker->fleet);
     if (tracker->windows) bore_windows_clear(tracker->windows);
     tracker->has_started = false;
+    tracker->turn_rad_s = (bore_vec3){0};
   }
   return NULL;
 }

@@ -111,6 +111,21 @@ static void a_spin_gives_the_centre_and_the_rate_on_every_target(void **state) {
   end_trial(&trial);
 }
 
+static void the_world_may_lie_anywhere_and_the_clock_start_at_any_time(void **state) {
+  plate_trial trial = begin_trial(scene_of(BORE_DRIVE_DODGE), 7);
+  assert_int_equal(track_trial(&trial), BORE_OK);
+  const bore_track_row *last = &trial.rows[trial.run.table.count - 1], before = *last;
+  const bore_pose moved = {bore_turn_about(2, 2.5), {4e5, 5e6, 100}};
+  for (size_t i = 0; i < trial.run.table.count; i++) {
+    trial.poses[i] = bore_pose_compose(moved, trial.poses[i]);
+    trial.stamps_ns[i] += 1800000000000000000;
+  }
+  assert_int_equal(track_trial(&trial), BORE_OK);
+  assert_near(remainder(last->yaw_rad - before.yaw_rad - 2.5, 2 * M_PI), 0, 1e-3);
+  assert_near(bore_distance(last->position_m, bore_pose_apply(moved, before.position_m)), 0, 1e-4);
+  end_trial(&trial);
+}
+
 static void stamps_may_stray_by_milliseconds(void **state) {
   bore_random random = {5};
   plate_trial trial = begin_trial(scene_of(BORE_DRIVE_SPIN), 5);
@@ -264,6 +279,7 @@ int main(void) {
       cmocka_unit_test(the_motions_jacobian_matches_differences),
       cmocka_unit_test(every_motion_is_followed_within_its_sigmas),
       cmocka_unit_test(a_spin_gives_the_centre_and_the_rate_on_every_target),
+      cmocka_unit_test(the_world_may_lie_anywhere_and_the_clock_start_at_any_time),
       cmocka_unit_test(stamps_may_stray_by_milliseconds),
       cmocka_unit_test(a_late_attitude_does_not_shake_a_standing_vehicle),
       cmocka_unit_test(plates_are_foretold_before_they_come_into_view),

@@ -111,6 +111,27 @@ static void an_image_of_another_size_is_blamed_on_the_lens(void **state) {
   assert_refused(seen, BORE_INCONSISTENT, "another lens");
 }
 
+static void rows_may_come_in_any_order_and_unit(void **state) {
+  for (uint64_t seed = 0; seed < 10; seed++) {
+    view *seen = view_of_setup(seed % 2 ? BOX : BOARD, 40, 0.5, seed);
+    bore_pose_result first, second;
+    assert_int_equal(solve_view(seen, NULL, &first), BORE_OK);
+    for (size_t i = 0, j = seen->count - 1; i < j; i++, j--) {
+      const bore_vec3 point_m = seen->points_m[i];
+      const bore_vec2 pixel = seen->pixels[i];
+      seen->points_m[i] = bore_scale(1000, seen->points_m[j]);
+      seen->points_m[j] = bore_scale(1000, point_m);
+      seen->pixels[i] = seen->pixels[j];
+      seen->pixels[j] = pixel;
+    }
+    assert_int_equal(solve_view(seen, NULL, &second), BORE_OK);
+    const bore_vec3 scaled_m = bore_scale(1e-3, second.camera_from_object.translation);
+    const double sigma_m = first.uncertainty.position_sigma_m;
+    assert_near(bore_distance(scaled_m, first.camera_from_object.translation), 0, 0.05 * sigma_m);
+    assert_near(1e-3 * second.uncertainty.position_sigma_m, sigma_m, 0.05 * sigma_m);
+  }
+}
+
 static void a_lens_that_is_a_little_off_widens_the_covariance(void **state) {
   size_t held = 0;
   for (uint64_t seed = 0; seed < 20; seed++) {
@@ -246,6 +267,7 @@ int main(void) {
       cmocka_unit_test(pixels_in_another_order_fit_nothing),
       cmocka_unit_test(a_board_with_rows_and_columns_exchanged_is_refused),
       cmocka_unit_test(an_image_of_another_size_is_blamed_on_the_lens),
+      cmocka_unit_test(rows_may_come_in_any_order_and_unit),
       cmocka_unit_test(a_lens_that_is_a_little_off_widens_the_covariance),
       cmocka_unit_test(a_threshold_within_the_noise_is_refused_or_paid_for),
       cmocka_unit_test(a_threshold_far_below_the_noise_never_gives_a_sure_wrong_pose),
