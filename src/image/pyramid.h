@@ -56,13 +56,4 @@ static inline float bore_plane_sample(const bore_plane *plane, bore_vec2 point) 
   return upper + down * (lower - upper);
 }
 
-// The derivatives of that sample, at a point where it is not NaN.
-static inline bore_vec2 bore_plane_slope(const bore_plane *plane, bore_vec2 point) {
-  const int x = (int)point.x, y = (int)point.y;
-  const uint16_t *above = bore_plane_row(plane, y) + x, *below = above + plane->width;
-  const int twist = below[1] - below[0] - above[1] + above[0];
-  return (bore_vec2){above[1] - above[0] + (point.y - y) * twist,
-                     below[0] - above[0] + (point.x - x) * twist};
-}
-
 #endif

@@ -2,87 +2,82 @@
 // fixed.
 #include "calib/lidar/climb.h"
 
+#include "calib/lidar/probes.h"
 #include "math/pose.h"
 #include "solve/terms.h"
 
 // Marks that match nothing have slopes too, which overstate the curvature.
 static const double CURVATURE = 0.6;
 
-// A mark at the start of a climb, in the pixels of its level.
 typedef struct {
-  const bore_plane *grey;
-  bore_cue cue;
-  float weight, threshold;
-  bore_vec2 at, reach;
-  double by_motion[2][6];
-} probe;
-
-typedef struct {
-  probe *probes;
+  bore_simd simd;
+  bore_probes *batches;
   size_t count;
+  double gain, weight_sum;
   bore_vec3 excess_m;  // Of the start's translation over the guess's.
 } ascent;
 
-size_t bore_climb_bytes(const bore_evidence *evidence) {
-  return evidence->marks.count * sizeof(probe) + (1 << 14);
+static size_t most_batches(const bore_evidence *evidence) {
+  return evidence->marks.count / BORE_MAX_LANES + BORE_MAX_TARGETLESS_SCENES;
 }
 
-// False if the mark does not count.
-static bool place(const bore_climb *climb, const bore_mark *mark, const bore_pose *mount,
-                  probe *placed) {
-  const double weight = mark->weight * climb->blend.cues[mark->cue];
-  if (climb->blend.skips[mark->patch] || !(weight > 0)) return false;
+size_t bore_climb_bytes(const bore_evidence *evidence) {
+  return most_batches(evidence) * sizeof(bore_probes) + (1 << 14);
+}
+
+// Adds a mark to a batch, and returns its weight; zero if the camera cannot see it.
+static double place(const bore_climb *climb, const bore_mark *mark, const bore_pose *mount,
+                    bore_probes *batch) {
   const bore_edge_level *level = &climb->evidence->images[mark->scene].levels[climb->level];
   const bore_vec3 lever_m = bore_mat3_apply(mount->rotation, mark->middle_m);
   bore_vec2 pixel;
   double by_point[2][3];
   if (!bore_camera_project(climb->evidence->camera, bore_add(lever_m, mount->translation), &pixel,
                            by_point))
-    return false;
-  *placed = (probe){.grey = &level->grey,
-                    .cue = mark->cue,
-                    .weight = (float)weight,
-                    .threshold = bore_edge_threshold(level, mark, pixel),
-                    .at = bore_plane_from_image(&level->grey, pixel),
-                    .reach = bore_edge_reach(level, mark)};
+    return 0;
+  const size_t lane = batch->count++;
+  const bore_vec2 at = bore_plane_from_image(&level->grey, pixel);
+  const bore_vec2 reach = bore_edge_reach(level, mark);
+  batch->grey = &level->grey;
+  batch->cue[lane] = (int32_t)mark->cue;
+  batch->threshold[lane] = bore_edge_threshold(level, mark, pixel);
   for (int axis = 0; axis < 2; axis++) {
     const bore_vec3 by_shift = bore_scale(1 / level->grey.scale, bore_vec3_from(by_point[axis]));
-    bore_vec3_to(by_shift, placed->by_motion[axis]);
-    bore_vec3_to(bore_cross(lever_m, by_shift), placed->by_motion[axis] + 3);
+    double by_motion[6];
+    bore_vec3_to(by_shift, by_motion);
+    bore_vec3_to(bore_cross(lever_m, by_shift), by_motion + 3);
+    for (int k = 0; k < 6; k++) batch->by_motion[axis][k][lane] = (float)by_motion[k];
+    batch->at[axis][lane] = (float)(axis ? at.y : at.x);
+    batch->reach[axis][lane] = (float)(axis ? reach.y : reach.x);
   }
-  return true;
+  return batch->weight[lane] = (float)(mark->weight * climb->blend.cues[mark->cue]);
 }
 
-double bore_climb_score(const bore_climb *climb, bore_pose camera_from_lidar) {
+// It has no batches if memory ran out.
+static ascent start_ascent(const bore_climb *climb, bore_arena *arena, const bore_pose *mount) {
   const bore_marks *all = &climb->evidence->marks;
-  double score = 0;
-  for (const bore_mark *mark = all->marks; mark < all->marks + all->count; mark++) {
-    probe seen;
-    if (!place(climb, mark, &camera_from_lidar, &seen)) continue;
-    const float rise = bore_edge_rise(seen.grey, seen.at, seen.reach);
-    score += seen.weight * bore_edge_response(seen.cue, rise, seen.threshold);
+  ascent way = {climb->evidence->simd, BORE_NEW(arena, bore_probes, most_batches(climb->evidence)),
+                .gain = climb->gain, .excess_m = bore_subtract(mount->translation, climb->guess_m)};
+  bore_probes *open[BORE_MAX_TARGETLESS_SCENES] = {0};
+  for (const bore_mark *mark = all->marks; way.batches && mark < all->marks + all->count; mark++) {
+    if (climb->blend.skips[mark->patch] || !(climb->blend.cues[mark->cue] > 0)) continue;
+    bore_probes **batch = open + mark->scene;
+    if (!*batch || (*batch)->count == BORE_MAX_LANES) {
+      *batch = way.batches + way.count++;
+      **batch = (bore_probes){0};
+    }
+    way.weight_sum += place(climb, mark, mount, *batch);
   }
-  return score;
+  return way;
 }
 
-// Returns a probe's response after a motion, and writes its derivatives by the motion.
-static double respond(const probe *seen, const double motion[6], double slope[6]) {
-  bore_vec2 at = seen->at;
-  for (int k = 0; k < 6; k++) {
-    at.x += seen->by_motion[0][k] * motion[k];
-    at.y += seen->by_motion[1][k] * motion[k];
-  }
-  const bore_vec2 ahead = bore_vec2_add(at, 1, seen->reach),
-                  behind = bore_vec2_sub(at, seen->reach);
-  const float rise = bore_edge_rise(seen->grey, at, seen->reach);
-  if (isnan(rise + seen->threshold)) return 0;
-  const bore_vec2 by_pixel =
-      bore_vec2_sub(bore_plane_slope(seen->grey, ahead), bore_plane_slope(seen->grey, behind));
-  const double by_rise = bore_edge_response_slope(seen->cue, rise, seen->threshold);
-  for (int k = 0; k < 6; k++) {
-    slope[k] = by_rise * (by_pixel.x * seen->by_motion[0][k] + by_pixel.y * seen->by_motion[1][k]);
-  }
-  return bore_edge_response(seen->cue, rise, seen->threshold);
+double bore_climb_score(const bore_climb *climb, bore_arena *arena, bore_pose camera_from_lidar) {
+  const bore_arena_mark start = arena->top;
+  const ascent way = start_ascent(climb, arena, &camera_from_lidar);
+  bore_probe_sums sums;
+  BORE_KERNEL(way.simd, bore_sum_probes)(way.batches, way.count, (double[6]){0}, &sums);
+  bore_arena_rewind(arena, start);
+  return sums.score;
 }
 
 static bore_problem problem_of(ascent *way);
@@ -92,23 +87,15 @@ static bore_problem problem_of(ascent *way);
 static void linearize(void *context, const void *state, bore_normal_equations *equations) {
   ascent *way = context;
   const double *motion = state;
-  double cost = 0, gradient[6] = {0}, information[6][6] = {0};
-  for (const probe *seen = way->probes; seen < way->probes + way->count; seen++) {
-    double slope[6] = {0};
-    cost += 2 * seen->weight * (1 - respond(seen, motion, slope));
-    for (size_t i = 0; i < 6; i++) {
-      const double pull = seen->weight * slope[i];
-      gradient[i] -= pull;
-      for (size_t j = 0; j < 6; j++) information[i][j] += pull * slope[j];
-    }
-  }
+  bore_probe_sums found;
+  BORE_KERNEL(way->simd, bore_sum_probes)(way->batches, way->count, motion, &found);
   const bore_problem problem = problem_of(way);
   bore_sums sums = bore_sums_start(&problem, equations);
-  equations->cost = cost;
+  equations->cost = 2 * way->gain * (way->weight_sum - found.score);
   for (size_t i = 0; i < 6; i++) {
-    equations->gradient[i] = gradient[i];
+    equations->gradient[i] = -way->gain * found.slope[i];
     for (size_t j = 0; j <= i; j++)
-      equations->information[6 * i + j] = CURVATURE * information[i][j];
+      equations->information[6 * i + j] = CURVATURE * way->gain * found.products[i][j];
   }
   double excess_m[3];
   bore_vec3_to(bore_add(way->excess_m, bore_vec3_from(motion)), excess_m);
@@ -135,15 +122,9 @@ static bore_problem problem_of(ascent *way) {
 }
 
 bool bore_climb_from(const bore_climb *climb, bore_arena *arena, bore_pose *camera_from_lidar) {
-  const bore_marks *all = &climb->evidence->marks;
   const bore_arena_mark start = arena->top;
   const bore_vec3 origin_m = camera_from_lidar->translation;
-  ascent way = {BORE_NEW(arena, probe, all->count), 0, bore_subtract(origin_m, climb->guess_m)};
-  if (!way.probes) return false;
-  for (const bore_mark *mark = all->marks; mark < all->marks + all->count; mark++) {
-    if (place(climb, mark, camera_from_lidar, &way.probes[way.count]))
-      way.probes[way.count++].weight *= (float)climb->gain;
-  }
+  ascent way = start_ascent(climb, arena, camera_from_lidar);
   const bore_problem problem = problem_of(&way);
   double motion[6] = {0};
   if (!bore_minimize(&problem, arena, motion)) return false;

@@ -14,7 +14,8 @@ typedef struct {
   int level;          // Of the images.
 } bore_climb;
 
-double bore_climb_score(const bore_climb *climb, bore_pose camera_from_lidar);
+// Zero if out of memory.
+double bore_climb_score(const bore_climb *climb, bore_arena *arena, bore_pose camera_from_lidar);
 
 // The most memory that a climb takes.
 size_t bore_climb_bytes(const bore_evidence *evidence);

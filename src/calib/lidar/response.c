@@ -52,6 +52,5 @@ float bore_edge_threshold(const bore_edge_level *level, const bore_mark *mark, b
   bore_vec2 at = bore_plane_from_image(&level->contrast, pixel);
   at = (bore_vec2){at.x < 0 ? 0 : at.x, at.y < 0 ? 0 : at.y};
   const float usual = bore_plane_sample(&level->contrast, at) + level->least_contrast;
-  const float half = (float)(mark->half_gap_px / level->grey.scale);
-  return 1.5F * usual * (half > 1 ? sqrtf(half) : 1);
+  return bore_edge_gain(level, mark) * usual;
 }

@@ -21,6 +21,12 @@ typedef struct {
 bool bore_edge_image_build(bore_work *work, const bore_image *image, double focal_px,
                            bore_edge_image *edges);
 
+// A mark's threshold over the usual contrast. Rays that lie far apart differ more by chance.
+static inline float bore_edge_gain(const bore_edge_level *level, const bore_mark *mark) {
+  const float half = (float)(mark->half_gap_px / level->grey.scale);
+  return 1.5F * (half > 1 ? sqrtf(half) : 1);
+}
+
 // The contrast between a mark's two rays that counts as half an edge, near a pixel.
 float bore_edge_threshold(const bore_edge_level *level, const bore_mark *mark, bore_vec2 pixel);
 
@@ -29,30 +35,9 @@ static inline bore_vec2 bore_edge_reach(const bore_edge_level *level, const bore
   return bore_vec2_scale(fmax(mark->half_gap_px / level->grey.scale, 1), mark->across);
 }
 
-// NaN outside the image.
-static inline float bore_edge_rise(const bore_plane *grey, bore_vec2 at, bore_vec2 reach) {
-  return bore_plane_sample(grey, bore_vec2_add(at, 1, reach)) -
-         bore_plane_sample(grey, bore_vec2_sub(at, reach));
-}
-
-// Up to about 1 on an edge, and 0 on average and outside the image. It levels off, so that a faint
-// edge in an even place counts as much as a strong one, and more than any in foliage. Paint that is
-// bright to the LiDAR must be bright in the image; an outline may have either sign.
-static inline float bore_edge_response(bore_cue cue, float rise, float threshold) {
-  const float square = rise * rise + threshold * threshold;
-  if (!(square > 0)) return 0;
-  return cue == BORE_CUE_DEPTH ? rise * rise / square - 0.15F : rise / sqrtf(square);
-}
-
-// Its derivative by the rise.
-static inline float bore_edge_response_slope(bore_cue cue, float rise, float threshold) {
-  const float inverse = 1 / (rise * rise + threshold * threshold);
-  return threshold * threshold * inverse *
-         (cue == BORE_CUE_DEPTH ? 2 * rise * inverse : sqrtf(inverse));
-}
-
 // All that a match is judged on.
 typedef struct {
+  bore_simd simd;
   const bore_camera *camera;
   const bore_edge_image *images;  // By scene.
   bore_marks marks;               // By patch.

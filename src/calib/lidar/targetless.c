@@ -132,7 +132,7 @@ static bool compare_peaks(job *run, bore_lidar_result *result) {
     peaks[i] = turned(run->guess, bore_turn_grid_take_peak(&run->grid, 1.5 * SAME_PEAK_RAD));
     if (!descend_levels(run->climb, run->work.arena, &peaks[i])) return false;
     const double shift = bore_distance(peaks[i].translation, run->guess.translation);
-    heights[i] = bore_climb_score(&run->climb, peaks[i]) - run->usual -
+    heights[i] = bore_climb_score(&run->climb, run->work.arena, peaks[i]) - run->usual -
                  pow(shift / BORE_GUESS_SIGMA_M, 2) / (2 * run->climb.gain);
     if (heights[i] > heights[best]) best = i;
   }
@@ -148,7 +148,8 @@ static bool compare_peaks(job *run, bore_lidar_result *result) {
     alone.blend.cues[cue] = 1;
     const bore_chance chance = run->cues[cue];
     if (!(chance.deviation > 0)) continue;
-    *by_cue[cue] = (bore_climb_score(&alone, run->best) - chance.usual) / chance.deviation;
+    *by_cue[cue] =
+        (bore_climb_score(&alone, run->work.arena, run->best) - chance.usual) / chance.deviation;
   }
   return bore_work_continues(&run->work);
 }
@@ -292,7 +293,7 @@ static bore_status judge(const job *run, bore_lidar_result *result) {
 static bore_status calibrate(job *run, const bore_lidar_scene *scenes, bore_lidar_result *result) {
   *result = (bore_lidar_result){
       .method = BORE_LIDAR_TARGETLESS, .camera_from_lidar = run->guess, .scenes = result->scenes};
-  run->evidence = (bore_evidence){.camera = run->evidence.camera};
+  run->evidence = (bore_evidence){.simd = run->work.simd, .camera = run->evidence.camera};
   run->climb = (bore_climb){.evidence = &run->evidence, .guess_m = run->guess.translation};
   if (!gather(run, scenes, result->scenes)) return BORE_CANCELLED;
   const bore_marks *marks = &run->evidence.marks;

@@ -4,11 +4,9 @@
 
 #include <string.h>
 
+#include "calib/lidar/probes.h"
 #include "math/pose.h"
 #include "math/quantile.h"
-
-enum { MOST_SHIFT = 2 * BORE_TURN_REACH, MAP_SIDE = BORE_TURN_SIDE + 2 * MOST_SHIFT };
-enum { COARSE = 3 };  // Steps that share a threshold, each way.
 
 typedef struct {
   const bore_evidence *evidence;
@@ -24,7 +22,7 @@ static bore_vec2 pixel_step(double by_point[2][3], bore_vec3 axis, bore_vec3 poi
 }
 
 static int shift_of(double steps) {
-  return (int)lround(fmin(fmax(steps, -MOST_SHIFT), MOST_SHIFT));
+  return (int)lround(fmin(fmax(steps, -BORE_MOST_SHIFT), BORE_MOST_SHIFT));
 }
 
 static void add_mark(const filling *job, const bore_mark *mark, float *scores) {
@@ -39,30 +37,15 @@ static void add_mark(const filling *job, const bore_mark *mark, float *scores) {
   const int tilts = BORE_TURN_REACH + shift_of(BORE_TURN_REACH * fabs(per_roll.x));
   const int pans = BORE_TURN_REACH + shift_of(BORE_TURN_REACH * fabs(per_roll.y));
 
-  const bore_vec2 reach = bore_edge_reach(level, mark);
-  const bore_vec2 along = bore_vec2_scale(1 / level->grey.scale, by_pan);
-  float map[MAP_SIDE][MAP_SIDE], thresholds[MAP_SIDE / COARSE + 1];
-  for (int row = 0; row <= 2 * tilts; row++) {
-    const bore_vec2 first =
-        bore_vec2_add(bore_vec2_add(pixel, row - tilts, by_tilt), -pans, by_pan);
-    for (int column = 0; column <= 2 * pans && row % COARSE == 0; column += COARSE) {
-      const bore_vec2 middle = bore_vec2_add(bore_vec2_add(first, column + 1, by_pan), 1, by_tilt);
-      thresholds[column / COARSE] = bore_edge_threshold(level, mark, middle);
-    }
-    const bore_vec2 start = bore_plane_from_image(&level->grey, first);
-    for (int column = 0; column <= 2 * pans; column++) {
-      const float rise = bore_edge_rise(&level->grey, bore_vec2_add(start, column, along), reach);
-      map[row][column] =
-          (float)mark->weight * bore_edge_response(mark->cue, rise, thresholds[column / COARSE]);
-    }
+  const bore_vec2 first_px = bore_vec2_add(bore_vec2_add(pixel, -tilts, by_tilt), -pans, by_pan);
+  bore_mark_places places = {
+      mark, level, first_px, by_tilt, by_pan, .rows = 2 * tilts + 1, .columns = 2 * pans + 1};
+  for (int i = 0; i < BORE_TURN_ROLLS; i++) {
+    const int roll = 2 * i - BORE_TURN_REACH;
+    places.tops[i] = tilts - BORE_TURN_REACH + shift_of(roll * per_roll.x);
+    places.lefts[i] = pans - BORE_TURN_REACH + shift_of(roll * per_roll.y);
   }
-  for (int roll = -BORE_TURN_REACH; roll <= BORE_TURN_REACH; roll += 2) {
-    const int top = tilts - BORE_TURN_REACH + shift_of(roll * per_roll.x);
-    const int left = pans - BORE_TURN_REACH + shift_of(roll * per_roll.y);
-    for (int tilt = 0; tilt < BORE_TURN_SIDE; tilt++, scores += BORE_TURN_SIDE) {
-      for (int pan = 0; pan < BORE_TURN_SIDE; pan++) scores[pan] += map[top + tilt][left + pan];
-    }
-  }
+  BORE_KERNEL(job->grid->simd, bore_score_turns)(&places, scores);
 }
 
 static void fill_patches(void *context, bore_chunk patches) {
@@ -76,6 +59,7 @@ static void fill_patches(void *context, bore_chunk patches) {
 
 bool bore_turn_grid_build(bore_work *work, const bore_evidence *evidence, bore_pose guess,
                           bore_turn_grid *grid) {
+  grid->simd = work->simd;
   grid->scores = bore_arena_take_zeros(work->arena, BORE_PATCHES, sizeof *grid->scores);
   grid->blended = BORE_NEW(work->arena, float, BORE_TURNS);
   grid->scratch = BORE_NEW(work->arena, double, BORE_TURNS);
@@ -101,7 +85,7 @@ size_t bore_turn_grid_blend(const bore_turn_grid *grid, const bore_blend *blend)
   for (size_t patch = 0; patch < BORE_PATCHES; patch++) {
     for (bore_cue cue = 0; cue < BORE_CUES && !blend->skips[patch]; cue++) {
       const float weight = (float)blend->cues[cue], *scores = grid->scores[patch][cue];
-      for (size_t i = 0; i < BORE_TURNS; i++) grid->blended[i] += weight * scores[i];
+      if (weight != 0) BORE_KERNEL(grid->simd, bore_add_turn_scores)(weight, scores, grid->blended);
     }
   }
   return highest(grid->blended);

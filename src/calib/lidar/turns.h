@@ -22,6 +22,7 @@ typedef struct {
 } bore_blend;
 
 typedef struct {
+  bore_simd simd;
   float (*scores)[BORE_CUES][BORE_TURNS];  // By patch.
   float *blended;
   double *scratch;
