@@ -53,7 +53,11 @@ void BORE_DEFINE_KERNEL(bore_project_rows)(const bore_camera *restrict camera,
                                            bore_vec2 *pixels) {
   for (size_t first = 0; first < count; first += REAL_LANES) {
     const real3 point = load3(points, first, count);
-    store2(pixels, first, count, WITH_LENS(project, camera, point));
+    // Inlined, a fisheye is spared the two divisions of its derivatives.
+    const bool is_fisheye = camera->lens == BORE_LENS_KANNALA_BRANDT;
+    store2(
+        pixels, first, count,
+        is_fisheye ? project(&kannala_brandt, camera, point) : WITH_LENS(project, camera, point));
   }
 }
 

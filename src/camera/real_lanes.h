@@ -43,9 +43,12 @@ BORE_INLINE real real_angle(real opposite, real adjacent) {
   const real_mask is_diagonal = low > (M_SQRT2 - 1) * high;
   const real tangent =
       real_select(is_diagonal, low - high, low) / real_select(is_diagonal, low + high, high);
+  const real square = tangent * tangent, fourth = square * square;
   real series = real_of(0);
-#pragma GCC unroll 18
-  for (int power = 35; power > 0; power -= 2) series = 1.0 / power - tangent * tangent * series;
+#pragma GCC unroll 9
+  for (int power = 33; power > 0; power -= 4) {  // Two terms at a time halve the chain.
+    series = (1.0 / power - square * (1.0 / (power + 2))) + fourth * series;
+  }
   real angle = tangent * series + real_select(is_diagonal, real_of(M_PI_4), real_of(0));
   angle = real_select(is_steep, M_PI_2 - angle, angle);
   return real_select(adjacent < 0, M_PI - angle, angle);

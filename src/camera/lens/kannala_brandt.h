@@ -8,7 +8,7 @@
 #define ON_AXIS_RAD 1e-8
 
 // The depth that makes the radius equal to the angle.
-static lens_depth equidistant_depth(const double *k, real3 point) {
+LENS_INLINE lens_depth equidistant_depth(const double *k, real3 point) {
   (void)k;
   const real side2 = point.x * point.x + point.y * point.y;
   const real side = real_sqrt(side2);
