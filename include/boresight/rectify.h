@@ -44,7 +44,8 @@ bore_status bore_rectify_points(const bore_rectification *view, const bore_vec2 
                                 size_t count, const bore_compute *compute, bore_vec2 *rectified,
                                 bore_reason *reason);
 
-/// Where each pixel of the ideal image lies in the source's. Make it once, for many images.
+/// Where each pixel of the ideal image lies in the source's, to 1/4096 pixel, or less finely where
+/// it shrinks the image by more than half. Make it once, for many images.
 typedef struct bore_remap bore_remap;
 
 /// For source images of this size, which is refused if the source camera has another. An ideal

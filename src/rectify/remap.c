@@ -11,8 +11,8 @@ enum { GRAIN_ROWS = 32 };
 
 struct bore_remap {
   bore_rectification view;
-  size_t row_floats;
-  float positions[];  // For each row, every x and then every y.
+  size_t runs_per_row;
+  bore_remap_run runs[];
 };
 
 typedef struct {
@@ -22,9 +22,8 @@ typedef struct {
   char *pixels;
 } remap_job;
 
-static bore_remap_row row_of(const bore_remap *remap, size_t row) {
-  float *x = (float *)remap->positions + 2 * row * remap->row_floats;
-  return (bore_remap_row){x, x + remap->row_floats, remap->view.ideal.width};
+static bore_remap_run *row_of(const bore_remap *remap, size_t row) {
+  return (bore_remap_run *)remap->runs + row * remap->runs_per_row;
 }
 
 static void trace_rows(void *context, bore_chunk chunk) {
@@ -77,10 +76,10 @@ bore_status bore_remap_create(const bore_rectification *view, size_t width, size
                      "the ideal camera has distortion or skew; make it a plain pinhole");
   }
 
-  const size_t row_floats = bore_round_up(ideal->width, BORE_MAX_LANES);
-  bore_remap *made = malloc(sizeof *made + 2 * row_floats * ideal->height * sizeof(float));
+  const size_t runs_per_row = bore_divide_up(ideal->width, BORE_RUN_PIXELS);
+  bore_remap *made = malloc(sizeof *made + runs_per_row * ideal->height * sizeof *made->runs);
   if (!made) return bore_fail(reason, BORE_NO_MEMORY, "there is no memory for the remap");
-  *made = (bore_remap){.view = sized, .row_floats = row_floats};
+  *made = (bore_remap){.view = sized, .runs_per_row = runs_per_row};
   bore_work work;
   status = bore_work_begin(&work, compute, reason);
   if (status == BORE_OK) {
@@ -110,7 +109,8 @@ static void sample_rows(void *context, bore_chunk chunk) {
   const size_t row_bytes = (size_t)bore_remap_output(job->remap, &job->image, NULL).row_stride;
   for (size_t row = chunk.begin; row < chunk.end; row++) {
     BORE_KERNEL(job->simd, bore_sample_row)
-    (&job->image, row_of(job->remap, row), job->pixels + row * row_bytes);
+    (&job->image, row_of(job->remap, row), job->remap->view.ideal.width,
+     job->pixels + row * row_bytes);
   }
 }
 

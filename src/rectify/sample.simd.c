@@ -57,38 +57,39 @@ BORE_INLINE bore_ints pick(const uint8_t *window, int pixel_bytes, bore_ints off
                           bore_permute(early, offset >> 2));
 }
 
-BORE_INLINE int32_t least_of_ends(bore_ints lanes) {
-  return lanes[0] < lanes[BORE_LANES - 1] ? lanes[0] : lanes[BORE_LANES - 1];
+// A run mostly lies within a vector's length on a few rows. Loading those and permuting them beats
+// a gather of 16 lanes. The loads reach into the row after the last, which the image must have.
+BORE_INLINE bool is_compact(const bore_image *image, int pixel_bytes, const bore_remap_run *run) {
+  enum { MOST_ROWS = 4 };
+  return BORE_LANES == 16 && pixel_bytes <= 4 && image->width >= 8 * BORE_LANES &&
+         run->columns * pixel_bytes < 4 * BORE_LANES && run->rows <= MOST_ROWS &&
+         (size_t)run->top + MOST_ROWS + 3 < image->height;
 }
 
-// Neighbouring positions mostly lie within a vector's length on a few rows. Loading those and
-// permuting them beats a gather of 16 lanes. False where they do not, or the image ends too soon.
-BORE_INLINE bool load_patch(const bore_image *image, int pixel_bytes, bore_ints left, bore_ints top,
-                            patch *words) {
-  enum { MOST_DEPTH = 4 };
-  if (BORE_LANES < 16 || pixel_bytes > 4 || image->width < 8 * BORE_LANES) return false;
-  const int32_t first_left = least_of_ends(left), first_top = least_of_ends(top);
-  const bore_ints offset = (left - first_left) * pixel_bytes, depth = top - first_top;
-  const bool strays = bore_mask_bits(((offset & -4 * BORE_LANES) | (depth & -MOST_DEPTH)) != 0);
-  if (strays || (size_t)first_top + MOST_DEPTH + 2 > image->height) return false;
-
+// The columns and the depths count from the run's own pixel.
+BORE_INLINE patch load_patch(const bore_image *image, int pixel_bytes, const bore_remap_run *run,
+                             bore_ints column, bore_ints depth) {
+  const bore_ints offset = column * pixel_bytes;
   const ptrdiff_t stride = image->row_stride;
   const uint8_t *row =
-      (const uint8_t *)image->data + first_top * stride + (ptrdiff_t)first_left * pixel_bytes;
+      (const uint8_t *)image->data + run->top * stride + (ptrdiff_t)run->left * pixel_bytes;
+  // For the next row of the ideal image.
+  __builtin_prefetch(row + (run->rows + 2) * stride + 2 * sizeof(bore_ints));
+  patch words = {0};
 #pragma GCC unroll 2
   for (int k = 0; k < word_count(pixel_bytes); k++, row += word_bytes(pixel_bytes)) {
     bore_ints upper = pick(row, pixel_bytes, offset);
     bore_ints lower = pick(row + stride, pixel_bytes, offset);
-    for (int32_t level = 1; level == 1 || bore_mask_bits(depth >= level); level++) {
+    for (int32_t level = 1; level == 1 || level <= run->rows; level++) {
       const bore_ints moves_down = depth >= level;
       upper = bore_select_ints(moves_down, lower, upper);
       lower = bore_select_ints(moves_down, pick(row + (level + 1) * stride, pixel_bytes, offset),
                                lower);
     }
-    words->top[k] = upper >> ((offset & 1) << 3);
-    words->bottom[k] = lower >> ((offset & 1) << 3);
+    words.top[k] = upper >> ((offset & 1) << 3);
+    words.bottom[k] = lower >> ((offset & 1) << 3);
   }
-  return true;
+  return words;
 }
 
 // A channel of a row's two pixels, blended.
@@ -136,22 +137,32 @@ BORE_INLINE void store_pixels(uint8_t *out, const lane_words words[2], size_t pi
   }
 }
 
-BORE_INLINE void sample(bore_image image, bore_remap_row positions, layout kind, uint8_t *out) {
+static const float UNITS[] = {1,       0x1p-1f, 0x1p-2f, 0x1p-3f, 0x1p-4f,  0x1p-5f,
+                              0x1p-6f, 0x1p-7f, 0x1p-8f, 0x1p-9f, 0x1p-10f, 0x1p-11f};
+
+// The whole pixels of a position, at most `most`, and the share of the next.
+BORE_INLINE bore_floats split(bore_ints fixed, int fraction_bits, int32_t most, bore_ints *whole) {
+  const bore_floats at = __builtin_convertvector(fixed, bore_floats) * UNITS[fraction_bits];
+  *whole = __builtin_convertvector(bore_min(at, bore_splat((float)most)), bore_ints);
+  return at - __builtin_convertvector(*whole, bore_floats);
+}
+
+BORE_INLINE void sample(bore_image image, const bore_remap_run *runs, size_t width, layout kind,
+                        uint8_t *out) {
   const int pixel_bytes = kind.channels * kind.bits / 8;
-  const bore_floats last_left = bore_splat((float)image.width - 2);
-  const bore_floats last_top = bore_splat((float)image.height - 2);
-  for (size_t first = 0; first < positions.count; first += BORE_LANES) {
-    const bore_ints is_seen = bore_load(positions.x + first) >= 0;
-    const bore_floats x = bore_where(is_seen, bore_load(positions.x + first));
-    const bore_floats y = bore_load(positions.y + first);
-    const bore_ints left = __builtin_convertvector(bore_min(x, last_left), bore_ints);
-    const bore_ints top = __builtin_convertvector(bore_min(y, last_top), bore_ints);
-    const bore_floats right_share = x - __builtin_convertvector(left, bore_floats);
-    const bore_floats bottom_share = y - __builtin_convertvector(top, bore_floats);
-    patch around;
-    if (!load_patch(&image, pixel_bytes, left, top, &around)) {
-      around = gather_patch(&image, pixel_bytes, left, top);
-    }
+  for (size_t first = 0; first < width; first += BORE_LANES) {
+    const bore_remap_run *run = runs + first / BORE_RUN_PIXELS;
+    const bore_ints given = bore_load_ints(run->places + first % BORE_RUN_PIXELS);
+    const bore_ints is_seen = given != BORE_UNSEEN, place = given & is_seen;
+    bore_ints column, depth;
+    const bore_floats right_share = split(place & UINT16_MAX, run->fraction_bits,
+                                          (int32_t)image.width - 2 - run->left, &column);
+    const bore_floats bottom_share = split((bore_ints)((lane_words)place >> 16), run->fraction_bits,
+                                           (int32_t)image.height - 2 - run->top, &depth);
+    const patch around =
+        is_compact(&image, pixel_bytes, run)
+            ? load_patch(&image, pixel_bytes, run, column, depth)
+            : gather_patch(&image, pixel_bytes, column + run->left, depth + run->top);
 
     lane_words words[2] = {{0}, {0}};
 #pragma GCC unroll 4
@@ -163,7 +174,7 @@ BORE_INLINE void sample(bore_image image, bore_remap_row positions, layout kind,
       const int bit = channel * kind.bits;
       words[bit / 32] |= (lane_words)(value & is_seen) << bit % 32;
     }
-    const size_t size = (size_t)pixel_bytes, remaining = positions.count - first;
+    const size_t size = (size_t)pixel_bytes, remaining = width - first;
     uint8_t last[8 * BORE_LANES];
     const bool has_room = remaining >= 2 * BORE_LANES;
     store_pixels(has_room ? out + first * size : last, words, size);
@@ -171,15 +182,15 @@ BORE_INLINE void sample(bore_image image, bore_remap_row positions, layout kind,
   }
 }
 
-BORE_INLINE void sample_bits(const bore_image *image, bore_remap_row positions, int bits,
-                             void *pixels) {
-  if (image->channels == 1) sample(*image, positions, (layout){1, bits}, pixels);
-  if (image->channels == 3) sample(*image, positions, (layout){3, bits}, pixels);
-  if (image->channels == 4) sample(*image, positions, (layout){4, bits}, pixels);
+BORE_INLINE void sample_bits(const bore_image *image, const bore_remap_run *runs, size_t width,
+                             int bits, void *pixels) {
+  if (image->channels == 1) sample(*image, runs, width, (layout){1, bits}, pixels);
+  if (image->channels == 3) sample(*image, runs, width, (layout){3, bits}, pixels);
+  if (image->channels == 4) sample(*image, runs, width, (layout){4, bits}, pixels);
 }
 
-void BORE_DEFINE_KERNEL(bore_sample_row)(const bore_image *image, bore_remap_row positions,
-                                         void *pixels) {
-  if (image->bits == 8) sample_bits(image, positions, 8, pixels);
-  if (image->bits == 16) sample_bits(image, positions, 16, pixels);
+void BORE_DEFINE_KERNEL(bore_sample_row)(const bore_image *image, const bore_remap_run *runs,
+                                         size_t width, void *pixels) {
+  if (image->bits == 8) sample_bits(image, runs, width, 8, pixels);
+  if (image->bits == 16) sample_bits(image, runs, width, 16, pixels);
 }

@@ -6,24 +6,68 @@
 #include "camera/lenses.h"
 
 typedef float narrow __attribute__((vector_size(sizeof(float) * REAL_LANES)));
+typedef uint32_t lane_words __attribute__((vector_size(4 * BORE_LANES)));
 
 BORE_INLINE void store_narrow(float *values, real lanes) {
   const narrow rounded = __builtin_convertvector(lanes, narrow);
   memcpy(values, &rounded, sizeof rounded);
 }
 
+enum { VECTORS = BORE_RUN_PIXELS / BORE_LANES, BATCH_RUNS = 16 };
+
+// A run's positions along one axis of the source.
+typedef struct {
+  bore_floats at[VECTORS];
+  int32_t first, span;  // The whole pixel before all that are seen, and the most past it.
+} extent;
+
 // The outer half of a border pixel is that pixel.
-static void clamp_to_image(const bore_camera *camera, bore_remap_row positions) {
-  const bore_floats last_x = bore_splat((float)camera->width - 1),
-                    last_y = bore_splat((float)camera->height - 1);
-  const bore_floats zero = {0};
-  for (size_t first = 0; first < positions.count; first += BORE_LANES) {
-    const bore_floats x = bore_load(positions.x + first), y = bore_load(positions.y + first);
-    const bore_ints is_inside =
-        (bore_abs(2 * x - last_x) <= last_x + 1) & (bore_abs(2 * y - last_y) <= last_y + 1);
-    const bore_floats near_x = bore_min(bore_max(bore_where(is_inside, x), zero), last_x);
-    bore_store(positions.x + first, bore_select(is_inside, near_x, zero - 1));
-    bore_store(positions.y + first, bore_min(bore_max(bore_where(is_inside, y), zero), last_y));
+BORE_INLINE bore_ints is_within(bore_floats at, size_t side) {
+  return bore_abs(2 * at - ((float)side - 1)) <= (float)side;
+}
+
+BORE_INLINE extent extent_of(const float *positions, const bore_ints is_seen[VECTORS],
+                             size_t side) {
+  const bore_floats zero = {0}, last = bore_splat((float)side - 1);
+  bore_floats low = last - 1, high = zero;
+  extent found;
+  for (size_t k = 0; k < VECTORS; k++) {
+    const bore_floats at = bore_where(is_seen[k], bore_load(positions + k * BORE_LANES));
+    found.at[k] = bore_min(bore_max(at, zero), last);
+    low = bore_min(low, bore_select(is_seen[k], found.at[k], last));
+    high = bore_max(high, found.at[k]);
+  }
+  found.first = (int32_t)bore_min_of_lanes(low);
+  const int32_t end = (int32_t)(bore_max_of_lanes(high) + 0x1p-11f);  // As rounding may reach it.
+  found.span = end > found.first ? end - found.first : 0;
+  return found;
+}
+
+BORE_INLINE bore_ints in_fixed_point(const extent *axis, size_t k, int fraction_bits) {
+  const bore_floats from_first = axis->at[k] - (float)axis->first;
+  return __builtin_convertvector(from_first * (float)(1 << fraction_bits) + 0.5f, bore_ints);
+}
+
+BORE_INLINE void pack_run(const bore_camera *source, const float *xs, const float *ys,
+                          bore_remap_run *run) {
+  bore_ints is_seen[VECTORS];
+  for (size_t k = 0; k < VECTORS; k++) {
+    is_seen[k] = is_within(bore_load(xs + k * BORE_LANES), source->width) &
+                 is_within(bore_load(ys + k * BORE_LANES), source->height);
+  }
+  const extent x = extent_of(xs, is_seen, source->width),
+               y = extent_of(ys, is_seen, source->height);
+  int fraction_bits = 11;
+  while (((x.span > y.span ? x.span : y.span) + 1) << fraction_bits > UINT16_MAX) fraction_bits--;
+  run->left = (uint16_t)x.first;
+  run->top = (uint16_t)y.first;
+  run->columns = (uint8_t)(x.span < UINT8_MAX ? x.span : UINT8_MAX);
+  run->rows = (uint8_t)(y.span < UINT8_MAX ? y.span : UINT8_MAX);
+  run->fraction_bits = (uint8_t)fraction_bits;
+  for (size_t k = 0; k < VECTORS; k++) {
+    const lane_words above = (lane_words)in_fixed_point(&y, k, fraction_bits) << 16;
+    bore_store_ints(run->places + k * BORE_LANES,
+                    in_fixed_point(&x, k, fraction_bits) | (bore_ints)above | ~is_seen[k]);
   }
 }
 
@@ -42,14 +86,20 @@ BORE_INLINE real3 ray_at_row(const bore_rectification *view, real3 ray, real row
                  ray.z + back_s * (once.z + 0.5 * back_s * twice.z)};
 }
 
+// Some pixels of a row of the ideal image, and where they lie in the source.
+typedef struct {
+  size_t row, first, count;
+  float x[BATCH_RUNS * BORE_RUN_PIXELS], y[BATCH_RUNS * BORE_RUN_PIXELS];
+} batch;
+
 BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
-                       const bore_rectification *view, size_t row, bore_remap_row positions) {
+                       const bore_rectification *view, batch *pixels) {
   const double(*turn)[3] = view->ideal_from_source.m;
-  const double y = ((double)row - view->ideal.cy) / view->ideal.fy;
+  const double y = ((double)pixels->row - view->ideal.cy) / view->ideal.fy;
   const double per_px = 1 / view->ideal.fx;
   real column = {0};
-  for (int lane = 0; lane < REAL_LANES; lane++) column[lane] = lane;
-  for (size_t first = 0; first < positions.count; first += REAL_LANES) {
+  for (size_t lane = 0; lane < REAL_LANES; lane++) column[lane] = (double)(pixels->first + lane);
+  for (size_t first = 0; first < pixels->count; first += REAL_LANES) {
     const real x = (column - view->ideal.cx) * per_px;
     const real3 ray = {turn[0][0] * x + (turn[1][0] * y + turn[2][0]),
                        turn[0][1] * x + (turn[1][1] * y + turn[2][1]),
@@ -58,16 +108,23 @@ BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
     for (int round = 0; view->shutter.line_delay_s != 0 && round < 3; round++) {
       at = trace_point(lens, camera, ray_at_row(view, ray, at.y)).pixel;
     }
-    store_narrow(positions.x + first, at.x);
-    store_narrow(positions.y + first, at.y);
+    store_narrow(pixels->x + first, at.x);
+    store_narrow(pixels->y + first, at.y);
     column += (double)REAL_LANES;
   }
 }
 
 void BORE_DEFINE_KERNEL(bore_trace_row)(const bore_rectification *view, size_t row,
-                                        bore_remap_row positions) {
+                                        bore_remap_run *runs) {
   const bore_rectification own = *view;  // The compiler then knows that no store changes it.
-  positions.count = bore_round_up(positions.count, BORE_MAX_LANES);
-  WITH_LENS(trace, &own.source, &own, row, positions);
-  clamp_to_image(&own.source, positions);
+  const size_t width = bore_round_up(own.ideal.width, BORE_RUN_PIXELS);
+  batch pixels;
+  pixels.row = row;
+  for (pixels.first = 0; pixels.first < width; pixels.first += pixels.count) {
+    pixels.count = bore_min_size(width - pixels.first, BORE_COUNT_OF(pixels.x));
+    WITH_LENS(trace, &own.source, &own, &pixels);
+    for (size_t i = 0; i < pixels.count; i += BORE_RUN_PIXELS) {
+      pack_run(&own.source, pixels.x + i, pixels.y + i, runs++);
+    }
+  }
 }

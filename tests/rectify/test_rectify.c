@@ -90,6 +90,7 @@ static double expected_at(const bore_image *image, bore_vec2 at, size_t channel)
 }
 
 static void check_remap(const bore_rectification *view, const bore_image *image, bore_simd simd) {
+  const double tolerance = 0.51 + 0x1p-11 * (1 << image->bits);  // Of rounding, and of the place.
   const bore_compute compute = {.simd = simd};
   bore_remap *remap;
   assert_int_equal(bore_remap_create(view, WIDTH, HEIGHT, &compute, &remap, NULL), BORE_OK);
@@ -104,8 +105,7 @@ static void check_remap(const bore_rectification *view, const bore_image *image,
     ray = bore_mat3_apply(bore_mat3_transpose(view->ideal_from_source), ray);
     bore_camera_project(&view->source, ray, &at, NULL);
     for (size_t channel = 0; channel < image->channels; channel++) {
-      assert_near(value_of(&result, x, y, channel), expected_at(image, at, channel),
-                  image->bits == 8 ? 0.51 : 1);
+      assert_near(value_of(&result, x, y, channel), expected_at(image, at, channel), tolerance);
     }
   }
   free(pixels);
