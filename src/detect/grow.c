@@ -2,7 +2,7 @@
 
 #include "math/vec2.h"
 
-enum { MOST_EDGES = 4, SHORTEST_EDGE = 6 };
+enum { MOST_EDGES = 4, SHORTEST_EDGE = 6, FEWEST_TO_LEAP = 6 };
 
 // Whether an edge runs from one point of a plane to another, with at least this contrast. It is
 // positive if the black side lies clockwise.
@@ -125,31 +125,54 @@ bool bore_seed_grid(const bore_sight *sight, const bore_saddles *saddles, const 
   return false;
 }
 
-static bool are_joined(const bore_sight *sight, const bore_perspective *near,
-                       const bore_corner *from, const bore_corner *to) {
-  const bore_plane *plane = bore_sight_working_plane(sight, near);
+// Whether an edge of the pattern leads from one place to the next, with a share of this contrast.
+static bool are_joined(const bore_plane *plane, const bore_corner *from, const bore_corner *to,
+                       float contrast) {
   const bool is_black_clockwise =
       bore_grid_cell_is_black(from->place) == (from->place.row == to->place.row);
-  return to->contrast > 0.25F * from->contrast &&
-         has_edge(plane, bore_plane_from_image(plane, from->pixel),
+  return has_edge(plane, bore_plane_from_image(plane, from->pixel),
                   bore_plane_from_image(plane, to->pixel),
-                  (is_black_clockwise ? 0.3F : -0.3F) * fminf(from->contrast, to->contrast));
+                  (is_black_clockwise ? 0.3F : -0.3F) * contrast);
+}
+
+// Where a grid expects the corner a step from another. False if it has that one, or no idea.
+static bool expect_next(const bore_grid *grid, const bore_corner *from, bore_place step,
+                        bore_corner *next, bore_perspective *expected) {
+  *next = (bore_corner){.place = {from->place.column + step.column, from->place.row + step.row}};
+  if (!bore_grid_has_room(grid, next->place) || *bore_grid_slot(grid, next->place) ||
+      !bore_grid_corner_perspective(grid, next->place, expected)) {
+    return false;
+  }
+  next->pixel = expected->pixel;
+  return true;
+}
+
+// One step leads to a neighbour. A leap passes over one that cannot be seen as a corner, as where
+// the edge of a shadow crosses it.
+static void extend(const bore_sight *sight, const bore_saddles *saddles, bore_grid *grid,
+                   bore_corner from, bore_place step, bool leaps) {
+  const float least_share = 0.1F;  // Of a corner's contrast, in the shade beside it.
+  bore_corner passed = from, next;
+  bore_perspective expected;
+  if (leaps && !expect_next(grid, &from, step, &passed, &expected)) return;
+  if (!expect_next(grid, &passed, step, &next, &expected)) return;
+  const bore_plane *plane = bore_sight_working_plane(sight, &expected);
+  if (!find_corner(sight, saddles, &expected, 0.8 * sight->reach, &next)) return;
+  const float contrast = fminf(from.contrast, next.contrast);
+  if (next.contrast > least_share * from.contrast && are_joined(plane, &passed, &next, contrast) &&
+      (!leaps || are_joined(plane, &from, &passed, contrast))) {
+    bore_grid_add(grid, next);
+  }
 }
 
 void bore_grow_grid(const bore_sight *sight, const bore_saddles *saddles, bore_grid *grid) {
   static const bore_place steps[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
-  for (size_t i = 0; i < grid->count; i++) {
-    const bore_corner from = grid->corners[i];
-    for (int k = 0; k < 4; k++) {
-      bore_corner next = {
-          .place = {from.place.column + steps[k].column, from.place.row + steps[k].row}};
-      bore_perspective expected;
-      if (bore_grid_has_room(grid, next.place) && !*bore_grid_slot(grid, next.place) &&
-          bore_grid_corner_perspective(grid, next.place, &expected) &&
-          find_corner(sight, saddles, &expected, 0.8 * sight->reach, &next) &&
-          are_joined(sight, &expected, &from, &next)) {
-        bore_grid_add(grid, next);
-      }
-    }
+  const size_t whole = bore_board_corner_count(grid->board);
+  size_t stepped = 0, leapt = 0;  // Corners that have been tried so.
+  while (stepped < grid->count ||
+         (leapt < grid->count && grid->count >= FEWEST_TO_LEAP && grid->count < whole)) {
+    const bool leaps = stepped == grid->count;
+    const bore_corner from = grid->corners[leaps ? leapt++ : stepped++];
+    for (int k = 0; k < 4; k++) extend(sight, saddles, grid, from, steps[k], leaps);
   }
 }

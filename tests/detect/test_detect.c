@@ -132,6 +132,16 @@ static void dark_blurred_and_shaded_boards_are_found(void **state) {
   assert_whole(detect(&chessboard), &chessboard, 0.2);
 }
 
+static void a_grid_grows_across_the_edge_of_a_shadow(void **state) {
+  take(&narrow, &chessboard, (bore_vec3){0, 0, 1}, (bore_vec3){0, 0, 0}, bore_sim_exposure());
+  for (int y = 0; y < HEIGHT; y++) {
+    for (int x = (int)truth[3].x + 2; x < WIDTH; x++) picture[y][x] /= 5;
+  }
+  const size_t count = detect(&chessboard).count;
+  assert_between((double)count, 24, 28);
+  assert_between(worst_error_px(count), 0, 0.3);
+}
+
 static void any_layout_of_pixels_gives_the_same_corners(void **state) {
   static uint16_t deep[HEIGHT][WIDTH + 3][3];
   take_plainly(&charuco, 0);
@@ -257,6 +267,7 @@ int main(void) {
       cmocka_unit_test(a_fisheye_does_not_pull_corners_aside),
       cmocka_unit_test(a_sharp_corner_midway_between_pixels_is_exact),
       cmocka_unit_test(dark_blurred_and_shaded_boards_are_found),
+      cmocka_unit_test(a_grid_grows_across_the_edge_of_a_shadow),
       cmocka_unit_test(any_layout_of_pixels_gives_the_same_corners),
       cmocka_unit_test(a_board_that_leaves_the_image_keeps_its_ids),
       cmocka_unit_test(what_hides_a_part_never_shifts_the_ids),
