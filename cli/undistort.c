@@ -1,19 +1,16 @@
+#include "undistort.h"
+
 #include <boresight/pictures.h>
-#include <boresight/rectify.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/pool.h"
 #include "base/status.h"
-#include "batch.h"
 #include "cameras.h"
 #include "describe/summary.h"
 #include "io/recording/topic/readers.h"
 #include "io/recording/topic/source.h"
 #include "json.h"
 #include "progress.h"
-#include "shutter.h"
 
 static cli_camera_choice choice;
 static const char *output, *pair, *new_camera;
@@ -34,26 +31,12 @@ static const cli_option option_table[] = {
     {0},
 };
 
-enum { BY_ROW = 2 };  // In place of a view: each row of a table names its camera.
-
-// One camera, or the two of a pair.
-typedef struct {
-  bore_rig rig;
-  size_t count;
-  const bore_sensor *sensors[2];
-  bore_stereo ideal;
-  size_t chosen;    // The view of all the inputs, or BY_ROW if that is not fixed.
-  bool is_by_name;  // Each input's path names its camera.
-  bore_remap *remaps[2];
-} view_set;
-
-// The one of the pair that a path or topic is named for, or else BY_ROW.
-static size_t view_named_in(const view_set *views, const char *path) {
-  const bore_sensor *sensor = cli_camera_named_in(&views->rig, path);
-  return sensor == views->sensors[0] ? 0 : sensor == views->sensors[1] ? 1 : BY_ROW;
+// The one of the pair that a path or topic is named for, or else CLI_BY_ROW.
+static size_t view_named_in(const cli_view_set *views, const char *path) {
+  return cli_view_of(views, cli_camera_named_in(&views->rig, path));
 }
 
-static bore_status choose_pair(cli_call *call, view_set *views) {
+static bore_status choose_pair(cli_call *call, cli_view_set *views) {
   char first[BORE_NAME_BYTES] = "";
   const char *comma = pair ? strchr(pair, ',') : NULL;
   if (pair && !comma) return cli_wrong_usage(call, "--pair takes two names, such as left,right");
@@ -66,7 +49,7 @@ static bore_status choose_pair(cli_call *call, view_set *views) {
                      !pair && bore_rig_camera_at(&views->rig, 2) ? " with --pair" : "");
   }
   views->count = 2;
-  views->chosen = BY_ROW;
+  views->chosen = CLI_BY_ROW;
   for (size_t i = 0; i < 2; i++) {
     views->sensors[i] = comma ? bore_rig_find(&views->rig, i ? comma + 1 : first)
                               : bore_rig_camera_at(&views->rig, i);
@@ -74,14 +57,15 @@ static bore_status choose_pair(cli_call *call, view_set *views) {
   }
   views->is_by_name = !choice.sensor;
   for (size_t i = 0; i < call->operand_count; i++)
-    views->is_by_name &= view_named_in(views, call->operands[i]) != BY_ROW;
-  if (views->chosen != BY_ROW || views->is_by_name || (!choice.sensor && call->operand_count <= 2))
+    views->is_by_name &= view_named_in(views, call->operands[i]) != CLI_BY_ROW;
+  if (views->chosen != CLI_BY_ROW || views->is_by_name ||
+      (!choice.sensor && call->operand_count <= 2))
     return BORE_OK;
   return cli_wrong_usage(call, "give one input for %s and one for %s, or name either with --sensor",
                          views->sensors[0]->name, views->sensors[1]->name);
 }
 
-static bore_status choose_views(cli_call *call, view_set *views) {
+static bore_status choose_views(cli_call *call, cli_view_set *views) {
   bore_status status = cli_read_chosen_rig(call, &choice, &views->rig);
   if (status != BORE_OK) return status;
   if (pair && !choice.rig) return cli_wrong_usage(call, "--pair needs --rig in place of --camera");
@@ -92,33 +76,8 @@ static bore_status choose_views(cli_call *call, view_set *views) {
   return bore_rectify_camera(&views->sensors[0]->camera, zoom, views->ideal.views, &call->reason);
 }
 
-typedef struct {
-  const cli_batch_file *paths;
-  const bore_message *message;  // While its topic is being read.
-  size_t view;
-  bool is_done;
-  bore_status status;
-  bore_reason reason;
-  size_t points, invalid;
-  double compute_s;
-} file_job;
-
-// A table names a camera, or counts the rig's from 0. BY_ROW if it is neither of the pair.
-static size_t view_of_row(const view_set *views, const char *camera) {
-  char *end;
-  const size_t index = strtoul(camera, &end, 10);
-  const bore_sensor *sensor = bore_rig_find(&views->rig, camera);
-  if (!sensor && end > camera && !*end) sensor = bore_rig_camera_at(&views->rig, index);
-  return sensor == views->sensors[0] ? 0 : sensor == views->sensors[1] ? 1 : BY_ROW;
-}
-
-static bool rolls(const view_set *views, size_t view) {
-  return turning.imu && views->sensors[view]->line_delay_s != 0;
-}
-
-// A view, with its shutter at the time of a file.
-static bore_status view_for(const view_set *views, size_t view, file_job *job,
-                            bore_rectification *timed) {
+bore_status cli_view_for(const cli_view_set *views, size_t view, cli_file_job *job,
+                         bore_rectification *timed) {
   int64_t stamp_ns;
   const bool has_stamp = cli_stamp_of_name(job->paths->name, &stamp_ns);
   *timed = views->ideal.views[view];
@@ -126,122 +85,29 @@ static bore_status view_for(const view_set *views, size_t view, file_job *job,
                         &timed->shutter, &job->reason);
 }
 
-static bore_status move_rows(const view_set *views, const bore_compute *compute,
-                             bore_pixel_table *table, file_job *job) {
-  const char *const *cameras = table->cameras;
-  const bool is_by_row = cameras && (job->view == BY_ROW || views->is_by_name);
-  bore_status status = BORE_OK;
-  for (size_t first = 0, end = 0; status == BORE_OK && first < table->count; first = end) {
-    while (end < table->count && (!cameras || strcmp(cameras[end], cameras[first]) == 0)) end++;
-    const size_t view = is_by_row ? view_of_row(views, cameras[first]) : job->view;
-    if (view == BY_ROW) {
-      return bore_fail(
-          &job->reason, BORE_BAD_INPUT,
-          "%s: row %zu is not marked as %s's or %s's; add a column camera, or --sensor",
-          job->paths->input, first + 1, views->sensors[0]->name, views->sensors[1]->name);
-    }
-    if (!is_by_row && end < table->count) {
-      return bore_fail(
-          &job->reason, BORE_BAD_INPUT,
-          "%s has the pixels of several cameras; split it, or give it alone with --rig",
-          job->paths->input);
-    }
-    bore_vec2 *pixels = table->pixels + first * table->per_row;
-    bore_rectification timed;
-    status = view_for(views, view, job, &timed);
-    if (status != BORE_OK) break;
-    status = bore_rectify_points(&timed, pixels, (end - first) * table->per_row, compute, pixels,
-                                 &job->reason);
-  }
-  return status;
-}
-
-static bore_status undistort_table(const view_set *views, const bore_compute *compute,
-                                   file_job *job) {
-  if (bore_is_image_path(job->paths->output)) {
-    return bore_fail(&job->reason, BORE_BAD_INPUT, "%s is not named as an image; give -o a .csv",
-                     job->paths->input);
-  }
-  bore_pixel_table table;
-  bore_status status = bore_read_pixel_table(job->paths->input, &table, &job->reason);
-  if (status != BORE_OK) return status;
-  const double start_s = cli_elapsed_s();
-  status = move_rows(views, compute, &table, job);
-  job->compute_s = cli_elapsed_s() - start_s;
-  job->points = table.count * table.per_row;
-  for (size_t i = 0; i < job->points; i++) job->invalid += isnan(table.pixels[i].x) != 0;
-  if (status == BORE_OK) status = bore_write_pixel_table(job->paths->output, &table, &job->reason);
-  bore_storage_destroy(table.storage);
-  return status;
-}
-
-// The first image of a camera makes its remap. Each that is skewed has one of its own.
-static bore_status remap_image(view_set *views, const bore_compute *compute,
-                               const bore_image *image, file_job *job) {
-  bore_rectification view;
-  bore_status status = view_for(views, job->view, job, &view);
-  if (status != BORE_OK) return status;
-  bore_remap *own = NULL;
-  bore_remap **remap = rolls(views, job->view) ? &own : &views->remaps[job->view];
-  bore_reason cause;
-  const double start_s = cli_elapsed_s();
-  if (!*remap)
-    status = bore_remap_create(&view, image->width, image->height, compute, remap, &cause);
-  if (status != BORE_OK)
-    return bore_fail(&job->reason, status, "%s: %s", job->paths->input, cause.text);
-  bore_image result = bore_remap_output(*remap, image, NULL);
-  void *pixels = malloc(result.height * (size_t)result.row_stride);
-  result.data = pixels;
-  status = pixels ? bore_remap_apply(*remap, image, compute, pixels, &cause)
-                  : bore_fail(&cause, BORE_NO_MEMORY, "it does not fit in memory");
-  job->compute_s = cli_elapsed_s() - start_s;
-  if (status == BORE_OK) {
-    status = bore_write_image(job->paths->output, &result, &job->reason);
-  } else {
-    bore_fail(&job->reason, status, "%s: %s", job->paths->input, cause.text);
-  }
-  free(pixels);
-  bore_remap_destroy(own);
-  return status;
-}
-
-static bore_status undistort_image(view_set *views, const bore_compute *compute, file_job *job) {
-  if (job->view == BY_ROW) {
-    return bore_fail(&job->reason, BORE_BAD_INPUT, "%s may be %s's or %s's; name one with --sensor",
-                     job->paths->input, views->sensors[0]->name, views->sensors[1]->name);
-  }
-  bore_image_data data;
-  bore_status status =
-      job->message ? bore_decode_image(job->message, BORE_READ_AS_STORED, &data, &job->reason)
-                   : bore_read_image(job->paths->input, BORE_READ_AS_STORED, &data, &job->reason);
-  if (status == BORE_OK) status = remap_image(views, compute, &data.image, job);
-  bore_storage_destroy(data.storage);
-  return status;
-}
-
 typedef struct {
-  view_set *views;
-  file_job *jobs;
+  cli_view_set *views;
+  cli_file_job *jobs;
   bore_compute compute;
 } file_loop;
 
 static void undistort_file(void *context, bore_chunk chunk) {
   const file_loop *loop = context;
-  file_job *job = &loop->jobs[chunk.begin];
+  cli_file_job *job = &loop->jobs[chunk.begin];
   if (job->is_done) return;
   job->status =
       job->message || bore_is_image_path(job->paths->input) || bore_is_recording(job->paths->input)
-          ? undistort_image(loop->views, &loop->compute, job)
-          : undistort_table(loop->views, &loop->compute, job);
+          ? cli_undistort_image(loop->views, &loop->compute, job)
+          : cli_undistort_table(loop->views, &loop->compute, job);
   job->is_done = true;
 }
 
 // Files go one by one until their camera has its remap, and the rest side by side.
-static void undistort_files(cli_call *call, view_set *views, file_job *jobs, size_t count) {
+static void undistort_files(cli_call *call, cli_view_set *views, cli_file_job *jobs, size_t count) {
   file_loop loop = {views, jobs, call->compute};
   for (size_t i = 0; i < count; i++) {
-    const bool has_remap =
-        jobs[i].view != BY_ROW && (views->remaps[jobs[i].view] || rolls(views, jobs[i].view));
+    const bool has_remap = jobs[i].view != CLI_BY_ROW &&
+                           (views->remaps[jobs[i].view] || cli_view_rolls(views, jobs[i].view));
     if (!has_remap) undistort_file(&loop, (bore_chunk){.begin = i});
   }
   loop.compute = (bore_compute){.simd = call->compute.simd};
@@ -250,22 +116,23 @@ static void undistort_files(cli_call *call, view_set *views, file_job *jobs, siz
 
 typedef struct {
   cli_call *call;
-  view_set *views;
-  file_job *jobs;  // One for each message.
+  cli_view_set *views;
+  cli_file_job *jobs;  // One for each message.
   size_t count;
 } topic_loop;
 
 static bore_status undistort_messages(void *context, const bore_message *messages, size_t count) {
   const topic_loop *loop = context;
   if (messages[0].index + count > loop->count) return BORE_OK;  // It is still being recorded.
-  file_job *jobs = loop->jobs + messages[0].index;
+  cli_file_job *jobs = loop->jobs + messages[0].index;
   for (size_t i = 0; i < count; i++) jobs[i].message = &messages[i];
   undistort_files(loop->call, loop->views, jobs, count);
   return BORE_OK;
 }
 
 // Each topic is read once, from end to end.
-static bore_status undistort_topics(cli_call *call, view_set *views, file_job *jobs, size_t count) {
+static bore_status undistort_topics(cli_call *call, cli_view_set *views, cli_file_job *jobs,
+                                    size_t count) {
   bore_status status = BORE_OK;
   for (size_t first = 0, end = 0; status == BORE_OK && first < count; first = end) {
     const size_t operand = jobs[first].paths->operand;
@@ -278,11 +145,11 @@ static bore_status undistort_topics(cli_call *call, view_set *views, file_job *j
   return status;
 }
 
-static bore_status show_files(cli_call *call, const file_job *jobs, size_t count) {
+static bore_status show_files(cli_call *call, const cli_file_job *jobs, size_t count) {
   size_t points = 0, invalid = 0, failed = 0;
   bore_status status = BORE_OK;
   json_t *written = json_array();
-  for (const file_job *job = jobs; job < jobs + count; job++) {
+  for (const cli_file_job *job = jobs; job < jobs + count; job++) {
     call->compute_s += job->compute_s;
     if (job->status != BORE_OK) {
       if (failed++ == 0) status = bore_fail(&call->reason, job->status, "%s", job->reason.text);
@@ -310,7 +177,7 @@ static bore_status show_files(cli_call *call, const file_job *jobs, size_t count
   return status;
 }
 
-static void show_views(cli_call *call, const view_set *views) {
+static void show_views(cli_call *call, const cli_view_set *views) {
   json_t *cameras = json_array();
   for (size_t i = 0; i < views->count; i++) {
     const bore_rectification *view = &views->ideal.views[i];
@@ -331,7 +198,7 @@ static void show_views(cli_call *call, const view_set *views) {
                     views->sensors[0]->name, axis, views->sensors[1]->name);
 }
 
-static bore_status write_new_camera(cli_call *call, const view_set *views) {
+static bore_status write_new_camera(cli_call *call, const cli_view_set *views) {
   bore_rig rig = {0};
   bore_status status = BORE_OK;
   for (size_t i = 0; status == BORE_OK && i < views->count; i++) {
@@ -348,13 +215,13 @@ static bore_status write_new_camera(cli_call *call, const view_set *views) {
   return status;
 }
 
-static bore_status run_batch(cli_call *call, view_set *views, bore_arena *arena) {
+static bore_status run_batch(cli_call *call, cli_view_set *views, bore_arena *arena) {
   cli_batch batch;
   bore_status status = cli_plan_batch(call, output, arena, &batch);
   if (status != BORE_OK) return status;
-  file_job *jobs = BORE_NEW_ZEROS(arena, file_job, batch.count);
+  cli_file_job *jobs = BORE_NEW_ZEROS(arena, cli_file_job, batch.count);
   if (!jobs) return BORE_NO_MEMORY;
-  const bool is_by_operand = views->chosen == BY_ROW && call->operand_count == 2;
+  const bool is_by_operand = views->chosen == CLI_BY_ROW && call->operand_count == 2;
   for (size_t i = 0; i < batch.count; i++) {
     jobs[i].paths = &batch.files[i];
     const size_t operand = batch.files[i].operand;
@@ -374,7 +241,7 @@ static bore_status run_batch(cli_call *call, view_set *views, bore_arena *arena)
 
 static bore_status run(cli_call *call) {
   if (!output) return cli_wrong_usage(call, "give the output with -o");
-  view_set views = {0};
+  cli_view_set views = {.turning = &turning};
   bore_arena arena = {0};
   bore_status status = choose_views(call, &views);
   if (status == BORE_OK) status = cli_read_turning(call, &turning, views.sensors, views.count);
