@@ -13,14 +13,11 @@ static double duration_s, line_delay_s;
 static bool gives_poses;
 static int turning;
 
-static const char *const turning_names[] = {
-    [BORE_TURNING_FREELY] = "free", [BORE_TURNING_ONE_AXIS] = "one-axis", NULL};
-
 static const cli_option moving_options[] = {
     CLI_SIMULATION_OPTIONS,
     {"duration", "of the recording, in seconds (default: 30)", "S", .positive = &duration_s},
-    {"motion", "one axis leaves a direction free (default: free)", .choice = &turning,
-     .choices = turning_names},
+    {"motion", "one axis, or none, leaves directions free (default: free)", .choice = &turning,
+     .choices = cli_turning_names},
     {"poses", "write poses, and no corners", .flag = &gives_poses},
     {"line-delay", "of a rolling shutter, in seconds (default: 0)", "S",
      .not_negative = &line_delay_s},

@@ -10,14 +10,11 @@ static uint64_t cameras = 2, lidars = 1;
 static bool lacks_imu, has_poses;
 static int turning;
 
-static const char *const turning_names[] = {
-    [BORE_TURNING_FREELY] = "free", [BORE_TURNING_ONE_AXIS] = "one-axis", NULL};
-
 static const cli_option option_table[] = {
     CLI_SIMULATION_OPTIONS,
     {"duration", "of the recording, in seconds (default: 60)", "S", .positive = &duration_s},
-    {"motion", "one axis leaves much undetermined (default: free)", .choice = &turning,
-     .choices = turning_names},
+    {"motion", "one axis, or none, leaves much undetermined (default: free)", .choice = &turning,
+     .choices = cli_turning_names},
     {"cameras", "up to 2; the second has a rolling shutter (default: 2)", "N", .whole = &cameras},
     {"lidars", "up to 2 (default: 1)", "N", .whole = &lidars},
     {"no-imu", "leave the IMU out", .flag = &lacks_imu},

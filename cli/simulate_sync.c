@@ -29,17 +29,11 @@ static const cli_option stamps_options[] = {
     {0},
 };
 
-static const char *const turning_names[] = {[BORE_TURNING_FREELY] = "free",
-                                            [BORE_TURNING_ONE_AXIS] = "one-axis",
-                                            [BORE_TURNING_REPEATING] = "repeating",
-                                            [BORE_TURNING_NONE] = "none",
-                                            NULL};
-
 static const cli_option offset_options[] = {
     CLI_SIMULATION_OPTIONS,
     DURATION_OPTION,
     {"motion", "the last two leave the offset open (default: free)", .choice = &turning,
-     .choices = turning_names},
+     .choices = cli_turning_names},
     {"noise", "of the poses, in radians (default: 0.002)", "RAD", .not_negative = &noise_rad},
     {0},
 };

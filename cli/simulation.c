@@ -1,6 +1,7 @@
 #include "simulation.h"
 
 #include <boresight/io.h>
+#include <boresight/sim.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +11,12 @@
 #include "json.h"
 
 cli_simulation_options cli_simulation = {.seed = 1};
+
+const char *const cli_turning_names[] = {[BORE_TURNING_FREELY] = "free",
+                                         [BORE_TURNING_ONE_AXIS] = "one-axis",
+                                         [BORE_TURNING_REPEATING] = "repeating",
+                                         [BORE_TURNING_NONE] = "none",
+                                         NULL};
 
 bore_status cli_simulation_begin(cli_call *call) {
   const char *folder = cli_simulation.folder;

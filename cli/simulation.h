@@ -15,6 +15,9 @@ typedef struct {
 
 extern cli_simulation_options cli_simulation;
 
+// The choices of --motion, by bore_turning_kind.
+extern const char *const cli_turning_names[];
+
 // The first rows of a scenario's table of options.
 // clang-format off
 #define CLI_SIMULATION_OPTIONS                                                                 \
