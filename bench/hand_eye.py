@@ -279,7 +279,11 @@ def motion(first: Array, second: Array) -> Any:
 
 
 def tango() -> list[list[Any]]:
-    """OpenCV takes 150 evenly spaced poses, paired at the offset that boresight found."""
+    """OpenCV takes 150 evenly spaced poses, paired at the offset that boresight found.
+
+    Each device's error enters a loop twice, and cancels in a fit that is linear. So the halves of
+    the recording tell more about accuracy than the loop does.
+    """
     a, b, c = (stream(f"eth_tango/{name}.csv") for name in ("caligula", "mars", "nero"))
     offsets, results, problems = [], [], []
     for first, second in ((a, b), (b, c), (a, c)):
@@ -296,15 +300,17 @@ def tango() -> list[list[Any]]:
         results.append(motion(first[~early[0]], second[~early[1]]))
     mounts = mounts_of(opencv(problems)) | {OURS: [mount_in(each, "a_from_b") for each in results]}
     loops = {name: gap(found[0] @ found[3], found[6]) for name, found in mounts.items()}
-    halves = score_all(
-        mounts, lambda found: float(np.mean([gap(*found[i : i + 2])[1] for i in (1, 4, 7)]))
-    )
+    halves = {
+        name: np.mean([gap(*found[i : i + 2]) for i in (1, 4, 7)], axis=0)
+        for name, found in mounts.items()
+    }
     loop_ms = 1e3 * abs(offsets[0] + offsets[1] - offsets[2])
     return [
         ["eth_tango: loop of offsets", f"{loop_ms:.2f} ms", "none", "", "1 ms"],
         compare("eth_tango: loop, rotation", score_all(loops, lambda x: x[0]), "deg", "0.2 deg"),
         compare("eth_tango: loop, translation", score_all(loops, lambda x: x[1]), "mm", "10 mm"),
-        compare("eth_tango: half against half", halves, "mm", "28 mm"),
+        compare("eth_tango: halves, rotation", score_all(halves, lambda x: x[0]), "deg", ""),
+        compare("eth_tango: halves, translation", score_all(halves, lambda x: x[1]), "mm", "28 mm"),
     ]
 
 
