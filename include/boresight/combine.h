@@ -48,12 +48,16 @@ typedef struct {
   bool independent;
   size_t combined, inconsistent;  ///< Objects.
   size_t dropped;                 ///< Rows that are not usable.
+
+  /// The most that a sensor differs from the others throughout, or 0; and how many times more than
+  /// they state its estimates scatter, or 1. The covariances include both.
+  double offset_m, scatter_ratio;
   bore_sensor_verdicts sensors;
   bore_reason reason;
 } bore_combine_result;
 
-/// bore_combine_object() for many, which also show any sensor that is wrong throughout. NULL
-/// options mean the defaults. With a workspace it allocates nothing.
+/// bore_combine_object() for many, which also show any sensor that is wrong throughout, or less
+/// sure than it states. NULL options mean the defaults. With a workspace it allocates nothing.
 bore_status bore_combine(const bore_estimates *rows, const bore_combine_options *options,
                          bore_combine_result *result);
 

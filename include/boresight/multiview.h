@@ -66,6 +66,12 @@ typedef struct {
   size_t points;  ///< Those that are BORE_POINT_OK. The other counts follow the statuses.
   size_t too_few_views, parallel, behind, inconsistent;
   double rmse_px, noise_px;
+
+  /// Two views cannot show a camera that has turned towards the other. That moves the points which
+  /// have no third by `knock_m_rad` for a radian, at the median.
+  size_t two_view_points;
+  double knock_m_rad;
+  bool includes_rig;  ///< Whether the rig states an uncertainty, which the covariances then have.
   bore_sensor_verdicts cameras;
   bore_reason reason;
 } bore_triangulate_result;

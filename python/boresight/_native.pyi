@@ -223,6 +223,9 @@ class TriangulateResult(Result):
     inconsistent: int
     rmse_px: float
     noise_px: float
+    two_view_points: int
+    knock_m_rad: float
+    includes_rig: bool
     cameras: list[SimpleNamespace]
     @property
     def positions_m(self) -> Doubles: ...
@@ -238,6 +241,8 @@ class CombineResult(Result):
     combined: int
     inconsistent: int
     dropped: int
+    offset_m: float
+    scatter_ratio: float
     sensors: list[SimpleNamespace]
     @property
     def positions_m(self) -> Doubles: ...

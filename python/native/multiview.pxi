@@ -9,6 +9,9 @@ class TriangulateResult(Result):
     rejected: (N, cameras), the views that were left out.
     cameras: for each, its name, rows, rejected, and is_wrong if it disagrees throughout.
     rmse_px, noise_px: the distance of the pixels from their points' images, and their deviation.
+    two_view_points, knock_m_rad: how many points have only two views, and how far they move,
+        unseen, for each radian that one camera turns towards the other.
+    includes_rig: whether the rig states an uncertainty, which the covariances then include.
     """
     __slots__ = ()
 
@@ -29,6 +32,8 @@ class CombineResult(Result):
     combined, inconsistent: how many objects have a position, and how many have no majority.
     dropped: how many estimates were not finite, or had no sound covariance.
     sensors: for each, its name, rows, rejected, and is_wrong if it disagrees throughout.
+    offset_m, scatter_ratio: the most that a sensor is off the others, and how many times more than
+        they state its estimates scatter. The covariances include both.
     independent: as given.
     """
     __slots__ = ()

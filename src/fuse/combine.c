@@ -2,17 +2,13 @@
 
 #include "base/status.h"
 #include "base/work.h"
+#include "fuse/excess.h"
 #include "math/mat3.h"
 
 enum { MAX_STEPS = 200, ENOUGH_OBJECTS = 8 };
 
 static const double GATE = 21.1;  // Chance passes this chi-square once in 10,000 times.
 static const double DECISIVE_CHI_SQUARE = 9;
-
-static bore_mat3 inverse_of(bore_mat3 symmetric) {
-  return bore_mat3_add((bore_mat3){0}, 1 / bore_mat3_determinant(symmetric),
-                       bore_mat3_cofactors(symmetric));
-}
 
 static bool is_usable(const bore_position *estimate) {
   const bore_mat3 p = estimate->covariance;
@@ -26,7 +22,8 @@ static bool is_usable(const bore_position *estimate) {
 // The square of the Mahalanobis distance.
 static double chi_square(const bore_position *a, const bore_position *b) {
   const bore_vec3 gap = bore_subtract(a->position_m, b->position_m);
-  const bore_mat3 information = inverse_of(bore_mat3_add(a->covariance, 1, b->covariance));
+  const bore_mat3 information =
+      bore_mat3_symmetric_inverse(bore_mat3_add(a->covariance, 1, b->covariance));
   return bore_dot(gap, bore_mat3_apply(information, gap));
 }
 
@@ -86,7 +83,7 @@ static bore_mat3 covariance_with(const bore_mat3 *informations, const double *we
                                  size_t count) {
   bore_mat3 sum = {0};
   for (size_t i = 0; i < count; i++) sum = bore_mat3_add(sum, weights[i], informations[i]);
-  return inverse_of(sum);
+  return bore_mat3_symmetric_inverse(sum);
 }
 
 // The weights of the intersection with the least volume, by the multiplicative steps of D-optimal
@@ -109,7 +106,7 @@ static bore_position merge(const bore_position *const *kept, size_t count, bool 
   bore_mat3 informations[BORE_MAX_COMBINED];
   double weights[BORE_MAX_COMBINED];
   for (size_t i = 0; i < count; i++) {
-    informations[i] = inverse_of(kept[i]->covariance);
+    informations[i] = bore_mat3_symmetric_inverse(kept[i]->covariance);
     weights[i] = 1;
   }
   if (!independent) intersect(informations, count, weights);
@@ -123,16 +120,19 @@ static bore_position merge(const bore_position *const *kept, size_t count, bool 
   return (bore_position){bore_add(origin_m, bore_mat3_apply(covariance, pull)), covariance};
 }
 
+static bore_combined refusal(bore_status status) {
+  const bore_vec3 none = {NAN, NAN, NAN};
+  return (bore_combined){status, 0, {none, bore_mat3_from_rows(none, none, none)}};
+}
+
 bore_combined bore_combine_object(const bore_position *estimates, size_t count, bool independent,
                                   bool *rejected) {
-  const bore_vec3 none = {NAN, NAN, NAN};
-  bore_combined refusal = {BORE_BAD_INPUT, 0, {none, bore_mat3_from_rows(none, none, none)}};
   size_t usable = 0, used = 0;
   for (size_t i = 0; i < count; i++) {
     rejected[i] = !is_usable(&estimates[i]);
     usable += !rejected[i];
   }
-  if (usable == 0 || count > BORE_MAX_COMBINED) return refusal;
+  if (usable == 0 || count > BORE_MAX_COMBINED) return refusal(BORE_BAD_INPUT);
   const bool is_clear = gate(estimates, count, rejected);
   const bore_position *kept[BORE_MAX_COMBINED];
   for (size_t i = 0; i < count; i++) {
@@ -142,29 +142,40 @@ bore_combined bore_combine_object(const bore_position *estimates, size_t count, 
     return (bore_combined){BORE_OK, (uint32_t)used, merge(kept, used, independent)};
   }
   for (size_t i = 0; i < count; i++) rejected[i] = !is_usable(&estimates[i]);
-  refusal.status = BORE_INCONSISTENT;
-  return refusal;
+  return refusal(BORE_INCONSISTENT);
 }
 
-// The rows of each object, as chains that end at `count`.
 typedef struct {
   const bore_estimates *rows;
   bool independent;
-  size_t *first, *next;
-} chains;
+  bore_row_chains by_object, by_sensor;
+  const bore_excess *excesses;  // For each sensor, or NULL.
+} job;
 
-static bore_status link_rows(const chains *all, bore_reason *reason) {
+static bore_row_chains empty_chains(bore_arena *arena, size_t count, size_t rows) {
+  const bore_row_chains chains = {BORE_NEW(arena, size_t, count + 1),
+                                  BORE_NEW(arena, size_t, rows + 1)};
+  for (size_t i = 0; chains.first && i < count; i++) chains.first[i] = rows;
+  return chains;
+}
+
+static void link_first(bore_row_chains chains, size_t chain, size_t row) {
+  chains.next[row] = chains.first[chain];
+  chains.first[chain] = row;
+}
+
+static bore_status link_rows(const job *all, bore_reason *reason) {
   const bore_estimates *rows = all->rows;
-  for (size_t i = 0; i < rows->object_count; i++) all->first[i] = rows->count;
   for (size_t i = rows->count; i-- > 0;) {
     const size_t object = (size_t)rows->object_of_row[i], sensor = (size_t)rows->sensor_of_row[i];
     if (object >= rows->object_count || sensor >= rows->sensor_count) {
       return bore_fail(reason, BORE_BAD_INPUT,
                        "row %zu has an object or a sensor past their count; count from 0", i + 1);
     }
-    all->next[i] = all->first[object];
-    all->first[object] = i;
-    for (size_t k = all->next[i], count = 2; k < rows->count; k = all->next[k], count++) {
+    link_first(all->by_object, object, i);
+    link_first(all->by_sensor, sensor, i);
+    for (size_t k = all->by_object.next[i], count = 2; k < rows->count;
+         k = all->by_object.next[k], count++) {
       if (count > BORE_MAX_COMBINED) {
         return bore_fail(reason, BORE_BAD_INPUT,
                          "the object of row %zu has over %d estimates; give each moment its own",
@@ -181,24 +192,29 @@ static bore_status link_rows(const chains *all, bore_reason *reason) {
 }
 
 static void combine_chunk(void *context, bore_chunk chunk) {
-  const chains *all = context;
+  const job *all = context;
   const bore_estimates *rows = all->rows;
   bore_position estimates[BORE_MAX_COMBINED];
   bool rejected[BORE_MAX_COMBINED];
   for (size_t object = chunk.begin; object < chunk.end; object++) {
     size_t count = 0;
-    for (size_t i = all->first[object]; i < rows->count; i = all->next[i], count++) {
+    for (size_t i = all->by_object.first[object]; i < rows->count;
+         i = all->by_object.next[i], count++) {
       estimates[count] = rows->estimates[i];
-      if (rows->sensors[rows->sensor_of_row[i]].is_wrong) estimates[count].position_m.x = NAN;
+      const int64_t sensor = rows->sensor_of_row[i];
+      if (rows->sensors[sensor].is_wrong) estimates[count].position_m.x = NAN;
+      if (all->excesses && is_usable(&estimates[count]))
+        bore_add_excess(&all->excesses[sensor], &estimates[count]);
     }
     rows->objects[object] = bore_combine_object(estimates, count, all->independent, rejected);
-    for (size_t i = all->first[object], k = 0; k < count; i = all->next[i]) {
+    for (size_t i = all->by_object.first[object], k = 0; k < count; i = all->by_object.next[i]) {
       rows->rejected[i] = rejected[k++];
     }
   }
 }
 
-// Marks the sensors that most of their objects' other sensors outvote. Whether there are any.
+// Marks the sensors that most of their objects' other sensors outvote, if that leaves a majority.
+// Whether there are any.
 static bool blame_sensors(const bore_estimates *rows) {
   for (size_t i = 0; i < rows->count; i++) {
     const size_t others = rows->objects[rows->object_of_row[i]].used + rows->rejected[i];
@@ -206,61 +222,93 @@ static bool blame_sensors(const bore_estimates *rows) {
     rows->sensors[rows->sensor_of_row[i]].rows++;
     rows->sensors[rows->sensor_of_row[i]].rejected += rows->rejected[i];
   }
-  bool has_any = false;
+  size_t wrong = 0;
   for (bore_sensor_verdict *own = rows->sensors; own < rows->sensors + rows->sensor_count; own++) {
     own->is_wrong = own->rows >= ENOUGH_OBJECTS && 2 * own->rejected > own->rows;
-    own->rows = own->rejected = 0;
-    has_any |= own->is_wrong;
+    wrong += own->is_wrong;
   }
-  return has_any;
+  for (size_t i = 0; 2 * wrong >= rows->sensor_count && i < rows->sensor_count; i++)
+    rows->sensors[i].is_wrong = false;
+  return wrong > 0;
 }
 
-static bore_status conclude(const bore_estimates *rows, bore_combine_result *result) {
+static void count_outcome(const bore_estimates *rows, bore_combine_result *result) {
+  result->combined = result->inconsistent = result->dropped = 0;
+  for (size_t i = 0; i < rows->sensor_count; i++)
+    rows->sensors[i].rows = rows->sensors[i].rejected = 0;
   for (size_t i = 0; i < rows->count; i++) {
     rows->sensors[rows->sensor_of_row[i]].rows++;
     rows->sensors[rows->sensor_of_row[i]].rejected += rows->rejected[i];
-    result->dropped += !is_usable(&rows->estimates[i]);
+    result->dropped += rows->rejected[i] && !is_usable(&rows->estimates[i]);
   }
   for (size_t i = 0; i < rows->object_count; i++) {
     result->combined += rows->objects[i].status == BORE_OK;
     result->inconsistent += rows->objects[i].status == BORE_INCONSISTENT;
   }
+}
+
+// Where most objects are inconsistent, the rest agree only by luck.
+static bore_status judge(const bore_estimates *rows, bore_combine_result *result) {
   if (result->dropped == rows->count) {
     return bore_fail(&result->reason, BORE_BAD_INPUT,
                      "no estimate is usable; give finite positions, with sigmas above zero or a "
                      "covariance that is symmetric and positive definite");
   }
   if (result->combined > 0 && result->inconsistent <= result->combined) return BORE_OK;
+  for (size_t i = 0; i < rows->object_count; i++) {
+    if (rows->objects[i].status == BORE_OK) rows->objects[i] = refusal(BORE_INCONSISTENT);
+  }
+  count_outcome(rows, result);
   return bore_fail(&result->reason, BORE_INCONSISTENT,
                    "the sensors disagree about most objects; check that their estimates share a "
                    "frame, a unit and a time, and that their covariances are not too small");
 }
 
+// Whether any sensor has an excess.
+static bool find_excesses(const job *all, bore_excess *excesses, bore_combine_result *result) {
+  bool has_any = false;
+  for (size_t i = 0; i < all->rows->sensor_count; i++) {
+    excesses[i] = bore_find_excess(all->rows, all->by_object, all->by_sensor, i);
+    has_any |= excesses[i].is_found;
+    result->offset_m = fmax(result->offset_m, excesses[i].usual_offset_m);
+    result->scatter_ratio = fmax(result->scatter_ratio, sqrt(excesses[i].variance_ratio));
+  }
+  return has_any;
+}
+
+static bool combine_objects(bore_work *work, job *all) {
+  enum { GRAIN = 512 };
+  return bore_work_loop(work, all->rows->object_count, GRAIN, combine_chunk, all);
+}
+
 static bore_status combine(bore_work *work, const bore_estimates *rows,
                            bore_combine_result *result) {
-  enum { GRAIN = 512 };
-  chains all = {rows, result->independent, BORE_NEW(work->arena, size_t, rows->object_count + 1),
-                BORE_NEW(work->arena, size_t, rows->count + 1)};
+  job all = {rows, result->independent, empty_chains(work->arena, rows->object_count, rows->count),
+             .by_sensor = empty_chains(work->arena, rows->sensor_count, rows->count)};
+  bore_excess *excesses = BORE_NEW(work->arena, bore_excess, rows->sensor_count + 1);
   if (!bore_work_continues(work)) return BORE_NO_MEMORY;
   for (bore_sensor_verdict *own = rows->sensors; own < rows->sensors + rows->sensor_count; own++) {
     own->rows = own->rejected = 0;
     own->is_wrong = false;
   }
-  const bore_status status = link_rows(&all, &result->reason);
+  bore_status status = link_rows(&all, &result->reason);
   if (status != BORE_OK) return status;
-  if (!bore_work_loop(work, rows->object_count, GRAIN, combine_chunk, &all)) return BORE_NO_MEMORY;
-  if (blame_sensors(rows) &&
-      !bore_work_loop(work, rows->object_count, GRAIN, combine_chunk, &all)) {
-    return BORE_NO_MEMORY;
-  }
-  return conclude(rows, result);
+  if (!combine_objects(work, &all)) return BORE_NO_MEMORY;
+  if (blame_sensors(rows) && !combine_objects(work, &all)) return BORE_NO_MEMORY;
+  count_outcome(rows, result);
+  status = judge(rows, result);
+  if (status != BORE_OK || !find_excesses(&all, excesses, result)) return status;
+  all.excesses = excesses;
+  if (!combine_objects(work, &all)) return BORE_NO_MEMORY;
+  count_outcome(rows, result);
+  return BORE_OK;
 }
 
 bore_status bore_combine(const bore_estimates *rows, const bore_combine_options *options,
                          bore_combine_result *result) {
   const bore_combine_options chosen = options ? *options : (bore_combine_options){0};
-  *result =
-      (bore_combine_result){chosen.independent, .sensors = {rows->sensors, rows->sensor_count}};
+  *result = (bore_combine_result){chosen.independent, .scatter_ratio = 1,
+                                  .sensors = {rows->sensors, rows->sensor_count}};
   bore_work work;
   const bore_status status = bore_work_begin(&work, &chosen.compute, &result->reason);
   if (status != BORE_OK) return status;

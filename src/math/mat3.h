@@ -79,4 +79,9 @@ static inline bore_mat3 bore_mat3_cross(bore_vec3 v) {
   return (bore_mat3){{{0, -v.z, v.y}, {v.z, 0, -v.x}, {-v.y, v.x, 0}}};
 }
 
+static inline bore_mat3 bore_mat3_symmetric_inverse(bore_mat3 symmetric) {
+  return bore_mat3_add((bore_mat3){0}, 1 / bore_mat3_determinant(symmetric),
+                       bore_mat3_cofactors(symmetric));
+}
+
 #endif

@@ -141,12 +141,17 @@ static void write_objects(bore_page *page, const void *untyped, bore_scatter *ro
   bore_page_verdict(page, call->status, &call->result->reason);
   if (!bore_status_has_result(call->status)) return;
   write_verdicts(page, call->result->sensors);
-  begin_plots(page, "Estimates", "Each dot is one estimate, less the combination for its object.");
+  begin_plots(
+      page, "Estimates",
+      "Each dot is one estimate, less the combination for its object. Wild ones are not drawn.");
   const char *const labels[] = {"x (m)", "y (m)", "z (m)", "x (m)"};
   for (int axis = 0; axis < 3; axis++) {
     for (size_t i = 0; i < rows->count; i += bore_divide_up(rows->count, BORE_MOST_DOTS)) {
       const bore_vec3 gap = bore_subtract(
           rows->estimates[i].position_m, rows->objects[rows->object_of_row[i]].estimate.position_m);
+      const double sigma_m = sqrt(bore_mat3_trace(rows->estimates[i].covariance));
+      const bool is_wrong = rows->sensors[rows->sensor_of_row[i]].is_wrong;
+      if (!is_wrong && bore_norm(gap) > 10 * sigma_m) continue;  // It would set the scale.
       const bore_xy dots[] = {{gap.x, gap.y}, {gap.y, gap.z}, {gap.z, gap.x}};
       bore_scatter_add(room, rows->rejected[i], dots[axis]);
     }

@@ -55,10 +55,68 @@ static void a_sure_estimate_does_not_outvote_two_and_a_tie_is_refused(void **sta
   assert_int_equal(bore_combine_object(vague_third, 3, true, rejected).status, BORE_INCONSISTENT);
 }
 
+enum { OBJECTS = 400, SENSORS = 2, ROWS = OBJECTS * SENSORS };
+
+typedef struct {
+  double shift_m, turn_rad, scatter;  // Of the first sensor.
+} fault;
+
+// Returns how often the 95% region holds the truth.
+static double combine_with(fault first, bore_status expected, bore_combine_result *result) {
+  static bore_position estimates[ROWS];
+  static int64_t objects[ROWS], sensors[ROWS];
+  static bool rejected[ROWS];
+  static bore_combined combined[OBJECTS];
+  static bore_sensor_verdict verdicts[SENSORS];
+  bore_vec3 truth_m[OBJECTS];
+  bore_random random = {1};
+  for (size_t row = 0; row < ROWS; row++) {
+    const size_t object = row / SENSORS;
+    const bool is_first = row % SENSORS == 0;
+    if (is_first) truth_m[object] = random_vec3(&random, 10);
+    const bore_vec3 place = truth_m[object];
+    const bore_vec3 drift = {first.shift_m - first.turn_rad * place.y, first.turn_rad * place.x, 0};
+    const bore_vec3 noise = random_vec3(&random, is_first ? 0.1 * first.scatter : 0.1);
+    const bore_vec3 error = is_first ? bore_add(noise, drift) : noise;
+    estimates[row].position_m = bore_add(bore_add(place, error), (bore_vec3){5e5, 5e6, 0});
+    for (int i = 0; i < 3; i++) estimates[row].covariance.m[i][i] = 0.01;
+    objects[row] = (int64_t)object;
+    sensors[row] = !is_first;
+  }
+  const bore_estimates rows = {ROWS,    OBJECTS,  SENSORS,  estimates, objects,
+                               sensors, rejected, combined, verdicts};
+  assert_int_equal(bore_combine(&rows, &(bore_combine_options){.independent = true}, result),
+                   expected);
+  double held = 0;
+  for (size_t i = 0; i < OBJECTS; i++) {
+    const bore_position found = combined[i].estimate;
+    const bore_vec3 error =
+        bore_subtract(found.position_m, bore_add(truth_m[i], (bore_vec3){5e5, 5e6, 0}));
+    held += bore_dot(error, bore_mat3_apply(bore_mat3_symmetric_inverse(found.covariance), error)) <
+            7.815;
+  }
+  return held / OBJECTS;
+}
+
+static void errors_that_many_objects_show_widen_the_covariance(void **state) {
+  bore_combine_result result;
+  assert_near(combine_with((fault){0, 0, 1}, BORE_OK, &result), 0.95, 0.03);
+  assert_true(result.offset_m == 0 && result.scatter_ratio == 1);
+  assert_between(combine_with((fault){0.3, 0, 1}, BORE_OK, &result), 0.92, 1);
+  assert_near(result.offset_m, 0.3, 0.03);
+  assert_between(combine_with((fault){0, 0.02, 1}, BORE_OK, &result), 0.92, 1);
+  assert_near(result.offset_m, 0.28, 0.04);
+  assert_between(combine_with((fault){0, 0, 2.5}, BORE_OK, &result), 0.9, 0.99);
+  assert_near(result.scatter_ratio, 1.9, 0.2);
+  assert_near(combine_with((fault){0.7, 0, 1}, BORE_INCONSISTENT, &result), 0, 0);
+  assert_int_equal(result.combined, 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(both_rules_match_their_closed_forms),
       cmocka_unit_test(only_the_intersection_holds_for_shared_errors),
+      cmocka_unit_test(errors_that_many_objects_show_widen_the_covariance),
       cmocka_unit_test(a_sure_estimate_does_not_outvote_two_and_a_tie_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

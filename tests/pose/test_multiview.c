@@ -159,6 +159,34 @@ static void of_two_cameras_that_disagree_neither_is_blamed(void **state) {
   assert_only_wrong(WIDTH);
 }
 
+static void two_views_say_what_they_cannot_see(void **state) {
+  use_rig(2);
+  look((bore_points_setup){0}, 1, 1);
+  assert_int_equal(triangulate(1, NULL), BORE_OK);
+  assert_int_equal(found.two_view_points, 1);
+  assert_false(found.includes_rig);
+  const bore_vec3 baseline_m = rig.sensors[1].parent_from_sensor.translation;
+  const bore_vec3 axis = bore_unit(bore_cross(baseline_m, truth_m[0]));
+  const double expected_m = 1e-5 * found.knock_m_rad;
+  bore_mat3 *mount = &rig.sensors[1].parent_from_sensor.rotation;
+  *mount = bore_mat3_multiply(bore_rotation_from_vector(bore_scale(1e-5, axis)), *mount);
+  assert_int_equal(triangulate(1, NULL), BORE_OK);
+  assert_near(rms_error_m(1) / expected_m, 1, 0.01);
+}
+
+static void mixed_up_pixels_give_no_point(void **state) {
+  use_rig(2);
+  for (int spread_px = 20; spread_px < 200; spread_px *= 2) {
+    look((bore_points_setup){.noise_px = 0.3}, 1, 100);
+    for (size_t i = 0; i < 100; i++) pixels[2 * i].y += spread_px * (1 + (double)i / 100);
+    assert_true(triangulate(100, NULL) != BORE_OK);
+    assert_int_equal(found.points, 0);
+  }
+  for (size_t i = 0; i < 200; i++) pixels[i] = (bore_vec2){pixels[i].x / 1e3, pixels[i].y / 1e3};
+  assert_int_equal(triangulate(100, NULL), BORE_BAD_INPUT);
+  assert_contains(found.reason.text, "normalized");
+}
+
 static void bad_points_are_marked_and_nothing_is_allocated(void **state) {
   use_rig(3);
   bore_placed_camera cameras[3];
@@ -242,6 +270,8 @@ int main(void) {
       cmocka_unit_test(covariances_include_that_of_the_rig),
       cmocka_unit_test(a_knocked_camera_is_named_and_does_no_harm),
       cmocka_unit_test(of_two_cameras_that_disagree_neither_is_blamed),
+      cmocka_unit_test(two_views_say_what_they_cannot_see),
+      cmocka_unit_test(mixed_up_pixels_give_no_point),
       cmocka_unit_test(bad_points_are_marked_and_nothing_is_allocated),
       cmocka_unit_test(a_rig_s_pose_is_as_sure_as_it_says),
       cmocka_unit_test(wild_pixels_give_finite_answers_or_reasons),

@@ -83,6 +83,8 @@ static void learn_noise(sample *some, double given_px) {
   for (int round = 0; round < MAX_ROUNDS; round++) {
     const double threshold_px = some->eyes.threshold_px;
     const residuals sums = settle_sample(some);
+    // Under a threshold that had to grow so far, no range is sure any more.
+    if (round > 0 && sums.placed + sums.missed == 0) return;
     const bool is_too_tight = sums.missed >= ENOUGH_POINTS && sums.missed > 2 * sums.placed;
     bore_eyes_expect(&some->eyes, is_too_tight ? threshold_px / 2 : noise_of(some, sums, given_px));
     if (sums.placed + sums.missed < ENOUGH_POINTS) some->eyes.threshold_px = threshold_px;
@@ -190,11 +192,24 @@ static bore_status check_fit(const sample *some, double given_px, bore_reason *r
                    noise_px);
 }
 
+static bool looks_normalized(const sample *some) {
+  const bore_camera *camera = &some->eyes.cameras->sensor->camera;
+  double farthest_px = 0;
+  for (size_t i = 0; i < some->count * some->eyes.count; i++)
+    farthest_px = fmax(farthest_px, bore_vec2_norm(some->pixels[i]));
+  return farthest_px > 0 && farthest_px < 3 && camera->cx > 30;
+}
+
 bore_status bore_audit_cameras(bore_work *work, const bore_point_views *views, double given_px,
                                bore_eyes *eyes, bore_reason *reason) {
   sample some = {*eyes, bore_usual_pixel(&eyes->cameras->sensor->camera),
                  .verdicts = views->cameras};
   if (!take_sample(work, views, &some)) return BORE_NO_MEMORY;
+  if (looks_normalized(&some)) {
+    return bore_fail(reason, BORE_BAD_INPUT,
+                     "all views lie within 3 px of the image's corner, as normalized coordinates "
+                     "would; give pixels");
+  }
   while (bore_work_continues(work)) {
     learn_noise(&some, given_px);
     *eyes = some.eyes;

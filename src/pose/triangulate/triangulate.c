@@ -1,5 +1,8 @@
 // bore_triangulate(): audits the cameras on a sample, settles every point, and counts the outcome.
+#include "base/sizes.h"
 #include "base/status.h"
+#include "math/pose.h"
+#include "math/quantile.h"
 #include "pose/certainty.h"
 #include "pose/placed.h"
 #include "pose/triangulate/audit.h"
@@ -33,6 +36,7 @@ static void count_outcome(const bore_point_views *views, bore_triangulate_result
     const bore_triangulated *point = &views->points[i];
     ++*counts[point->status];
     used += point->views;
+    result->two_view_points += point->views == 2;
     if (point->views) squares += point->views * point->rmse_px * point->rmse_px;
     for (size_t c = 0; c < result->cameras.count; c++, cell++) {
       views->cameras[c].rows += bore_is_seen(views->pixels[cell]);
@@ -40,6 +44,41 @@ static void count_outcome(const bore_point_views *views, bore_triangulate_result
     }
   }
   result->rmse_px = sqrt(squares / used);
+}
+
+// How far a point slides along one of its two rays as the other turns.
+static double knock_of(const job *all, size_t point) {
+  const size_t width = all->eyes.count;
+  bore_vec3 rays[2] = {0};
+  for (size_t c = 0, found = 0; c < width && found < 2; c++) {
+    const size_t cell = point * width + c;
+    if (!bore_is_seen(all->views->pixels[cell]) || all->views->rejected[cell]) continue;
+    const bore_vec3 centre_m =
+        bore_pose_inverse(all->eyes.cameras[c].camera_from_first).translation;
+    rays[found++] = bore_subtract(all->views->points[point].position_m, centre_m);
+  }
+  return bore_norm(rays[1]) / bore_norm(bore_cross(bore_unit(rays[0]), bore_unit(rays[1])));
+}
+
+static double usual_knock(const job *all, size_t two_view_points) {
+  enum { LOOKS = 63 };
+  double knocks[LOOKS];
+  size_t count = 0;
+  const size_t stride = bore_divide_up(two_view_points, LOOKS);
+  for (size_t i = 0, seen = 0; seen < two_view_points; i++) {
+    if (all->views->points[i].views == 2 && seen++ % stride == 0)
+      knocks[count++] = knock_of(all, i);
+  }
+  return count ? bore_quantile(knocks, count, 0.5) : 0;
+}
+
+// Where most rays fail to meet, the rest meet only by luck.
+static void disown_points(const bore_point_views *views, bore_triangulate_result *result) {
+  for (bore_triangulated *point = views->points; point < views->points + views->count; point++) {
+    if (point->status == BORE_POINT_OK) *point = bore_marked_point(BORE_POINT_INCONSISTENT);
+  }
+  result->inconsistent += result->points;
+  result->points = result->two_view_points = 0;
 }
 
 static bore_status conclude(bore_triangulate_result *result) {
@@ -77,11 +116,14 @@ static bore_status triangulate(bore_work *work, const bore_rig *rig, const bore_
   }
   all.is_rig_unsound = status == BORE_INCONSISTENT;
   if (status != BORE_OK && !all.is_rig_unsound) return status;
-  all.eyes.with_rig = has_uncertainty(&all.eyes);
+  result->includes_rig = all.eyes.with_rig = has_uncertainty(&all.eyes);
   if (!bore_work_loop(work, views->count, GRAIN, settle_chunk, &all)) return BORE_NO_MEMORY;
   result->noise_px = all.eyes.noise_px;
   count_outcome(views, result);
-  return all.is_rig_unsound ? status : conclude(result);
+  if (!all.is_rig_unsound) status = conclude(result);
+  if (status == BORE_INCONSISTENT) disown_points(views, result);
+  result->knock_m_rad = usual_knock(&all, result->two_view_points);
+  return status;
 }
 
 bore_status bore_triangulate(const bore_rig *rig, const bore_point_views *views,
