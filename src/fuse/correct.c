@@ -25,7 +25,7 @@ static double unmodelled_in_pose(const bore_filter *filter, const bore_placement
   const double rotation = spread_of(filter, BORE_ERROR_ROTATION);
   const double offset = placement->is_timed ? 0 : covariance[BORE_ERROR_OFFSET][BORE_ERROR_OFFSET];
   if (bore_norm(bore_vec3_from(row + BORE_ERROR_POSITION)) == 0)
-    return offset * filter->gyro_error_rad_s * filter->gyro_error_rad_s;
+    return offset * filter->imu.gyro_error_rad_s * filter->imu.gyro_error_rad_s;
   const bore_vec3 lever = bore_vec3_from(row + BORE_ERROR_ROTATION);
   const double swing = rotation < 1 ? bore_dot(lever, lever) * rotation * rotation / 8 : 0;
   return swing + offset * spread_of(filter, BORE_ERROR_VELOCITY) / 3;
@@ -34,8 +34,8 @@ static double unmodelled_in_pose(const bore_filter *filter, const bore_placement
 static double unmodelled_in_odometry(const bore_filter *filter, const double *row) {
   const double density = filter->setup->noise.imu.gyroscope_noise_density;
   const double gyro =
-      fmin(density * density / fmax(filter->interval_s, 1e-3), filter->gyro_scatter) +
-      filter->gyro_error_rad_s * filter->gyro_error_rad_s;
+      fmin(density * density / fmax(filter->imu.interval_s, 1e-3), filter->imu.gyro_scatter) +
+      filter->imu.gyro_error_rad_s * filter->imu.gyro_error_rad_s;
   const bore_vec3 slope = bore_vec3_from(row + BORE_ERROR_GYRO);
   return gyro * bore_dot(slope, slope);
 }
@@ -108,7 +108,8 @@ static recentring recentring_of(const bore_filter *filter) {
                       bore_subtract(after, bore_mat3_apply(heading, before))};
 }
 
-static void recentre(const recentring *by, double *error) {
+static void recentre(const void *context, double *error) {
+  const recentring *by = context;
   double *position = error + BORE_ERROR_POSITION, *velocity = error + BORE_ERROR_VELOCITY;
   const bore_vec3 turn = bore_mat3_apply(by->heading, bore_vec3_from(error + BORE_ERROR_ROTATION));
   const bore_vec3 turned_velocity = bore_mat3_apply(by->heading, bore_vec3_from(velocity));
@@ -131,9 +132,7 @@ static void recentre_all(bore_filter *filter) {
   for (size_t i = 0; i < BORE_MOVING_ERRORS; i++) {
     for (size_t j = 0; j < i; j++) covariance[j][i] = covariance[i][j];
   }
-  bore_lasting_errors *lasting = &filter->lasting;
-  for (size_t i = bore_first_effect(lasting); i < bore_effects_end(lasting); i++)
-    recentre(&by, lasting->effects[i]);
+  bore_lasting_revise(&filter->lasting, recentre, &by);
 }
 
 static void apply(bore_filter *filter, const bore_observation *seen,
@@ -154,7 +153,7 @@ static bool try_update(bore_filter *filter, const bore_entry *entry,
                        const bore_placement *placement, double *miss) {
   const bore_observation *seen = &entry->seen;
   static const double ONES[BORE_KALMAN_ROWS] = {1, 1, 1, 1, 1, 1, 1, 1};
-  const bore_vantage from = {&filter->state, placement, filter->gyro_rad_s};
+  const bore_vantage from = {&filter->state, placement, filter->imu.gyro_rad_s};
   bore_measurement measurement = {.rows = bore_kinds[seen->kind].rows};
   bore_innovation innovation;
   if (!bore_kinds[seen->kind].linearize(&from, seen, &measurement)) return false;
@@ -187,7 +186,7 @@ static bool is_anchor(const bore_observation *seen) {
 }
 
 static bool is_moving(const bore_filter *filter) {
-  const bore_vec3 rate = bore_subtract(filter->gyro_rad_s, filter->state.bias.gyro_rad_s);
+  const bore_vec3 rate = bore_subtract(filter->imu.gyro_rad_s, filter->state.bias.gyro_rad_s);
   return bore_norm(rate) > 0.1 || bore_norm(filter->state.body.velocity_m_s) >
                                       0.05 + 3 * sqrt(spread_of(filter, BORE_ERROR_VELOCITY));
 }

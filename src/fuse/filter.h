@@ -7,6 +7,9 @@
 
 enum { BORE_START_SIGHTS = 16 };
 
+// A motion is committed once it is longer, as the biases drift.
+#define BORE_LONGEST_MOTION_S 0.25
+
 typedef struct {
   size_t used, rejected, frozen;
   size_t doubt;  // Rises with each rejection, and falls faster with each use.
@@ -22,6 +25,18 @@ typedef struct {
   bore_workspace *workspace;
 } bore_filter_setup;
 
+// What the IMU has given so far.
+typedef struct {
+  bool has_sample;
+  bool has_gap;  // Within the motion.
+  int64_t sample_ns;
+  bore_imu_reading sample;
+  double interval_s;
+  bore_vec3 gyro_rad_s;     // Now.
+  double gyro_error_rad_s;  // How far off that may be, in a gap.
+  double gyro_scatter;      // The variance of a sample, at most.
+} bore_imu_feed;
+
 typedef struct {
   const bore_filter_setup *setup;
   bool is_started;
@@ -35,14 +50,7 @@ typedef struct {
   bore_preintegration motion;
   bore_lasting_errors lasting;
 
-  bool has_sample;
-  int64_t sample_ns;
-  bore_imu_reading sample;
-  double interval_s;
-  bore_vec3 gyro_rad_s;     // Now.
-  double gyro_error_rad_s;  // How far off that may be, in a gap.
-  double gyro_scatter;      // The variance of a sample, at most.
-
+  bore_imu_feed imu;
   bore_stream_record records[BORE_MAX_STREAMS];
 
   // The frame that a start may come from.
@@ -63,6 +71,8 @@ void bore_filter_correct(bore_filter *filter, const bore_entry *entry,
 // Brings the state and its errors up to now.
 void bore_filter_commit(bore_filter *filter);
 
+void bore_filter_restart_motion(bore_filter *filter);
+
 bore_fused_state bore_filter_state(const bore_filter *filter);
 
 void bore_filter_start_level(bore_filter *filter);
@@ -77,9 +87,11 @@ bore_fusion_noise bore_noise_or_usual(const bore_fusion_options *options);
 // The IMU's figures as they were given, with zeros for the rest.
 bore_imu_noise bore_given_imu_noise(const bore_fusion_options *options);
 
-// Spares a recording's filter the checkpoints, as nothing comes late, and a trial all but its cost.
-void bore_fusion_spare(bore_fusion *fusion, bool is_trial);
+// Spares a recording's filter the checkpoints, as nothing comes late.
+void bore_fusion_expect_order(bore_fusion *fusion);
 
-double bore_fusion_cost(bore_fusion *fusion);
+// Has it fill a tape, which has room enough, and estimate nothing.
+struct bore_tape;
+void bore_fusion_record(bore_fusion *fusion, struct bore_tape *tape);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/nanoseconds.h"
 #include "base/status.h"
-#include "fuse/filter.h"
+#include "fuse/tape.h"
 #include "math/vec3.h"
 
 enum { CHECKPOINTS = 6 };               // All but two of them span the horizon.
@@ -23,6 +23,7 @@ struct bore_fusion {
   size_t oldest, newest;  // Checkpoints, counted from the first that there ever was.
   size_t resets;
   bool is_in_order;
+  bore_tape *tape;  // If set, it takes the motions and the observations in the filter's place.
 };
 
 static double either(double given, double otherwise) {
@@ -120,6 +121,22 @@ static const bore_observation *next_sample(const bore_timeline *timeline, size_t
   return NULL;
 }
 
+static void take(bore_fusion *fusion, const bore_entry *entry) {
+  bore_filter *filter = &fusion->head.filter;
+  const bool is_sample = entry->seen.kind == BORE_OBSERVED_IMU;
+  if (is_sample) bore_filter_take_sample(filter, entry);
+  if (is_sample && filter->motion.duration_s <= BORE_LONGEST_MOTION_S) return;
+  const bore_placement *placement = &fusion->timeline->streams[entry->stream].placement;
+  if (fusion->tape) {
+    fusion->tape->placements[entry->stream] = *placement;
+    bore_tape_add(fusion->tape, filter, is_sample ? NULL : entry);
+  } else if (is_sample) {
+    bore_filter_commit(filter);
+  } else {
+    bore_filter_correct(filter, entry, placement);
+  }
+}
+
 // Takes the entries that need not wait, and at least those before `least`.
 static void catch_up(bore_fusion *fusion, size_t least) {
   const bore_timeline *timeline = fusion->timeline;
@@ -131,7 +148,8 @@ static void catch_up(bore_fusion *fusion, size_t least) {
       bool imu_has_passed;
       const bore_observation *next = next_sample(timeline, fusion->head.position, &imu_has_passed);
       if (!imu_has_passed && fusion->head.position >= least &&
-          (!filter->has_sample || bore_seconds_between(filter->sample_ns, stamp_ns) <= PATIENCE_S))
+          (!filter->imu.has_sample ||
+           bore_seconds_between(filter->imu.sample_ns, stamp_ns) <= PATIENCE_S))
         return;
       const double unsaved_s =
           bore_seconds_between(checkpoint(fusion, fusion->newest)->filter.now_ns, filter->now_ns);
@@ -139,11 +157,7 @@ static void catch_up(bore_fusion *fusion, size_t least) {
         save(fusion);
       bore_filter_advance(filter, stamp_ns, next);
     }
-    if (entry->seen.kind == BORE_OBSERVED_IMU) {
-      bore_filter_take_sample(filter, entry);
-    } else {
-      bore_filter_correct(filter, entry, &timeline->streams[entry->stream].placement);
-    }
+    take(fusion, entry);
     fusion->head.position++;
   }
 }
@@ -164,7 +178,7 @@ static void follow_reset(bore_fusion *fusion) {
   bore_filter *filter = &fusion->head.filter;
   fusion->resets = timeline->resets;
   fusion->head.position = timeline->first;
-  filter->now_ns = filter->sample_ns = timeline->now_ns;
+  filter->now_ns = filter->imu.sample_ns = timeline->now_ns;
   filter->is_started &= fusion->setup.has_start;
   filter->starts += filter->is_started;
   for (size_t i = 0; i < BORE_MAX_STREAMS; i++) {
@@ -234,12 +248,13 @@ const bore_timeline *bore_fusion_timeline(const bore_fusion *fusion) {
   return fusion->timeline;
 }
 
-void bore_fusion_spare(bore_fusion *fusion, bool is_trial) {
+void bore_fusion_expect_order(bore_fusion *fusion) {
   fusion->is_in_order = true;
-  fusion->setup.is_trial = is_trial;
 }
 
-double bore_fusion_cost(bore_fusion *fusion) {
-  catch_up(fusion, 0);
-  return fusion->head.filter.cost;
+void bore_fusion_record(bore_fusion *fusion, bore_tape *tape) {
+  bore_workspace *workspace = fusion->setup.workspace;
+  fusion->setup = bore_tape_setup();
+  fusion->setup.workspace = workspace;
+  fusion->tape = tape;
 }

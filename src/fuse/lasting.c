@@ -4,8 +4,21 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "base/sizes.h"
 #include "math/cholesky.h"
 #include "math/mat6.h"
+
+enum { MOVING = BORE_MOVING_ERRORS, EFFECTS = BORE_MOST_EFFECTS };
+
+// The effects in use, as whole groups of columns.
+typedef struct {
+  size_t first, end;
+} span;
+
+static span span_of(const bore_lasting_errors *lasting) {
+  return (span){lasting->has_draws ? 0 : BORE_DRAWS,
+                bore_round_up(BORE_DRAWS + 6 * lasting->mount_count, BORE_COLUMN_GROUP)};
+}
 
 // Takes the columns of Cholesky's factor, and zeros where the covariance has no rank left.
 static void find_axes(bore_mat6 rest, double axes[6][6]) {
@@ -40,27 +53,66 @@ static uint64_t bits_of(bore_vec3 landmark_m) {
   return bits;
 }
 
+// What each effect, and the error that causes it, would add to each row of a measurement.
+typedef struct {
+  double rows[6][EFFECTS];
+} shown_effects;
+
+static void show_effects(const bore_lasting_errors *lasting, const bore_entry *entry,
+                         const bore_measurement *measurement, shown_effects *shown) {
+  const span used = span_of(lasting);
+  const bool is_sight = bore_kind_is_sight(entry->seen.kind);
+  bore_random random = {is_sight ? bits_of(entry->seen.landmark_m) : 0};
+  for (size_t r = 0; r < measurement->rows; r++) {
+    const double *slopes = measurement->jacobian[r];
+    double *row = shown->rows[r];
+    for (size_t k = used.first; k < used.end; k++) row[k] = 0;
+    const uint64_t signs = bore_random_bits(&random);
+    for (size_t k = 0; is_sight && k < BORE_DRAWS; k++) row[k] = 2 * (double)(signs >> k & 1) - 1;
+    for (size_t mount = 0; mount < lasting->mount_count; mount++) {
+      for (size_t k = 0; lasting->mounts[mount].stream == entry->stream && k < 6; k++) {
+        row[BORE_DRAWS + 6 * mount + k] =
+            dot(slopes + BORE_ERROR_MOUNT, lasting->mounts[mount].axes[k], 6);
+      }
+    }
+    for (size_t i = 0; i < BORE_ERRORS; i++) {
+      if (slopes[i] == 0) continue;
+      for (size_t k = used.first; k < used.end; k++) row[k] += slopes[i] * lasting->effects[i][k];
+    }
+  }
+}
+
 static void compare_with_last(bore_lasting_errors *lasting, uint64_t key,
-                              const bore_innovation *innovation) {
+                              const bore_innovation *innovation, const shown_effects *shown) {
   double white[BORE_KALMAN_ROWS];
   memcpy(white, innovation->value, sizeof white);
   bore_cholesky_forward(innovation->rows, innovation->factor, white);
   const size_t slot = key % BORE_ECHOES;
   for (size_t i = 0; i < 2; i++) {
     if (lasting->last[slot].key == key) {
+      const double sigma = innovation->factor[i * innovation->rows + i];
       lasting->products += white[i] * lasting->last[slot].white[i];
-      lasting->squares += white[i] * white[i];
+      lasting->shown +=
+          dot(shown->rows[i], shown->rows[i], BORE_DRAWS) / (BORE_DRAWS * sigma * sigma);
       lasting->pairs++;
     }
     lasting->last[slot].white[i] = (float)white[i];
   }
+  lasting->landmarks += lasting->last[slot].key == 0;
   lasting->last[slot].key = key;
 }
 
-// The share of the pixels' variance that a landmark keeps, less what chance could explain.
+// The variance that a landmark keeps, over that of the noise. The pose takes up most of the errors
+// of a few landmarks, and the draws say how much is left to show. The fewer numbers that is, the
+// more it is widened, and the more the share is presumed to be 1.
 static double kept_share(const bore_lasting_errors *lasting) {
-  if (lasting->squares == 0) return 0;
-  return fmax(0, fmin(lasting->products / lasting->squares, 1) - 3 / sqrt(lasting->pairs));
+  const double few = 4, most = 25;
+  if (lasting->shown == 0) return 0;
+  const double freedom = 2 * lasting->landmarks * lasting->shown / lasting->pairs;
+  const double scarcity = few / freedom, cube = scarcity * scarcity * scarcity;
+  const double by_chance = sqrt(lasting->pairs) / 2;
+  const double measured = fmax(0, lasting->products - by_chance) / lasting->shown;
+  return fmin(measured * (1 + scarcity) + cube / (1 + cube), most);
 }
 
 // Each error and its effect so far show in the residuals. The filter takes its usual share of that.
@@ -68,74 +120,95 @@ void bore_lasting_update(bore_lasting_errors *lasting, const bore_gaussian *erro
                          const bore_entry *entry, const bore_measurement *measurement,
                          const bore_innovation *innovation) {
   const bool is_sight = bore_kind_is_sight(entry->seen.kind);
-  const uint64_t signs = is_sight ? bits_of(entry->seen.landmark_m) : 0;
-  if (is_sight) compare_with_last(lasting, signs + entry->stream, innovation);
   lasting->has_draws |= is_sight;
-  if (bore_first_effect(lasting) == bore_effects_end(lasting)) return;
+  const span used = span_of(lasting);
+  if (used.first == used.end) return;
+  shown_effects shown;
+  show_effects(lasting, entry, measurement, &shown);
+  if (is_sight)
+    compare_with_last(lasting, bits_of(entry->seen.landmark_m) + entry->stream, innovation, &shown);
 
-  bore_innovation shown = *innovation;
-  for (size_t k = bore_first_effect(lasting); k < bore_effects_end(lasting); k++) {
-    double *effect = lasting->effects[k], taken[BORE_KALMAN_STATES];
-    const double *axis = NULL;
-    if (k >= BORE_DRAWS && lasting->mounts[(k - BORE_DRAWS) / 6].stream == entry->stream)
-      axis = lasting->mounts[(k - BORE_DRAWS) / 6].axes[(k - BORE_DRAWS) % 6];
-    for (size_t i = 0; i < measurement->rows; i++) {
-      const double *row = measurement->jacobian[i];
-      shown.value[i] = dot(row, effect, BORE_ERRORS);
-      if (axis) shown.value[i] += dot(row + BORE_ERROR_MOUNT, axis, 6);
-      if (is_sight && k < BORE_DRAWS) shown.value[i] += signs >> (3 * k + i) & 1 ? 1 : -1;
+  bore_innovation unit = *innovation;
+  for (size_t r = 0; r < measurement->rows; r++) {
+    double gains[BORE_KALMAN_STATES];
+    memset(unit.value, 0, sizeof unit.value);
+    unit.value[r] = 1;
+    bore_kalman_mean(errors, &unit, gains);
+    for (size_t i = 0; i < BORE_ERRORS; i++) {
+      for (size_t k = used.first; k < used.end; k++)
+        lasting->effects[i][k] -= gains[i] * shown.rows[r][k];
     }
-    bore_kalman_mean(errors, &shown, taken);
-    for (size_t i = 0; i < BORE_ERRORS; i++) effect[i] -= taken[i];
   }
 }
 
-static void carry(const bore_transition *transition, const double *effect,
-                  double moved[BORE_MOVING_ERRORS]) {
-  for (size_t i = 0; i < BORE_MOVING_ERRORS; i++)
-    moved[i] = dot(transition->m[i], effect, BORE_ERRORS);
+void bore_lasting_carry(bore_lasting_errors *lasting, bore_simd simd,
+                        const bore_transition *transition) {
+  const span used = span_of(lasting);
+  double *first = &lasting->effects[0][0] + used.first;
+  BORE_KERNEL(simd, bore_carry_columns)(transition, first, EFFECTS, used.end - used.first, first);
 }
 
-void bore_lasting_carry(bore_lasting_errors *lasting, const bore_transition *transition) {
-  for (size_t k = bore_first_effect(lasting); k < bore_effects_end(lasting); k++) {
-    double moved[BORE_MOVING_ERRORS];
-    carry(transition, lasting->effects[k], moved);
-    memcpy(lasting->effects[k], moved, sizeof moved);
+void bore_lasting_revise(bore_lasting_errors *lasting,
+                         void (*change)(const void *context, double *errors), const void *context) {
+  const span used = span_of(lasting);
+  for (size_t k = used.first; k < used.end; k++) {
+    double errors[MOVING];
+    for (size_t i = 0; i < MOVING; i++) errors[i] = lasting->effects[i][k];
+    change(context, errors);
+    for (size_t i = 0; i < MOVING; i++) lasting->effects[i][k] = errors[i];
   }
 }
 
-static void add_effect(bore_fused_state *state, double factor, const double *effect) {
-  const double *velocity = effect + BORE_ERROR_VELOCITY;
-  bore_mat6_add_outer(&state->covariance, factor, effect);
-  for (size_t i = 0; i < 9; i++)
-    state->velocity_covariance.m[i / 3][i % 3] += factor * (velocity[i / 3] * velocity[i % 3]);
+typedef struct {
+  double rows[MOVING][EFFECTS];
+} moved_effects;
+
+static void add_effects(bore_fused_state *state, double factor, const moved_effects *moved,
+                        span some) {
+  for (size_t i = 0; i < MOVING; i++) {
+    const size_t first = i < BORE_ERROR_VELOCITY ? 0 : BORE_ERROR_VELOCITY;
+    for (size_t j = first; j <= i; j++) {
+      const double added = factor * dot(moved->rows[i] + some.first, moved->rows[j] + some.first,
+                                        some.end - some.first);
+      if (first == 0) {
+        state->covariance.m[j][i] = state->covariance.m[i][j] += added;
+      } else {
+        double(*velocity)[3] = state->velocity_covariance.m;
+        velocity[j - first][i - first] = velocity[i - first][j - first] += added;
+      }
+    }
+  }
 }
 
 // Mounts may share a link, as the eyes of a stereo pair do. With each one's covariance divided by
 // its share of the whole, the sum holds however their errors are related.
-static void widen_for_mounts(const bore_lasting_errors *lasting, const bore_transition *transition,
-                             bore_fused_state *state) {
-  const size_t count = 6 * lasting->mount_count;
-  double moved[6 * BORE_MAX_STREAMS][BORE_MOVING_ERRORS];
-  double squares[BORE_MAX_STREAMS] = {0}, whole = 0;
-  for (size_t k = 0; k < count; k++) {
-    carry(transition, lasting->effects[BORE_DRAWS + k], moved[k]);
-    squares[k / 6] += dot(moved[k], moved[k], 6);
+static void widen_for_mounts(size_t count, const moved_effects *moved, bore_fused_state *state) {
+  double sizes[BORE_MAX_STREAMS], whole = 0;
+  for (size_t mount = 0; mount < count; mount++) {
+    const size_t first = BORE_DRAWS + 6 * mount;
+    double squares = 0;
+    for (size_t i = 0; i < 6; i++)
+      squares += dot(moved->rows[i] + first, moved->rows[i] + first, 6);
+    whole += sizes[mount] = sqrt(squares);
   }
-  for (size_t i = 0; i < lasting->mount_count; i++) whole += sqrt(squares[i]);
-  for (size_t k = 0; k < count; k++)
-    add_effect(state, squares[k / 6] > 0 ? whole / sqrt(squares[k / 6]) : 1, moved[k]);
+  for (size_t mount = 0; mount < count; mount++) {
+    const size_t first = BORE_DRAWS + 6 * mount;
+    add_effects(state, sizes[mount] > 0 ? whole / sizes[mount] : 1, moved,
+                (span){first, first + 6});
+  }
 }
 
-void bore_lasting_widen(const bore_lasting_errors *lasting, const bore_transition *transition,
-                        bore_fused_state *state) {
-  if (lasting->mount_count > 0) widen_for_mounts(lasting, transition, state);
+void bore_lasting_widen(const bore_lasting_errors *lasting, bore_simd simd,
+                        const bore_transition *transition, bore_fused_state *state) {
+  const span used = span_of(lasting);
+  if (used.first == used.end) return;
+  moved_effects moved;
+  BORE_KERNEL(simd, bore_carry_columns)
+  (transition, &lasting->effects[0][0] + used.first, EFFECTS, used.end - used.first,
+   &moved.rows[0][0] + used.first);
+  widen_for_mounts(lasting->mount_count, &moved, state);
 
   // With this divisor, the inverse of the draws' covariance in six dimensions has no bias.
   const double factor = kept_share(lasting) / (BORE_DRAWS - 7);
-  for (size_t k = 0; factor > 0 && k < BORE_DRAWS; k++) {
-    double moved[BORE_MOVING_ERRORS];
-    carry(transition, lasting->effects[k], moved);
-    add_effect(state, factor, moved);
-  }
+  if (factor > 0) add_effects(state, factor, &moved, (span){0, BORE_DRAWS});
 }

@@ -4,15 +4,17 @@
 #ifndef BORE_FUSE_LASTING_H
 #define BORE_FUSE_LASTING_H
 
+#include "fuse/carry.h"
 #include "fuse/timeline.h"
 
-enum { BORE_DRAWS = 20, BORE_MOST_EFFECTS = BORE_DRAWS + 6 * BORE_MAX_STREAMS };
+// Both are whole groups of columns.
+enum { BORE_DRAWS = 24, BORE_MOST_EFFECTS = BORE_DRAWS + 6 * BORE_MAX_STREAMS };
 
 // All zeros is a start.
 typedef struct {
-  // First those of random draws of all landmarks' errors, as large as the noise. Then six for each
-  // mount, of one sigma along each of its axes.
-  double effects[BORE_MOST_EFFECTS][BORE_ERRORS];
+  // A column each. First those of random draws of all landmarks' errors, as large as the noise.
+  // Then six for each mount, of one sigma along each of its axes.
+  double effects[BORE_ERRORS][BORE_MOST_EFFECTS];
   bool has_draws;
 
   size_t mount_count;
@@ -26,17 +28,10 @@ typedef struct {
     uint64_t key;
     float white[2];
   } last[BORE_ECHOES];
-  double products, squares, pairs;
+  double products, pairs;
+  double shown;      // What the products would be, if all the noise were kept.
+  double landmarks;  // How many there have been.
 } bore_lasting_errors;
-
-// The effects in use lie from the first up to the end.
-static inline size_t bore_first_effect(const bore_lasting_errors *lasting) {
-  return lasting->has_draws ? 0 : BORE_DRAWS;
-}
-
-static inline size_t bore_effects_end(const bore_lasting_errors *lasting) {
-  return BORE_DRAWS + 6 * lasting->mount_count;
-}
 
 // Does nothing for a stream that it has.
 void bore_lasting_add_mount(bore_lasting_errors *lasting, size_t stream,
@@ -47,14 +42,15 @@ void bore_lasting_update(bore_lasting_errors *lasting, const bore_gaussian *erro
                          const bore_entry *entry, const bore_measurement *measurement,
                          const bore_innovation *innovation);
 
-typedef struct {
-  double m[BORE_MOVING_ERRORS][BORE_ERRORS];
-} bore_transition;
+void bore_lasting_carry(bore_lasting_errors *lasting, bore_simd simd,
+                        const bore_transition *transition);
 
-void bore_lasting_carry(bore_lasting_errors *lasting, const bore_transition *transition);
+// Has `change` rewrite the moving errors of each effect.
+void bore_lasting_revise(bore_lasting_errors *lasting,
+                         void (*change)(const void *context, double *errors), const void *context);
 
 // Adds the effects to the covariances of a state that lies a transition ahead.
-void bore_lasting_widen(const bore_lasting_errors *lasting, const bore_transition *transition,
-                        bore_fused_state *state);
+void bore_lasting_widen(const bore_lasting_errors *lasting, bore_simd simd,
+                        const bore_transition *transition, bore_fused_state *state);
 
 #endif

@@ -1,13 +1,15 @@
 // What a recording says about its own noise and start: the values under which the filter is least
 // surprised.
 #include "base/nanoseconds.h"
+#include "base/sizes.h"
 #include "frames/stamps.h"
 #include "fuse/run.h"
 #include "math/cholesky.h"
 #include "math/vec3.h"
 
 enum { STRETCHES = 4, HEADINGS = 8, MOST_FIGURES = 2 + BORE_NOISE_PARTS * BORE_OBSERVATION_KINDS };
-static const double STRETCH_S = 15, CLEAR_LEAD = 100;
+static const double SHORTEST_STRETCH_S = 3, STRETCH_S = 15, CLEAR_LEAD = 100;
+static const double STRETCH_ROWS = 3000, STRETCH_INSTANTS = 50;
 
 static size_t sample_after(const bore_imu_samples *imu, size_t from, double seconds) {
   return bore_stamps_up_to(imu->stamps_ns, imu->count,
@@ -51,14 +53,24 @@ static bool has_beams(const bore_fuse_run *run) {
   return false;
 }
 
+// The cost of a tape under the run's noise, from the run's start if it has one.
+static double cost_on(bore_fuse_run *run, const bore_tape *tape) {
+  if (run->status == BORE_OK && !bore_work_continues(run->work)) run->status = BORE_CANCELLED;
+  if (run->status != BORE_OK) return INFINITY;
+  bore_filter_setup setup = {run->options.noise, .has_start = run->options.start != NULL,
+                             .is_trial = true};
+  if (setup.has_start) setup.start = *run->options.start;
+  return bore_tape_cost(tape, &setup);
+}
+
 // A filter that is held to each trial shows which is best. It is then only linearized there.
-static void refine_heading(bore_fuse_run *run, size_t from, size_t to) {
+static void refine_heading(bore_fuse_run *run, const bore_tape *tape) {
   const double sigma_rad = run->start.heading_sigma_rad, step_rad = M_PI / HEADINGS;
   double costs[3];
   run->start.heading_sigma_rad = 0.01;
   for (size_t i = 0; i < 3; i++) {
     run->start.heading_rad += i == 0 ? -step_rad : step_rad;
-    costs[i] = bore_run_cost(run, from, to);
+    costs[i] = cost_on(run, tape);
   }
   const double bend = costs[0] - 2 * costs[1] + costs[2];
   const double steps = bend > 0 ? (costs[0] - costs[2]) / (2 * bend) : 0;
@@ -67,7 +79,7 @@ static void refine_heading(bore_fuse_run *run, size_t from, size_t to) {
 }
 
 // Sets the best start. Returns how much more it would cost to face the other way.
-static double try_starts(bore_fuse_run *run, const bore_vec3 places[2], size_t from, size_t to) {
+static double try_starts(bore_fuse_run *run, const bore_vec3 places[2], const bore_tape *tape) {
   bore_fusion_start best = run->start;
   double least = INFINITY, lead = 0, costs[HEADINGS];
   for (size_t side = 0; side < 2; side++) {
@@ -75,7 +87,7 @@ static double try_starts(bore_fuse_run *run, const bore_vec3 places[2], size_t f
     for (size_t i = 0; i < HEADINGS; i++) {
       run->start =
           (bore_fusion_start){places[side], {1, 1, 1}, 2 * M_PI * (double)i / HEADINGS, 0.5};
-      costs[i] = bore_run_cost(run, from, to) + 10 * (double)side;
+      costs[i] = cost_on(run, tape) + 10 * (double)side;
       if (!(costs[i] < least)) continue;
       best = run->start;
       least = costs[i];
@@ -87,7 +99,7 @@ static double try_starts(bore_fuse_run *run, const bore_vec3 places[2], size_t f
   return lead;
 }
 
-void bore_run_find_start(bore_fuse_run *run, size_t from) {
+static void find_start(bore_fuse_run *run, size_t from) {
   if (run->options.start != &run->start) return;
   bore_vec3 places[2];
   run->start = (bore_fusion_start){.sigma_m = {1e-6, 1e-6, has_beams(run) ? 100 : 1e-6},
@@ -96,40 +108,77 @@ void bore_run_find_start(bore_fuse_run *run, size_t from) {
   run->has_beacons = true;
 
   // Only motion shows the heading, and a robot may stand for long before it sets off.
-  size_t to = sample_after(run->imu, from, STRETCH_S);
-  while (try_starts(run, places, from, to) < CLEAR_LEAD && from == 0 && to < run->imu->count)
-    to = 2 * to < run->imu->count ? 2 * to : run->imu->count;
-  refine_heading(run, from, to);
+  const bore_arena_mark mark = run->work->arena->top;
+  const size_t count = run->imu->count;
+  bore_tape tape;
+  for (size_t to = sample_after(run->imu, from, STRETCH_S);; to = bore_min_size(2 * to, count)) {
+    bore_run_record(run, from, to, &tape);
+    if (!(try_starts(run, places, &tape) < CLEAR_LEAD) || from > 0 || to == count) break;
+    bore_arena_rewind(run->work->arena, mark);
+  }
+  refine_heading(run, &tape);
+  bore_arena_rewind(run->work->arena, mark);
+}
+
+void bore_run_find_start(bore_fuse_run *run) {
+  find_start(run, 0);
+}
+
+// As long as a bounded number of rows allows, but long enough for the slowest kind of observation.
+// Without fixes, a start takes time to settle.
+static double stretch_s(const bore_fuse_run *run) {
+  if (!run->has_fixes) return STRETCH_S;
+  double instants[BORE_OBSERVATION_KINDS] = {0}, rows = 0;
+  int64_t last_ns[BORE_OBSERVATION_KINDS] = {0};
+  for (const bore_arrival *at = run->arrivals; at < run->arrivals + run->count; at++) {
+    const bore_observation_kind kind = at->seen->kind;
+    instants[kind] += instants[kind] == 0 || at->stamp_ns != last_ns[kind];
+    last_ns[kind] = at->stamp_ns;
+    rows += (double)bore_kinds[kind].rows;
+  }
+  double share = STRETCH_ROWS / rows;
+  for (size_t kind = 0; kind < BORE_OBSERVATION_KINDS; kind++) {
+    if (instants[kind] > 0) share = fmax(share, STRETCH_INSTANTS / instants[kind]);
+  }
+  const double duration_s =
+      bore_seconds_between(run->arrivals->stamp_ns, run->arrivals[run->count - 1].stamp_ns);
+  return fmax(SHORTEST_STRETCH_S, fmin(share * duration_s, STRETCH_S));
 }
 
 // A long recording is judged by a few stretches.
 typedef struct {
   bore_fuse_run *run;
-  size_t count, from[STRETCHES], to[STRETCHES];
+  size_t count;
+  bore_tape tapes[STRETCHES];
   bore_fusion_start starts[STRETCHES];
 } excerpt;
 
-static excerpt choose_excerpt(bore_fuse_run *run) {
+// Each stretch begins at an observation, so that none is lost in a dropout. A start that was given
+// holds only for the first.
+static void choose_excerpt(bore_fuse_run *run, excerpt *chosen) {
   const bore_imu_samples *imu = run->imu;
-  const size_t length = sample_after(imu, 0, STRETCH_S);
-  if (length * STRETCHES >= imu->count) return (excerpt){run, 1, {0}, {imu->count}, {run->start}};
-  if (run->options.start && run->options.start != &run->start)
-    return (excerpt){run, 1, .to = {length * STRETCHES}};
-  excerpt chosen = {run, STRETCHES, {0}, {length}, {run->start}};
-  for (size_t i = 1; i < STRETCHES; i++) {
-    chosen.from[i] = i * (imu->count - length) / (STRETCHES - 1);
-    chosen.to[i] = chosen.from[i] + length;
-    bore_run_find_start(run, chosen.from[i]);
-    chosen.starts[i] = run->start;
+  const double length_s = stretch_s(run);
+  const bool is_given = run->options.start && run->options.start != &run->start;
+  const size_t whole = sample_after(imu, 0, STRETCHES * length_s);
+  const bool is_one = whole == imu->count || is_given || run->count == 0;
+  *chosen = (excerpt){run, is_one ? 1 : STRETCHES, .starts = {run->start}};
+  if (is_one) bore_run_record(run, 0, whole, chosen->tapes);
+  for (size_t i = 0; !is_one && i < STRETCHES; i++) {
+    const int64_t from_ns = run->arrivals[i * run->count / STRETCHES].stamp_ns;
+    const size_t from =
+        i > 0 || run->has_fixes ? bore_stamps_up_to(imu->stamps_ns, imu->count, from_ns) - 1 : 0;
+    if (i > 0) find_start(run, from);
+    chosen->starts[i] = run->start;
+    bore_run_record(run, from, sample_after(imu, from, length_s), &chosen->tapes[i]);
   }
-  return chosen;
 }
 
+// Leaves the run with its first start.
 static double cost_of(const excerpt *chosen) {
   double cost = 0;
   for (size_t i = chosen->count; i-- > 0;) {
     chosen->run->start = chosen->starts[i];
-    cost += bore_run_cost(chosen->run, chosen->from[i], chosen->to[i]);
+    cost += cost_on(chosen->run, &chosen->tapes[i]);
   }
   return cost;
 }
@@ -138,18 +187,28 @@ typedef struct {
   double *value, least, most;
 } figure;
 
-// Multiplies a figure by the factor for as long as that gains enough to be more than chance.
-static bool descend(const excerpt *chosen, figure one, double factor, double *cost) {
-  for (bool has_moved = false;; has_moved = true) {
-    const double before = *one.value;
-    *one.value = fmax(one.least, fmin(before * factor, one.most));
-    const double tried = *one.value == before ? INFINITY : cost_of(chosen);
-    if (!(tried < *cost - (factor < 1 ? 1 : 0))) {
-      *one.value = before;
-      return has_moved;
+// Steps a figure down or up by the factor, for as long as that gains more than chance would.
+// Returns the value at the bottom of a parabola through where it stops and the steps beside that.
+static double descend(const excerpt *chosen, figure one, double factor, double *cost) {
+  enum { DOWN, UP };
+  double beside[2] = {INFINITY, INFINITY};
+  bool has_moved = false;
+  for (int way = DOWN; way <= UP && !has_moved; way++) {
+    for (;; has_moved = true) {
+      const double before = *one.value;
+      *one.value = fmax(one.least, fmin(way == UP ? before * factor : before / factor, one.most));
+      beside[way] = *one.value == before ? INFINITY : cost_of(chosen);
+      if (!(beside[way] < *cost - (way == DOWN ? 1 : 0))) {
+        *one.value = before;
+        break;
+      }
+      beside[1 - way] = *cost;
+      *cost = beside[way];
     }
-    *cost = tried;
   }
+  const double bend = beside[DOWN] - 2 * *cost + beside[UP];
+  const double steps = bend > 1 && isfinite(bend) ? (beside[DOWN] - beside[UP]) / (2 * bend) : 0;
+  return fmax(one.least, *one.value * pow(factor, fmax(-0.5, fmin(steps, 0.5))));
 }
 
 void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
@@ -171,13 +230,14 @@ void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
   noise->imu.gyroscope_noise_density = fmax(gyro, 2e-3);
   noise->imu.accelerometer_noise_density = fmax(accel, 2e-2);
 
-  static const double FACTORS[] = {4, 2, 1.4, 1.15};
-  const excerpt chosen = choose_excerpt(run);
+  static const double FACTORS[] = {4, 2, 1.4};
+  excerpt chosen;
+  choose_excerpt(run, &chosen);
   double cost = cost_of(&chosen);
-  for (size_t round = 0; round < sizeof FACTORS / sizeof *FACTORS; round++) {
-    for (size_t i = 0; i < count; i++) {
-      if (!descend(&chosen, figures[i], 1 / FACTORS[round], &cost))
-        descend(&chosen, figures[i], FACTORS[round], &cost);
-    }
+  double finest[MOST_FIGURES] = {0};
+  for (size_t round = 0; round < BORE_COUNT_OF(FACTORS); round++) {
+    for (size_t i = 0; i < count; i++)
+      finest[i] = descend(&chosen, figures[i], FACTORS[round], &cost);
   }
+  for (size_t i = 0; i < count; i++) *figures[i].value = finest[i];
 }

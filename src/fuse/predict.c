@@ -11,92 +11,33 @@ enum { MOVING = BORE_MOVING_ERRORS };
 
 // Within a gap the readings may change this quickly. Past the longest, they tell nothing.
 static const double TURN_JERK_RAD_S2 = 5, FORCE_JERK_M_S3 = 30, LONGEST_GAP_S = 0.25;
-static const double LONGEST_MOTION_S = 0.1;
 
-static bore_mat3 block_at(const double *corner, size_t stride) {
-  return bore_mat3_from_rows(bore_vec3_from(corner), bore_vec3_from(corner + stride),
-                             bore_vec3_from(corner + 2 * stride));
-}
-
-static void set_block(double rows[MOVING][BORE_ERRORS], size_t row, size_t column,
-                      bore_mat3 block) {
-  for (size_t i = 0; i < 3; i++) memcpy(&rows[row + i][column], block.m[i], sizeof block.m[i]);
-}
-
-// The derivatives of the errors now by those at the start of the motion.
-static void find_transition(const bore_filter *filter, double rows[MOVING][BORE_ERRORS]) {
-  const bore_preintegration *motion = &filter->motion;
-  const bore_mat3 rotation = filter->state.body.world_from_imu.rotation;
-  const bore_vec3 moved = bore_mat3_apply(rotation, motion->start_from_end.translation);
-  const bore_vec3 gained = bore_mat3_apply(rotation, motion->velocity_m_s);
-  memset(rows, 0, MOVING * sizeof *rows);
-  set_block(rows, BORE_ERROR_POSITION, BORE_ERROR_ROTATION, bore_mat3_cross(bore_scale(-1, moved)));
-  set_block(rows, BORE_ERROR_VELOCITY, BORE_ERROR_ROTATION,
-            bore_mat3_cross(bore_scale(-1, gained)));
-  for (size_t row = 0; row < MOVING; row += 3) {
-    for (size_t bias = 0; bias < 6; bias += 3) {
-      set_block(rows, row, BORE_ERROR_GYRO + bias,
-                bore_mat3_multiply(rotation, block_at(&motion->by_bias[0][0] + 6 * row + bias, 6)));
-    }
-  }
-  const double duration_s = motion->duration_s;
-  for (size_t i = 0; i < MOVING; i++) rows[i][i] = 1;
-  for (size_t i = 0; i < 3; i++) {
-    rows[BORE_ERROR_POSITION + i][BORE_ERROR_VELOCITY + i] = duration_s;
-    rows[BORE_ERROR_POSITION + i][BORE_ERROR_GRAVITY + i] = duration_s * duration_s / 2;
-    rows[BORE_ERROR_VELOCITY + i][BORE_ERROR_GRAVITY + i] = duration_s;
-  }
-}
-
-// The first rows of the covariance now, and the transition that leads there.
-static void carry_errors(const bore_filter *filter, bore_transition *found,
-                         double rows[MOVING][BORE_ERRORS]) {
-  double(*transition)[BORE_ERRORS] = found->m, own[MOVING][BORE_ERRORS];
-  find_transition(filter, transition);
-  for (size_t i = 0; i < MOVING; i++) {
-    double sum[BORE_ERRORS] = {0};
-    for (size_t k = 0; k < BORE_ERROR_SCALE; k++) {
-      if (transition[i][k] == 0) continue;
-      for (size_t j = 0; j < BORE_ERRORS; j++)
-        sum[j] += transition[i][k] * filter->errors.covariance[k][j];
-    }
-    memcpy(rows[i], sum, sizeof sum);
-  }
-  const bore_mat3 rotation = filter->state.body.world_from_imu.rotation;
-  const double *added = &filter->motion.covariance[0][0];
-  for (size_t i = 0; i < MOVING; i += 3) {
-    for (size_t j = 0; j <= i; j += 3) {
-      const bore_mat3 half = bore_mat3_multiply(rotation, block_at(added + MOVING * i + j, MOVING));
-      set_block(own, i, j, bore_mat3_multiply(half, bore_mat3_transpose(rotation)));
-    }
-  }
-  for (size_t k = 0; k < BORE_ERROR_SCALE; k++) {
-    for (size_t j = 0; j < MOVING; j++) {
-      if (transition[j][k] == 0) continue;
-      for (size_t i = j; i < MOVING; i++) own[i][j] += rows[i][k] * transition[j][k];
-    }
-  }
-  for (size_t i = 0; i < MOVING; i++) {
-    for (size_t j = 0; j <= i; j++) rows[i][j] = rows[j][i] = own[i][j];
-  }
+static void carry_errors(const bore_filter *filter, bore_carried_errors *carried) {
+  BORE_KERNEL(filter->errors.simd, bore_carry_errors)
+  (&filter->errors, &filter->motion, &filter->state.body.world_from_imu.rotation, carried);
 }
 
 static bore_imu_state body_now(const bore_filter *filter) {
   const bore_nominal *state = &filter->state;
-  return bore_preintegration_predict(&filter->motion, state->body, filter->motion.bias,
+  return bore_preintegration_predict(&filter->motion, state->body, state->bias,
                                      state->gravity_m_s2);
+}
+
+void bore_filter_restart_motion(bore_filter *filter) {
+  filter->motion = bore_preintegration_start(filter->state.bias, filter->setup->noise.imu);
+  filter->imu.has_gap = false;
 }
 
 void bore_filter_commit(bore_filter *filter) {
   const double duration_s = filter->motion.duration_s;
   if (duration_s == 0) return;
-  double rows[MOVING][BORE_ERRORS];
   double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
-  bore_transition transition;
-  carry_errors(filter, &transition, rows);
-  bore_lasting_carry(&filter->lasting, &transition);
+  bore_carried_errors carried;
+  carry_errors(filter, &carried);
+  bore_lasting_carry(&filter->lasting, filter->errors.simd, &carried.transition);
   for (size_t i = 0; i < MOVING; i++) {
-    for (size_t j = 0; j < BORE_ERRORS; j++) covariance[i][j] = covariance[j][i] = rows[i][j];
+    memcpy(covariance[i], carried.covariance[i], BORE_ERRORS * sizeof(double));
+    for (size_t j = MOVING; j < BORE_ERRORS; j++) covariance[j][i] = carried.covariance[i][j];
   }
   const bore_imu_noise noise = filter->setup->noise.imu;
   for (size_t i = 0; i < 6; i++) {
@@ -106,7 +47,7 @@ void bore_filter_commit(bore_filter *filter) {
   filter->state.body = body_now(filter);
   bore_mat3 *rotation = &filter->state.body.world_from_imu.rotation;
   *rotation = bore_rotation_from_quat(bore_rotation_to_quat(*rotation));  // Sheds rounding.
-  filter->motion = bore_preintegration_start(filter->state.bias, noise);
+  bore_filter_restart_motion(filter);
 }
 
 // A wrong heading swings the position along an arc, not along its tangent. With z up, that adds
@@ -129,15 +70,16 @@ bore_fused_state bore_filter_state(const bore_filter *filter) {
                           body.velocity_m_s,    state->bias,
                           state->gravity_m_s2,  state->odometry_scale,
                           state->time_offset_s, .restarts = filter->starts - 1};
-  double rows[MOVING][BORE_ERRORS];
-  bore_transition transition;
-  carry_errors(filter, &transition, rows);
-  for (size_t i = 0; i < 6; i++) memcpy(now.covariance.m[i], rows[i], sizeof now.covariance.m[i]);
+  bore_carried_errors carried;
+  carry_errors(filter, &carried);
+  for (size_t i = 0; i < 6; i++)
+    memcpy(now.covariance.m[i], carried.covariance[i], sizeof now.covariance.m[i]);
   for (size_t i = 0; i < 3; i++) {
-    memcpy(now.velocity_covariance.m[i], &rows[BORE_ERROR_VELOCITY + i][BORE_ERROR_VELOCITY],
+    memcpy(now.velocity_covariance.m[i],
+           &carried.covariance[BORE_ERROR_VELOCITY + i][BORE_ERROR_VELOCITY],
            sizeof now.velocity_covariance.m[i]);
   }
-  bore_lasting_widen(&filter->lasting, &transition, &now);
+  bore_lasting_widen(&filter->lasting, filter->errors.simd, &carried.transition, &now);
   add_arc(&now.covariance);
   return now;
 }
@@ -158,26 +100,27 @@ void bore_filter_advance(bore_filter *filter, int64_t stamp_ns, const bore_obser
   const double step_s = bore_seconds_between(filter->now_ns, stamp_ns);
   filter->now_ns = stamp_ns;
   if (!filter->is_started || step_s <= 0) return;
-  const double age_s = bore_seconds_between(filter->sample_ns, stamp_ns);
-  const double span_s = next ? bore_seconds_between(filter->sample_ns, next->stamp_ns) : age_s;
-  const bore_imu_reading later = next ? reading_of(next) : filter->sample;
+  const double age_s = bore_seconds_between(filter->imu.sample_ns, stamp_ns);
+  const double span_s = next ? bore_seconds_between(filter->imu.sample_ns, next->stamp_ns) : age_s;
+  const bore_imu_reading later = next ? reading_of(next) : filter->imu.sample;
   bore_imu_reading mean =
-      bore_imu_reading_between(filter->sample, later, (age_s - step_s / 2) / span_s);
-  filter->gyro_rad_s = bore_imu_reading_between(filter->sample, later, age_s / span_s).gyro_rad_s;
+      bore_imu_reading_between(filter->imu.sample, later, (age_s - step_s / 2) / span_s);
+  filter->imu.gyro_rad_s =
+      bore_imu_reading_between(filter->imu.sample, later, age_s / span_s).gyro_rad_s;
   if (span_s > LONGEST_GAP_S) {
     mean = coasting(filter);
-    filter->gyro_rad_s = mean.gyro_rad_s;
+    filter->imu.gyro_rad_s = mean.gyro_rad_s;
   }
 
-  const bool is_gap = span_s > fmin(fmax(0.02, 2.5 * filter->interval_s), LONGEST_GAP_S);
+  const bool is_gap = span_s > fmin(fmax(0.02, 2.5 * filter->imu.interval_s), LONGEST_GAP_S);
   const double gap_s = is_gap ? fmin(span_s, LONGEST_GAP_S) : 0;
   bore_imu_noise *noise = &filter->motion.noise;
   *noise = filter->setup->noise.imu;
   noise->gyroscope_noise_density += TURN_JERK_RAD_S2 * gap_s * sqrt(gap_s);
   noise->accelerometer_noise_density += FORCE_JERK_M_S3 * gap_s * sqrt(gap_s);
-  filter->gyro_error_rad_s = TURN_JERK_RAD_S2 * gap_s;
+  filter->imu.gyro_error_rad_s = TURN_JERK_RAD_S2 * gap_s;
+  filter->imu.has_gap |= is_gap;
   bore_preintegration_add(&filter->motion, mean, step_s);
-  if (filter->motion.duration_s > LONGEST_MOTION_S) bore_filter_commit(filter);
 }
 
 // A working IMU never gives the same six numbers twice, so such a sample counts as missing.
@@ -185,17 +128,18 @@ void bore_filter_take_sample(bore_filter *filter, const bore_entry *entry) {
   bore_stream_record *record = &filter->records[entry->stream];
   ++*(entry->is_unchanged ? &record->frozen : &record->used);
   if (entry->is_unchanged) return;
-  if (filter->has_sample) {
-    const double span_s = bore_seconds_between(filter->sample_ns, filter->now_ns);
-    if (filter->interval_s == 0) filter->interval_s = fmin(span_s, LONGEST_GAP_S);
-    filter->interval_s += (fmin(span_s, 4 * filter->interval_s) - filter->interval_s) / 16;
+  if (filter->imu.has_sample) {
+    const double span_s = bore_seconds_between(filter->imu.sample_ns, filter->now_ns);
+    if (filter->imu.interval_s == 0) filter->imu.interval_s = fmin(span_s, LONGEST_GAP_S);
+    filter->imu.interval_s +=
+        (fmin(span_s, 4 * filter->imu.interval_s) - filter->imu.interval_s) / 16;
     const double change =
-        bore_distance(bore_vec3_from(entry->seen.value), filter->sample.gyro_rad_s);
-    filter->gyro_scatter += (change * change / 6 - filter->gyro_scatter) / 16;
+        bore_distance(bore_vec3_from(entry->seen.value), filter->imu.sample.gyro_rad_s);
+    filter->imu.gyro_scatter += (change * change / 6 - filter->imu.gyro_scatter) / 16;
   }
-  filter->has_sample = true;
-  filter->sample_ns = filter->now_ns;
-  filter->sample = reading_of(&entry->seen);
-  filter->gyro_rad_s = filter->sample.gyro_rad_s;
+  filter->imu.has_sample = true;
+  filter->imu.sample_ns = filter->now_ns;
+  filter->imu.sample = reading_of(&entry->seen);
+  filter->imu.gyro_rad_s = filter->imu.sample.gyro_rad_s;
   if (filter->starts == 0 && filter->setup->has_start) bore_filter_start_level(filter);
 }

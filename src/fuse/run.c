@@ -42,20 +42,29 @@ static size_t play(bore_fuse_run *run, bore_fusion *fusion, size_t from, size_t 
   return rows;
 }
 
-static bore_fusion *create(bore_fuse_run *run, bool is_trial) {
+static bore_fusion *create(bore_fuse_run *run) {
   bore_fusion *fusion = NULL;
   if (run->status == BORE_OK) run->status = bore_fusion_create(&run->options, &fusion, run->reason);
-  if (fusion) bore_fusion_spare(fusion, is_trial);
+  if (fusion) bore_fusion_expect_order(fusion);
   return fusion;
 }
 
-double bore_run_cost(bore_fuse_run *run, size_t from, size_t to) {
-  bore_fusion *fusion = create(run, true);
-  if (!fusion) return INFINITY;
+void bore_run_record(bore_fuse_run *run, size_t from, size_t to, bore_tape *tape) {
+  const bore_imu_samples *imu = run->imu;
+  const int64_t from_ns = imu->stamps_ns[from], to_ns = imu->stamps_ns[to - 1];
+  const size_t count = bore_run_first_arrival(run, bore_stamp_after(to_ns, 1e-9)) -
+                       bore_run_first_arrival(run, from_ns);
+  const double motions = bore_seconds_between(from_ns, to_ns) / BORE_LONGEST_MOTION_S;
+  const size_t most_legs = count + (size_t)fmin(motions + 1, (double)(to - from));
+  *tape = (bore_tape){bore_imu_reading_at(imu, from),
+                      .legs = BORE_NEW(run->work->arena, bore_tape_leg, most_legs),
+                      .entries = BORE_NEW(run->work->arena, bore_entry, count + 1)};
+  if (run->work->arena->exhausted) run->status = BORE_NO_MEMORY;
+  bore_fusion *fusion = create(run);
+  if (!fusion) return;
+  bore_fusion_record(fusion, tape);
   play(run, fusion, from, to, NULL);
-  const double cost = bore_fusion_cost(fusion);
   bore_fusion_destroy(fusion);
-  return cost;
 }
 
 static int by_stamp(const void *first, const void *second) {
@@ -109,25 +118,29 @@ static void sum_up(const bore_fused_state *states, bore_fuse_result *result) {
   result->rotation_sigma_rad = usual_sigma(states, result->rows, BORE_ERROR_ROTATION);
 }
 
-#define REMEDY "; check the units, the mount and the clock, which calibrate imu finds"
+#define REMEDY                                                                                    \
+  "; check the units, that poses are not inverted, and the mount and the clock, which calibrate " \
+  "imu finds"
 
 static bore_status judge_stream(const bore_stream_health *stream, bore_fuse_result *result) {
   const bore_kind_facts *kind = &bore_kinds[stream->kind];
   if (stream->mistimed == stream->received) {
-    return bore_fail(&result->reason, BORE_INCONSISTENT,
-                     "no %s of %s lies within the IMU's samples; check the stamps' unit and clock",
-                     kind->name, stream->sensor);
+    return bore_fail(
+        &result->reason, BORE_INCONSISTENT,
+        "no %s from '%s' lies within the IMU's samples; check the stamps' unit and clock",
+        kind->name, stream->sensor);
   }
   for (size_t i = 0; i < BORE_NOISE_PARTS; i++) {
     if (!kind->sigmas[i].unit || result->noise.sigma[stream->kind][i] <= kind->sigmas[i].most)
       continue;
     return bore_fail(&result->reason, BORE_INCONSISTENT,
-                     "the %s of %s scatters by %.2g %s about the IMU's motion" REMEDY, kind->name,
-                     stream->sensor, result->noise.sigma[stream->kind][i], kind->sigmas[i].unit);
+                     "each %s from '%s' scatters by %.2g %s about the IMU's motion" REMEDY,
+                     kind->name, stream->sensor, result->noise.sigma[stream->kind][i],
+                     kind->sigmas[i].unit);
   }
   if (stream->rejected > stream->used) {
     return bore_fail(&result->reason, BORE_INCONSISTENT,
-                     "the %s of %s disagrees with the rest %zu times in %zu" REMEDY, kind->name,
+                     "the %s from '%s' disagrees with the rest %zu times in %zu" REMEDY, kind->name,
                      stream->sensor, stream->rejected, stream->received);
   }
   return BORE_OK;
@@ -193,7 +206,7 @@ static bore_status judge(const bore_imu_samples *imu, bore_fuse_result *result) 
 
 static void filter_all(bore_fuse_run *run, const bore_timeline *outside, bore_fused_state *states,
                        bore_fuse_result *result) {
-  bore_fusion *fusion = create(run, false);
+  bore_fusion *fusion = create(run);
   if (!fusion) return;
   bore_timeline *timeline = (bore_timeline *)bore_fusion_timeline(fusion);
   for (size_t i = 0; i < outside->stream_count; i++)
@@ -230,7 +243,7 @@ bore_status bore_fuse(const bore_imu_samples *imu, const bore_observation *obser
   if (outside) line_up(&run, outside, observations, count);
   if (outside && run.status == BORE_OK) {
     if (!run.options.start && !run.has_fixes) run.options.start = &run.start;
-    bore_run_find_start(&run, 0);
+    bore_run_find_start(&run);
     if (!given.keeps_noise) bore_run_learn(&run, bore_given_imu_noise(&given.filter));
     filter_all(&run, outside, states, result);
   }

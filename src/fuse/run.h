@@ -3,7 +3,7 @@
 #define BORE_FUSE_RUN_H
 
 #include "base/work.h"
-#include "fuse/filter.h"
+#include "fuse/tape.h"
 
 typedef struct {
   int64_t stamp_ns;  // On the IMU's clock.
@@ -26,11 +26,12 @@ typedef struct {
   bore_reason *reason;
 } bore_fuse_run;
 
-// The filter's cost over some samples. The run's start must hold at the first of them.
-double bore_run_cost(bore_fuse_run *run, size_t from, size_t to);
+// Records some samples and the observations among them, in the work's arena. On failure the tape
+// is empty.
+void bore_run_record(bore_fuse_run *run, size_t from, size_t to, bore_tape *tape);
 
-// Sets the start at a sample, unless it is given or comes from fixes.
-void bore_run_find_start(bore_fuse_run *run, size_t from);
+// Sets the start, unless it is given or comes from fixes.
+void bore_run_find_start(bore_fuse_run *run);
 
 // Sets the noise that makes the observations most likely.
 void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor);

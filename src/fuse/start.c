@@ -25,7 +25,7 @@ static void begin(bore_filter *filter, bore_pose world_from_imu, bore_vec3 down)
                                  .gravity_m_s2 = bore_scale(BORE_STANDARD_GRAVITY_M_S2, down),
                                  .odometry_scale = 1};
   filter->errors = (bore_gaussian){.size = BORE_ERRORS, .simd = bore_simd_widest()};
-  filter->motion = bore_preintegration_start(filter->state.bias, filter->setup->noise.imu);
+  bore_filter_restart_motion(filter);
   set_sigma(filter, BORE_ERROR_VELOCITY, all(10));
   set_sigma(filter, BORE_ERROR_GYRO, all(0.03));
   set_sigma(filter, BORE_ERROR_ACCEL, all(0.2));
@@ -35,7 +35,7 @@ static void begin(bore_filter *filter, bore_pose world_from_imu, bore_vec3 down)
 }
 
 static bore_vec3 felt_up(const bore_filter *filter) {
-  const bore_vec3 force = filter->sample.accel_m_s2;
+  const bore_vec3 force = filter->imu.sample.accel_m_s2;
   return bore_norm(force) > 0 ? bore_unit(force) : (bore_vec3){0, 0, 1};
 }
 
@@ -98,7 +98,7 @@ static bool start_from_sights(bore_filter *filter, const bore_entry *entry,
 
 bool bore_filter_start_from(bore_filter *filter, const bore_entry *entry,
                             const bore_placement *placement) {
-  if (!filter->has_sample || !bore_kind_is_fix(entry->seen.kind)) return false;
+  if (!filter->imu.has_sample || !bore_kind_is_fix(entry->seen.kind)) return false;
   if (bore_kind_is_sight(entry->seen.kind)) return start_from_sights(filter, entry, placement);
   start_near(filter, bore_observed_pose(&entry->seen), placement, 100, 1);
   return true;

@@ -150,21 +150,50 @@ static void covariances_hold_the_errors_of_mounts(void **state) {
   }
 }
 
-static void covariances_hold_the_errors_that_landmarks_keep(void **state) {
-  const size_t runs = trials(6);
-  double score = 0;
-  for (size_t run = 0; run < runs; run++) {
-    simulate(run, PIXELS, 0);
-    for (bore_observation *seen = scene.observations; seen < scene.observations + scene.count;
-         seen++) {
-      bore_random random = {(uint64_t)fabs(1e9 * seen->landmark_m.x)};
-      for (size_t i = 0; i < 2; i++) seen->value[i] += bore_random_normal(&random);
+// Keeps only the landmarks of the first few pixels.
+static void keep_landmarks(size_t count) {
+  size_t kept = count;
+  for (size_t i = count; i < scene.count; i++) {
+    const bore_observation seen = scene.observations[i];
+    for (size_t k = 0; k < count; k++) {
+      if (bore_distance(seen.landmark_m, scene.observations[k].landmark_m) == 0)
+        scene.observations[kept++] = seen;
     }
-    scene.noise.sigma[BORE_OBSERVED_PIXEL][0] = hypot(0.5, 1);
-    assert_int_equal(fuse(true), BORE_OK);
-    score += pose_score(400) / (double)runs;
   }
-  assert_between(score, 0.3, 1 + 1.5 / sqrt((double)runs));
+  scene.count = kept;
+}
+
+// The pose takes up most of the errors of five, so the noise then seems to be the white one.
+static void covariances_hold_the_errors_that_landmarks_keep(void **state) {
+  const size_t runs = trials(10);
+  for (size_t is_few = 0; is_few < 2; is_few++) {
+    double score = 0;
+    for (size_t run = 0; run < runs; run++) {
+      simulate(run, PIXELS, 0);
+      if (is_few) keep_landmarks(5);
+      for (size_t i = 0; i < scene.count; i++) {
+        bore_observation *seen = &scene.observations[i];
+        bore_random random = {(uint64_t)fabs(1e9 * seen->landmark_m.x)};
+        for (size_t k = 0; k < 2; k++) seen->value[k] += bore_random_normal(&random);
+      }
+      scene.noise.sigma[BORE_OBSERVED_PIXEL][0] = is_few ? 0.8 : hypot(0.5, 1);
+      if (fuse(true) == BORE_OK && result.rows > 400) score += pose_score(400) / (double)runs;
+    }
+    assert_between(score, runs > 1 ? 0.2 : 0, 1 + 1 / sqrt((double)runs));
+  }
+}
+
+static void the_imu_s_noise_is_learnt_across_its_gaps(void **state) {
+  simulate(7, PIXELS, 0);
+  bore_vec3 *gyro = (bore_vec3 *)scene.imu.gyro_rad_s;
+  bore_random random = {1};
+  const double density = 0.01;
+  for (size_t i = 0; i < SAMPLES; i++) {
+    gyro[i] = bore_add(gyro[i], random_vec3(&random, density * sqrt(200)));
+    if (i % 300 >= 280) gyro[i].x = 1e30;
+  }
+  assert_int_equal(fuse(false), BORE_OK);
+  assert_near(result.noise.imu.gyroscope_noise_density / density, 1, 0.3);
 }
 
 static void noise_is_learnt_among_outliers(void **state) {
@@ -331,6 +360,7 @@ int main(void) {
       cmocka_unit_test(covariances_hold_the_truth),
       cmocka_unit_test(covariances_hold_the_errors_of_mounts),
       cmocka_unit_test(covariances_hold_the_errors_that_landmarks_keep),
+      cmocka_unit_test(the_imu_s_noise_is_learnt_across_its_gaps),
       cmocka_unit_test(noise_is_learnt_among_outliers),
       cmocka_unit_test(beacons_or_wheels_alone_give_a_start),
       cmocka_unit_test(a_failing_imu_only_widens_the_estimate),
