@@ -48,7 +48,10 @@ class StampsResult(ClockResult):
 
     @property
     def events(self):
-        return (<Result?>self).values["events"]
+        values = (<Result?>self).values
+        if "events" not in values:
+            values["events"] = np.array(STAMP_EVENTS)[values["event_codes"]]
+        return values["events"]
 
 
 class OffsetResult(Result):
@@ -156,8 +159,8 @@ def sync_stamps(sensor_ns, host_ns, exposure_s=None, *, method="auto", window_s=
         about.status = bore_sync_stamps(about.pairs, about.count, &options, corrected, found)
     _conclude(result, call, about.status, &found.reason)
     result.values = {
-        "corrected_ns": rows["corrected_ns"].copy(), "estimate_ns": rows["estimate_ns"].copy(),
-        "sigmas_s": rows["sigma_s"].copy(), "events": np.array(STAMP_EVENTS)[rows["event"]]}
+        "corrected_ns": rows["corrected_ns"], "estimate_ns": rows["estimate_ns"],
+        "sigmas_s": rows["sigma_s"], "event_codes": rows["event"]}
     cdef bore_reason reason
     if page is not None and bore_status_has_result(about.status):
         _check(bore_report_stamps(page, &about, &reason), &reason)

@@ -17,7 +17,10 @@ static inline double bore_seconds_between(int64_t from_ns, int64_t to_ns) {
 
 // Stops at the ends of the range of stamps.
 static inline int64_t bore_stamp_after(int64_t stamp_ns, double seconds) {
-  const int64_t step_ns = llround(fmax(-9.2e18, fmin(1e9 * seconds, 9.2e18)));
+  const double wanted_ns = 1e9 * seconds;
+  const double held_ns = fabs(wanted_ns) < 9.2e18 ? wanted_ns : wanted_ns < 0 ? -9.2e18 : 9.2e18;
+  const int64_t whole_ns = (int64_t)held_ns;
+  const int64_t step_ns = whole_ns + (int64_t)(2 * (held_ns - (double)whole_ns));  // Rounded.
   int64_t sum_ns;
   if (!__builtin_add_overflow(stamp_ns, step_ns, &sum_ns)) return sum_ns;
   return step_ns > 0 ? INT64_MAX : INT64_MIN;

@@ -27,12 +27,13 @@ static double free_slope(const bore_arrival_sums *sums) {
 }
 
 double bore_lasting_variance(const bore_arrival_window *window) {
-  const bore_clock_line line = {window->all.mean, .slope = free_slope(&window->all)};
+  const bore_arrival_sums all = bore_window_sums(window);
+  const bore_clock_line line = {all.mean, .slope = free_slope(&all)};
   double squares = 0;
   for (size_t b = 0; b < window->bucket_count; b++) {
-    const bore_arrival_sums *sums = &window->buckets[b].sums;
-    const double height = sums->mean.y - bore_line_at(&line, sums->mean.x);
-    squares += sums->count * height * height;
+    const bore_arrival_sums sums = bore_bucket_sums(window, b);
+    const double height = sums.mean.y - bore_line_at(&line, sums.mean.x);
+    squares += sums.count * height * height;
   }
   return window->bucket_count > 2 ? squares / (double)(window->bucket_count - 2) : 0;
 }
@@ -122,7 +123,7 @@ static double lag_of(const bore_arrival_window *window, const bore_clock_line *l
 }
 
 bore_clock_line bore_envelope_line(const bore_arrival_window *window) {
-  const bore_arrival_sums *all = &window->all;
+  const bore_arrival_sums sums = bore_window_sums(window), *all = &sums;
   const bucket_run run = {window->buckets, window->bucket_count};
   const double spread_s = sqrt(all->xx / all->count) + RESOLUTION_S;
   hull lower = {0};

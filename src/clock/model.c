@@ -12,8 +12,7 @@ void bore_clock_model_start(bore_clock_model *model, const bore_clock_options *o
 }
 
 // The filter starts from a plain fit, once there are enough arrivals to tell their noise.
-static void start_filter(bore_clock_model *model) {
-  const bore_arrival_sums *sums = &model->recent.all;
+static void start_filter(bore_clock_model *model, const bore_arrival_sums *sums) {
   if (sums->count < SETTLED_COUNT || !(sums->xx > 0)) return;
   const double slope = sums->xy / sums->xx, slope_variance = model->variance / sums->xx;
   const double lever = model->recent.newest.x - sums->mean.x;
@@ -29,7 +28,7 @@ static void start_filter(bore_clock_model *model) {
 // The skew walks at random, at the rate that gives the filter the window's memory.
 static void predict(bore_clock_model *model, double step_s) {
   const bore_arrival_window *window = &model->recent;
-  const double interval_s = (window->newest.x - window->buckets[0].first_x) / window->all.count;
+  const double interval_s = (window->newest.x - window->buckets[0].first_x) / window->count;
   const double bandwidth = sqrt(8) / fmax(window->span_s, window->least_count * interval_s);
   const double walk = model->variance * interval_s * pow(bandwidth, 4) * step_s;
   double(*p)[BORE_KALMAN_STATES] = model->filter.covariance;
@@ -51,8 +50,7 @@ static void filter_arrival(bore_clock_model *model, double step_s, double y) {
 
 // The border lies nearer to the side that was not chosen last, so that the choice does not flicker.
 // While few arrivals leave it in doubt, the envelope's sigma reaches towards the other line.
-static void judge_sides(bore_clock_model *model) {
-  const bore_arrival_sums *sums = &model->recent.all;
+static void judge_sides(bore_clock_model *model, const bore_arrival_sums *sums) {
   const double doubt = bore_two_sidedness(sums, &model->envelope, model->variance);
   model->is_one_sided = doubt < (model->is_one_sided ? 0.55 : 0.35);
   if (model->method == BORE_CLOCK_AUTO && sums->count < 2 * SETTLED_COUNT && doubt > 0) {
@@ -63,20 +61,22 @@ static void judge_sides(bore_clock_model *model) {
 
 void bore_clock_model_add(bore_clock_model *model, bore_arrival arrival) {
   const double step_s = arrival.x - model->recent.newest.x;
-  const bore_arrival_sums *sums = &model->recent.all;
   bore_window_add(&model->whole, arrival, model->envelope.slope);
   const bool floor_moved = bore_window_add(&model->recent, arrival, model->envelope.slope);
   if (floor_moved) {
     model->envelope = bore_envelope_line(&model->recent);
     model->lasting_variance = bore_lasting_variance(&model->recent);
   }
-  model->least_squares = bore_least_squares_line(sums, model->lasting_variance);
-  model->variance = bore_arrival_variance(sums, model->least_squares.slope);
-  if (floor_moved) judge_sides(model);
+  // While the envelope corrects the stamps, the other line only bounds them, and can wait too.
+  if (!floor_moved && bore_clock_model_method(model) == BORE_CLOCK_ENVELOPE) return;
+  const bore_arrival_sums sums = bore_window_sums(&model->recent);
+  model->least_squares = bore_least_squares_line(&sums, model->lasting_variance);
+  model->variance = bore_arrival_variance(&sums, model->least_squares.slope);
+  if (floor_moved) judge_sides(model, &sums);
   if (model->filter.size) {
     filter_arrival(model, step_s, arrival.y);
   } else if (model->method == BORE_CLOCK_KALMAN) {
-    start_filter(model);
+    start_filter(model, &sums);
   }
 }
 
@@ -100,12 +100,13 @@ bore_clock_line bore_clock_model_whole_line(const bore_clock_model *model) {
   if (bore_clock_model_method(model) == BORE_CLOCK_ENVELOPE) {
     return bore_envelope_line(&model->whole);
   }
-  return bore_least_squares_line(&model->whole.all, bore_lasting_variance(&model->whole));
+  const bore_arrival_sums sums = bore_window_sums(&model->whole);
+  return bore_least_squares_line(&sums, bore_lasting_variance(&model->whole));
 }
 
 double bore_clock_model_tolerance_s(const bore_clock_model *model, double x) {
   const double least_s = 2e-3;  // Above the tick of a clock that counts milliseconds.
-  const double unsettled_s = model->whole.all.count < SETTLED_COUNT ? 2 : 0;
+  const double unsettled_s = model->whole.count < SETTLED_COUNT ? 2 : 0;
   const double wander = 20e-6;  // What warming may add to the skew during a pause.
   const double pause_s = fabs(x - model->recent.newest.x);
   return least_s + unsettled_s + wander * pause_s + 10 * sqrt(model->variance) +

@@ -114,7 +114,7 @@ static placing unwrap(const bore_clock_sync *sync, bore_stamp_pair pair) {
 static bool may_have_restarted(const bore_clock_sync *sync, bore_stamp_pair pair, double step_s) {
   const bore_arrival_window *whole = &sync->model.whole;
   const double silence_ns = bore_ns_between(sync->newest.host_ns, pair.host_ns);
-  return (double)pair.sensor_ns < silence_ns && step_s > 4 * whole->newest.x / whole->all.count;
+  return (double)pair.sensor_ns < silence_ns && step_s > 4 * whole->newest.x / whole->count;
 }
 
 // True once the spell has lasted too long for a stall.
@@ -148,7 +148,7 @@ static void estimate(const bore_clock_sync *sync, bore_stamp_pair pair, const pl
                      bore_corrected_stamp *stamp) {
   const bore_clock_line line = bore_clock_model_line(&sync->model);
   const bool is_known =
-      stamp->event != BORE_STAMP_STRAY && sync->model.whole.all.count >= BORE_LEAST_ARRIVALS;
+      stamp->event != BORE_STAMP_STRAY && sync->model.whole.count >= BORE_LEAST_ARRIVALS;
   double delay_s = at->arrival.y - bore_line_at(&line, at->arrival.x);
   if (bore_clock_model_method(&sync->model) == BORE_CLOCK_ENVELOPE) delay_s = fmax(delay_s, 0);
   if (stamp->event == BORE_STAMP_STRAY) delay_s = 0;
@@ -175,7 +175,7 @@ static void keep_order(bore_clock_sync *sync, bore_corrected_stamp *stamp) {
 static bool ends_pause(const bore_clock_sync *sync, const placing *at) {
   const bore_arrival_window *recent = &sync->model.recent;
   const double covered_s = recent->newest.x - recent->buckets[0].first_x;
-  return recent->all.count >= BORE_LEAST_ARRIVALS &&
+  return recent->count >= BORE_LEAST_ARRIVALS &&
          at->arrival.x - recent->newest.x > fmax(recent->span_s, covered_s);
 }
 
@@ -208,7 +208,8 @@ bore_corrected_stamp bore_clock_sync_update(bore_clock_sync *sync, bore_stamp_pa
 }
 
 static bore_status judge(const bore_clock_sync *sync, bore_clock_result *result) {
-  if (sync->rows < BORE_LEAST_ARRIVALS || (result->resets == 0 && sync->model.whole.all.xx == 0)) {
+  if (sync->rows < BORE_LEAST_ARRIVALS ||
+      (result->resets == 0 && sync->model.whole.newest.x == 0)) {
     return bore_fail(
         &result->reason, BORE_UNDERDETERMINED,
         "%zu stamps over %.3g s of the device's time do not show how the delay varies; "
@@ -250,7 +251,7 @@ bore_status bore_clock_sync_result(const bore_clock_sync *sync, bore_clock_resul
   result->time_offset_s = bore_seconds_between(sync->origin.sensor_ns, sync->origin.host_ns) +
                           sync->wrapped_ns / 1e9 + bore_line_at(&line, model->recent.newest.x) -
                           sync->options.latency_s;
-  if (model->whole.all.count >= BORE_LEAST_ARRIVALS) {
+  if (model->whole.count >= BORE_LEAST_ARRIVALS) {
     result->sigma_s = bore_line_sigma_at(&line, model->recent.newest.x);
   }
   result->jitter_s = sqrt(model->variance);

@@ -18,7 +18,7 @@ typedef struct {
 } bore_arrival_sums;
 
 typedef struct {
-  bore_arrival_sums sums;
+  bore_arrival_sums sums;  // Set once it is full.
   bore_arrival lowest;
   double first_x;
 } bore_arrival_bucket;
@@ -33,7 +33,10 @@ typedef struct {
   bore_arrival_bucket buckets[BORE_CLOCK_BUCKETS];  // The last one is being filled.
   size_t bucket_count;
   double bucket_size;
-  bore_arrival_sums closed, all;  // Of all buckets but the last, and with it.
+  double count;
+  bore_arrival_sums closed;  // Of all buckets but the last.
+  bore_arrival_sums open;    // Of the last; plain sums about its first arrival, which `mean` holds.
+  bore_arrival open_total;   // The sum of its arrivals, likewise.
   bore_arrival newest;
 } bore_arrival_window;
 
@@ -41,5 +44,11 @@ void bore_window_start(bore_arrival_window *window, double span_s, double least_
 
 // Which point is lowest is judged along `slope`. Returns whether any bucket's lowest point changed.
 bool bore_window_add(bore_arrival_window *window, bore_arrival arrival, double slope);
+
+// The sums of the whole window, which has an arrival.
+bore_arrival_sums bore_window_sums(const bore_arrival_window *window);
+
+// Those of one bucket.
+bore_arrival_sums bore_bucket_sums(const bore_arrival_window *window, size_t bucket);
 
 #endif
