@@ -21,9 +21,10 @@ static void draw_timeline(bore_page *page, const bore_check_call *call, size_t s
                           bore_aspect aspect) {
   const bore_check_moment *first = call->history->moments, *end = first + call->history->count;
   const double per_unit = SCALES[aspect].per_unit;
-  bore_axes axes = {call->rig->sensors[sensor].name,
-                    {"seconds", 0, call->result->duration_s + 1},
-                    .y = {SCALES[aspect].label, 0, 0}};
+  const bore_phrase title =
+      bore_phrase_from("%s of %s", bore_aspect_name(aspect), call->rig->sensors[sensor].name);
+  bore_axes axes = {
+      title.text, {"seconds", 0, call->result->duration_s + 1}, .y = {SCALES[aspect].label, 0, 0}};
   for (const bore_check_moment *at = first; at < end; at++) {
     if (at->sensor != sensor || at->aspect != aspect) continue;
     bore_plot_widen(&axes.y, 1.1 * per_unit * at->size);

@@ -12,6 +12,8 @@
 // The angular velocities are shown for up to this long, so that their shapes can be seen.
 #define LONGEST_SHOWN_S 60
 
+enum { MOST_LINES = 3000 };
+
 typedef struct {
   const bore_offset_call *call;
   bore_rates rates[2];
@@ -19,20 +21,21 @@ typedef struct {
   bore_arena *arena;
 } scene;
 
-// Dots along the straight lines between the points, so that they draw as a curve.
-static void draw_curve(const bore_plot *plot, const bore_xy *points, size_t count, bore_ink ink,
-                       bore_arena *arena) {
-  const size_t steps = bore_divide_up(20000, count + 1);
-  bore_xy *dots = BORE_NEW(arena, bore_xy, count * steps + 1);
+// Joins the points, or evenly spaced runs of them by their highest.
+static void join(const bore_plot *plot, const bore_xy *points, size_t count, bore_ink ink,
+                 bore_arena *arena) {
+  const size_t run = bore_divide_up(count, MOST_LINES);
+  bore_xy *ends = BORE_NEW(arena, bore_xy, 2 * MOST_LINES);
   size_t made = 0;
-  for (size_t i = 0; dots && i + 1 < count; i++) {
-    for (size_t k = 0; k < steps; k++) {
-      const double share = (double)k / (double)steps;
-      dots[made++] = (bore_xy){points[i].x + share * (points[i + 1].x - points[i].x),
-                               points[i].y + share * (points[i + 1].y - points[i].y)};
+  for (size_t first = 0; ends && first < count; first += run, made += 2) {
+    bore_xy top = points[first];
+    for (size_t i = first + 1; i < first + run && i < count; i++) {
+      if (points[i].y > top.y) top = points[i];
     }
+    ends[made] = made ? ends[made - 1] : top;
+    ends[made + 1] = top;
   }
-  bore_plot_dots(plot, dots, made, 1.5, ink);
+  bore_plot_lines(plot, ends, made / 2, ink);
 }
 
 static double start_offset_s(const scene *both) {
@@ -64,7 +67,7 @@ static void draw_search(bore_page *page, const scene *both) {
   const bore_plot_axis shift = {"seconds from the offset", points[0].x, points[curve.count - 1].x};
   const bore_plot plot =
       bore_plot_begin(page, (bore_axes){"", shift, {"correlation", 0, 1.05}, .wide = true});
-  draw_curve(&plot, points, curve.count, BORE_INK_BLUE, both->arena);
+  join(&plot, points, curve.count, BORE_INK_BLUE, both->arena);
   bore_plot_end(&plot);
   bore_page_end_row(page);
 }
@@ -97,8 +100,8 @@ static void draw_axis(bore_page *page, const scene *both, int axis, bore_plot_ax
   bore_page_begin_row(page);
   const bore_plot plot =
       bore_plot_begin(page, (bore_axes){"", time, {label.text, -reach, reach}, .wide = true});
-  draw_curve(&plot, points[0], counts[0], BORE_INK_BLUE, both->arena);
-  draw_curve(&plot, points[1], counts[1], BORE_INK_ORANGE, both->arena);
+  join(&plot, points[0], counts[0], BORE_INK_BLUE, both->arena);
+  join(&plot, points[1], counts[1], BORE_INK_ORANGE, both->arena);
   bore_plot_end(&plot);
   bore_page_end_row(page);
 }
@@ -115,8 +118,8 @@ static void draw_rates(bore_page *page, const scene *both) {
   const bore_key keys[] = {{BORE_INK_BLUE, both->call->names.target},
                            {BORE_INK_ORANGE, both->call->names.source}};
   bore_page_section(page, "Angular velocities",
-                    "Both along the first's axes and on its clock. They should coincide, and look "
-                    "dark. Brisk, irregular turning makes the offset surer.");
+                    "Both along the first's axes and on its clock. They should coincide. "
+                    "Brisk, irregular turning makes the offset surer.");
   bore_page_legend(page, keys, BORE_COUNT_OF(keys));
   for (int axis = 0; axis < 3; axis++) draw_axis(page, both, axis, time);
 }
