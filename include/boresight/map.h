@@ -125,7 +125,12 @@ typedef struct {
   size_t occupied, free;            ///< Voxels.
   size_t frames;                    ///< That were fused.
   size_t points, distant, dropped;  ///< Sums over those.
-  size_t bytes;                     ///< That the voxels take.
+  size_t isolated;  ///< Frames that lay far from the one before, and met none of the map.
+
+  /// Of a sample of all those points, the share that the map now denies. An error that grows slowly
+  /// shows only here, as each frame then agrees with those just before it.
+  double conflict;
+  size_t bytes;  ///< That the voxels take.
 } bore_map_census;
 
 /// Visits every voxel.

@@ -45,9 +45,9 @@ typedef struct {
 } bore_map_files_options;
 
 /// Adds clouds and images, from files, folders and topics, holding one at a time. A frame with no
-/// pose, no readings or a repeated stamp, or that contradicts the map, is flagged. If a third of
-/// all contradict it the status is BORE_INCONSISTENT, unless the map keeps all. If half are left
-/// out it is BORE_UNDERDETERMINED.
+/// pose, no readings or a repeated stamp, or that contradicts the map, is flagged. The status is
+/// BORE_INCONSISTENT if a third of all contradict it or are isolated, or if the census has a
+/// conflict of 12%, unless the map keeps all. If half are left out it is BORE_UNDERDETERMINED.
 bore_status bore_map_files(bore_map *map, const char *const *paths, size_t count,
                            const bore_map_files_options *options, bore_map_files_result *result);
 

@@ -1172,6 +1172,8 @@ class MapCensus(Result):
     points: int
     distant: int
     dropped: int
+    isolated: int
+    conflict: float
     bytes: int
 
 @final

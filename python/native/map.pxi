@@ -11,6 +11,8 @@ class MapCensus(Result):
     occupied, free: voxels. In a TSDF, those just behind and just before a surface.
     frames: that were fused.
     points, distant, dropped: sums over those, as in MapFrame.
+    isolated: frames that lay far from the one before, and met none of the map.
+    conflict: the share of all the frames' points that the finished map denies.
     bytes: that the voxels take.
     """
     __slots__ = ()

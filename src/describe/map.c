@@ -33,6 +33,8 @@ static const bore_member members[] = {
     MEMBER(points, BORE_MEMBER_COUNT),
     MEMBER(distant, BORE_MEMBER_COUNT),
     MEMBER(dropped, BORE_MEMBER_COUNT),
+    MEMBER(isolated, BORE_MEMBER_COUNT),
+    MEMBER(conflict, BORE_MEMBER_NUMBER),
     MEMBER(bytes, BORE_MEMBER_COUNT),
     BORE_MEMBER(bore_map_files_result, deskewed, BORE_MEMBER_COUNT),
     BORE_DERIVED_MEMBER(flagged, flagged_frames),
@@ -47,6 +49,14 @@ static void summarize_census(const void *untyped, bore_status status, bore_frame
                     1e-6 * (double)census->bytes);
   bore_summary_line(text, "fused", "%zu points of %zu frame%s", census->points, census->frames,
                     census->frames == 1 ? "" : "s");
+  if (census->frames > 1) {
+    bore_summary_line(text, "conflict", "the finished map denies %.0f%% of them",
+                      100 * census->conflict);
+  }
+  if (census->isolated) {
+    bore_summary_line(text, "isolated", "%zu frames lie far from the last, and meet no other",
+                      census->isolated);
+  }
   if (census->distant) {
     bore_summary_line(text, "distant", "%zu points: out of range, or too noisy for these voxels",
                       census->distant);

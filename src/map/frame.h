@@ -62,8 +62,15 @@ bore_status bore_take_scan(bore_local_frame *frame, const bore_map_frame *given,
 bore_status bore_take_depths(bore_local_frame *frame, const bore_map_frame *given,
                              bore_map_frame_result *result);
 
-// As in bore_map_frame_result.
-double bore_conflict_of(const bore_local_frame *frame);
+typedef struct {
+  double conflict;  // As in bore_map_frame_result.
+  bool overlaps;    // Whether the map could judge more than a few of the points.
+} bore_agreement;
+
+bore_agreement bore_judge_frame(const bore_local_frame *frame);
+
+// Keeps some returns of a frame that was fused, and counts it if it is isolated.
+void bore_remember_frame(const bore_local_frame *frame, bool overlaps);
 
 // False, with no voxel changed, if memory ran out or reached its limit, or the user cancelled.
 bool bore_fuse_occupancy(const bore_local_frame *frame);

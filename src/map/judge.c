@@ -1,11 +1,13 @@
-// How far a frame contradicts the map, judged by a sample of its returns. The map denies a return
+// How far frames contradict the map, judged by a sample of their returns. The map denies a return
 // that floats in free space, or that was seen through a surface.
 #include "base/random.h"
+#include "base/sizes.h"
 #include "map/frame.h"
 
-enum { SAMPLES = 256, LEAST_JUDGED = SAMPLES / 4 };
+enum { SAMPLES = 256, OFFERS = 128, LEAST_JUDGED = SAMPLES / 4 };
 
 static const double pose_slack_rad = 0.02;  // What a good pose may be off by.
+static const double least_overlap = 0.05;
 
 typedef enum { UNSEEN, CONFIRMED, DENIED } verdict;
 
@@ -23,11 +25,11 @@ static bool is_behind_surface(const bore_map *map, bore_vec3 sensor, const bore_
   return true;
 }
 
-static verdict judge(const bore_map *map, bore_vec3 sensor, const bore_return *point) {
-  const double range = bore_range_of(point);
+static verdict judge(const bore_map *map, const bore_witness *point) {
+  const double range = bore_norm(point->offset);
   const double slack = 1.5 + 3 * point->sigma + pose_slack_rad * range;
-  const bore_vec3 end = bore_add(sensor, bore_offset_of(point));
-  bore_vec3 axes[3] = {bore_unit(bore_offset_of(point))};
+  const bore_vec3 end = bore_add(point->sensor, point->offset);
+  bore_vec3 axes[3] = {bore_unit(point->offset)};
   axes[1] = bore_perpendicular(axes[0]);
   axes[2] = bore_cross(axes[0], axes[1]);
   bool is_all_free = true;
@@ -37,18 +39,53 @@ static verdict judge(const bore_map *map, bore_vec3 sensor, const bore_return *p
     if (hit.range_m < INFINITY) return CONFIRMED;
     is_all_free &= isinf(hit.unknown_m);
   }
-  return is_all_free || is_behind_surface(map, sensor, axes, range, slack) ? DENIED : UNSEEN;
+  return is_all_free || is_behind_surface(map, point->sensor, axes, range, slack) ? DENIED : UNSEEN;
 }
 
-double bore_conflict_of(const bore_local_frame *frame) {
-  size_t counts[DENIED + 1] = {0};
-  bore_random random = {0};  // An even step could fall on one ring of a scan.
-  for (size_t tries = 0, judged = 0; tries < 16 * SAMPLES && judged < SAMPLES; tries++) {
+// Draws returns that mark a surface, at random: an even step could fall on one ring of a scan.
+static size_t draw(const bore_local_frame *frame, size_t most, bore_witness *drawn) {
+  bore_random random = {frame->map->totals.frames};
+  size_t count = 0;
+  for (size_t tries = 0; tries < 16 * most && count < most; tries++) {
     const bore_return *point = frame->returns + bore_random_index(&random, frame->count);
     if (!bore_marks_surface(frame, bore_range_of(point), point->sigma)) continue;
-    counts[judge(frame->map, bore_sensor_in_map(frame), point)]++;
-    judged++;
+    drawn[count++] = (bore_witness){bore_sensor_in_map(frame), bore_offset_of(point), point->sigma};
   }
+  return count;
+}
+
+static bore_agreement judge_all(const bore_map *map, const bore_witness *points, size_t count) {
+  size_t counts[DENIED + 1] = {0};
+  for (size_t i = 0; i < count; i++) counts[judge(map, points + i)]++;
+  const double judged = (double)(counts[DENIED] + counts[CONFIRMED]);
   // A few points, where a frame barely overlaps the map, cannot speak for all of it.
-  return (double)counts[DENIED] / fmax((double)(counts[DENIED] + counts[CONFIRMED]), LEAST_JUDGED);
+  return (bore_agreement){(double)counts[DENIED] / fmax(judged, LEAST_JUDGED),
+                          judged >= least_overlap * (double)count};
+}
+
+bore_agreement bore_judge_frame(const bore_local_frame *frame) {
+  bore_witness points[SAMPLES];
+  return judge_all(frame->map, points, draw(frame, SAMPLES, points));
+}
+
+double bore_conflict_in_hindsight(const bore_map *map) {
+  return judge_all(map, map->witnesses, bore_min_size(map->offered, BORE_WITNESSES)).conflict;
+}
+
+// The witnesses are a reservoir (Vitter, 1985). A sensor that only turns is not isolated.
+void bore_remember_frame(const bore_local_frame *frame, bool overlaps) {
+  bore_map *map = frame->map;
+  bore_witness points[OFFERS];
+  bore_random random = {~map->totals.frames};
+  const size_t count = draw(frame, OFFERS, points);
+  double reach = 0;
+  for (size_t i = 0; i < count; i++, map->offered++) {
+    const size_t place =
+        map->offered < BORE_WITNESSES ? map->offered : bore_random_index(&random, map->offered + 1);
+    if (place < BORE_WITNESSES) map->witnesses[place] = points[i];
+    reach = fmax(reach, bore_norm(points[i].offset));
+  }
+  const double step = bore_distance(bore_sensor_in_map(frame), map->last_sensor);
+  map->totals.isolated += map->totals.frames > 0 && !overlaps && step > reach / 2;
+  map->last_sensor = bore_sensor_in_map(frame);
 }

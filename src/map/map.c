@@ -88,7 +88,8 @@ static bore_status explain_empty(const bore_map *map, bore_map_frame_result *res
       result->dropped, BORE_MAP_REACH * map->options.voxel_m, result->distant, result->points);
 }
 
-static bore_status fuse(const bore_local_frame *frame, bore_map_frame_result *result) {
+static bore_status fuse(const bore_local_frame *frame, bool overlaps,
+                        bore_map_frame_result *result) {
   bore_map *map = frame->map;
   const bool is_tsdf = map->options.kind == BORE_MAP_TSDF;
   if (!(is_tsdf ? bore_fuse_tsdf(frame) : bore_fuse_occupancy(frame))) {
@@ -99,6 +100,7 @@ static bore_status fuse(const bore_local_frame *frame, bore_map_frame_result *re
                      map->options.max_bytes >> 20);
   }
   result->is_fused = true;
+  bore_remember_frame(frame, overlaps);
   map->totals.frames++;
   map->totals.points += result->points;
   map->totals.distant += result->distant;
@@ -122,8 +124,10 @@ static bore_status add(bore_local_frame *frame, const bore_map_frame *given,
       (!result->points && map->options.kind == BORE_MAP_TSDF)) {
     return explain_empty(map, result);
   }
-  result->conflict = bore_conflict_of(frame);
-  if (result->conflict < refused_conflict || map->options.keeps_all) status = fuse(frame, result);
+  const bore_agreement agreement = bore_judge_frame(frame);
+  result->conflict = agreement.conflict;
+  if (result->conflict < refused_conflict || map->options.keeps_all)
+    status = fuse(frame, agreement.overlaps, result);
   if (status != BORE_OK || result->conflict < flagged_conflict) return status;
   return bore_fail(&result->reason, BORE_INCONSISTENT,
                    "%s, as the map denies %.0f%% of the points that it can judge; unless the scene "

@@ -97,6 +97,7 @@ bore_map_census bore_census_of_map(const bore_map *map) {
   bore_map_census census = map->totals;
   census.kind = bore_map_kind_name(map->options.kind);
   census.voxel_m = map->options.voxel_m;
+  census.conflict = bore_conflict_in_hindsight(map);
   census.bytes = map->blocks.count * map->blocks.block_bytes;
   for (size_t i = 0; i < map->blocks.count; i++) {
     for (int place = 0; place < BORE_BLOCK_VOXELS; place++) {

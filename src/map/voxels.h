@@ -26,12 +26,23 @@ typedef struct {
   int32_t at[3];
 } bore_index;
 
+// A return of some frame, in the map's grid.
+typedef struct {
+  bore_vec3 sensor, offset;
+  double sigma;
+} bore_witness;
+
+enum { BORE_WITNESSES = 512 };
+
 struct bore_map {
   bore_map_options options;  // With the defaults filled in.
   double corner[3];          // In voxels, and whole blocks. The first frame is amid the grid.
   bore_index low, high;      // The blocks lie from the one up to, but not at, the other.
   bore_blocks blocks;
   bore_map_census totals;
+  bore_witness witnesses[BORE_WITNESSES];  // An even sample of those that were offered.
+  size_t offered;
+  bore_vec3 last_sensor;
   bore_arena arena;
   bore_workspace *workspace;  // For calls that bring none.
 };
@@ -80,6 +91,9 @@ static inline bore_voxel_state bore_state_in(const bore_map *map, const bore_blo
   if (odds[place] == 0) return BORE_VOXEL_UNKNOWN;
   return odds[place] > 0 ? BORE_VOXEL_OCCUPIED : BORE_VOXEL_FREE;
 }
+
+// As in bore_map_census.
+double bore_conflict_in_hindsight(const bore_map *map);
 
 // bore_map_cast() in the grid's coordinates and in voxels, along a unit direction.
 bore_map_hit bore_cast_in_grid(const bore_map *map, bore_vec3 origin, bore_vec3 direction,

@@ -58,6 +58,24 @@ def test_two_sensors_give_the_true_surface_and_wrong_poses_are_refused(program, 
     assert "1 frames for 12 poses" in program.json(*command, *poses, status="bad_input")["reason"]
 
 
+def test_errors_that_no_single_frame_shows_are_refused(program, tmp_path):
+    """In a round room, with the sensor at its centre and poses that say that it moves."""
+    up, around = np.meshgrid(np.linspace(-1, 1, 60), np.linspace(0, 2 * np.pi, 200))
+    wall = np.column_stack([3 * np.cos(around.flat), 3 * np.sin(around.flat), up.flat])
+    boresight.write_cloud(tmp_path / "a.pcd", wall)
+
+    def run(step_m, *options, **expected):
+        poses = [[step_m * i, 0, 0, 0, 0, 0, 1] for i in range(40)]
+        np.savetxt(tmp_path / "poses.txt", poses)
+        command = ["map", *["a.pcd"] * 40, "--poses", "poses.txt", "--voxel", 0.1]
+        return program.json(*command, *options, **expected)
+
+    assert run(0)["conflict"] == 0
+    assert "wander" in run(0.03, status="inconsistent")["reason"]
+    assert "metres" in run(25, status="inconsistent")["reason"]
+    assert run(25, "--keep-all")["isolated"] == 39
+
+
 def test_queries_and_the_octree_agree(tmp_path):
     grid = boresight.Map(0.1)
     assert grid.add_depth(WALL, CAMERA) == (1200, 0, 0, 0, True)
@@ -114,6 +132,11 @@ def test_a_recording_is_deskewed_and_its_faults_are_flagged(program, tmp_path, f
     assert [frame["name"] for frame in result["flagged"]] == ["/points@2", "/points@4"]
     assert_allclose(boresight.read_cloud(tmp_path / "a.pcd").points[:, 0], 8.05)
     assert_allclose(boresight.deskew(points, times_s, start_ns, path)[:, 0], -11.95)
+
+    (tmp_path / "mm.txt").write_text("1700000000 0 0 0 0 0 0 1\n1700000001 10000 0 0 0 0 0 1\n")
+    options[1] = "mm.txt"
+    result = program.json("map", "run.mcap:/points", *options, status="inconsistent")
+    assert "during its sweep" in result["flagged"][0]["reason"]
 
 
 def test_a_real_scan_has_the_voxels_that_octomap_gives_it(program, data):

@@ -57,6 +57,22 @@ static bore_status find_pose(const bore_map_job *job, const loaded_frame *frame,
   return bore_fail(reason, BORE_UNDERDETERMINED, "its pose is missing");
 }
 
+// Poses in millimetres would smear a scan along the way, over every other frame's.
+static bore_status check_sweep(const bore_timed_scan *scan, const bore_vec3 *moved,
+                               bore_reason *reason) {
+  double reach_m2 = 0, shift_m2 = 0;
+  for (size_t i = 0; i < scan->points.count; i += 7) {
+    const bore_vec3 point = bore_point_at(&scan->points, i), shift = bore_subtract(moved[i], point);
+    if (isnan(shift.x)) continue;
+    reach_m2 = fmax(reach_m2, bore_dot(point, point));
+    shift_m2 = fmax(shift_m2, bore_dot(shift, shift));
+  }
+  if (shift_m2 <= 4 * reach_m2) return BORE_OK;  // No turn shifts a point further.
+  return bore_fail(reason, BORE_INCONSISTENT,
+                   "the poses move it by %.3g m during its sweep; check their unit",
+                   sqrt(shift_m2));
+}
+
 static bore_status deskew(const bore_map_job *job, loaded_frame *frame, bore_reason *reason) {
   const bore_field *field = bore_time_field(&frame->cloud);
   if (!field || job->options->is_deskewed || !goes_by_stamp(job, frame->source)) return BORE_OK;
@@ -73,8 +89,9 @@ static bore_status deskew(const bore_map_job *job, loaded_frame *frame, bore_rea
   const bore_timed_scan scan = {*points, times_s, body_stamp_ns(frame)};
   *points = bore_points_from_doubles((const double *)moved, points->count);
   job->result->deskewed++;
-  return bore_deskew(&scan, job->options->world_from_body, frame->setup->body_from_sensor, moved,
-                     reason);
+  const bore_status status = bore_deskew(&scan, job->options->world_from_body,
+                                         frame->setup->body_from_sensor, moved, reason);
+  return status == BORE_OK ? check_sweep(&scan, moved, reason) : status;
 }
 
 static bore_status add(const bore_map_job *job, loaded_frame *frame, bore_vec3 *position_m,
@@ -169,6 +186,32 @@ static bore_status fuse_source(const bore_map_job *job, const bore_map_source *s
   return status == BORE_OK ? fuse(job, &frame, source->path) : status;
 }
 
+#define POSES_REMEDY                                                                              \
+  "check that the poses take the sensor to the world and not the reverse, their convention, the " \
+  "mounts, the clocks and the units; for a scene that changes, keep all frames"
+
+static bore_status judge_agreement(size_t denied, bore_map_files_result *result) {
+  const double most_conflict = 0.12;
+  const bore_map_census *census = &result->census;
+  if (3 * denied >= result->frame_count) {
+    return bore_fail(&result->reason, BORE_INCONSISTENT,
+                     "%zu of %zu frames contradict the map; " POSES_REMEDY, denied,
+                     result->frame_count);
+  }
+  if (census->isolated >= 3 && 3 * census->isolated >= census->frames) {
+    return bore_fail(
+        &result->reason, BORE_INCONSISTENT,
+        "%zu of %zu frames lie far from the last, and meet no other; check that the poses "
+        "are in metres or name their unit, or else keep all frames",
+        census->isolated, census->frames);
+  }
+  if (census->conflict < most_conflict || census->frames < 2) return BORE_OK;
+  return bore_fail(
+      &result->reason, BORE_INCONSISTENT,
+      "surfaces wander, and the finished map denies %.0f%% of its points; " POSES_REMEDY,
+      100 * census->conflict);
+}
+
 static bore_status conclude(const bore_map_job *job) {
   bore_map_files_result *result = job->result;
   bore_mapped_frame *flagged = BORE_NEW(job->arena, bore_mapped_frame, result->frame_count);
@@ -183,13 +226,8 @@ static bore_status conclude(const bore_map_job *job) {
   result->census = bore_census_of_map(job->map);
   if (!result->frame_count)
     return bore_fail(&result->reason, BORE_BAD_INPUT, "there are no frames");
-  if (!job->map->options.keeps_all && 3 * denied >= result->frame_count) {
-    return bore_fail(
-        &result->reason, BORE_INCONSISTENT,
-        "%zu of %zu frames contradict the map; check that the poses take the sensor to "
-        "the world and not the reverse, their convention, the mounts, and the units",
-        denied, result->frame_count);
-  }
+  if (!job->map->options.keeps_all && judge_agreement(denied, result) != BORE_OK)
+    return BORE_INCONSISTENT;
   if (2 * unused >= result->frame_count) {
     return bore_fail(&result->reason, BORE_UNDERDETERMINED,
                      "%zu of %zu frames cannot be used; %s: %s", unused, result->frame_count,
