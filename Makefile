@@ -20,7 +20,7 @@ GPU_SCANS = $(wildcard $(addprefix $(or $(BORESIGHT_DATA),../shared/data)/clouds
   bunny/bun045.ply bunny/bun000.ply */kitti000_source.ply */kitti000_target.ply))
 
 LINTS := lint-format lint-floors lint-python lint-gcc lint-cuda lint-tidy lint-sanitizers lint-arm
-.PHONY: build python demo test test-gpu test-install fuzz deb bench lint $(LINTS) format clean build-packages test-packages sanitizer-packages
+.PHONY: build python demo test test-gpu test-install test-stress fuzz deb bench lint $(LINTS) format clean build-packages test-packages sanitizer-packages
 .NOTPARALLEL:  # apt and pip take one caller at a time, and each step uses every core.
 
 build: build-packages
@@ -67,6 +67,16 @@ test-gpu:
 test-install: build-packages $(VENV)/test.installed $(VENV)/install.installed
 	@$(INSTALL) g++ make git python3-dev
 	$(VENV)/bin/pytest -m slow tests/install
+
+THREADED_TESTS := base_pool cloud_threads align_fit align_graph align_register_resources pose_solve
+
+test-stress: sanitizer-packages build $(VENV)/test.installed
+	$(PYTEST) -m slow tests/stress -k memory
+	CC=clang-$(LLVM) $(CONFIGURE) -B build/threads -DBORESIGHT_TESTS=ON \
+	  -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O1 -g1 -fsanitize=thread -DTRIAL_DIVISOR=10'
+	ninja -C build/threads boresight-cli $(addprefix test_,$(THREADED_TESTS))
+	for name in $(THREADED_TESTS); do build/threads/tests/test_$$name || exit; done
+	BORESIGHT_PROGRAM=build/threads/boresight $(PYTEST) -m slow tests/stress -k race
 
 # What a run finds stays in build/fuzz/corpus, and the next goes on from there.
 fuzz: sanitizer-packages build $(VENV)/test.installed

@@ -16,8 +16,8 @@ BORE_BEGIN_API
 
 bore_status bore_write_file(const char *path, const void *bytes, size_t size, bore_reason *reason);
 
-/// Has all later reading and writing poll `should_stop`, and end in BORE_CANCELLED if it says so.
-/// It is called on whichever thread does the work. Set it while no file is in use; NULL ends it.
+/// Has later reading, and the writing of clouds, poll `should_stop` and end in BORE_CANCELLED if it
+/// says so. It is called on the thread that works. Set it while no file is in use; NULL ends it.
 void bore_watch_files(bool (*should_stop)(void *user), void *user);
 
 /// Owns the memory of what a reader returns.

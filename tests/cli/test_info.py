@@ -171,6 +171,7 @@ REFUSALS = {
     "blank.csv": ("\n\n", "no row of numbers"),
     "header_only.csv": ("x,y,z\n", "no row of numbers"),
     "not.ply": (table(), "does not start as a .ply"),
+    "mesh.OBJ": ("v 1 2 3\nvn 0 0 1\nf 1 1 1\n", ".OBJ files are not read; export it as PLY"),
     "cut_header.ply": (
         "ply\nformat ascii 1.0\nelement vertex 3\n",
         "line 3: the header has no end",

@@ -3,6 +3,7 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 
@@ -83,6 +84,21 @@ def test_a_jpeg_keeps_the_orientation_of_the_sensor(tmp_path):
         plain[:2] + b"\xff\xe1" + struct.pack(">H", len(turned) + 2) + turned + plain[2:]
     )
     assert np.abs(boresight.read_image(path).astype(int) - image).mean() < 2
+
+
+def test_a_jpeg_of_endless_scans_is_refused(tmp_path):
+    flags = [cv2.IMWRITE_JPEG_PROGRESSIVE, 1]
+    whole = cv2.imencode(".jpg", noise((16, 16)), flags)[1].tobytes()
+    path = tmp_path / "a.jpg"
+    path.write_bytes(whole)
+    assert np.array_equal(boresight.read_image(path), cv2.imread(path, cv2.IMREAD_UNCHANGED))
+
+    start = whole.index(b"\xff\xda")
+    first_scan = bytearray(whole[start : whole.index(b"\xff\xc4", start)])
+    first_scan[9] = 0  # With all its bits, so that it may be repeated.
+    path.write_bytes(whole[:start] + 200 * first_scan + b"\xff\xd9")
+    with pytest.raises(ValueError, match="over 100 scans"):
+        boresight.read_image(path)
 
 
 @pytest.mark.parametrize("extension", ["png", "jpg", "pgm", "bmp"])

@@ -8,7 +8,7 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
-# With further commands for a scenario's files.
+# Each with further commands for its files.
 SCENARIOS = {
     "register": [
         "register sim-source.pcd sim-target.pcd --features shot -o a.las --report a.html",
@@ -30,8 +30,9 @@ SCENARIOS = {
     "combine": [],
     "map": [],
     "fuse": [],
-    "check --duration 20": [],
+    "check --duration 20": [],  # A sensor is knocked, so this is inconsistent.
 }
+TIMES = r"^(compute|search|detect|solve)_s$"
 
 
 def commands(boresight, scenario):
@@ -54,14 +55,11 @@ def outcome(boresight, command, threads, cap_kb="unlimited"):
     return {k: v for k, v in json.loads(process.stdout).items() if not re.search(TIMES, k)}
 
 
-TIMES = r"^(compute|search|detect|solve)_s$"
-
-
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_threads_meet_no_race(boresight, scenario):
     """For a program that was built with ThreadSanitizer, which writes to stderr."""
     for command in commands(boresight, scenario):
-        assert outcome(boresight, command, 3)["status"] == "ok", command
+        assert outcome(boresight, command, 3)["status"] in ("ok", "inconsistent"), command
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -56,11 +56,32 @@ bool bore_is_cloud_path(const char *path) {
   return format_of_path(path) || bore_path_ends_with(path, ".laz");
 }
 
+// Formats that would otherwise be tried as a table. Some would pass for one: an OBJ's normals and
+// faces are rows of three numbers too.
+static bore_status refuse_foreign(const bore_input *input) {
+  static const struct {
+    const char *extensions, *remedy;
+  } foreign[] = {
+      {"e57 ptx rcp fls obj stl off glb gltf vtk", "export it as PLY or LAS, as with CloudCompare"},
+      {"npy npz", "load it with NumPy, and use boresight.write_cloud()"},
+      {"pcap lvx lvx2", "play it through the sensor's driver, and record a bag"},
+      {"gz zip xz 7z", "unpack it"},
+      {"tif tiff webp heic gif", "convert the image to PNG"},
+  };
+  const char *dot = strrchr(input->path, '.');
+  for (size_t i = 0; dot && !strchr(dot, '/') && i < BORE_COUNT_OF(foreign); i++) {
+    if (!bore_name_among(dot + 1, foreign[i].extensions)) continue;
+    return bore_refuse(input, 0, "%s files are not read; %s", dot, foreign[i].remedy);
+  }
+  return BORE_OK;
+}
+
 // The content decides where it can, since files get renamed.
 static bore_status read_any(const bore_input *input, bore_cloud_data *data) {
   for (size_t i = 0; i < BORE_COUNT_OF(formats); i++) {
     if (formats[i].recognise && formats[i].recognise(input)) return formats[i].read(input, data);
   }
+  if (refuse_foreign(input) != BORE_OK) return BORE_BAD_INPUT;
   const cloud_format *format = format_of_path(input->path);
   if (!format) format = format_named("xyz");
   if (format->recognise) {

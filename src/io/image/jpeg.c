@@ -13,6 +13,7 @@ enum { MOST_PIXELS_PER_BYTE = 8 * 64, QUALITY = 95 };  // A block takes a bit at
 
 typedef struct {
   struct jpeg_error_mgr manager;
+  struct jpeg_progress_mgr progress;
   jmp_buf way_out;
   char text[JMSG_LENGTH_MAX];
 } failure;
@@ -31,6 +32,15 @@ static void judge_message(j_common_ptr codec, int level) {
   if (level < 0 && !is_harmless) leave(codec);
 }
 
+// Each scan of a progressive file goes over all pixels, however few bytes it has. Ten are usual.
+static void limit_scans(j_common_ptr codec) {
+  enum { MOST_SCANS = 100 };
+  if (((j_decompress_ptr)codec)->input_scan_number <= MOST_SCANS) return;
+  failure *own = (failure *)codec->err;
+  snprintf(own->text, sizeof own->text, "it has over %d scans", MOST_SCANS);
+  longjmp(own->way_out, 1);
+}
+
 static struct jpeg_error_mgr *watch(failure *own) {
   jpeg_std_error(&own->manager);
   own->manager.error_exit = leave;
@@ -41,6 +51,8 @@ static struct jpeg_error_mgr *watch(failure *own) {
 static bore_status decode(j_decompress_ptr codec, const bore_input *input,
                           bore_image_reading reading, bore_image *image) {
   jpeg_create_decompress(codec);
+  codec->progress = &((failure *)codec->err)->progress;
+  codec->progress->progress_monitor = limit_scans;
   jpeg_mem_src(codec, (const unsigned char *)input->bytes, input->size);
   jpeg_read_header(codec, TRUE);
   if (codec->num_components != 1 && codec->num_components != 3) {

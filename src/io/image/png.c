@@ -35,6 +35,8 @@ static void take_bytes(png_structp png, png_bytep bytes, size_t count) {
 
 static bore_status decode(png_structp png, png_infop info, const bore_input *input,
                           bore_image *image) {
+  // Text and colour profiles are of no use here, and may expand to gigabytes.
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
   png_read_info(png, info);
   png_set_expand(png);
   png_set_strip_alpha(png);

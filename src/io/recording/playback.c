@@ -65,14 +65,14 @@ static void sort_entries(bore_entry *entries, size_t count) {
 }
 
 static bore_status load(bore_recording *recording, reading *block) {
+  if (bore_ask_watcher() != BORE_OK) return BORE_CANCELLED;
   make_room(recording);
   bore_batch *batch = &block->batch;
   *batch = recording->spare;
   recording->spare = (bore_batch){0};
   batch->bytes.size = batch->entries.size = 0;
   bore_part *part = block->from->part;
-  bore_status status = bore_ask_watcher();
-  if (status == BORE_OK) status = bore_recording_use(recording, part);
+  bore_status status = bore_recording_use(recording, part);
   if (status == BORE_OK) status = part->container->load(part, &block->from->block, batch);
   if (status != BORE_OK) return status;
 
@@ -171,8 +171,10 @@ static bore_status take_next(bore_recording *recording, bore_message *message) {
 bore_status bore_recording_next(bore_recording *recording, bore_message *message,
                                 bore_reason *reason) {
   *message = (bore_message){.path = recording->contents.path};
-  if (recording->status == BORE_OK) recording->status = take_next(recording, message);
-  return bore_recording_report(recording, recording->status, reason);
+  const bore_status status =
+      recording->status == BORE_OK ? take_next(recording, message) : recording->status;
+  if (status != BORE_CANCELLED) recording->status = status;
+  return bore_recording_report(recording, status, reason);
 }
 
 void bore_playback_free(bore_recording *recording) {

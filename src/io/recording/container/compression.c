@@ -12,6 +12,8 @@
 #include "io/folder.h"
 #include "io/text/span.h"
 
+enum { MOST_FILE_RATIO = 1000 };
+
 // In what follows, BORE_BAD_INPUT comes without a reason.
 
 static bool lacks_memory(size_t zstd_outcome) {
@@ -133,7 +135,7 @@ static bore_status unpack(bore_part *part, ZSTD_DCtx *context, const bore_draft 
   scratch->size = 0;
   char *room = bore_buffer_extend(scratch, BORE_USUAL_BLOCK_BYTES);
   if (!room || !context) return BORE_NO_MEMORY;
-  for (uint64_t start = 0;;) {
+  for (uint64_t start = 0, made = 0;;) {
     const bore_bytes piece = bore_part_peek(part, start, BORE_USUAL_BLOCK_BYTES);
     ZSTD_inBuffer in = {piece.at, piece.size, 0};
     ZSTD_outBuffer out = {room, scratch->size, 0};
@@ -143,6 +145,13 @@ static bore_status unpack(bore_part *part, ZSTD_DCtx *context, const bore_draft 
       if (lacks_memory(outcome)) return BORE_NO_MEMORY;
       if (ZSTD_isError(outcome)) {
         return bore_refuse_damaged(part, start + in.pos, ZSTD_getErrorName(outcome));
+      }
+      made += out.pos;
+      if (made > BORE_MOST_BLOCK_BYTES && made / MOST_FILE_RATIO > part->input.size) {
+        return bore_refuse(&part->input, 0,
+                           "it expands over %d times, which no sensor's data does; if it is sound, "
+                           "expand it with zstd -d",
+                           MOST_FILE_RATIO);
       }
       if (!write_all(to->descriptor, (bore_bytes){.at = room, .size = out.pos})) {
         return refuse_folder(part, to);

@@ -76,7 +76,7 @@ static bore_status write_pending(bore_mcap_writer *writer) {
   }
   writer->position += pending->size;
   pending->size = 0;
-  return bore_ask_watcher();
+  return BORE_OK;
 }
 
 static void start_file(bore_mcap_writer *writer) {

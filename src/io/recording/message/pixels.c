@@ -80,7 +80,8 @@ static size_t interpolate_mosaic(const bore_raw_pixels *raw, const bore_image *i
 // The colours below are in 65,536ths of a level.
 static inline uint8_t to_byte(int value) {
   const int level = (value + (1 << 15)) >> 16;
-  return (uint8_t)(level < 0 ? 0 : level > 255 ? 255 : level);
+  const int raised = level & ~(level >> 31);  // Without a branch, which noise would make costly.
+  return (uint8_t)(raised < 255 ? raised : 255);
 }
 
 static inline void put_colour(uint8_t *pixel, int luma, const int chroma[3]) {
