@@ -11,7 +11,7 @@ enum { BORE_DEVICE_MAX_PARTS = 64 };  // Of a sum over a pairing.
 
 struct bore_device {
   // As bore_voxelize(), in another order.
-  bool (*voxelize)(bore_work *work, const bore_points *points, double voxel_m, bore_voxels *voxels);
+  bool (*voxelize)(bore_work *work, const bore_points *points, bore_grid grid, bore_voxels *voxels);
 
   // Builds a surface's tree. All of the surface, on both sides, lives as long as `home` holds it.
   bool (*build_tree)(bore_work *work, bore_arena *home, bore_entries entries,

@@ -15,10 +15,13 @@ typedef struct {
   double voxel_m, voxels_per_m;
 } bore_grid;
 
+// Within a voxel, a coordinate is a fixed-point number with this many bits.
+enum { BORE_FRACTION_BITS = 52 - BORE_KEY_BITS };
+
 typedef struct {
   uint64_t key;
-  float sum[3];  // In voxels, from the cell's own corner, which keeps floats precise.
-  float count;
+  uint64_t sum[3];  // From the cell's own corner. Whole numbers add up alike in any order.
+  uint64_t count;
 } bore_grid_cell;
 
 // Cells by key: an open-addressed hash table over an array that is in order of arrival.
@@ -33,12 +36,12 @@ bore_grid bore_grid_near(bore_vec3 centre_m, double voxel_m);
 
 // The mean of a cell's points, measured from the grid's origin.
 static inline bore_vec3 bore_cell_centroid(const bore_grid *grid, const bore_grid_cell *cell) {
-  const double share = 1.0 / cell->count;
+  const double share = 1 / (double)(int64_t)(cell->count << BORE_FRACTION_BITS);
   double voxels[3];
   for (int axis = 0; axis < 3; axis++) {
     const int64_t whole =
         (int64_t)(cell->key >> (axis * BORE_KEY_BITS)) & (2 * BORE_GRID_REACH - 1);
-    voxels[axis] = (double)(whole - BORE_GRID_REACH) + share * cell->sum[axis];
+    voxels[axis] = (double)(whole - BORE_GRID_REACH) + share * (double)(int64_t)cell->sum[axis];
   }
   return bore_scale(grid->voxel_m, bore_vec3_from(voxels));
 }
@@ -53,17 +56,11 @@ void bore_cell_table_clear(bore_cell_table *table, size_t capacity);
 // mantissa is a fixed-point number, with the voxel above the place within it, and any other
 // exponent means that the grid does not reach. That takes no branch and no conversion, so it runs
 // in lanes.
-enum { BORE_FRACTION_BITS = 52 - BORE_KEY_BITS };
-
 static inline uint64_t bore_grid_place(double coordinate_m, double origin_m, double voxels_per_m) {
   const double shifted = (coordinate_m - origin_m) * voxels_per_m + 3.0 * BORE_GRID_REACH;
   uint64_t bits;
   memcpy(&bits, &shifted, sizeof bits);
   return bits ^ (uint64_t)(1023 + BORE_KEY_BITS) << 52;
-}
-
-static inline float bore_place_within_voxel(uint64_t place) {
-  return (float)(int32_t)(place & INT32_MAX) * 0x1p-31F;
 }
 
 // The cell of one point. Its key has the top bit set if the grid does not reach the point.
@@ -74,10 +71,8 @@ static inline bore_grid_cell bore_cell_at(const bore_grid *grid, bore_vec3 point
   const uint64_t voxel = x >> BORE_FRACTION_BITS | y >> BORE_FRACTION_BITS << BORE_KEY_BITS |
                          z >> BORE_FRACTION_BITS << 2 * BORE_KEY_BITS;
   const uint64_t is_outside = -((x | y | z) >> 52) & (uint64_t)1 << 63;
-  return (bore_grid_cell){
-      voxel | is_outside,
-      {bore_place_within_voxel(x), bore_place_within_voxel(y), bore_place_within_voxel(z)},
-      1};
+  const uint64_t within = ((uint64_t)1 << BORE_FRACTION_BITS) - 1;
+  return (bore_grid_cell){voxel | is_outside, {x & within, y & within, z & within}, 1};
 }
 
 static inline bool bore_is_in_grid(uint64_t key) {
@@ -88,6 +83,11 @@ static inline bool bore_is_in_grid(uint64_t key) {
 static inline bool bore_grid_locate(const bore_grid *grid, bore_vec3 point, bore_grid_cell *cell) {
   *cell = bore_cell_at(grid, point);
   return bore_is_in_grid(cell->key);
+}
+
+static inline void bore_cell_merge(bore_grid_cell *total, const bore_grid_cell *cell) {
+  for (int axis = 0; axis < 3; axis++) total->sum[axis] += cell->sum[axis];
+  total->count += cell->count;
 }
 
 // The slot that holds `key`, or the empty one where it belongs.
@@ -107,9 +107,7 @@ static inline void bore_cell_table_add(bore_cell_table *table, const bore_grid_c
     *slot = (uint32_t)table->count;
     return;
   }
-  bore_grid_cell *total = table->cells + (*slot - 1);
-  for (int axis = 0; axis < 3; axis++) total->sum[axis] += cell->sum[axis];
-  total->count += cell->count;
+  bore_cell_merge(table->cells + (*slot - 1), cell);
 }
 
 #endif

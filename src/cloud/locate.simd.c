@@ -10,7 +10,7 @@ enum { BATCH = 128 };
 typedef struct {
   double x[BATCH], y[BATCH], z[BATCH];
   uint64_t keys[BATCH];
-  float within[3][BATCH];
+  uint64_t within[3][BATCH];
 } batch;
 
 BORE_INLINE void load_as(bore_points points, size_t first, size_t count, batch *out) {

@@ -31,6 +31,18 @@ static inline bool bore_is_return(bore_vec3 point) {
   return size > 0 && size < INFINITY;
 }
 
+// Some sensors mark a ray with no return by a huge number, and such marks may be most of a scan.
+static inline bool bore_is_measured(bore_vec3 point) {
+  const double size = fabs(point.x) + fabs(point.y) + fabs(point.z);
+  return size > 0 && size < 1e15;
+}
+
+// An order for breaking ties that does not depend on the rows: by x, then y, then z.
+static inline bool bore_is_before(bore_vec3 a, bore_vec3 b) {
+  if (a.x != b.x) return a.x < b.x;
+  return a.y != b.y ? a.y < b.y : a.z < b.z;
+}
+
 // Refuses a view with no data, or with more points than 32-bit indices can count.
 bore_status bore_check_points(const bore_points *points, const char *name, bore_reason *reason);
 

@@ -1,8 +1,7 @@
 #include "cloud/resolution.h"
 
-#include "base/sizes.h"
 #include "cloud/grid.h"
-#include "cloud/sample.h"
+#include "cloud/lottery.h"
 
 enum { SAMPLES_PER_VOXEL = 3, MAX_TRIALS = 8 };
 
@@ -18,26 +17,24 @@ static size_t count_filled(const bore_vec3 *sample, size_t count, bore_grid grid
 
 bool bore_resolution_of(bore_work *work, const bore_points *points, size_t wanted,
                         bore_resolution *resolution) {
-  const size_t most = bore_min_size(points->count, SAMPLES_PER_VOXEL * wanted);
+  const size_t most = SAMPLES_PER_VOXEL * wanted;
   const bore_arena_mark scratch = work->arena->top;
-  bore_vec3 *sample = BORE_NEW(work->arena, bore_vec3, most);
   bore_cell_table table = bore_cell_table_take(work->arena, most);
-  if (!bore_work_continues(work)) return false;
-  const size_t count = bore_sample_returns(points, most, sample);
-  const bore_points sampled = bore_points_from_doubles((const double *)sample, count);
-  const bore_bulk bulk = bore_bulk_of(&sampled);
+  bore_lottery drawn;
+  if (!bore_draw_lottery(work, points, most, &drawn)) return false;
 
   // The first trial takes the cloud for a disc.
-  const double goal = (double)count / SAMPLES_PER_VOXEL;
+  const double goal = (double)drawn.count / SAMPLES_PER_VOXEL;
   *resolution = (bore_resolution){
-      .voxel_m = bulk.radius_m,
+      .voxel_m = drawn.bulk.radius_m,
       .filled = 2 * M_PI,
-      .returns = (double)points->count * (double)count / (double)bore_max_size(most, 1),
+      .returns = (double)drawn.returns,
+      .centre_m = drawn.bulk.centre_m,
   };
   for (int trial = 0; trial < MAX_TRIALS && resolution->voxel_m > 0; trial++) {
     resolution->voxel_m = bore_voxel_for_count(*resolution, goal);
-    const bore_grid grid = bore_grid_near(bulk.centre_m, resolution->voxel_m);
-    resolution->filled = (double)count_filled(sample, count, grid, &table);
+    const bore_grid grid = bore_grid_near(resolution->centre_m, resolution->voxel_m);
+    resolution->filled = (double)count_filled(drawn.points, drawn.count, grid, &table);
     if (fabs(log(resolution->filled / goal)) < 0.2) break;
   }
   bore_arena_rewind(work->arena, scratch);

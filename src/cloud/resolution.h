@@ -11,10 +11,11 @@
 typedef struct {
   double voxel_m;  // 0 if the cloud has no extent.
   double filled;
-  double returns;  // About how many points of the cloud are returns.
+  double returns;  // How many points of the cloud are returns.
+  bore_vec3 centre_m;  // Of their bulk.
 } bore_resolution;
 
-// Measures where the cloud fills about `wanted` voxels, or a third as many as it has returns.
+// Measures where the cloud fills about `wanted` voxels, or fewer if it has few returns.
 bool bore_resolution_of(bore_work *work, const bore_points *points, size_t wanted,
                         bore_resolution *resolution);
 

@@ -5,11 +5,6 @@
 #include "cloud/points.h"
 #include "math/quantile.h"
 
-// Some sensors mark a ray with no return by a huge number, and such marks may be most of a scan.
-static bool is_measured(bore_vec3 point) {
-  return bore_is_return(point) && bore_dot(point, point) < 1e30;
-}
-
 // Takes one return from each of `most` stretches of the cloud. The search starts at a random place
 // in the stretch, as a fixed stride could fall into step with a sensor's rings or rows.
 size_t bore_sample_returns(const bore_points *points, size_t most, bore_vec3 *sample) {
@@ -22,7 +17,7 @@ size_t bore_sample_returns(const bore_points *points, size_t most, bore_vec3 *sa
     size_t index = begin + bore_random_index(&random, end - begin);
     for (size_t tried = begin; tried < end; tried++) {
       sample[count] = bore_point_at(points, index);
-      if (is_measured(sample[count])) {
+      if (bore_is_measured(sample[count])) {
         count++;
         break;
       }
@@ -34,7 +29,7 @@ size_t bore_sample_returns(const bore_points *points, size_t most, bore_vec3 *sa
 }
 
 bore_bulk bore_bulk_of(const bore_points *points) {
-  enum { SAMPLES = 255 };
+  enum { SAMPLES = BORE_BULK_SAMPLES };
   bore_vec3 sample[SAMPLES];
   const size_t count = bore_sample_returns(points, SAMPLES, sample);
   if (count == 0) return (bore_bulk){0};

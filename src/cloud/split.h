@@ -1,8 +1,7 @@
-// Puts points into the order of a k-d tree.
+// Puts points into the order of a k-d tree. That order depends only on where they lie: ties along
+// an axis are broken by bore_is_before().
 #ifndef BORE_CLOUD_SPLIT_H
 #define BORE_CLOUD_SPLIT_H
-
-#include <math.h>
 
 #include "base/sizes.h"
 #include "cloud/block.h"
@@ -12,18 +11,9 @@ typedef struct {
   size_t count;
 } bore_entry_span;
 
-static inline int bore_widest_axis(bore_entry_span points) {
-  const size_t stride = points.count / 32 + 1;  // A sample serves as well.
-  float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-  for (size_t i = 0; i < points.count; i += stride) {
-    for (int axis = 0; axis < 3; axis++) {
-      const float value = points.entries[i].xyz[axis];
-      low[axis] = low[axis] < value ? low[axis] : value;
-      high[axis] = high[axis] > value ? high[axis] : value;
-    }
-  }
-  const int wider = high[1] - low[1] > high[0] - low[0];
-  return high[2] - low[2] > high[wider] - low[wider] ? 2 : wider;
+static inline int bore_widest_axis(float x_m, float y_m, float z_m) {
+  if (z_m > x_m && z_m > y_m) return 2;
+  return y_m > x_m;
 }
 
 // Where a span is split: between two whole children of the node that it fills.

@@ -2,11 +2,11 @@
 #include "base/status.h"
 #include "cloud/grid.h"
 #include "cloud/points.h"
-#include "cloud/sample.h"
+#include "cloud/lottery.h"
 
 typedef struct {
   uint32_t index;
-  float square_distance;  // From the cell's centroid, in voxels.
+  float distance_m;  // From the cell's centroid.
 } candidate;
 
 static bore_status add_up(const bore_points *points, const bore_grid *grid, bore_cell_table *table,
@@ -29,29 +29,29 @@ static bore_status add_up(const bore_points *points, const bore_grid *grid, bore
 
 static void pick_nearest(const bore_points *points, const bore_grid *grid,
                          const bore_cell_table *table, candidate *best) {
-  for (size_t i = 0; i < table->count; i++) best[i].square_distance = INFINITY;
+  for (size_t i = 0; i < table->count; i++) best[i].distance_m = INFINITY;
   for (size_t i = 0; i < points->count; i++) {
     const bore_vec3 point = bore_point_at(points, i);
     bore_grid_cell own;
     if (!bore_is_return(point) || !bore_grid_locate(grid, point, &own)) continue;
     const size_t number = *bore_cell_table_slot(table, own.key) - 1;
-    const bore_grid_cell *all = table->cells + number;
-    float square_distance = 0;
-    for (int axis = 0; axis < 3; axis++) {
-      const float offset = own.sum[axis] - all->sum[axis] / all->count;
-      square_distance += offset * offset;
-    }
-    if (square_distance < best[number].square_distance) {
-      best[number] = (candidate){(uint32_t)i, square_distance};
+    const float distance_m = (float)bore_distance(bore_cell_centroid(grid, &own),
+                                                       bore_cell_centroid(grid, table->cells + number));
+    // Two points alone in a voxel tie.
+    if (distance_m < best[number].distance_m ||
+        (distance_m == best[number].distance_m &&
+         bore_is_before(point, bore_point_at(points, best[number].index)))) {
+      best[number] = (candidate){(uint32_t)i, distance_m};
     }
   }
 }
 
 static bore_status thin(bore_work *work, const bore_points *points, double voxel_m, size_t *kept,
                         size_t *kept_count, bore_reason *reason) {
-  const bore_grid grid = bore_grid_near(bore_bulk_of(points).centre_m, voxel_m);
   bore_cell_table table = bore_cell_table_take(work->arena, points->count);
-  if (!bore_work_continues(work)) return BORE_NO_MEMORY;
+  bore_bulk bulk;
+  if (!bore_draw_bulk(work, points, &bulk)) return BORE_NO_MEMORY;
+  const bore_grid grid = bore_grid_near(bulk.centre_m, voxel_m);
   const bore_status status = add_up(points, &grid, &table, reason);
   if (status != BORE_OK) return status;
 

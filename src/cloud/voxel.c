@@ -7,7 +7,6 @@
 
 #include "base/sizes.h"
 #include "cloud/locate.h"
-#include "cloud/sample.h"
 
 enum { CHUNK_POINTS = 1 << 15, MAX_PARTITIONS = 256 };
 
@@ -30,8 +29,7 @@ typedef struct {
   bore_cell_table *tables;  // One for each thread.
   size_t chunk_count, partition_count;
   chunk_sums *chunks;
-  bore_grid_cell
-      *store;  // Holds the cells of all chunks, packed, so that unused pages stay untouched.
+  bore_grid_cell *store;  // The cells of all chunks, packed, so that unused pages stay untouched.
   atomic_size_t stored;
   partition partitions[MAX_PARTITIONS];
   bore_entry *centroids;
@@ -145,12 +143,12 @@ static bool voxelize_at_once(bore_work *work, const voxel_job *job, bore_voxels 
   return true;
 }
 
-bool bore_voxelize(bore_work *work, const bore_points *points, double voxel_m,
+bool bore_voxelize(bore_work *work, const bore_points *points, bore_grid grid,
                    bore_voxels *voxels) {
   voxel_job job = {
       .simd = work->simd,
       .points = points,
-      .grid = bore_grid_near(bore_bulk_of(points).centre_m, voxel_m),
+      .grid = grid,
       .centroids = BORE_NEW(work->arena, bore_entry, points->count),
   };
   *voxels = (bore_voxels){.centroids = {job.grid.origin_m, job.centroids, 0}};

@@ -6,12 +6,13 @@
 
 #include "base/work.h"
 #include "cloud/block.h"
+#include "cloud/grid.h"
 
 typedef struct {
   bore_entries centroids;  // The number of each is that of its points.
-  size_t dropped;  // Points that are no returns, or lie over a million voxels from the bulk.
+  size_t dropped;  // Points that are no returns, or that the grid does not reach.
 } bore_voxels;
 
-bool bore_voxelize(bore_work *work, const bore_points *points, double voxel_m, bore_voxels *voxels);
+bool bore_voxelize(bore_work *work, const bore_points *points, bore_grid grid, bore_voxels *voxels);
 
 #endif

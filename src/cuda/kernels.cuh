@@ -11,6 +11,9 @@
 
 #ifdef __CUDACC__
 #define inline __host__ __device__ inline
+#define BORE_EITHER_SIDE static __host__ __device__
+#else
+#define BORE_EITHER_SIDE static
 #endif
 #ifdef __CUDA_ARCH__
 #define __builtin_ctz(bits) (__ffs(bits) - 1)
@@ -24,7 +27,6 @@ extern "C" {
 #include "base/status.h"
 #include "cloud/grid.h"
 #include "cloud/points.h"
-#include "cloud/sample.h"
 #include "cloud/smooth.h"
 #include "cloud/split.h"
 #include "cloud/walk.h"

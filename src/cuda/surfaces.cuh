@@ -8,46 +8,30 @@ struct bore_device_surface {
   const bore_surface *resident;  // The same on the GPU.
 };
 
-// Splits by the CPU's rule, so that leaves have the size from which a scan's spacing is judged. One
-// sort, by span and then along the span's axis, splits all the spans of a level.
-static const bore_entry *bore_device_order(bore_queue gpu, bore_entries given, size_t leaf_count) {
-  const size_t count = given.count;
-  int rounds = 0;
-  while ((size_t)1 << rounds < leaf_count) rounds++;
-  bore_entry *entries = gpu.upload(given.entries, count), *sorted = gpu.take<bore_entry>(count);
-  uint64_t *keys = gpu.take<uint64_t>(2 * count);
-  uint32_t *places = gpu.take<uint32_t>(2 * count);
-  uint32_t *begins = gpu.take<uint32_t>(leaf_count), *ends = gpu.take<uint32_t>(leaf_count);
-  int *axes = gpu.take<int>(leaf_count);  // These three describe the span that holds each leaf.
+// The part of the points that holds a leaf, while the tree is being split.
+struct bore_leaf_span {
+  uint32_t begin, end;
+  int axis;
+};
 
-  for (int round = 0; round < rounds; round++) {
-    gpu.for_each(
-        leaf_count, BORE_THREAD(size_t leaf) {
-          size_t begin = round ? begins[leaf] : 0, end = round ? ends[leaf] : count;
-          if (round && end - begin > BORE_BLOCK) {
-            const size_t middle = begin + bore_first_part(end - begin);
-            (leaf * BORE_BLOCK < middle ? end : begin) = middle;
-          }
-          begins[leaf] = (uint32_t)begin;
-          ends[leaf] = (uint32_t)end;
-          axes[leaf] = bore_widest_axis({entries + begin, end - begin});
-        });
-    gpu.for_each(
-        count, BORE_THREAD(size_t i) {
-          const size_t leaf = i / BORE_BLOCK;
-          const int32_t bits = ((bore_ints)bore_splat(entries[i].xyz[axes[leaf]]))[0];
-          const uint32_t ordered = bits < 0 ? ~bits : bits ^ INT32_MIN;
-          keys[i] = (uint64_t)(begins[leaf] / BORE_BLOCK) << 32 | ordered;
-          places[i] = (uint32_t)i;
-        });
-    gpu.sort(keys, places, count, 32 + rounds);
-    gpu.for_each(
-        count, BORE_THREAD(size_t i) { sorted[i] = entries[places[count + i]]; });
-    bore_entry *spare = entries;
-    entries = sorted;
-    sorted = spare;
-  }
-  return entries;
+// An integer that orders as the value does.
+BORE_EITHER_SIDE uint32_t bore_ordered_bits(float value) {
+  const int32_t bits = ((bore_ints)bore_splat(value + 0.0F))[0];  // The sum turns -0 into 0.
+  return bits < 0 ? ~bits : bits ^ INT32_MIN;
+}
+
+// The widest axis of a span, which is made of up to 16 whole children of one node.
+BORE_EITHER_SIDE int bore_span_axis(const bore_tree *tree, size_t begin, size_t end) {
+  size_t child = BORE_BLOCK;
+  int level = 0;
+  for (; child * BORE_BLOCK < end - begin; level++) child *= BORE_BLOCK;
+  const bore_boxes *boxes = tree->boxes[level] + begin / child / BORE_BLOCK;
+  const size_t first = begin / child % BORE_BLOCK, count = bore_divide_up(end - begin, child);
+  float low[3], high[3];
+  bore_bound_axis(boxes->low.x + first, boxes->high.x + first, count, low, high);
+  bore_bound_axis(boxes->low.y + first, boxes->high.y + first, count, low + 1, high + 1);
+  bore_bound_axis(boxes->low.z + first, boxes->high.z + first, count, low + 2, high + 2);
+  return bore_widest_axis(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
 }
 
 // How many children the nodes of a level have together.
@@ -55,12 +39,12 @@ static size_t bore_children_at(const bore_tree *tree, int level) {
   return bore_divide_up(tree->leaf_count, (size_t)1 << 4 * level);
 }
 
-// Fills the GPU's tree from ordered entries, and copies it to the host's.
-static bool bore_device_fill(bore_queue gpu, const bore_entry *entries, bore_surface *surface) {
-  const bore_tree tree = surface->on_device->arrays.tree, *copy = &surface->tree;
+// Fills the GPU's tree from entries, in the order of `places` unless that is NULL.
+static void bore_device_fill(bore_queue gpu, const bore_entry *entries, const uint32_t *places, bore_tree tree) {
   gpu.for_each(
       bore_tree_slots(&tree), BORE_THREAD(size_t i) {
-        const bore_entry entry = entries[bore_min_size(i, tree.count - 1)];
+        const size_t slot = bore_min_size(i, tree.count - 1);
+        const bore_entry entry = entries[places ? places[slot] : slot];
         bore_block_set(tree.leaves, i, bore_entry_point(entry));
         tree.numbers[i] = entry.number;
       });
@@ -81,10 +65,75 @@ static bool bore_device_fill(bore_queue gpu, const bore_entry *entries, bore_sur
             bore_bound(boxes, child, tree.leaves + child, tree.leaves + child, BORE_BLOCK);
           }
         });
-    gpu.download(copy->boxes[level], boxes, bore_divide_up(children, BORE_BLOCK));
   }
-  gpu.download(copy->leaves, tree.leaves, tree.leaf_count);
-  return gpu.download(copy->numbers, tree.numbers, bore_tree_slots(&tree));
+}
+
+static bool bore_device_fetch_tree(bore_queue gpu, bore_surface *surface) {
+  const bore_tree *tree = &surface->on_device->arrays.tree, *copy = &surface->tree;
+  for (int level = 0; level < tree->levels; level++) {
+    gpu.download(copy->boxes[level], tree->boxes[level], bore_children_at(tree, level + 1));
+  }
+  gpu.download(copy->leaves, tree->leaves, tree->leaf_count);
+  return gpu.download(copy->numbers, tree->numbers, bore_tree_slots(tree));
+}
+
+// Puts the entries in the order of bore_is_before(), which later stable sorts keep among ties.
+// `keys` and `places` have room for two of each entry.
+static const bore_entry *bore_device_presort(bore_queue gpu, bore_entries given, uint64_t *keys,
+                                             uint32_t *places) {
+  const size_t count = given.count;
+  const bore_entry *entries = gpu.upload(given.entries, count);
+  bore_entry *sorted = gpu.take<bore_entry>(count);
+  for (int axis = 2; axis >= 0; axis--) {
+    gpu.for_each(
+        count, BORE_THREAD(size_t i) {
+          places[i] = axis == 2 ? (uint32_t)i : places[count + i];
+          keys[i] = bore_ordered_bits(entries[places[i]].xyz[axis]);
+        });
+    gpu.sort(keys, places, count, 32);
+  }
+  gpu.for_each(
+      count, BORE_THREAD(size_t i) {
+        sorted[i] = entries[places[count + i]];
+        places[count + i] = (uint32_t)i;
+      });
+  return sorted;
+}
+
+// Fills the tree with the same leaves as the CPU's. One sort, by span and then along the span's
+// axis, splits all the spans of a level.
+static void bore_device_split(bore_queue gpu, bore_entries given, bore_tree tree) {
+  const size_t count = given.count;
+  int rounds = 0;
+  while ((size_t)1 << rounds < tree.leaf_count) rounds++;
+  uint64_t *keys = gpu.take<uint64_t>(2 * count);
+  uint32_t *places = gpu.take<uint32_t>(2 * count);
+  bore_leaf_span *spans = gpu.take<bore_leaf_span>(tree.leaf_count);
+  const bore_entry *entries = bore_device_presort(gpu, given, keys, places);
+  if (!gpu.ok()) return;
+
+  bore_device_fill(gpu, entries, nullptr, tree);
+  for (int round = 0; round < rounds; round++) {
+    gpu.for_each(
+        tree.leaf_count, BORE_THREAD(size_t leaf) {
+          size_t begin = round ? spans[leaf].begin : 0, end = round ? spans[leaf].end : count;
+          if (round && end - begin > BORE_BLOCK) {
+            const size_t middle = begin + bore_first_part(end - begin);
+            (leaf * BORE_BLOCK < middle ? end : begin) = middle;
+          }
+          spans[leaf] = {(uint32_t)begin, (uint32_t)end, bore_span_axis(&tree, begin, end)};
+        });
+    gpu.for_each(
+        count, BORE_THREAD(size_t i) {
+          const bore_leaf_span span = spans[i / BORE_BLOCK];
+          const uint32_t place = places[count + i];
+          keys[place] = (uint64_t)(span.begin / BORE_BLOCK) << 32 |
+                        bore_ordered_bits(entries[place].xyz[span.axis]);
+          places[place] = place;
+        });
+    gpu.sort(keys, places, count, 32 + rounds);
+    bore_device_fill(gpu, entries, places + count, tree);
+  }
 }
 
 static bool bore_device_build_tree(bore_work *work, bore_arena *home, bore_entries entries,
@@ -108,7 +157,8 @@ static bool bore_device_build_tree(bore_work *work, bore_arena *home, bore_entri
   twin->resident = gpu.upload(&twin->arrays, 1, home);
 
   const bore_scratch scratch(work);
-  return bore_device_fill(gpu, bore_device_order(gpu, entries, leaves), surface);
+  bore_device_split(gpu, entries, *tree);
+  return bore_device_fetch_tree(gpu, surface);
 }
 
 static bool bore_device_fit_surface(bore_work *work, float smoothing_m, bore_surface *surface) {
@@ -122,7 +172,8 @@ static bool bore_device_fit_surface(bore_work *work, float smoothing_m, bore_sur
           bore_smooth_job job = {&resident->tree, smoothing_m, smoothed};
           in_thread::bore_smooth_leaves(&job, {i, i, i + 1});
         });
-    bore_device_fill(gpu, smoothed, surface);
+    bore_device_fill(gpu, smoothed, nullptr, surface->on_device->arrays.tree);
+    bore_device_fetch_tree(gpu, surface);
   }
   const size_t slots = bore_tree_slots(&surface->tree);
   gpu.for_each(

@@ -1,13 +1,12 @@
-// The voxel grid: points are sorted by their voxel's key, and a thread adds up each run in order.
+// The voxel grid: points are sorted by their voxel's key, and a thread adds up each run.
 #pragma once
 
 #include "cuda/queue.cuh"
 
-static bool bore_device_voxelize(bore_work *work, const bore_points *given, double voxel_m,
+static bool bore_device_voxelize(bore_work *work, const bore_points *given, bore_grid grid,
                                  bore_voxels *voxels) {
   const bore_queue gpu = {work};
   const size_t count = given->count;
-  const bore_grid grid = bore_grid_near(bore_bulk_of(given).centre_m, voxel_m);
   *voxels = {{grid.origin_m, gpu.take_on_host<bore_entry>(count), 0}, 0};
   if (count == 0) return gpu.ok();
 
@@ -40,16 +39,12 @@ static bool bore_device_voxelize(bore_work *work, const bore_points *given, doub
       count, BORE_THREAD(size_t first) {
         if (runs[first] == (first ? runs[first - 1] : 0)) return;
         const uint64_t *sorted = keys + count;
-        bore_vec3 sum = {0, 0, 0};
-        size_t size = 0;
-        for (; first + size < count && sorted[first + size] == sorted[first]; size++) {
-          const bore_vec3 point = bore_point_at(&points, rows[count + first + size]);
-          const bore_grid_cell own = bore_cell_at(&grid, point);
-          sum = bore_add(sum, {own.sum[0], own.sum[1], own.sum[2]});
+        bore_grid_cell cell = {sorted[first], {0, 0, 0}, 0};
+        for (size_t i = first; i < count && sorted[i] == cell.key; i++) {
+          const bore_grid_cell own = bore_cell_at(&grid, bore_point_at(&points, rows[count + i]));
+          bore_cell_merge(&cell, &own);
         }
-        const bore_grid_cell cell = {
-            sorted[first], {(float)sum.x, (float)sum.y, (float)sum.z}, (float)size};
-        centroids[runs[first] - 1] = bore_entry_from(bore_cell_centroid(&grid, &cell), size);
+        centroids[runs[first] - 1] = bore_entry_from(bore_cell_centroid(&grid, &cell), cell.count);
       });
   if (!gpu.download(voxels->centroids.entries, centroids, filled)) return false;
   voxels->centroids.count = filled;

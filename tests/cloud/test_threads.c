@@ -18,7 +18,7 @@ static void run_everything(bore_points scan, const bore_compute *compute, result
   bore_work work;
   bore_voxels voxels;
   assert_int_equal(bore_work_begin(&work, compute, NULL), BORE_OK);
-  assert_true(bore_voxelize(&work, &scan, 0.05, &voxels));
+  assert_true(bore_voxelize(&work, &scan, bore_grid_near((bore_vec3){0}, 0.05), &voxels));
   assert_in_range(voxels.centroids.count, DESCRIBED, RAYS);
   memcpy(out->centroids, voxels.centroids.entries, voxels.centroids.count * sizeof(bore_entry));
   assert_int_equal(bore_work_end(&work, BORE_OK, NULL), BORE_OK);

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "cloud/points.h"
-#include "cloud/sample.h"
+#include "cloud/lottery.h"
 #include "cloud/voxel.h"
 #include "support/specimens.h"
 
@@ -57,7 +57,9 @@ static void check_centroids(bore_points points, bore_simd simd) {
   assert_int_equal(bore_work_begin(&work, &(bore_compute){.simd = simd}, NULL), BORE_OK);
   const sorted_voxels expected = voxelize_by_sorting(work.arena, points);
   bore_voxels voxels;
-  assert_true(bore_voxelize(&work, &points, VOXEL_M, &voxels));
+  bore_bulk bulk;
+  assert_true(bore_draw_bulk(&work, &points, &bulk));
+  assert_true(bore_voxelize(&work, &points, bore_grid_near(bulk.centre_m, VOXEL_M), &voxels));
   assert_int_equal(voxels.dropped, points.count - expected.member_count);
   assert_int_equal(voxels.centroids.count, expected.count);
 

@@ -7,7 +7,8 @@
 
 #include "align/device.h"
 #include "align/register/icp.h"
-#include "align/register/scan.h"
+#include "align/register/thinning.h"
+#include "cloud/sample.h"
 #include "cloud/smooth.h"
 #include "support/scans.h"
 
@@ -15,7 +16,6 @@ static bore_device *device;
 static bore_work cpu, gpu;
 static bore_scan_pair pair;
 static double voxel_m;
-static bool is_real;
 
 // A slanted direction, along which no wall's points all tie.
 static double place_of(const bore_entry *entry) {
@@ -26,10 +26,14 @@ static int by_place(const void *a, const void *b) {
   return (place_of(a) > place_of(b)) - (place_of(a) < place_of(b));
 }
 
+static bore_grid grid_of(const bore_points *points) {
+  return bore_grid_near(bore_bulk_of(points).centre_m, voxel_m);
+}
+
 static void compare_voxels(bore_points points) {
   bore_voxels ours, theirs;
-  assert_true(device->voxelize(&gpu, &points, voxel_m, &ours));
-  assert_true(bore_voxelize(&cpu, &points, voxel_m, &theirs));
+  assert_true(device->voxelize(&gpu, &points, grid_of(&points), &ours));
+  assert_true(bore_voxelize(&cpu, &points, grid_of(&points), &theirs));
   const size_t count = theirs.centroids.count;
   assert_int_equal(ours.centroids.count, count);
   assert_int_equal(ours.dropped, theirs.dropped);
@@ -59,7 +63,7 @@ static void voxels_agree_in_any_layout(void **state) {
 // Both sides get the same entries, numbered alike, so that their points can be matched up.
 static void compare_surfaces(size_t most, bool is_smoothed) {
   bore_voxels voxels;
-  assert_true(bore_voxelize(&cpu, &pair.target.points, voxel_m, &voxels));
+  assert_true(bore_voxelize(&cpu, &pair.target.points, grid_of(&pair.target.points), &voxels));
   bore_entries entries = voxels.centroids;
   entries.count = bore_min_size(entries.count, most);
   for (size_t i = 0; i < entries.count; i++) entries.entries[i].number = (uint32_t)i + 1;
@@ -74,6 +78,7 @@ static void compare_surfaces(size_t most, bool is_smoothed) {
   for (size_t i = 0; i < entries.count; i++) slot_of[theirs.tree.numbers[i]] = i;
   for (size_t i = 0; i < entries.count; i++) {
     const size_t k = slot_of[ours.tree.numbers[i]];
+    assert_int_equal(i / BORE_BLOCK, k / BORE_BLOCK);
     const bore_vec3 a = bore_block_at(ours.tree.leaves, i),
                     b = bore_block_at(theirs.tree.leaves, k);
     assert_between(bore_distance(a, b), 0, 1e-3 * voxel_m);
@@ -106,8 +111,8 @@ static void compare_sums(const bore_pair_sums *ours, const bore_pair_sums *their
 // Both scans, on the GPU, and the pose between them. The CPU can work on the host's copies.
 static bore_pose prepare(bool is_smoothed, bore_scan *source, bore_scan *target) {
   const bore_thinning thinning = {voxel_m, is_smoothed};
-  assert_true(bore_scan_prepare(&gpu, gpu.arena, &pair.source, thinning, source));
-  assert_true(bore_scan_prepare(&gpu, gpu.arena, &pair.target, thinning, target));
+  assert_true(bore_prepare_like(&gpu, &pair.source, thinning, source));
+  assert_true(bore_prepare_like(&gpu, &pair.target, thinning, target));
   return bore_pose_rebased(pair.target_from_source, bore_scan_origin(target),
                            bore_scan_origin(source));
 }
@@ -140,13 +145,10 @@ static void pairs_and_their_sums_agree(void **state) {
   }
 }
 
-static bool poses_agree(const char *name, bore_pose ours, bore_pose theirs) {
-  const double mm = 1e3 * translation_error_m(ours, theirs);
-  const double degrees = rotation_error_rad(ours, theirs) / DEGREE;
-  const bool agree = mm <= 1 && degrees <= 0.01;
-  print_message("  %s: %.2g mm and %.2g degrees from the CPU's%s\n", name, mm, degrees,
-                agree ? "" : ", which is OVER 1 mm or 0.01 degrees");
-  return agree;
+static void compare_poses(const char *name, bore_pose ours, bore_pose theirs) {
+  print_message("  %s: %.2g mm and %.2g degrees from the CPU's\n", name,
+                1e3 * translation_error_m(ours, theirs), rotation_error_rad(ours, theirs) / DEGREE);
+  assert_pose_near(ours, theirs, 1e-3, 0.01 * DEGREE);
 }
 
 // With a fixed number of rounds, as rounding can tip the rule for stopping either way.
@@ -160,17 +162,7 @@ static void icp_agrees_on_the_same_surfaces(void **state) {
   assert_true(bore_icp_probes(&gpu, probes, bore_scan_surface(&target), stage, &ours));
   assert_true(bore_icp_probes(&cpu, probes, bore_scan_surface(&target), stage, &theirs));
   assert_true(rotation_error_rad(ours, start) > 0.3 * DEGREE);
-  assert_true(poses_agree("on the same surfaces", ours, theirs));
-}
-
-// Each side judges a scan's spacing from a sample of its own tree. On a sparse real scan that moves
-// the pose, as another order of the rows does, so there it is held only to the stated uncertainty.
-static void compare_results(const char *name, const bore_register_result *ours,
-                            const bore_register_result *theirs) {
-  if (poses_agree(name, ours->target_from_source, theirs->target_from_source)) return;
-  assert_true(is_real &&
-              region_holds_truth(theirs->target_from_source, &theirs->uncertainty.covariance,
-                                 ours->target_from_source));
+  compare_poses("on the same surfaces", ours, theirs);
 }
 
 static void registrations_agree_and_repeat(void **state) {
@@ -179,7 +171,7 @@ static void registrations_agree_and_repeat(void **state) {
   const bore_status status = bore_register(&pair.source, &pair.target, &options, &theirs);
   options.compute.device = device;
   assert_int_equal(bore_register(&pair.source, &pair.target, &options, &ours), status);
-  compare_results("by default", &ours, &theirs);
+  compare_poses("from a guess", ours.target_from_source, theirs.target_from_source);
 
   options.voxel_m = voxel_m;
   bore_target *target;
@@ -190,7 +182,7 @@ static void registrations_agree_and_repeat(void **state) {
   bore_target_destroy(target);
   options.compute.device = NULL;
   assert_int_equal(bore_register(&pair.source, &pair.target, &options, &theirs), prepared);
-  compare_results("to a prepared target", &ours, &theirs);
+  compare_poses("to a prepared target", ours.target_from_source, theirs.target_from_source);
 }
 
 static void paired_fits_agree(void **state) {
@@ -219,6 +211,9 @@ static void compare_all(void) {
   bore_register_result found;  // From no guess, which also gives the real scans their pose.
   const bore_register_options options = {.compute.device = device};
   assert_int_equal(bore_register(&pair.source, &pair.target, &options, &found), BORE_OK);
+  bore_register_result on_cpu;
+  assert_int_equal(bore_register(&pair.source, &pair.target, NULL, &on_cpu), BORE_OK);
+  compare_poses("with no guess", found.target_from_source, on_cpu.target_from_source);
   pair.target_from_source = found.target_from_source;
   voxel_m = found.voxel_m;
   const struct CMUnitTest tests[] = {
@@ -260,7 +255,6 @@ int main(int count, char **arguments) {
   printf("A simulated room of %zu points\n", pair.source.points.count);
   compare_all();
   bore_scan_pair_free(&pair);
-  is_real = true;
   if (count < 4) puts("No real scans were given, so they are skipped");
   for (int i = 2; i + 1 < count; i += 2) {
     bore_arena files = {0};

@@ -1,10 +1,11 @@
 #include "align/register/diagnose.h"
 
 #include "align/register/search.h"
+#include "align/register/thinning.h"
 #include "align/register/verdict.h"
 #include "base/sizes.h"
 #include "base/status.h"
-#include "cloud/sample.h"
+#include "cloud/lottery.h"
 #include "math/eigen.h"
 #include "math/mat3.h"
 
@@ -26,18 +27,17 @@ static bore_vec3 stretched(bore_vec3 point, bore_vec3 factors) {
 static bool fits_stretched(bore_work *work, const bore_cloud *source, const bore_scan *target,
                            bore_vec3 factors, double score_to_beat) {
   const bore_arena_mark scratch = work->arena->top;
-  const size_t most = bore_min_size(source->points.count, MOST_POINTS);
-  bore_vec3 *points = BORE_NEW(work->arena, bore_vec3, most);
-  if (!points) return false;
-  const size_t count = bore_sample_returns(&source->points, most, points);
-  for (size_t i = 0; i < count; i++) points[i] = stretched(points[i], factors);
-  const bore_cloud cloud = {bore_points_from_doubles((const double *)points, count),
+  bore_lottery drawn;
+  const size_t most = bore_min_size(4 * source->points.count, MOST_POINTS);
+  if (!bore_draw_lottery(work, &source->points, most, &drawn)) return false;
+  for (size_t i = 0; i < drawn.count; i++) drawn.points[i] = stretched(drawn.points[i], factors);
+  const bore_cloud cloud = {bore_points_from_doubles((const double *)drawn.points, drawn.count),
                             source->viewpoint_kind, stretched(source->viewpoint_m, factors)};
 
   const bore_thinning thinning = {target->levels[0].spacing_m, target->thinning.is_chosen};
   bore_scan scan;
   bore_fit fit = {0};
-  if (bore_scan_prepare(work, work->arena, &cloud, thinning, &scan) && scan.level_count > 0) {
+  if (bore_prepare_like(work, &cloud, thinning, &scan) && scan.level_count > 0) {
     const bore_register_options defaults = bore_register_defaults();
     const bore_job job = bore_job_for(&scan, target, &defaults);
     bore_found found;
@@ -52,7 +52,9 @@ static bool fits_stretched(bore_work *work, const bore_cloud *source, const bore
 
 bore_status bore_diagnose_unit(bore_work *work, const bore_cloud *source, const bore_scan *target,
                                double score, bore_reason *reason) {
-  const double ratio = bore_bulk_of(&source->points).radius_m / target->radius_m;
+  bore_bulk bulk;
+  if (!bore_draw_bulk(work, &source->points, &bulk)) return BORE_NO_MEMORY;
+  const double ratio = bulk.radius_m / target->radius_m;
   const bool is_larger = ratio > 1;
   const double times = is_larger ? ratio : 1 / ratio;
   const char *larger = is_larger ? "source" : "target", *smaller = is_larger ? "target" : "source";

@@ -143,7 +143,7 @@ bore_status bore_register_to(const bore_cloud *source, const bore_target *target
   if (status != BORE_OK) return status;
 
   bore_scan scan;
-  if (bore_scan_prepare(&self.work, self.work.arena, source, target->scan.thinning, &scan)) {
+  if (bore_prepare_like(&self.work, source, target->scan.thinning, &scan)) {
     status = register_scans(&self, source, &scan, &target->scan, result);
   }
   return bore_work_end(&self.work, status, &result->reason);

@@ -1,12 +1,13 @@
 #include "align/register/scan.h"
 
 #include "align/device.h"
+#include "base/sizes.h"
 #include "cloud/smooth.h"
 #include "cloud/voxel.h"
 #include "math/quantile.h"
 #include "math/vec3.h"
 
-enum { SAMPLES = 127, LEVEL_RATIO = 3, LEAST_COARSE_POINTS = 60 };
+enum { SAMPLES = 2048, LEVEL_RATIO = 3, LEAST_COARSE_POINTS = 60 };
 
 // A copy of the work whose memory comes from `home`.
 static bore_work at_home(const bore_work *work, bore_arena *home) {
@@ -25,35 +26,48 @@ static bool back_from_home(bore_work *work, const bore_work *moved) {
 // A leaf is a patch of about four points by four, whose box has a diagonal of up to six spacings.
 static double spacing_of(const bore_tree *tree) {
   double diagonals[SAMPLES];
-  for (size_t i = 0; i < SAMPLES; i++) {
-    const size_t leaf = i * tree->leaf_count / SAMPLES, slot = leaf % BORE_BLOCK;
+  const size_t count = bore_min_size(tree->leaf_count, SAMPLES);
+  for (size_t i = 0; i < count; i++) {
+    const size_t leaf = i * tree->leaf_count / count, slot = leaf % BORE_BLOCK;
     const bore_boxes *boxes = tree->boxes[0] + leaf / BORE_BLOCK;
     diagonals[i] =
         bore_distance(bore_block_at(&boxes->high, slot), bore_block_at(&boxes->low, slot));
   }
-  return bore_quantile(diagonals, SAMPLES, 0.5) / 6;
+  return bore_quantile(diagonals, count, 0.5) / 6;
+}
+
+// Takes whole leaves from all over a tree, as the order within a leaf differs between processors.
+static size_t sample_points(const bore_tree *tree, size_t indices[SAMPLES]) {
+  const size_t full_leaves = tree->count / BORE_BLOCK;
+  const size_t leaves = bore_min_size(full_leaves, SAMPLES / BORE_BLOCK);
+  for (size_t i = 0; i < leaves * BORE_BLOCK; i++) {
+    indices[i] = i / BORE_BLOCK * full_leaves / leaves * BORE_BLOCK + i % BORE_BLOCK;
+  }
+  return leaves * BORE_BLOCK;
 }
 
 static double distance_quantile(const bore_tree *tree, bore_vec3 from, double share) {
+  size_t indices[SAMPLES];
   double distances[SAMPLES];
-  for (size_t i = 0; i < SAMPLES; i++) {
-    distances[i] = bore_distance(bore_block_at(tree->leaves, i * tree->count / SAMPLES), from);
+  const size_t count = sample_points(tree, indices);
+  for (size_t i = 0; i < count; i++) {
+    distances[i] = bore_distance(bore_block_at(tree->leaves, indices[i]), from);
   }
-  return bore_quantile(distances, SAMPLES, share);
+  return bore_quantile(distances, count, share);
 }
 
 static double noise_roughness(const bore_surface *surface) {
+  size_t indices[SAMPLES];
   double values[SAMPLES];
-  for (size_t i = 0; i < SAMPLES; i++) {
-    values[i] = surface->roughness[i * surface->tree.count / SAMPLES];
-  }
-  return bore_quantile(values, SAMPLES, 0.25);
+  const size_t count = sample_points(&surface->tree, indices);
+  for (size_t i = 0; i < count; i++) values[i] = surface->roughness[indices[i]];
+  return bore_quantile(values, count, 0.25);
 }
 
-static bool voxelize(bore_work *work, const bore_points *points, double voxel_m,
+static bool voxelize(bore_work *work, const bore_points *points, bore_grid grid,
                      bore_voxels *voxels) {
   const bore_device *device = work->compute.device;
-  return (device ? device->voxelize : bore_voxelize)(work, points, voxel_m, voxels);
+  return (device ? device->voxelize : bore_voxelize)(work, points, grid, voxels);
 }
 
 static bool add_level(bore_work *work, bore_arena *home, bore_entries entries,
@@ -85,12 +99,9 @@ static bool thin_further(bore_work *work, const bore_tree *tree, double voxel_m,
   }
   const bore_points points = {rows, tree->count, BORE_FLOAT32, sizeof *rows, sizeof(float)};
   bore_voxels voxels;
-  if (!voxelize(work, &points, voxel_m, &voxels)) return false;
-  const bore_entries thinned = voxels.centroids;
-  for (size_t i = 0; i < thinned.count; i++) {
-    rows[i] = bore_entry_from(bore_add(bore_entry_point(thinned.entries[i]), thinned.origin_m), i);
-  }
-  *entries = (bore_entries){tree->origin_m, rows, thinned.count};
+  if (!voxelize(work, &points, bore_grid_near((bore_vec3){0}, voxel_m), &voxels)) return false;
+  *entries = voxels.centroids;
+  entries->origin_m = tree->origin_m;
   return true;
 }
 
@@ -138,9 +149,9 @@ static bool add_viewpoint(bore_work *work, bore_arena *home, const bore_cloud *c
 }
 
 bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud,
-                       bore_thinning thinning, bore_scan *scan) {
+                       bore_vec3 centre_m, bore_thinning thinning, bore_scan *scan) {
   bore_voxels voxels;
-  if (!voxelize(work, &cloud->points, thinning.voxel_m, &voxels)) return false;
+  if (!voxelize(work, &cloud->points, bore_grid_near(centre_m, thinning.voxel_m), &voxels)) return false;
   *scan = (bore_scan){
       .thinning = thinning,
       .returns = cloud->points.count - voxels.dropped,

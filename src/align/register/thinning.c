@@ -3,15 +3,24 @@
 #include <math.h>
 
 #include "base/status.h"
+#include "cloud/lottery.h"
 #include "cloud/points.h"
 #include "cloud/resolution.h"
 
+// One or two clouds that are thinned alike.
+typedef struct {
+  bore_arena *home;
+  size_t count;
+  const bore_cloud *clouds[2];
+  const char *names[2];
+  double least_share;  // Of a cloud's points, that a chosen size should keep.
+  bore_scan *scans;
+  bore_vec3 centres_m[2];
+} batch;
+
 // A larger cloud is used in more detail, but the time grows more slowly than the cloud.
-static bore_status choose_voxel(bore_work *work, const bore_cloud *cloud, const char *name,
-                                double least_share, double *voxel_m, bore_reason *reason) {
-  bore_resolution resolution;
-  if (!bore_resolution_of(work, &cloud->points, BORE_OUTLINE_POINTS, &resolution))
-    return BORE_NO_MEMORY;
+static bore_status choose_voxel(bore_resolution resolution, const char *name, double least_share,
+                                double *voxel_m, bore_reason *reason) {
   const double returns = resolution.returns;
   if (returns < BORE_LEAST_POINTS) {
     return bore_fail(
@@ -30,16 +39,9 @@ static bore_status choose_voxel(bore_work *work, const bore_cloud *cloud, const 
   return bore_check_length(*voxel_m, "the spacing of the points", reason);
 }
 
-typedef struct {
-  bore_arena *home;
-  size_t count;
-  const bore_cloud *clouds[2];
-  bore_scan *scans;
-} batch;
-
 static bool prepare_all(bore_work *work, const batch *all, bore_thinning thinning) {
   for (size_t i = 0; i < all->count; i++) {
-    if (!bore_scan_prepare(work, all->home, all->clouds[i], thinning, all->scans + i)) return false;
+    if (!bore_scan_prepare(work, all->home, all->clouds[i], all->centres_m[i], thinning, all->scans + i)) return false;
   }
   return true;
 }
@@ -56,44 +58,56 @@ static bool needs_larger_voxels(const batch *all) {
   return is_blurred;
 }
 
-static bool prepare_at_chosen_size(bore_work *work, const batch *all, double voxel_m) {
+static bore_status prepare_at_chosen_size(bore_work *work, batch *all, bore_reason *reason) {
+  double sizes_m[2] = {0};
+  for (size_t i = 0; i < all->count; i++) {
+    bore_resolution resolution;
+    if (!bore_resolution_of(work, &all->clouds[i]->points, BORE_OUTLINE_POINTS, &resolution)) {
+      return BORE_NO_MEMORY;
+    }
+    all->centres_m[i] = resolution.centre_m;
+    const bore_status status =
+        choose_voxel(resolution, all->names[i], all->least_share, sizes_m + i, reason);
+    if (status != BORE_OK) return status;
+  }
   const bore_arena_mark before = all->home->top;
-  bore_thinning thinning = {voxel_m, true};
+  bore_thinning thinning = {bore_common_voxel(sizes_m[0], sizes_m[all->count - 1]), true};
   while (prepare_all(work, all, thinning)) {
-    if (!needs_larger_voxels(all)) return true;
+    if (!needs_larger_voxels(all)) return BORE_OK;
     bore_arena_rewind(all->home, before);
     thinning.voxel_m *= 1.6;
   }
-  return false;
+  return BORE_NO_MEMORY;
 }
 
-static bore_status prepare(bore_work *work, const batch *all, double given_m, double chosen_m) {
-  const bool done = given_m > 0 ? prepare_all(work, all, (bore_thinning){given_m, false})
-                                : prepare_at_chosen_size(work, all, chosen_m);
-  return done ? BORE_OK : BORE_NO_MEMORY;
+static bool prepare_at(bore_work *work, batch *all, bore_thinning thinning) {
+  for (size_t i = 0; i < all->count; i++) {
+    bore_bulk bulk;
+    if (!bore_draw_bulk(work, &all->clouds[i]->points, &bulk)) return false;
+    all->centres_m[i] = bulk.centre_m;
+  }
+  return prepare_all(work, all, thinning);
+}
+
+static bore_status prepare(bore_work *work, batch *all, double voxel_m, bore_reason *reason) {
+  if (voxel_m == 0) return prepare_at_chosen_size(work, all, reason);
+  return prepare_at(work, all, (bore_thinning){voxel_m, false}) ? BORE_OK : BORE_NO_MEMORY;
 }
 
 bore_status bore_prepare_pair(bore_work *work, const bore_cloud *source, const bore_cloud *target,
                               double voxel_m, bore_scan scans[2], bore_reason *reason) {
-  double source_m = 0, target_m = 0;
-  if (voxel_m == 0) {
-    bore_status status = choose_voxel(work, source, "the source", 0, &source_m, reason);
-    if (status == BORE_OK) status = choose_voxel(work, target, "the target", 0, &target_m, reason);
-    if (status != BORE_OK) return status;
-  }
-  const batch both = {work->arena, 2, {source, target}, scans};
-  return prepare(work, &both, voxel_m, bore_common_voxel(source_m, target_m));
+  batch both = {work->arena, 2, {source, target}, {"the source", "the target"}, .scans = scans};
+  return prepare(work, &both, voxel_m, reason);
 }
 
 bore_status bore_prepare_target(bore_work *work, bore_arena *home, const bore_cloud *target,
                                 double voxel_m, bore_scan *scan, bore_reason *reason) {
-  const double least_share = 0.25;  // It may be a map of any extent, and is prepared only once.
-  double chosen_m = 0;
-  if (voxel_m == 0) {
-    const bore_status status =
-        choose_voxel(work, target, "the target", least_share, &chosen_m, reason);
-    if (status != BORE_OK) return status;
-  }
-  const batch one = {home, 1, {target}, scan};
-  return prepare(work, &one, voxel_m, chosen_m);
+  // It may be a map of any extent, and is prepared only once.
+  batch one = {home, 1, {target}, {"the target"}, .least_share = 0.25, .scans = scan};
+  return prepare(work, &one, voxel_m, reason);
+}
+
+bool bore_prepare_like(bore_work *work, const bore_cloud *source, bore_thinning thinning,
+                       bore_scan *scan) {
+  return prepare_at(work, &(batch){work->arena, 1, {source}, .scans = scan}, thinning);
 }

@@ -10,4 +10,8 @@ bore_status bore_prepare_pair(bore_work *work, const bore_cloud *source, const b
 bore_status bore_prepare_target(bore_work *work, bore_arena *home, const bore_cloud *target,
                                 double voxel_m, bore_scan *scan, bore_reason *reason);
 
+// Thins a source like the target that it will meet.
+bool bore_prepare_like(bore_work *work, const bore_cloud *source, bore_thinning thinning,
+                       bore_scan *scan);
+
 #endif
