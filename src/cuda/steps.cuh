@@ -39,6 +39,7 @@ static bore_pairing bore_pairing_for_threads(const bore_pairing *pairing) {
   bore_pairing view = pairing->on_device->arrays;
   view.method = pairing->method;
   view.distrusts_roughness = pairing->distrusts_roughness;
+  view.slides = pairing->slides;
   view.is_fresh = pairing->is_fresh;
   view.centre_m = pairing->centre_m;
   view.radius_m = pairing->radius_m;

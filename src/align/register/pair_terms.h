@@ -17,9 +17,10 @@ typedef struct {
   float along, around;
 } metric;
 
-BORE_INLINE metric metric_of(bore_register_method method) {
+BORE_INLINE metric metric_of(const bore_pairing *pairing) {
+  const bore_register_method method = pairing->method;
   if (method == BORE_REGISTER_POINT) return (metric){0, 1};
-  return (metric){1, method == BORE_REGISTER_GICP ? 1 - BORE_FLATNESS : 0};
+  return (metric){1, method == BORE_REGISTER_GICP && !pairing->slides ? 1 - BORE_FLATNESS : 0};
 }
 
 // The terms along each pair's axis, whose Jacobian is (axis, lever x axis).
@@ -96,7 +97,7 @@ BORE_INLINE bore_pair_terms bore_terms_of_pairs(const bore_pairing *pairing,
                                                 bore_chunk blocks) {
   const bore_lanes_pose pose = bore_splat_pose(target_from_source);
   const bore_lanes3 centre = bore_splat_vec3(pairing->centre_m);
-  const metric shape = metric_of(pairing->method);
+  const metric shape = metric_of(pairing);
   const float inverse_square_scale = 1 / (scale_m * scale_m);
   const float remote_m = REMOTE_IN_RADII * (float)pairing->radius_m + scale_m;
   const float inverse_square_remote = 1 / (remote_m * remote_m);

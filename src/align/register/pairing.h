@@ -27,6 +27,7 @@ typedef struct {
   bore_probes source;
   const bore_surface *target;
   bore_register_method method;
+  bool slides;  // Pairs pull only along their normal, and not at all toward each other.
   bool distrusts_roughness;  // Pairs with poor normals count less. Not so at first.
 
   int32_t *partners;  // In the target's tree; -1 where there is none.

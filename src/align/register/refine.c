@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "align/register/covariance.h"
+#include "align/register/detail.h"
 #include "align/register/freedom.h"
 #include "align/register/icp.h"
 #include "base/sizes.h"
@@ -60,7 +61,7 @@ static bool settle(bore_work *work, const bore_job *job, bore_pairing *pairing, 
 // The scale of the loss at which it cuts off only what lies well outside the pairs' own scatter.
 static double scale_of_scatter(const bore_work *work, const bore_pairing *pairing, bore_pose pose,
                                double widest_m) {
-  const double in_sigmas = 5, narrowest_share = 0.1;
+  const double in_sigmas = 5, narrowest_share = 0.01;
   double scale_m = widest_m;
   for (int round = 0; round < 3; round++) {
     const bore_pair_sums sums = bore_pairing_sum(work, pairing, pose, scale_m);
@@ -71,31 +72,51 @@ static double scale_of_scatter(const bore_work *work, const bore_pairing *pairin
 }
 
 // A loss as wide as the points' spacing lets ICP converge, but leaves a pull from surfaces that
-// only one scan saw. So the last fit narrows it.
-static bool polish(bore_work *work, bore_pairing *pairing, bore_icp_stage *stage, bore_fit *fit) {
+// only one scan saw. So does GICP's slight pull of each pair together, which on open ground also
+// locks one scan's voxels onto the other's. The last fit has neither.
+static bool polish(bore_work *work, const bore_job *job, bore_pairing *pairing,
+                   bore_icp_stage *stage, bore_fit *fit) {
   const double widest_m = stage->scale_m;
+  pairing->slides = true;
+  stage->held = fit->directions.free_count > 0 ? &fit->directions : NULL;
+  stage->reach_m = fmin(stage->reach_m, 2 * job->spacing_m);
   stage->scale_m = scale_of_scatter(work, pairing, fit->target_from_source, widest_m);
   stage->settled_m *= stage->scale_m / widest_m;
-  if (!bore_icp(work, pairing, *stage, &fit->target_from_source)) return false;
-  pairing->centre_m = fit->directions.pivot_m;
-  return true;
+  return bore_icp(work, pairing, *stage, &fit->target_from_source) &&
+         bore_pairing_fetch(work, pairing);
 }
 
 static void add_covariance(const bore_work *work, const bore_job *job, bore_pairing *pairing,
                            double scale_m, bore_fit *fit) {
-  // Pairs slide, so only surfaces really hold the pose. Measured against them, the covariance takes
-  // in the bias of point to point as well.
+  // Only surfaces really hold the pose. Measured against them, the covariance takes in the bias of
+  // a method that also pulls pairs together.
   if (job->method == BORE_REGISTER_POINT) {
     pairing->method = BORE_REGISTER_GICP;
     bore_pairing_update(work, pairing, fit->target_from_source, job->reach_m);
-    pairing->centre_m = fit->directions.pivot_m;
   }
+  pairing->slides = true;
+  pairing->centre_m = fit->directions.pivot_m;
   const double roughness = (job->source->roughness + job->target->roughness) / 2;
   if (!bore_registration_covariance(work, pairing, fit->target_from_source, scale_m, roughness,
                                     &fit->directions, &fit->covariance)) {
     fit->directions.free_count = 6;
     fit->covariance = (bore_mat6){0};
   }
+}
+
+static bool weigh(bore_work *work, const bore_job *job, const bore_pairing *pairing, bore_fit *fit) {
+  bore_witness of_source, of_target;
+  if (!bore_witness_init(work, job->source, bore_scan_surface(job->source), WEIGHED_PROBES, &of_source) ||
+      !bore_witness_init(work, job->target, bore_scan_surface(job->target), WEIGHED_PROBES, &of_target) ||
+      !bore_weigh(work, &of_source, &of_target, fit->target_from_source, job->scale_m,
+                  &fit->evidence)) {
+    return false;
+  }
+  const double tolerance_m = fmax(2 * fit->evidence.misfit, 0.05) * job->scale_m;
+  const bore_detail detail = bore_detail_of(pairing, fit->target_from_source, tolerance_m);
+  fit->detail = detail.share;
+  fit->looseness = detail.scatter_m / (job->scale_m * sqrt(fit->evidence.grip));
+  return true;
 }
 
 static bool refine(bore_work *work, const bore_job *job, bore_fit *fit) {
@@ -109,16 +130,10 @@ static bool refine(bore_work *work, const bore_job *job, bore_fit *fit) {
   pairing.distrusts_roughness = is_tuned;
   if (!settle(work, job, &pairing, fit)) return false;
   bore_icp_stage stage = last_stage(job);
-  if (is_tuned && fit->directions.free_count == 0 && !polish(work, &pairing, &stage, fit)) {
-    return false;
-  }
+  if (is_tuned && !polish(work, job, &pairing, &stage, fit)) return false;
+  if (!weigh(work, job, &pairing, fit)) return false;
   add_covariance(work, job, &pairing, stage.scale_m, fit);
-
-  bore_witness of_source, of_target;
-  return bore_witness_init(work, job->source, source, WEIGHED_PROBES, &of_source) &&
-         bore_witness_init(work, job->target, target, WEIGHED_PROBES, &of_target) &&
-         bore_weigh(work, &of_source, &of_target, fit->target_from_source, job->scale_m,
-                    &fit->evidence);
+  return true;
 }
 
 bool bore_refine(bore_work *work, const bore_job *job, bore_pose start, bore_fit *fit) {

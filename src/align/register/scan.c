@@ -4,6 +4,8 @@
 #include "base/sizes.h"
 #include "cloud/smooth.h"
 #include "cloud/voxel.h"
+#include "math/eigen.h"
+#include "math/mat3.h"
 #include "math/quantile.h"
 #include "math/vec3.h"
 
@@ -62,6 +64,19 @@ static double noise_roughness(const bore_surface *surface) {
   const size_t count = sample_points(&surface->tree, indices);
   for (size_t i = 0; i < count; i++) values[i] = surface->roughness[indices[i]];
   return bore_quantile(values, count, 0.25);
+}
+
+static double relief_of(const bore_surface *surface) {
+  const double smooth = 0.06;
+  size_t indices[SAMPLES];
+  const size_t count = sample_points(&surface->tree, indices);
+  bore_mat3 facing = {0};
+  for (size_t i = 0; i < count; i++) {
+    if (surface->roughness[indices[i]] > smooth) continue;
+    const bore_vec3 normal = bore_block_at(surface->normals, indices[i]);
+    facing = bore_mat3_add(facing, 1, bore_mat3_outer(normal, normal));
+  }
+  return bore_mat3_eigen(facing).values[0] / fmax(bore_mat3_trace(facing), 1);
 }
 
 static bool voxelize(bore_work *work, const bore_points *points, bore_grid grid,
@@ -160,6 +175,7 @@ bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *clou
   if (voxels.centroids.count < BORE_LEAST_POINTS) return true;
   if (!add_level(work, home, voxels.centroids, thinning, scan)) return false;
   scan->roughness = noise_roughness(bore_scan_surface(scan));
+  scan->relief = relief_of(bore_scan_surface(scan));
   scan->radius_m = distance_quantile(&bore_scan_surface(scan)->tree, (bore_vec3){0}, 0.75);
   return add_coarse_levels(work, home, scan) && add_viewpoint(work, home, cloud, scan);
 }

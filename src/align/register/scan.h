@@ -34,6 +34,7 @@ typedef struct {
   bore_thinning thinning;
   size_t returns, dropped;
   double roughness;  // Of its smoothest quarter: what noise, and not shape, makes it.
+  double relief;     // The share of its smooth surface that faces the way that the least does.
   double radius_m;   // Most of the points lie this near to the origin.
 
   bore_vec3 front;             // The point that normals face: the viewpoint, or else the origin.

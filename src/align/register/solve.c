@@ -31,7 +31,7 @@ static bool is_sure(const bore_fit *fit) {
 static bool needs_no_second_look(const bore_job *job, const bore_fit *fit) {
   const bool confirms_guess = job->has_guess && bore_is_plausible(&fit->evidence) &&
                               bore_same_pose(job, fit->target_from_source, job->guess);
-  return confirms_guess || is_sure(fit) || bore_fits_cleanly(fit);
+  return confirms_guess || is_sure(fit) || bore_fits_cleanly(fit) || bore_fits_tightly(fit);
 }
 
 // With little overlap, the coarse levels can drag a good guess away.
@@ -47,15 +47,20 @@ static bool search_and_refine(bore_work *work, const bore_job *job, bore_search_
                               outcome *out) {
   bore_found found;
   if (!bore_search_poses(work, job, effort, &found)) return false;
-  bore_pose best = found.best.target_from_source;
-  out->rival = found.rival.target_from_source;
-  out->has_rival = found.rival.score * CLEARLY_BETTER > found.best.score;
-  if (out->has_rival &&
-      bore_poses_apart_m(job, out->rival, job->guess) < bore_poses_apart_m(job, best, job->guess)) {
-    best = out->rival;
-    out->rival = found.best.target_from_source;
-  }
-  return bore_refine(work, job, best, &out->fit);
+  *out = (outcome){.has_rival = found.rival.score * CLEARLY_BETTER > found.best.score};
+  if (!bore_refine(work, job, found.best.target_from_source, &out->fit)) return false;
+  if (!out->has_rival) return true;
+
+  bore_fit fits[2] = {out->fit};
+  if (!bore_refine(work, job, found.rival.target_from_source, fits + 1)) return false;
+  out->has_rival = !bore_same_pose(job, fits[0].target_from_source, fits[1].target_from_source);
+  if (!out->has_rival) return true;
+  size_t chosen = bore_poses_apart_m(job, fits[1].target_from_source, job->guess) <
+                  bore_poses_apart_m(job, fits[0].target_from_source, job->guess);
+  if (bore_outweighs(fits + !chosen, fits + chosen)) chosen = !chosen;
+  *out = (outcome){fits[chosen], !bore_outweighs(fits + chosen, fits + !chosen),
+                   fits[!chosen].target_from_source};
+  return true;
 }
 
 static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out) {
@@ -82,6 +87,8 @@ static bool solve_from_guess(bore_work *work, const bore_job *job, outcome *out)
 
 // Takes the better of two outcomes. The other is its rival if it is far away and nearly as good.
 static outcome better_of(const bore_job *job, const outcome *a, const outcome *b) {
+  if (bore_outweighs(&a->fit, &b->fit)) return *a;
+  if (bore_outweighs(&b->fit, &a->fit)) return *b;
   const outcome *winner = a->fit.evidence.score >= b->fit.evidence.score ? a : b;
   const outcome *loser = winner == a ? b : a;
   outcome best = *winner;
@@ -100,12 +107,16 @@ static bool solve_without_guess(bore_work *work, const bore_job *job, outcome *o
     if (!search_and_refine(work, job, BORE_SEARCH_THOROUGH, &thorough)) return false;
     *out = better_of(job, out, &thorough);
   }
-  if (out->fit.directions.free_count == 0) return true;
+  const bool is_free = out->fit.directions.free_count > 0;
+  if (!is_free && (is_sure(&out->fit) || bore_fits_tightly(&out->fit))) return true;
 
-  // A plane or a corridor also fits turned over or around. Of those poses, keep the identity's.
+  // A plane or a corridor also fits turned over or around. Of those poses, keep the identity's. And
+  // open ground has few shapes to match, but georeferenced scans of it are nearly in place.
   bore_fit from_identity;
   if (!refine_guess(work, job, &from_identity)) return false;
-  if (bore_fits_cleanly(&from_identity)) *out = (outcome){.fit = from_identity};
+  if ((is_free && bore_fits_cleanly(&from_identity)) || bore_outweighs(&from_identity, &out->fit)) {
+    *out = (outcome){.fit = from_identity};
+  }
   return true;
 }
 

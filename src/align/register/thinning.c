@@ -58,6 +58,19 @@ static bool needs_larger_voxels(const batch *all) {
   return is_blurred;
 }
 
+// On open ground, as seen from the air, the pose rests on small things that large voxels blur. That
+// is worth a closer look if the scans are clean, and have the points for it.
+static bool needs_smaller_voxels(const batch *all) {
+  const double clean = 0.02, open = 0.02;
+  for (const bore_scan *scan = all->scans; scan < all->scans + all->count; scan++) {
+    if (scan->level_count == 0 || scan->returns < 5 * bore_scan_surface(scan)->tree.count) {
+      return false;
+    }
+    if (scan->roughness > clean || scan->relief > open) return false;
+  }
+  return true;
+}
+
 static bore_status prepare_at_chosen_size(bore_work *work, batch *all, bore_reason *reason) {
   double sizes_m[2] = {0};
   for (size_t i = 0; i < all->count; i++) {
@@ -72,10 +85,15 @@ static bore_status prepare_at_chosen_size(bore_work *work, batch *all, bore_reas
   }
   const bore_arena_mark before = all->home->top;
   bore_thinning thinning = {bore_common_voxel(sizes_m[0], sizes_m[all->count - 1]), true};
-  while (prepare_all(work, all, thinning)) {
-    if (!needs_larger_voxels(all)) return BORE_OK;
+  for (bool is_first = true; prepare_all(work, all, thinning); is_first = false) {
+    if (needs_larger_voxels(all)) {
+      thinning.voxel_m *= 1.6;
+    } else if (is_first && needs_smaller_voxels(all)) {
+      thinning.voxel_m /= 2;
+    } else {
+      return BORE_OK;
+    }
     bore_arena_rewind(all->home, before);
-    thinning.voxel_m *= 1.6;
   }
   return BORE_NO_MEMORY;
 }

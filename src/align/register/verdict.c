@@ -17,6 +17,20 @@ bool bore_fits_cleanly(const bore_fit *fit) {
   return larger_overlap(&fit->evidence) > least_overlap && fit->evidence.conflict < 0.1;
 }
 
+// Large planes hide a conflict among the things that stand on them, which tell places apart.
+static bool is_only_planes(const bore_fit *fit) {
+  return fit->evidence.conflict > 0.02 + 3 * fit->detail;
+}
+
+bool bore_fits_tightly(const bore_fit *fit) {
+  return larger_overlap(&fit->evidence) > 0.1 && fit->looseness < 0.4 && fit->detail > 0.03 &&
+         !is_only_planes(fit);
+}
+
+bool bore_outweighs(const bore_fit *a, const bore_fit *b) {
+  return bore_fits_tightly(a) && (!(b->looseness < 5 * a->looseness) || is_only_planes(b));
+}
+
 static bore_status refuse(const bore_evidence *evidence, bool had_guess, bore_reason *reason) {
   bore_fail(reason, BORE_INCONSISTENT, "no pose%s fits: at best the scans overlap by %.0f%%",
             had_guess ? " near the guess" : "", 100 * larger_overlap(evidence));
@@ -33,14 +47,20 @@ static bore_status refuse(const bore_evidence *evidence, bool had_guess, bore_re
 
 bore_status bore_judge(const bore_fit *fit, bool had_guess,
                        const bore_pose_uncertainty *uncertainty, bore_reason *reason) {
-  // A search could put any two stretches of gentle ground together cleanly. But the right two fit
-  // far more tightly than they would after sliding by one scale, which adds the root of the grip.
-  const bool is_tight = fit->evidence.misfit < 0.4 * sqrt(fit->evidence.grip);
+  const bool is_fixed = fit->directions.free_count == 0;
+  // A search could put any two stretches of gentle ground together cleanly, but not tightly.
   const bool is_excused =
-      bore_fits_cleanly(fit) && (had_guess || is_tight || fit->directions.free_count > 0);
-  if (!bore_is_plausible(&fit->evidence) && !is_excused)
+      bore_fits_tightly(fit) || (bore_fits_cleanly(fit) && (had_guess || !is_fixed));
+  if (!bore_is_plausible(&fit->evidence) && !is_excused) {
     return refuse(&fit->evidence, had_guess, reason);
-  if (fit->directions.free_count == 0) return BORE_OK;
+  }
+  if (is_fixed && !had_guess && is_only_planes(fit)) {
+    return bore_fail(reason, BORE_INCONSISTENT,
+                     "only a few planes fit, such as the floor and two walls that any two rooms "
+                     "share, and nothing else does. Check that the scans show the same place; if "
+                     "they do, give a guess (init)");
+  }
+  if (is_fixed) return BORE_OK;
   bore_fail(reason, BORE_UNDERDETERMINED, "the shared surface does not fix ");
   bore_reason_append_free(reason, uncertainty);
   bore_reason_append(reason,

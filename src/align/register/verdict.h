@@ -16,6 +16,14 @@ bool bore_is_plausible(const bore_evidence *evidence);
 // has little grip, and so a low score, through no fault of the pose.
 bool bore_fits_cleanly(const bore_fit *fit);
 
+// Whether the scans share a shape that is more than planes, and fit it far more closely than they
+// would a little to one side. That vouches for a pose on open ground, even at a low overlap.
+bool bore_fits_tightly(const bore_fit *fit);
+
+// Whether one fit is tight where the other is loose, or is only planes. That decides between them
+// whatever their scores: on open ground, a pose that slid a long way can score as well.
+bool bore_outweighs(const bore_fit *a, const bore_fit *b);
+
 // Judges a fit on its own evidence.
 bore_status bore_judge(const bore_fit *fit, bool had_guess,
                        const bore_pose_uncertainty *uncertainty, bore_reason *reason);
