@@ -7,6 +7,7 @@
 #include "cloud/points.h"
 #include "describe/summary.h"
 #include "io/cloud/las_crs.h"
+#include "io/file.h"
 #include "json.h"
 #include "math/pose.h"
 
@@ -81,8 +82,8 @@ static bore_status write_output(cli_call *call, const char *path, const cli_esti
     bore_summary_line(call->summary, "not written", "%s, as there is no answer to put in it", path);
     return BORE_OK;
   }
-  return bore_is_cloud_path(path) ? write_moved_source(call, path, estimate)
-                                  : write_transform(call, path, estimate);
+  const bool is_cloud = bore_is_cloud_path(path) && !bore_path_ends_with(path, ".csv");
+  return is_cloud ? write_moved_source(call, path, estimate) : write_transform(call, path, estimate);
 }
 
 bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
@@ -94,7 +95,9 @@ bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
     const bore_status written =
         outputs->output ? write_output(call, outputs->output, estimate) : BORE_OK;
     if (written != BORE_OK) return written;
-    cli_advise(call, outputs, estimate->status, "save it with -o pose.txt or -o moved.pcd");
+    const bool is_las = bore_path_ends_with(call->operands[0], ".las");  // Only LAS keeps a CRS.
+    const bore_phrase saving = bore_phrase_from("save it with -o pose.txt or -o moved.%s", is_las ? "las" : "pcd");
+    cli_advise(call, outputs, estimate->status, saving.text);
   }
   call->reason = *estimate->reason;
   return estimate->status;

@@ -14,7 +14,7 @@ typedef struct {
 // The rows of a table of options that fill in `outputs`.
 // clang-format off
 #define CLI_OUTPUT_OPTIONS(outputs)                                                              \
-  {"output", "write the transform or, to a cloud's name such as moved.pcd, the moved source",    \
+  {"output", "write the transform (.txt, .csv, .json), or the moved source (.pcd, .las, ...)",   \
    "FILE", 'o', .output = &(outputs).output},                                                    \
   {"report", "write a page with plots", "FILE.html", .output = &(outputs).report},               \
   {"truth", "show the error against this target_from_source", "FILE", .input = &(outputs).truth}

@@ -53,6 +53,14 @@ bore_status bore_target_create(const bore_cloud *cloud, const bore_register_opti
                                bore_target **target, bore_reason *reason);
 void bore_target_destroy(bore_target *target);
 
+/// Copies a target into `bytes`, unless that is NULL, and returns their number. They serve to hand
+/// it to another process of the same version of boresight, and are no format to keep.
+size_t bore_target_save(const bore_target *target, void *bytes);
+
+/// Makes a target, on the CPU, from such bytes.
+bore_status bore_target_load(const void *bytes, size_t size, bore_target **target,
+                             bore_reason *reason);
+
 /// bore_register() at the target's voxel size. With a workspace it allocates nothing.
 bore_status bore_register_to(const bore_cloud *source, const bore_target *target,
                              const bore_register_options *options, bore_register_result *result);

@@ -137,6 +137,8 @@ cdef extern from "<boresight/register.h>" nogil:
     bore_status bore_target_create(const bore_cloud *, const bore_register_options *,
                                    bore_target **, bore_reason *)
     void bore_target_destroy(bore_target *)
+    size_t bore_target_save(const bore_target *, void *)
+    bore_status bore_target_load(const void *, size_t, bore_target **, bore_reason *)
     bore_status bore_register_to(const bore_cloud *, const bore_target *,
                                  const bore_register_options *, bore_register_result *)
     bore_status bore_target_distances(const bore_target *, bore_points, bore_pose,

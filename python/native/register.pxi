@@ -28,13 +28,17 @@ cdef class Target:
 
     It keeps no reference to the cloud, and several threads may use it at once. voxel_m is the
     finest detail used; by default it is chosen from the cloud. With device="cuda" it stays on the
-    GPU.
+    GPU. It pickles, for other processes, and then arrives on the CPU.
     """
     cdef bore_target *prepared
 
     def __cinit__(self, cloud, *, voxel_m=None, device="cpu", threads=None):
         cdef bore_cloud scan
         cdef bore_reason reason
+        if isinstance(cloud, bytes):  # From __reduce__.
+            _check(bore_target_load(<const char *>cloud, len(cloud), &self.prepared, &reason),
+                   &reason)
+            return
         _held = _view_scan(cloud, "cloud", &scan)
         cdef bore_register_options options = bore_register_defaults()
         options.voxel_m = _length_or_zero(voxel_m, "voxel_m")
@@ -49,7 +53,9 @@ cdef class Target:
         bore_target_destroy(self.prepared)
 
     def __reduce__(self):
-        raise TypeError("a Target cannot be pickled; send its cloud, and prepare that there")
+        saved = bytearray(bore_target_save(self.prepared, NULL))
+        bore_target_save(self.prepared, <char *>saved)
+        return Target, (bytes(saved),)
 
     def distances(self, source, target_from_source, max_distance_m, *, threads=None):
         """For each source point, once moved, its distance from the target's surface.

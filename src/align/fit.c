@@ -3,9 +3,9 @@
 #include "align/device.h"
 #include "base/pool.h"
 #include "base/sizes.h"
-#include "math/mat3.h"
+#include "math/best_trace.h"
 
-enum { MAX_CHUNKS = 64, LEAST_CHUNK = 16384, MAX_NEWTON_STEPS = 24 };
+enum { MAX_CHUNKS = 64, LEAST_CHUNK = 16384 };
 
 // Adds the moments of other pairs (Chan, Golub and LeVeque, 1979).
 static void merge(bore_moments *sum, const bore_moments *part) {
@@ -63,29 +63,6 @@ void bore_moments_of(bore_work *work, const bore_pairs *pairs, bore_moments *mom
   for (size_t i = 0; i * grain < count; i++) merge(moments, &parts[i]);
 }
 
-// The largest trace of R' cross, which is the largest eigenvalue of Horn's 4x4 matrix. Newton's
-// steps on its characteristic polynomial descend from an upper bound (Theobald, 2005). NaN where
-// the next eigenvalue is so near that the eigenvector would lose precision.
-static double best_trace(const bore_moments *moments) {
-  const bore_mat3 cofactors = bore_mat3_cofactors(moments->cross);
-  const double square = bore_mat3_dot(moments->cross, moments->cross);
-  const double linear = 8 * bore_dot(bore_mat3_row(moments->cross, 0), bore_mat3_row(cofactors, 0));
-  const double constant = 4 * bore_mat3_dot(cofactors, cofactors);
-  const double if_exact = moments->source_square * moments->target_square;
-  double root = sqrt(if_exact < 3 * square ? if_exact : 3 * square);
-  for (int i = 0; i < MAX_NEWTON_STEPS; i++) {
-    const double excess = root * root - square;
-    const double slope = 4 * root * excess - linear;  // The product of the gaps to the other roots.
-    const double cube = root * root * root;
-    if (!(slope > 0.01 * cube)) break;
-    const double step = (excess * excess - (linear * root + constant)) / slope;
-    const bool next_is_rounding = step * step * cube < 1e-16 * root * root * slope;
-    root -= step;
-    if (next_is_rounding) return root;
-  }
-  return NAN;
-}
-
 // Each row of the adjugate of Horn's matrix less its eigenvalue is parallel to the eigenvector. The
 // row with the largest diagonal is the most precise.
 static bore_quat best_quat(const bore_mat3 *cross, double eigenvalue) {
@@ -120,9 +97,11 @@ static bore_quat best_quat(const bore_mat3 *cross, double eigenvalue) {
 }
 
 bore_similarity bore_fit_moments(const bore_moments *moments, bool with_scale) {
-  const double trace = best_trace(moments);
-  const bool has_quat = trace > 1e-45 && trace < 1e45;  // Its square is of the sixth power.
-  const bore_mat3 rotation = has_quat ? bore_rotation_from_quat(best_quat(&moments->cross, trace))
+  const double if_exact = moments->source_square * moments->target_square;
+  const bore_best_trace trace = bore_best_trace_of(&moments->cross, if_exact);
+  // The square of the quaternion is of the trace's sixth power.
+  const bool has_quat = trace.is_distinct && trace.value > 1e-45 && trace.value < 1e45;
+  const bore_mat3 rotation = has_quat ? bore_rotation_from_quat(best_quat(&moments->cross, trace.value))
                                       : bore_rotation_repair(moments->cross);
   const double scale = with_scale && moments->source_square > 0
                            ? bore_mat3_dot(rotation, moments->cross) / moments->source_square

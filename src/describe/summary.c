@@ -71,11 +71,10 @@ static void write_matrix(FILE *text, bore_pose pose, double reach_m) {
   }
 }
 
-static void write_motion(FILE *text, bore_pose pose) {
+static void write_rotation(FILE *text, bore_pose pose) {
   const bore_vec3 rotation = bore_rotation_to_vector(pose.rotation);
   const double angle_rad = bore_norm(rotation);
   const bore_vec3 axis = angle_rad > 0 ? bore_unit(rotation) : (bore_vec3){0, 0, 1};
-  bore_summary_line(text, "translation", "%s m", bore_phrase_vector(pose.translation).text);
   bore_summary_line(text, "rotation", "%.3f deg about %s", angle_rad * 180 / M_PI,
                     bore_phrase_vector(axis).text);
 }
@@ -87,7 +86,20 @@ void bore_summary_offset(FILE *text, const char *label, double offset_s) {
 
 void bore_summary_transform(FILE *text, bore_pose pose, double reach_m) {
   write_matrix(text, pose, reach_m);
-  write_motion(text, pose);
+  bore_summary_line(text, "translation", "%s m", bore_phrase_vector(pose.translation).text);
+  write_rotation(text, pose);
+}
+
+// Far from the origin, the matrix's translation mostly makes up for the turn, and tells nobody how
+// far the data moves.
+static void write_motion_of_data(FILE *text, bore_pose pose, bore_vec3 before, bore_vec3 after) {
+  write_matrix(text, pose, bore_norm(before));
+  bore_summary_line(text, "shift", "%s m at the data, around %s",
+                    bore_phrase_vector(bore_subtract(after, before)).text,
+                    bore_phrase_vector(after).text);
+  write_rotation(text, pose);
+  bore_summary_line(text, "", "the matrix turns about the origin, %.0f km away, so keep all its digits",
+                    1e-3 * bore_norm(before));
 }
 
 void bore_summary_uncertainty(FILE *text, const bore_pose_uncertainty *uncertainty,
@@ -114,8 +126,12 @@ void bore_summary_pose(FILE *text, bore_pose target_from_source,
   if (status == BORE_INCONSISTENT) fputs("The best attempt, for diagnosis only:\n", text);
   fprintf(text, "target_from_source takes points of %s into the frame of %s\n", names.source,
           names.target);
-  const double reach_m =
-      bore_norm(target_from_source.translation) + bore_norm(uncertainty->centre_m);
-  bore_summary_transform(text, target_from_source, reach_m);
+  const bore_vec3 after = uncertainty->centre_m;
+  const bore_vec3 before = bore_pose_apply(bore_pose_inverse(target_from_source), after);
+  if (bore_norm(before) > 1e3) {
+    write_motion_of_data(text, target_from_source, before, after);
+  } else {
+    bore_summary_transform(text, target_from_source, bore_norm(after));
+  }
   if (status != BORE_INCONSISTENT) bore_summary_uncertainty(text, uncertainty, "the data");
 }

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "support/scans.h"
 
 enum { RAYS = 5000 };
@@ -136,7 +138,7 @@ static void free_directions_are_named_and_keep_the_guess(void **state) {
   };
   for (const open_scene *open = scenes; open < scenes + BORE_COUNT_OF(scenes); open++) {
     // With fewer rays, a corridor's floor is only lone rings, and its height is free too.
-    bore_scan_pair pair = make_scans(open->scene, BORE_SCANNER_LIDAR, 20000, 7);
+    bore_scan_pair pair = make_scans(open->scene, BORE_SCANNER_LIDAR, 30000, 7);
     const bore_pose target_from_world = bore_pose_inverse(pair.world_from_target);
     const bore_pose slide = {bore_rotation_from_vector(open->turn_rad), open->shift_m};
     bore_pose world_from_source = bore_pose_compose(
@@ -188,6 +190,21 @@ static void unrelated_scenes_are_refused(void **state) {
     bore_scan_pair_free(&pair);
     bore_scan_pair_free(&other);
   }
+}
+
+static void views_of_different_rooms_are_refused(void **state) {
+  size_t passed = 0, named = 0;
+  for (size_t trial = 0; trial < trials(20); trial++) {
+    bore_scan_pair pair = make_scans(BORE_SCENE_ROOM, BORE_SCANNER_DEPTH_CAMERA, RAYS, trial);
+    bore_scan_pair other = make_scans(BORE_SCENE_ROOM, BORE_SCANNER_DEPTH_CAMERA, RAYS, 100 + trial);
+    bore_register_result result;
+    passed += bore_register(&pair.source, &other.target, NULL, &result) == BORE_OK;
+    named += strstr(result.reason.text, "only a few planes") != NULL;
+    bore_scan_pair_free(&pair);
+    bore_scan_pair_free(&other);
+  }
+  assert_int_equal(passed, 0);
+  assert_true(named >= trials(20) / 10);
 }
 
 static void aligned_scans_stay_aligned(void **state) {
@@ -278,6 +295,7 @@ int main(void) {
       cmocka_unit_test(free_directions_are_named_and_keep_the_guess),
       cmocka_unit_test(scans_that_do_not_overlap_are_refused),
       cmocka_unit_test(unrelated_scenes_are_refused),
+      cmocka_unit_test(views_of_different_rooms_are_refused),
       cmocka_unit_test(aligned_scans_stay_aligned),
       cmocka_unit_test(a_symmetric_box_needs_a_guess),
       cmocka_unit_test(dust_is_refused),

@@ -1,5 +1,6 @@
 // Threads, memory and cancelling.
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "support/allocations.h"
 #include "support/scans.h"
@@ -39,12 +40,19 @@ static void *serve(void *context) {
   return NULL;
 }
 
-static void threads_share_a_target_whose_cloud_is_gone(void **state) {
+static void threads_share_a_target_and_its_copy_serves_alike(void **state) {
   enum { THREADS = 3 };
   bore_scan_pair map = make_room(8000, 2);
   bore_target *target;
   assert_int_equal(bore_target_create(&map.target, NULL, &target, NULL), BORE_OK);
   bore_scan_pair_free(&map);
+  const size_t size = bore_target_save(target, NULL);
+  void *saved = malloc(size);
+  assert_int_equal(bore_target_save(target, saved), size);
+  bore_target *copy;
+  assert_int_equal(bore_target_load(saved, size - 1, &copy, NULL), BORE_BAD_INPUT);
+  assert_int_equal(bore_target_load(saved, size, &copy, NULL), BORE_OK);
+  free(saved);
 
   bore_pool *pool = bore_pool_create(2);
   request requests[THREADS];
@@ -62,12 +70,14 @@ static void threads_share_a_target_whose_cloud_is_gone(void **state) {
     assert_int_equal(asked->status, BORE_OK);
     assert_pose_near(together.target_from_source, asked->pair.target_from_source, 0.02,
                      0.3 * DEGREE);
+    asked->target = copy;
     serve(asked);
     assert_same_bits(&together, &asked->result);
     bore_scan_pair_free(&asked->pair);
   }
   bore_pool_destroy(pool);
   bore_target_destroy(target);
+  bore_target_destroy(copy);
 }
 
 static void a_grown_workspace_allocates_nothing(void **state) {
@@ -166,7 +176,7 @@ static void any_poll_may_cancel(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(threads_and_a_used_workspace_change_no_bit),
-      cmocka_unit_test(threads_share_a_target_whose_cloud_is_gone),
+      cmocka_unit_test(threads_share_a_target_and_its_copy_serves_alike),
       cmocka_unit_test(a_grown_workspace_allocates_nothing),
       cmocka_unit_test(any_allocation_may_fail),
       cmocka_unit_test(any_poll_may_cancel),

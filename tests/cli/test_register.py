@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -49,6 +50,23 @@ def test_summary_names_frames_units_and_next_step(boresight, simulate):
     assert "--report" in labelled["next"]
 
 
+def test_summary_says_how_far_georeferenced_data_moves(boresight, simulate):
+    source, target, truth = simulate("register")
+    utm, turn = np.array([512345.0, 5412345.0, 400.0]), np.eye(4)
+    turn[:3, :3] = Rotation.from_euler("z", 0.02, degrees=True).as_matrix()
+    for cloud, name, pose, shift in [
+        (source, "a.las", turn @ np.loadtxt(truth), [-0.3, 0.2, -0.1]),
+        (target, "b.las", np.eye(4), 0),
+    ]:
+        pose[:3, 3] += utm + shift
+        np.savetxt(boresight.folder / "move.txt", pose)
+        boresight.json("convert", cloud, name, "--transform", "move.txt")
+    summary = boresight.run("register", "a.las", "b.las").stdout
+    shift = re.search(r"^shift +\((.*?)\) m at the data, around \(51234", summary, re.MULTILINE)
+    np.testing.assert_allclose(np.array(shift[1].split(","), float), [0.3, -0.2, 0.1], atol=0.003)
+    assert "-o moved.las" in summary
+
+
 @pytest.mark.parametrize("method", ["gicp", "plane", "point"])
 def test_options_reach_the_library(boresight, simulate, method):
     source, target, truth = simulate("register")
@@ -64,7 +82,7 @@ def test_threads_do_not_change_the_bits(boresight, simulate):
     assert one | {"compute_s": 0} == three | {"compute_s": 0}
 
 
-@pytest.mark.parametrize("name", ["pose.txt", "pose.json"])
+@pytest.mark.parametrize("name", ["pose.txt", "pose.csv", "pose.json"])
 def test_written_transform_serves_as_a_guess(boresight, simulate, name):
     source, target, _ = simulate("register")
     first = boresight.json("register", source, target, "-o", name)
@@ -80,8 +98,9 @@ def test_moved_source_is_aligned_and_keeps_its_fields(boresight, simulate):
     np.savetxt(boresight.folder / "a.csv", rows, "%.6f", ",", header="x,y,z,intensity", comments="")
 
     pose = np.array(
-        boresight.json("register", "a.csv", target, "-o", "moved.csv")["target_from_source"]
+        boresight.json("register", "a.csv", target, "-o", "moved.ply")["target_from_source"]
     )
+    boresight.json("convert", "moved.ply", "moved.csv")
     moved = np.loadtxt(boresight.folder / "moved.csv", delimiter=",", skiprows=1)
     np.testing.assert_allclose(moved[:, :3], points @ pose[:3, :3].T + pose[:3, 3], atol=1e-5)
     np.testing.assert_array_equal(moved[:, 3], rows[:, 3])

@@ -80,8 +80,17 @@ def test_prepared_target_serves_many_sources(scans):
     for name, value in (("voxel_m", 0.2), ("report", "unwritten.html")):
         with pytest.raises(ValueError, match=name):
             boresight.register(scans.source, target, **{name: value})
-    with pytest.raises(TypeError, match="send its cloud"):
-        pickle.dumps(target)
+
+
+def test_a_target_pickles(scans):
+    target = boresight.Target(scans.target)
+    copy = pickle.loads(pickle.dumps(target))
+    ours, theirs = (boresight.register(scans.source, one) for one in (target, copy))
+    assert_equal(ours.covariance, theirs.covariance)
+    [saved] = target.__reduce__()[1]
+    for spoilt in (saved[:-1], saved[:10], b"9" + saved[1:]):
+        with pytest.raises(ValueError, match="prepare it again"):
+            boresight.Target(spoilt)
 
 
 def test_refusal_carries_the_partial_result():
