@@ -83,7 +83,8 @@ static bore_status write_output(cli_call *call, const char *path, const cli_esti
     return BORE_OK;
   }
   const bool is_cloud = bore_is_cloud_path(path) && !bore_path_ends_with(path, ".csv");
-  return is_cloud ? write_moved_source(call, path, estimate) : write_transform(call, path, estimate);
+  return is_cloud ? write_moved_source(call, path, estimate)
+                  : write_transform(call, path, estimate);
 }
 
 bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
@@ -96,7 +97,8 @@ bore_status cli_outputs_finish(cli_call *call, const cli_outputs *outputs,
         outputs->output ? write_output(call, outputs->output, estimate) : BORE_OK;
     if (written != BORE_OK) return written;
     const bool is_las = bore_path_ends_with(call->operands[0], ".las");  // Only LAS keeps a CRS.
-    const bore_phrase saving = bore_phrase_from("save it with -o pose.txt or -o moved.%s", is_las ? "las" : "pcd");
+    const bore_phrase saving =
+        bore_phrase_from("save it with -o pose.txt or -o moved.%s", is_las ? "las" : "pcd");
     cli_advise(call, outputs, estimate->status, saving.text);
   }
   call->reason = *estimate->reason;

@@ -101,8 +101,9 @@ bore_similarity bore_fit_moments(const bore_moments *moments, bool with_scale) {
   const bore_best_trace trace = bore_best_trace_of(&moments->cross, if_exact);
   // The square of the quaternion is of the trace's sixth power.
   const bool has_quat = trace.is_distinct && trace.value > 1e-45 && trace.value < 1e45;
-  const bore_mat3 rotation = has_quat ? bore_rotation_from_quat(best_quat(&moments->cross, trace.value))
-                                      : bore_rotation_repair(moments->cross);
+  const bore_mat3 rotation = has_quat
+                                 ? bore_rotation_from_quat(best_quat(&moments->cross, trace.value))
+                                 : bore_rotation_repair(moments->cross);
   const double scale = with_scale && moments->source_square > 0
                            ? bore_mat3_dot(rotation, moments->cross) / moments->source_square
                            : 1;

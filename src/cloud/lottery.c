@@ -36,7 +36,8 @@ static uint64_t hash_of(bore_vec3 point) {
 
 static bool beats(const bore_points *points, uint64_t claim, uint64_t held) {
   if (held == UNCLAIMED || claim >> 32 != held >> 32) return claim < held;
-  return bore_is_before(bore_point_at(points, (uint32_t)claim), bore_point_at(points, (uint32_t)held));
+  return bore_is_before(bore_point_at(points, (uint32_t)claim),
+                        bore_point_at(points, (uint32_t)held));
 }
 
 static void compete(void *context, bore_chunk rows) {

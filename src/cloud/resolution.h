@@ -11,7 +11,7 @@
 typedef struct {
   double voxel_m;  // 0 if the cloud has no extent.
   double filled;
-  double returns;  // How many points of the cloud are returns.
+  double returns;      // How many points of the cloud are returns.
   bore_vec3 centre_m;  // Of their bulk.
 } bore_resolution;
 

@@ -1,8 +1,8 @@
 // Thinning that keeps the cloud's own points, so that their other fields keep their meaning.
 #include "base/status.h"
 #include "cloud/grid.h"
-#include "cloud/points.h"
 #include "cloud/lottery.h"
+#include "cloud/points.h"
 
 typedef struct {
   uint32_t index;
@@ -36,7 +36,7 @@ static void pick_nearest(const bore_points *points, const bore_grid *grid,
     if (!bore_is_return(point) || !bore_grid_locate(grid, point, &own)) continue;
     const size_t number = *bore_cell_table_slot(table, own.key) - 1;
     const float distance_m = (float)bore_distance(bore_cell_centroid(grid, &own),
-                                                       bore_cell_centroid(grid, table->cells + number));
+                                                  bore_cell_centroid(grid, table->cells + number));
     // Two points alone in a voxel tie.
     if (distance_m < best[number].distance_m ||
         (distance_m == best[number].distance_m &&

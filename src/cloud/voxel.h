@@ -10,7 +10,7 @@
 
 typedef struct {
   bore_entries centroids;  // The number of each is that of its points.
-  size_t dropped;  // Points that are no returns, or that the grid does not reach.
+  size_t dropped;          // Points that are no returns, or that the grid does not reach.
 } bore_voxels;
 
 bool bore_voxelize(bore_work *work, const bore_points *points, bore_grid grid, bore_voxels *voxels);

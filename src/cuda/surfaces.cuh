@@ -40,7 +40,8 @@ static size_t bore_children_at(const bore_tree *tree, int level) {
 }
 
 // Fills the GPU's tree from entries, in the order of `places` unless that is NULL.
-static void bore_device_fill(bore_queue gpu, const bore_entry *entries, const uint32_t *places, bore_tree tree) {
+static void bore_device_fill(bore_queue gpu, const bore_entry *entries, const uint32_t *places,
+                             bore_tree tree) {
   gpu.for_each(
       bore_tree_slots(&tree), BORE_THREAD(size_t i) {
         const size_t slot = bore_min_size(i, tree.count - 1);

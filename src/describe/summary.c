@@ -98,7 +98,8 @@ static void write_motion_of_data(FILE *text, bore_pose pose, bore_vec3 before, b
                     bore_phrase_vector(bore_subtract(after, before)).text,
                     bore_phrase_vector(after).text);
   write_rotation(text, pose);
-  bore_summary_line(text, "", "the matrix turns about the origin, %.0f km away, so keep all its digits",
+  bore_summary_line(text, "",
+                    "the matrix turns about the origin, %.0f km away, so keep all its digits",
                     1e-3 * bore_norm(before));
 }
 

@@ -84,7 +84,8 @@ static void fly_strip(bore_random *random, double middle_m, const bore_cloud *cl
   for (size_t i = 0; i < cloud->points.count; i++) {
     const double x = bore_random_between(random, 0, 240);
     const double y = middle_m + bore_random_between(random, -70, 70);
-    const double column = round(x / 40), row = round(y / 40), heading = 5 * column * column + row * row * row;
+    const double column = round(x / 40), row = round(y / 40),
+                 heading = 5 * column * column + row * row * row;
     const double along = cos(heading) * (x - 40 * column) + sin(heading) * (y - 40 * row);
     const double across = cos(heading) * (y - 40 * row) - sin(heading) * (x - 40 * column);
     const double ground = sin(x / 37 + y / 53) + 0.5 * sin(x / 29 - y / 17);

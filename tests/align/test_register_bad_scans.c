@@ -196,7 +196,8 @@ static void views_of_different_rooms_are_refused(void **state) {
   size_t passed = 0, named = 0;
   for (size_t trial = 0; trial < trials(20); trial++) {
     bore_scan_pair pair = make_scans(BORE_SCENE_ROOM, BORE_SCANNER_DEPTH_CAMERA, RAYS, trial);
-    bore_scan_pair other = make_scans(BORE_SCENE_ROOM, BORE_SCANNER_DEPTH_CAMERA, RAYS, 100 + trial);
+    bore_scan_pair other =
+        make_scans(BORE_SCENE_ROOM, BORE_SCANNER_DEPTH_CAMERA, RAYS, 100 + trial);
     bore_register_result result;
     passed += bore_register(&pair.source, &other.target, NULL, &result) == BORE_OK;
     named += strstr(result.reason.text, "only a few planes") != NULL;

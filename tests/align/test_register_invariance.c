@@ -19,7 +19,8 @@ static void round_to(double step_m, const bore_cloud *cloud) {
   }
 }
 
-static void assert_same_after_shuffling(bore_scan_pair *pair, const bore_register_options *options) {
+static void assert_same_after_shuffling(bore_scan_pair *pair,
+                                        const bore_register_options *options) {
   bore_random random = {1};
   const bore_register_result before = register_expecting(pair, options, BORE_OK);
   shuffle(&random, &pair->source);
@@ -83,10 +84,13 @@ static void another_frame_gives_the_same_answer(void **state) {
     pair.source.viewpoint_m = far_from_source.translation;
     pair.target.viewpoint_m = far_from_target.translation;
     const bore_register_result after = register_expecting(&pair, NULL, BORE_OK);
-    const bore_pose back = bore_pose_compose(
-        bore_pose_inverse(far_from_target), bore_pose_compose(after.target_from_source, far_from_source));
-    assert_true(region_holds_truth(before.target_from_source, &before.uncertainty.covariance, back));
-    assert_between(after.uncertainty.position_sigma_m / before.uncertainty.position_sigma_m, 0.6, 1.6);
+    const bore_pose back =
+        bore_pose_compose(bore_pose_inverse(far_from_target),
+                          bore_pose_compose(after.target_from_source, far_from_source));
+    assert_true(
+        region_holds_truth(before.target_from_source, &before.uncertainty.covariance, back));
+    assert_between(after.uncertainty.position_sigma_m / before.uncertainty.position_sigma_m, 0.6,
+                   1.6);
     bore_scan_pair_free(&pair);
   }
 }

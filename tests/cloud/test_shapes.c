@@ -30,7 +30,8 @@ static void a_chosen_voxel_gives_about_the_wanted_count_in_any_unit(void **state
     begin(&work, BORE_SIMD_WIDEST);
     assert_true(bore_resolution_of(&work, points, 1000, &resolution));
     assert_near(resolution.returns / (double)points->count, 0.75, 0.03);
-    const bore_grid grid = bore_grid_near(resolution.centre_m, bore_voxel_for_count(resolution, 1000));
+    const bore_grid grid =
+        bore_grid_near(resolution.centre_m, bore_voxel_for_count(resolution, 1000));
     assert_true(bore_voxelize(&work, points, grid, &voxels));
     assert_in_range(voxels.centroids.count, 700, 1600);
     bore_work_end(&work, BORE_OK, NULL);

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "cloud/points.h"
 #include "cloud/lottery.h"
+#include "cloud/points.h"
 #include "cloud/voxel.h"
 #include "support/specimens.h"
 

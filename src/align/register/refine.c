@@ -104,10 +104,13 @@ static void add_covariance(const bore_work *work, const bore_job *job, bore_pair
   }
 }
 
-static bool weigh(bore_work *work, const bore_job *job, const bore_pairing *pairing, bore_fit *fit) {
+static bool weigh(bore_work *work, const bore_job *job, const bore_pairing *pairing,
+                  bore_fit *fit) {
   bore_witness of_source, of_target;
-  if (!bore_witness_init(work, job->source, bore_scan_surface(job->source), WEIGHED_PROBES, &of_source) ||
-      !bore_witness_init(work, job->target, bore_scan_surface(job->target), WEIGHED_PROBES, &of_target) ||
+  if (!bore_witness_init(work, job->source, bore_scan_surface(job->source), WEIGHED_PROBES,
+                         &of_source) ||
+      !bore_witness_init(work, job->target, bore_scan_surface(job->target), WEIGHED_PROBES,
+                         &of_target) ||
       !bore_weigh(work, &of_source, &of_target, fit->target_from_source, job->scale_m,
                   &fit->evidence)) {
     return false;

@@ -166,7 +166,8 @@ static bool add_viewpoint(bore_work *work, bore_arena *home, const bore_cloud *c
 bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud,
                        bore_vec3 centre_m, bore_thinning thinning, bore_scan *scan) {
   bore_voxels voxels;
-  if (!voxelize(work, &cloud->points, bore_grid_near(centre_m, thinning.voxel_m), &voxels)) return false;
+  if (!voxelize(work, &cloud->points, bore_grid_near(centre_m, thinning.voxel_m), &voxels))
+    return false;
   *scan = (bore_scan){
       .thinning = thinning,
       .returns = cloud->points.count - voxels.dropped,

@@ -50,10 +50,10 @@ static inline bore_vec3 bore_scan_origin(const bore_scan *scan) {
   return bore_scan_surface(scan)->tree.origin_m;
 }
 
-// Thins and indexes a cloud, whose bulk lies around `centre_m`. The scan's memory comes from `home`,
-// and scratch from the work.
+// Thins and indexes a cloud, whose bulk lies around `centre_m`. The scan's memory comes from
+// `home`, and scratch from the work.
 bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud,
-bore_vec3 centre_m, bore_thinning thinning, bore_scan *scan);
+                       bore_vec3 centre_m, bore_thinning thinning, bore_scan *scan);
 
 // The scan at a coarser voxel size, with normals that are fitted over `radius_m`.
 bool bore_scan_coarsen(bore_work *work, const bore_scan *scan, double voxel_m, double radius_m,

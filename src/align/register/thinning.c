@@ -41,7 +41,9 @@ static bore_status choose_voxel(bore_resolution resolution, const char *name, do
 
 static bool prepare_all(bore_work *work, const batch *all, bore_thinning thinning) {
   for (size_t i = 0; i < all->count; i++) {
-    if (!bore_scan_prepare(work, all->home, all->clouds[i], all->centres_m[i], thinning, all->scans + i)) return false;
+    if (!bore_scan_prepare(work, all->home, all->clouds[i], all->centres_m[i], thinning,
+                           all->scans + i))
+      return false;
   }
   return true;
 }

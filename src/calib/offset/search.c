@@ -1,8 +1,8 @@
 #include "calib/offset/search.h"
 
 #include "base/sizes.h"
+#include "math/best_trace.h"
 #include "math/fourier.h"
-#include "math/mat3.h"
 
 enum { LEAST_OVERLAP = 12 };
 
@@ -65,24 +65,6 @@ static bool sum_by_lag(const bore_rates *a, const bore_rates *b, size_t level,
   return true;
 }
 
-// The largest trace of R' C over rotations R, to about three digits at worst. It is the largest
-// root of a quartic (Theobald 2005), which Newton's method approaches from above.
-static double best_trace(bore_mat3 cross) {
-  const bore_mat3 cofactors = bore_mat3_cofactors(cross);
-  const double squares = bore_mat3_dot(cross, cross);
-  const double minors = bore_mat3_dot(cofactors, cofactors);
-  const double determinant = bore_mat3_determinant(cross);
-  double root = sqrt(squares + 2 * sqrt(3 * minors));
-  for (int step = 0; step < 4; step++) {
-    const double excess = root * root - squares;
-    const double value = excess * excess - 8 * determinant * root - 4 * minors;
-    const double slope = 4 * root * excess - 8 * determinant;
-    if (!(value > 0 && slope > 0)) break;
-    root -= value / slope;
-  }
-  return root;
-}
-
 // Each stream is taken about its own mean, which removes a gyro's bias and a steady spin.
 static double correlation_at(const lag_sums *sums, size_t lag) {
   const double count = sums->of[PRESENT][PRESENT][lag];
@@ -99,7 +81,7 @@ static double correlation_at(const lag_sums *sums, size_t lag) {
     }
   }
   if (variation_a <= sums->least_variation[0] || variation_b <= sums->least_variation[1]) return 0;
-  return fmin(1, best_trace(cross) / sqrt(variation_a * variation_b));
+  return fmin(1, bore_best_trace_of(&cross, INFINITY).value / sqrt(variation_a * variation_b));
 }
 
 bool bore_correlate_rates(const bore_rates *a, const bore_rates *b, size_t level, bore_arena *arena,
