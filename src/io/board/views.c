@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/nanoseconds.h"
 #include "base/status.h"
@@ -216,12 +217,38 @@ static bore_status read_views(const bore_input *input, bore_view_list *list) {
   return status == BORE_OK ? group_rows(&rows, list) : status;
 }
 
+static void *copy_of(const void *values, size_t count, size_t size, bore_arena *arena) {
+  void *copy = bore_arena_take(arena, count, size);
+  return copy ? memcpy(copy, values, count * size) : NULL;
+}
+
+// The table takes ten times as much memory as its views, so they move out of its storage.
+static bore_status move_views(bore_view_list *list, bore_arena *arena) {
+  bore_view *views = copy_of(list->views, list->count, sizeof *views, arena);
+  bore_view_camera *cameras = copy_of(list->cameras, list->camera_count, sizeof *cameras, arena);
+  if (!views || !cameras) return BORE_NO_MEMORY;
+  for (bore_view *view = views; view < views + list->count; view++) {
+    view->ids = copy_of(view->ids, view->count, sizeof *view->ids, arena);
+    view->pixels = copy_of(view->pixels, view->count, sizeof *view->pixels, arena);
+    view->name = bore_span_copy(bore_span_of(view->name), arena);
+  }
+  for (size_t i = 0; i < list->camera_count; i++)
+    cameras[i].name = bore_span_copy(bore_span_of(cameras[i].name), arena);
+  list->views = views;
+  list->cameras = cameras;
+  return arena->exhausted ? BORE_NO_MEMORY : BORE_OK;
+}
+
 bore_status bore_read_views(const char *path, bore_view_list *views, bore_reason *reason) {
   *views = (bore_view_list){0};
-  bore_input input;
-  bore_status status = bore_input_load(&input, path, reason);
-  if (status == BORE_OK) status = read_views(&input, views);
-  return bore_input_finish(&input, status, &views->storage);
+  bore_input table, kept = {.path = path, .reason = reason};
+  bore_status status = bore_input_load(&table, path, reason);
+  if (status == BORE_OK) status = read_views(&table, views);
+  if (status == BORE_OK) status = bore_input_start(&kept, path, reason);
+  if (status == BORE_OK) status = move_views(views, kept.arena);
+  if (status == BORE_OK) kept.storage->warning = table.storage->warning;
+  bore_storage_destroy(table.storage);
+  return bore_input_finish(&kept, status, &views->storage);
 }
 
 typedef struct {
