@@ -114,6 +114,16 @@ static void scans_with_the_wrong_images_are_refused(void **state) {
   }
 }
 
+static void a_slight_misprint_does_not_move_the_mount(void **state) {
+  bore_board described = BOARD;
+  described.square_m /= 1.01;
+  const session taken = record(8, 0.5, 900, &described, 3);
+  bore_lidar_result result;
+  assert_int_equal(bore_calibrate_lidar_board(taken.scenes, 8, &described, NULL, NULL, &result),
+                   BORE_OK);
+  assert_pose_near(result.camera_from_lidar, taken.camera_from_lidar, 0.01, 0.2 * DEGREE);
+}
+
 static void a_wrong_square_size_is_named(void **state) {
   bore_board described = BOARD;
   described.square_m /= 1.05;
@@ -177,6 +187,7 @@ int main(void) {
       cmocka_unit_test(parallel_boards_leave_three_directions_free),
       cmocka_unit_test(a_board_that_moved_is_left_out),
       cmocka_unit_test(scans_with_the_wrong_images_are_refused),
+      cmocka_unit_test(a_slight_misprint_does_not_move_the_mount),
       cmocka_unit_test(a_wrong_square_size_is_named),
       cmocka_unit_test(an_empty_scan_has_no_board),
       cmocka_unit_test(the_gradient_is_that_of_the_cost),

@@ -54,6 +54,30 @@ static void a_street_corrects_the_guess(void **state) {
   }
 }
 
+static void the_order_and_the_frame_of_the_points_do_not_matter(void **state) {
+  const bore_camera camera = camera_at(1);
+  const bore_lidar_scene scene = street(&camera, 0, 0);
+  const bore_pose guess = guess_for(0, DEGREE);
+  bore_lidar_result before, after;
+  assert_int_equal(bore_calibrate_lidar(&scene, 1, &camera, guess, NULL, &before), BORE_OK);
+
+  // The last point comes first, and the LiDAR is turned half round.
+  for (size_t i = 0, j = scene.points.count - 1; i <= j; i++, j--) {
+    const float first[] = {-xyz[3 * i], -xyz[3 * i + 1], xyz[3 * i + 2], intensity[i]};
+    const float last[] = {-xyz[3 * j], -xyz[3 * j + 1], xyz[3 * j + 2], intensity[j]};
+    memcpy(xyz + 3 * i, last, sizeof(float[3]));
+    memcpy(xyz + 3 * j, first, sizeof(float[3]));
+    intensity[i] = last[3];
+    intensity[j] = first[3];
+  }
+  const bore_pose half_round = {.rotation = bore_rotation_from_vector((bore_vec3){.z = M_PI})};
+  assert_int_equal(
+      bore_calibrate_lidar(&scene, 1, &camera, bore_pose_compose(guess, half_round), NULL, &after),
+      BORE_OK);
+  assert_pose_near(bore_pose_compose(after.camera_from_lidar, half_round), before.camera_from_lidar,
+                   0.01, 0.03 * DEGREE);
+}
+
 static void what_cannot_match_is_refused(void **state) {
   const bore_camera camera = camera_at(1);
   static uint8_t other[WIDTH * HEIGHT];
@@ -125,6 +149,7 @@ static void picked_pairs_find_the_mount_and_their_region_holds_it(void **state) 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_street_corrects_the_guess),
+      cmocka_unit_test(the_order_and_the_frame_of_the_points_do_not_matter),
       cmocka_unit_test(what_cannot_match_is_refused),
       cmocka_unit_test(neighbours_follow_the_rings_all_the_way_round),
       cmocka_unit_test(picked_pairs_find_the_mount_and_their_region_holds_it),

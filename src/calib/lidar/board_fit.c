@@ -10,6 +10,8 @@
 enum { MARGINS = 0, SCALE = 4, MOUNT = 5, BORDER = 11, ROUNDS = 5 };
 
 static const double EDGE_SIGMA_M = 0.001;  // How far a board's edge is from straight.
+// A misprint or a wrong focal length moves every board along its line of sight, by this share.
+static const double SCALE_SIGMA = 0.005;
 // The rays of neighbouring rings fall in step, so the errors of a side's rims do not average out
 // beyond this many.
 static const double INDEPENDENT_RIMS = 4;
@@ -136,7 +138,7 @@ static void linearize(void *context, const void *values, bore_normal_equations *
     bore_add_row(&sums, 2, columns, (double[]){1, -1}, first_m - second_m, 0.1 * fit->size_m.x);
     bore_add_row(&sums, 2, columns, (double[]){1, 1}, first_m + second_m, fit->size_m.x);
   }
-  bore_add_prior(&sums, border + SCALE, state->scale - 1, fit->frees_scale ? 1 : 1e-6);
+  bore_add_prior(&sums, border + SCALE, state->scale - 1, fit->frees_scale ? 1 : SCALE_SIGMA);
   // Keeps the equations regular where no rim holds the mount.
   for (size_t k = 0; k < 6; k++) bore_add_prior(&sums, border + MOUNT + k, 0, 1);
 }

@@ -22,7 +22,7 @@ typedef struct {
   const bore_board_sighting **sightings;  // Each has a panel.
   size_t count;
   bore_vec2 size_m;
-  bool frees_scale;
+  bool frees_scale;                        // Otherwise it is held near 1.
   bore_rim_role (*roles)[BORE_MOST_RIMS];  // For each sighting.
 } bore_board_fit;
 
