@@ -1,10 +1,11 @@
-"""Preintegration beside GTSAM, and calibrate imu on real recordings and in simulation."""
+"""Preintegration and Allan variance beside peers, and calibrate imu on real and simulated data."""
 
 import json
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import allantools
 import gtsam
 import harness
 import numpy as np
@@ -13,7 +14,7 @@ from harness import best_cpu_s, data, duration, print_table
 import boresight
 
 SPAN = 20  # Samples between two frames.
-TRIALS = 100
+TRIALS = 300
 
 
 def gtsam_spans(imu: boresight.ImuSamples, noise: boresight.ImuNoise, parts: int) -> Any:
@@ -89,6 +90,26 @@ def preintegration(reference: Any) -> None:
     )
 
 
+def allan() -> None:
+    hours, hz, density, walk = 3, 200, 2e-4, 2e-5
+    random, shape = np.random.default_rng(0), (3600 * hours * hz, 6)
+    noise = random.normal(0, density * hz**0.5, shape)
+    noise += np.cumsum(random.normal(0, walk / hz**0.5, shape), axis=0)
+    stamps_ns = np.arange(len(noise)) * (10**9 // hz)
+    imu = boresight.ImuSamples(stamps_ns, noise[:, :3].copy(), noise[:, 3:] + [0, 0, 9.81])
+    axes = noise.T.copy()
+    ours_s = best_cpu_s(lambda: boresight.imu_noise(imu), 3)
+    peer_s = best_cpu_s(lambda: [allantools.oadev(axis, hz, "freq", "octave") for axis in axes], 2)
+    found = boresight.imu_noise(imu)
+    errors = found.gyroscope_noise_density / density - 1, found.gyroscope_random_walk / walk - 1
+    times = [duration(ours_s), duration(peer_s), f"{peer_s / ours_s:.1f}x"]
+    print_table(
+        f"Allan variance of six axes, {hours} hours at {hz} Hz, from Python",
+        ["Ours, with its fit", "allantools", "Ratio", "Density's error", "Walk's error"],
+        [[*times, *(f"{error:+.1%}" for error in errors)]],
+    )
+
+
 def sigmas_apart(truth: Any, pose: Any, covariance: Any) -> float:
     """Mahalanobis's distance, which is under 3.55 within the 95% region."""
     truth, pose = np.array(truth), np.array(pose)
@@ -147,13 +168,13 @@ def real(reference: Any, folder: Path) -> None:
 def coverage() -> None:
     held = []
     for seed in range(1000, 1000 + TRIALS):
-        made = boresight.simulate_imu(duration_s=15, seed=seed)
+        made = boresight.simulate_imu(duration_s=10, seed=seed)
         result = boresight.calibrate_imu(made.imu, made.poses)
         apart = sigmas_apart(made.imu_from_sensor, result.imu_from_sensor, result.covariance)
         late = abs(result.time_offset_s - made.time_offset_s) / result.time_offset_sigma_s
         held.append([apart**2 < 12.592, late < 1.96])
     print_table(
-        f"Truth within the 95% region, in {TRIALS} simulations of 15 s",
+        f"Truth within the 95% region, in {TRIALS} simulations of 10 s",
         ["Mount", "Offset"],
         [[f"{share:.0%}" for share in np.mean(held, axis=0)]],
     )
@@ -162,6 +183,7 @@ def coverage() -> None:
 def main() -> None:
     reference = json.loads(data("motion/reference.json").read_text())
     preintegration(reference["tumvi_room4"])
+    allan()
     with tempfile.TemporaryDirectory() as folder:
         real(reference, Path(folder))
     coverage()

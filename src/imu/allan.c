@@ -1,5 +1,6 @@
-// The overlapping Allan variance (IEEE Std 952), and a fit to it of three kinds of noise:
-//   variance(t) = density^2 / t + flicker + walk^2 t / 3.
+// The overlapping Allan variance (IEEE Std 952), and a fit to it of three kinds of noise, and of
+// what the IMU's own low-pass filter takes from the first:
+//   variance(t) = density^2 / t + flicker + walk^2 t / 3 - hidden / t^2.
 #include "base/sizes.h"
 #include "base/status.h"
 #include "base/work.h"
@@ -7,10 +8,13 @@
 #include "math/cholesky.h"
 #include "math/quantile.h"
 
-enum { WHITE, FLICKER, WALK, KINDS };
+enum { WHITE, FLICKER, WALK, HIDDEN, KINDS };
 
-// Over shorter times, an IMU's own low-pass filter hides some of its noise.
+// Over shorter times, the filter hides more than its one term can say.
 static const double SHORTEST_FITTED_S = 0.2, SHORTEST_RECORDING_S = 10;
+
+// What is hidden, over density^2, is about the filter's time constant. This is its deviation.
+static const double FILTER_S = 0.02;
 
 // An octave's variance shares much of its error with its neighbours'. From simulation.
 static const double SHARED_ERROR = 2;
@@ -80,10 +84,13 @@ static noise_fit refit(const curve *allan, const noise_fit *last, const bool is_
   double information[KINDS][KINDS] = {0}, held[KINDS][KINDS];
   noise_fit fit = {0};
   for (size_t i = 0; i < allan->count; i++) {
-    const double t = allan->averaging_s[i], shape[KINDS] = {1 / t, 1, t / 3};
+    const double t = allan->averaging_s[i], shape[KINDS] = {1 / t, 1, t / 3, -1 / (t * t)};
     if (t < SHORTEST_FITTED_S) continue;
-    const double expected =
-        last ? bore_dot(bore_vec3_from(shape), bore_vec3_from(last->strength)) : allan->variance[i];
+    if (information[HIDDEN][HIDDEN] == 0)
+      information[HIDDEN][HIDDEN] = pow(FILTER_S * allan->variance[i] * t, -2);
+    double expected = last ? 0 : allan->variance[i];
+    for (int kind = 0; last && kind < HIDDEN; kind++)
+      expected += shape[kind] * last->strength[kind];
     const double freedom = 3 * (allan->duration_s / t - 1);
     const double weight = freedom / (2 * SHARED_ERROR * expected * expected);
     for (int a = 0; a < KINDS; a++) {
@@ -113,9 +120,9 @@ static noise_fit fit_noise(const curve *allan) {
   for (int round = 0; round < 4; round++) {
     const noise_fit last = fit;
     bool is_absent[KINDS] = {0};
-    for (int attempt = 0; attempt < KINDS; attempt++) {
+    for (int attempt = 0; attempt < HIDDEN; attempt++) {
       fit = refit(allan, round ? &last : NULL, is_absent);
-      for (int kind = 0; kind < KINDS; kind++) is_absent[kind] |= fit.strength[kind] < 0;
+      for (int kind = 0; kind < HIDDEN; kind++) is_absent[kind] |= fit.strength[kind] < 0;
     }
   }
   return fit;

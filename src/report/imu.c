@@ -108,6 +108,12 @@ bore_status bore_report_imu_calibration(const char *path, const bore_imu_calibra
   return bore_page_end(&page, path, reason);
 }
 
+// The Allan deviation that a density and a walk would give.
+static bore_xy stated_point(double averaging_s, double density, double walk) {
+  const double variance = density * density / averaging_s + walk * walk * averaging_s / 3;
+  return (bore_xy){log10(averaging_s), log10(variance) / 2};
+}
+
 bore_status bore_report_imu_noise(const char *path, const char *imu_name,
                                   const bore_imu_noise_result *result, bore_status status,
                                   bore_reason *reason) {
@@ -117,18 +123,26 @@ bore_status bore_report_imu_noise(const char *path, const char *imu_name,
   bore_page_verdict(&page, status, &result->reason);
   if (result->curve_count == 0) return bore_page_end(&page, path, reason);
 
-  chart gyro = {.lines = 1, .count = result->curve_count}, accel = gyro;
+  const bore_imu_noise *noise = &result->noise;
+  chart gyro = {.lines = status == BORE_INCONSISTENT ? 1 : 2, .count = result->curve_count},
+        accel = gyro;
   for (size_t i = 0; i < result->curve_count; i++) {
     const bore_allan_point point = result->curve[i];
     gyro.points[0][i] = (bore_xy){log10(point.averaging_s), log10(point.gyro_rad_s)};
     accel.points[0][i] = (bore_xy){log10(point.averaging_s), log10(point.accel_m_s2)};
+    gyro.points[1][i] = stated_point(point.averaging_s, noise->gyroscope_noise_density,
+                                     noise->gyroscope_random_walk);
+    accel.points[1][i] = stated_point(point.averaging_s, noise->accelerometer_noise_density,
+                                      noise->accelerometer_random_walk);
   }
   bore_page_section(&page, "Allan deviation",
                     "White noise falls with a slope of a half, and a random walk rises with it. A "
-                    "curve that never turns up needs a longer recording.");
-  draw_chart(&page, &gyro, "log10 of the averaging time (s)", "log10 of the gyro's (rad/s)");
-  draw_chart(&page, &accel, "log10 of the averaging time (s)",
-             "log10 of the accelerometer's (m/s^2)");
+                    "curve that never turns up needs a longer recording. The IMU's filter lowers "
+                    "its start, and flicker raises its middle.");
+  const bore_key keys[] = {{AXES[0].ink, "measured"}, {AXES[1].ink, "from the four figures"}};
+  if (gyro.lines > 1) bore_page_legend(&page, keys, 2);
+  draw_chart(&page, &gyro, "log10 of the averaging time (s)", "gyro, log10 rad/s");
+  draw_chart(&page, &accel, "log10 of the averaging time (s)", "accelerometer, log10 m/s^2");
   bore_page_section(&page, "Result", "The summary of the command line.");
   bore_page_summary(&page, &bore_imu_noise_description, result, status,
                     (bore_frame_names){imu_name, imu_name});

@@ -44,6 +44,18 @@ static void intervals_hold_the_true_figures(void **state) {
   assert_share(held, 4 * trials(60), 0.90, 0.985);
 }
 
+static void a_low_pass_filter_hides_no_noise(void **state) {
+  const bore_inertial_setup setup = {BORE_TURNING_NONE, 1800, 100, .noise = NOISE};
+  bore_inertial_run run;
+  assert_int_equal(bore_sim_inertial(&setup, 1, &run), BORE_OK);
+  bore_vec3 *rates = (bore_vec3 *)run.imu.gyro_rad_s;
+  for (size_t i = 1; i < run.imu.count; i++)
+    rates[i] = bore_add(bore_scale(0.7, rates[i - 1]), bore_scale(0.3, rates[i]));
+  const bore_imu_noise_result result = expect(&run, BORE_OK, "");
+  assert_near(result.noise.gyroscope_noise_density, NOISE.gyroscope_noise_density,
+              2.5 * result.noise_sigma.gyroscope_noise_density);
+}
+
 static void a_short_recording_bounds_the_walk(void **state) {
   bore_inertial_run run = record(BORE_TURNING_NONE, 20, 1);
   const bore_imu_noise found = expect(&run, BORE_UNDERDETERMINED, "upper bound").noise;
@@ -76,6 +88,7 @@ static void motion_and_wrong_units_are_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(intervals_hold_the_true_figures),
+      cmocka_unit_test(a_low_pass_filter_hides_no_noise),
       cmocka_unit_test(a_short_recording_bounds_the_walk),
       cmocka_unit_test(motion_and_wrong_units_are_refused),
   };
