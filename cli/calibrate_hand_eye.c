@@ -133,7 +133,9 @@ static bool find_stamps(cli_call *call, const bore_trajectory *hand, const bore_
 
 static bore_status fit_views(cli_call *call, const bore_board *board, const bore_view_list *list,
                              cli_mount_run *mount) {
-  const bore_camera *lens = &bore_rig_find(&mount->rig, settings.sensor)->camera;
+  const bore_sensor *sensor = bore_rig_find(&mount->rig, settings.sensor);
+  const bore_camera *lens = &sensor->camera;
+  mount->options.lens_covariance = &sensor->intrinsics_covariance;
   const size_t index = camera_index(list, &mount->rig);
   bore_status status = check_views(call, list, index, lens);
   if (status == BORE_OK) status = cli_mount_make_room(call, list->instant_count, mount);

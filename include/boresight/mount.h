@@ -47,6 +47,9 @@ typedef struct {
   bore_vec3 measured_m;
   double measured_sigma_m;
 
+  /// For views: NULL, or how sure their lens is, which then enters the mount's covariance.
+  const bore_intrinsics_covariance *lens_covariance;
+
   bore_mount_residual *residuals;  ///< NULL, or room for one for each pose of the longer side.
   bore_compute compute;
 } bore_mount_options;

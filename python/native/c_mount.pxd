@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from c cimport *
 from c_motion cimport bore_pose_convention, bore_pose_row, bore_trajectory
 from c_pictures cimport bore_board, bore_view
-from c_rig cimport bore_camera, bore_rig
+from c_rig cimport bore_camera, bore_intrinsics_covariance, bore_rig
 
 cdef extern from "<boresight/mount.h>" nogil:
     ctypedef enum bore_mounting:
@@ -23,6 +23,7 @@ cdef extern from "<boresight/mount.h>" nogil:
         double time_offset_s, max_offset_s
         bore_vec3 measured_m
         double measured_sigma_m
+        const bore_intrinsics_covariance *lens_covariance
         bore_mount_residual *residuals
         bore_compute compute
     ctypedef struct bore_mount_result:

@@ -161,13 +161,13 @@ def calibrate_hand_eye(hand, camera, *, mount, invert_hand=False, invert_camera=
 
 
 def calibrate_hand_eye_from_views(hand, views, board, camera, *, mount, invert_hand=False,
-                                  stamps_ns=None, scale=False, time_offset_s=None,
-                                  max_offset_s=None, measured_m=None, measured_sigma_m=0.002,
-                                  report=None):
+                                  lens_covariance=None, stamps_ns=None, scale=False,
+                                  time_offset_s=None, max_offset_s=None, measured_m=None,
+                                  measured_sigma_m=0.002, report=None):
     """Like calibrate_hand_eye(), from a board's corners and with a last fit to their pixels.
 
     views: for each pose of the hand, a View, what detect() gave, or None if the board was not seen.
-    camera: the lens, as a Camera.
+    camera, lens_covariance: the lens, as a Camera, and how sure its calibration is.
     stamps_ns: one for each view, which pairs any number of them by time with a stamped hand.
     """
     job = _MountJob(scale, measured_m, measured_sigma_m, report)
@@ -178,6 +178,8 @@ def calibrate_hand_eye_from_views(hand, views, board, camera, *, mount, invert_h
         for i, view in enumerate(views)])
     cdef Board target = _board(board)
     cdef bore_camera lens = _camera_in(camera, "camera")[0]
+    padded = _padded_intrinsics(lens_covariance, "lens_covariance", &lens)
+    job.options.lens_covariance = <bore_intrinsics_covariance *>cnp.PyArray_DATA(padded)
     cdef bore_board_views seen = bore_board_views(
         camera=&lens, board=&target.board, views=given.views, count=given.count, stamps_ns=NULL)
     if stamps_ns is not None:

@@ -116,11 +116,41 @@ static void from_corners(void **state) {
   assert_share(sums.mounts, sums.runs, 0.9, 0.98);
 }
 
+static void through_a_lens_that_is_as_wrong_as_it_says(void **state) {
+  const double sigma_px = 1.5;
+  bore_intrinsics_covariance lens = {0};
+  lens.m[0][0] = lens.m[0][1] = lens.m[1][0] = lens.m[1][1] = sigma_px * sigma_px;
+  lens.m[2][2] = lens.m[3][3] = sigma_px * sigma_px;
+  bore_mount_options options = bore_mount_defaults();
+  options.lens_covariance = &lens;
+  bore_random random = {5};
+  tally sums = {0};
+  for (uint64_t seed = 0; seed < trials(80); seed++) {
+    bore_mount_recording truth = record(ON_HAND, rows_of(20, seed));
+    const bore_vec3 error_px = random_vec3(&random, sigma_px);
+    truth.camera.fx += error_px.z;
+    truth.camera.fy += error_px.z;
+    truth.camera.cx += error_px.x;
+    truth.camera.cy += error_px.y;
+    const bore_board_views views = {&truth.camera, &truth.board, truth.views, 20, NULL};
+    bore_mount_result result;
+    const bore_status status = bore_calibrate_hand_eye_from_views(
+        &truth.first, &views, BORE_MOUNT_HAND, &options, &result);
+    count_run(&sums, &truth, status, &result);
+    bore_mount_recording_free(&truth);
+  }
+  assert_share(sums.mounts, sums.runs, 0.88, 0.99);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(with_few_poses),        cmocka_unit_test(with_outliers),
-      cmocka_unit_test(with_errors_that_last), cmocka_unit_test(with_a_measured_height),
-      cmocka_unit_test(from_corners),          cmocka_unit_test(with_little_tilt_and_a_noisy_hand),
+      cmocka_unit_test(with_few_poses),
+      cmocka_unit_test(with_outliers),
+      cmocka_unit_test(with_errors_that_last),
+      cmocka_unit_test(with_a_measured_height),
+      cmocka_unit_test(from_corners),
+      cmocka_unit_test(with_little_tilt_and_a_noisy_hand),
+      cmocka_unit_test(through_a_lens_that_is_as_wrong_as_it_says),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

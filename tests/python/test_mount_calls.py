@@ -32,6 +32,11 @@ def test_views_give_the_mount(program):
     result = boresight.calibrate_hand_eye_from_views(hand, views, made["board"], lens, mount="hand")
     assert (result.pairs, round(result.rms_px, 1)) in ((29, 0.7), (29, 0.8))
     assert_allclose(result.hand_from_camera, made["hand_from_camera"], atol=1e-3)
+    unsure = np.diag([1, 1, 9, 9, 0, *(0 * lens.distortion)])
+    wider = boresight.calibrate_hand_eye_from_views(
+        hand, views, made["board"], lens, mount="hand", lens_covariance=unsure
+    )
+    assert wider.rotation_sigma_rad == pytest.approx(3 / lens.fx, rel=0.2)
 
 
 def test_stamped_views_pair_by_time():

@@ -1,6 +1,7 @@
 #include "calib/mount/estimate.h"
 
 #include "calib/mount/covariance.h"
+#include "calib/mount/lens_error.h"
 #include "calib/mount/noise.h"
 #include "calib/mount/reproject.h"
 #include "math/mat6.h"
@@ -168,6 +169,10 @@ bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *tria
   find_outliers(estimate);
   const bool has_pixels = job->views && !loops->sensor_is_interpolated;
   if (has_pixels && !fit_pixels(job, estimate, result)) return false;
+  if (job->views) {
+    bore_mount_allow_for_lens(job->views, job->options->lens_covariance, &sample, fit,
+                              &estimate->covariance);
+  }
   estimate->stand_ins = bore_mount_slide(loops, job->options, fit, &estimate->covariance);
   fill_in(estimate, result);
   return true;

@@ -1,0 +1,76 @@
+#include "calib/mount/lens_error.h"
+
+#include "base/sizes.h"
+#include "math/mat6.h"
+
+enum { SIZE = BORE_STEP_SIZE, MOST_CORNERS = 30 };
+
+// The normal equations of the pixels, with a gradient for a unit of error in each intrinsic.
+typedef struct {
+  bore_step_matrix information;
+  double gradients[BORE_MAX_INTRINSICS][SIZE];
+} lens_sums;
+
+static bool is_in_image(const bore_camera *camera, bore_vec2 pixel) {
+  return camera->width == 0 || (pixel.x >= 0 && pixel.x <= (double)camera->width && pixel.y >= 0 &&
+                                pixel.y <= (double)camera->height);
+}
+
+static void add_corner(const bore_camera *camera, bore_vec3 origin_m, bore_vec3 lever_m,
+                       double pose_by_step[SIZE][6], lens_sums *sums) {
+  bore_vec2 pixel;
+  double by_point[2][3], by_intrinsics[2][BORE_MAX_INTRINSICS] = {0};
+  if (!bore_camera_linearize(camera, bore_add(origin_m, lever_m), &pixel, by_point,
+                             by_intrinsics) ||
+      !is_in_image(camera, pixel)) {
+    return;
+  }
+  bore_loop_rows rows = {0};  // Its first two channels are the pixel's.
+  for (int i = 0; i < SIZE; i++) {
+    const bore_vec3 swing = bore_cross(bore_vec3_from(pose_by_step[i] + 3), lever_m);
+    const bore_vec3 move = bore_add(bore_vec3_from(pose_by_step[i]), swing);
+    for (int axis = 0; axis < 2; axis++) {
+      rows.by_step[i][axis] = bore_dot(bore_vec3_from(by_point[axis]), move);
+      for (size_t k = 0; k < BORE_MAX_INTRINSICS; k++) {
+        sums->gradients[k][i] += rows.by_step[i][axis] * by_intrinsics[axis][k];
+      }
+    }
+  }
+  bore_step_matrix_add(&sums->information, 1, &rows);
+}
+
+static void add_view(const bore_board_views *views, const bore_loop *loop,
+                     const bore_mount_state *state, lens_sums *sums) {
+  const bore_pose camera_from_board = bore_loop_predict(loop, state);
+  double pose_by_step[SIZE][6];
+  bore_loop_prediction_slopes(loop, state, pose_by_step);
+  const size_t count = bore_board_corner_count(views->board);
+  const size_t stride = bore_divide_up(count, MOST_CORNERS);
+  for (size_t id = loop->row % stride; id < count; id += stride) {
+    const bore_vec3 corner_m = bore_scale(state->scale, bore_board_corner(views->board, id));
+    add_corner(views->camera, camera_from_board.translation,
+               bore_mat3_apply(camera_from_board.rotation, corner_m), pose_by_step, sums);
+  }
+}
+
+void bore_mount_allow_for_lens(const bore_board_views *views,
+                               const bore_intrinsics_covariance *lens, const bore_loops *sample,
+                               const bore_mount_fit *fit, bore_mat6 *covariance) {
+  if (!lens || !(lens->m[0][0] > 0)) return;
+  lens_sums sums = {0};
+  for (size_t i = 0; i < sample->count; i++) add_view(views, &sample->at[i], &fit->state, &sums);
+  bore_step_matrix_mirror(&sums.information);
+  double steps[BORE_MAX_INTRINSICS][SIZE];
+  for (size_t k = 0; k < BORE_MAX_INTRINSICS; k++) {
+    bore_mount_solve(sample, fit, &sums.information, sums.gradients[k], steps[k]);
+  }
+  bore_mat6 added = {0};
+  for (size_t k = 0; k < BORE_MAX_INTRINSICS; k++) {
+    for (size_t l = 0; l < BORE_MAX_INTRINSICS; l++) {
+      for (int i = 0; i < 36; i++)
+        added.m[i / 6][i % 6] += steps[k][i / 6] * lens->m[k][l] * steps[l][i % 6];
+    }
+  }
+  added = bore_mat6_mirrored(added);
+  bore_mat6_add(covariance, 1, &added);
+}

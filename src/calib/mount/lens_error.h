@@ -1,0 +1,15 @@
+// What the error of a lens does to a mount that was found through it. All views share that error,
+// so their gaps hardly show it.
+#ifndef BORE_CALIB_MOUNT_LENS_ERROR_H
+#define BORE_CALIB_MOUNT_LENS_ERROR_H
+
+#include <boresight/mount.h>
+
+#include "calib/mount/fit.h"
+
+// Adds to the mount's covariance. It takes the board to be seen wherever the fit puts it.
+void bore_mount_allow_for_lens(const bore_board_views *views,
+                               const bore_intrinsics_covariance *lens, const bore_loops *sample,
+                               const bore_mount_fit *fit, bore_mat6 *covariance);
+
+#endif
