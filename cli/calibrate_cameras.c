@@ -46,6 +46,7 @@ typedef struct {
   bore_rig rig, truth;
   bore_detect_files_result found;  // Only its views, if they come from a file.
   bore_camera lenses[BORE_MAX_CALIBRATED_CAMERAS];
+  bore_intrinsics_covariance lens_covariances[BORE_MAX_CALIBRATED_CAMERAS];
   size_t lens_count;
   bore_camera_setup setups[BORE_MAX_CALIBRATED_CAMERAS];
 } inputs;
@@ -73,6 +74,7 @@ static bore_status read_lenses(cli_call *call, inputs *in) {
     status = cli_read_rig(call, lens_paths.paths[i], &file);
     for (size_t k = 0; bore_rig_camera_at(&file, k) && in->lens_count < BORE_MAX_CALIBRATED_CAMERAS;
          k++) {
+      in->lens_covariances[in->lens_count] = bore_rig_camera_at(&file, k)->intrinsics_covariance;
       in->lenses[in->lens_count++] = bore_rig_camera_at(&file, k)->camera;
     }
     bore_rig_free(&file);
@@ -121,8 +123,9 @@ static bore_status set_up_cameras(cli_call *call, inputs *in) {
   }
   for (size_t c = 0; c < views->camera_count; c++) {
     const bore_view_camera *camera = views->cameras + c;
-    in->setups[c] = (bore_camera_setup){camera->name, camera->width, camera->height,
-                                        lens_paths.count > 0 ? in->lenses + c : NULL};
+    in->setups[c] =
+        (bore_camera_setup){camera->name, camera->width, camera->height,
+                            lens_paths.count > 0 ? in->lenses + c : NULL, in->lens_covariances + c};
   }
   return image_sizes ? read_sizes(call, in->setups, views->camera_count) : BORE_OK;
 }

@@ -47,6 +47,8 @@ typedef struct {
   const char *name;
   size_t width, height;      ///< Of its images. May be 0 if its lens is known and has a size.
   const bore_camera *known;  ///< A lens to hold fixed, or NULL.
+  /// NULL, or how sure that lens is, which then enters the covariances of the mounts.
+  const bore_intrinsics_covariance *known_covariance;
 } bore_camera_setup;
 
 /// A view with fewer than six corners, or with all on a line, is passed over.

@@ -12,6 +12,7 @@ cdef extern from "<boresight/calibrate_cameras.h>" nogil:
         const char *name
         size_t width, height
         const bore_camera *known
+        const bore_intrinsics_covariance *known_covariance
     ctypedef struct bore_camera_views:
         const bore_board *board
         const bore_camera_setup *cameras

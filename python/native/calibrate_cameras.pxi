@@ -53,7 +53,7 @@ cdef class _CameraViews:
         self.show(found.views.views, found.views.count, found.views.camera_count)
         for c in range(found.views.camera_count):
             camera = found.views.cameras[c]
-            self.setups[c] = bore_camera_setup(camera.name, camera.width, camera.height, NULL)
+            self.setups[c] = bore_camera_setup(camera.name, camera.width, camera.height, NULL, NULL)
         return 0
 
     cdef int take(self, list views, image_size) except -1:

@@ -84,7 +84,7 @@ bool bore_eye_open(bore_survey *job, bore_recorded_sensor *sensor, bore_eye *eye
     return false;
   }
   const bore_view_camera *size = found.views.cameras;
-  eye->setup = (bore_camera_setup){sensor->name, size->width, size->height, NULL};
+  eye->setup = (bore_camera_setup){sensor->name, .width = size->width, .height = size->height};
   choose_calmest(eye);
   return true;
 }

@@ -244,7 +244,7 @@ static void another_board_lens_or_model_is_inconsistent(void **state) {
 static void faults_in_the_input_are_named(void **state) {
   begin(10, 2);
   session_wave_board(&made, 3);
-  made.setups[1] = (bore_camera_setup){"right", 480, 640, NULL};
+  made.setups[1] = (bore_camera_setup){"right", .width = 480, .height = 640};
   expect(BORE_BAD_INPUT, "width comes first");
   made.setups[1].known = made.lenses;
   expect(BORE_BAD_INPUT, "is for images of 640x480");

@@ -81,6 +81,35 @@ static void regions_hold_a_pair_of_unequal_noise_and_its_depths(void **state) {
   assert_share(depths, count, 0.90, 0.98);
 }
 
+static void regions_hold_a_mount_between_lenses_that_were_calibrated_before(void **state) {
+  const size_t count = trials(100);
+  size_t hits = 0;
+  for (size_t seed = 0; seed < count; seed++) {
+    bore_camera lenses[2];
+    bore_intrinsics_covariance covariances[2];
+    for (size_t c = 0; c < 2; c++) {
+      session_begin(&made, 1000 + 2 * seed + c);
+      session_add_camera(&made, ordinary_lens(), 0, 0);
+      session_wave_board(&made, 10);
+      calibrate(given_model);
+      lenses[c] = result.cameras->camera;
+      covariances[c] = result.cameras->covariance;
+    }
+    session_begin(&made, seed);
+    for (size_t c = 0; c < 2; c++) {
+      session_add_camera(&made, ordinary_lens(), 0.08 * (double)c, -0.1 * (double)c);
+      made.setups[c].known = lenses + c;
+      made.setups[c].known_covariance = covariances + c;
+    }
+    session_wave_board(&made, 8);
+    calibrate(given_model);
+    const bore_calibrated_camera *second = result.cameras + 1;
+    hits += region_holds_truth(second->camera_from_first, &second->mount_covariance,
+                               made.camera_from_first[1]);
+  }
+  assert_share(hits, count, 0.9, 1);
+}
+
 // A board that flexes in the hand is bowed otherwise in each view.
 static void regions_widen_for_errors_that_run_through_a_view(void **state) {
   const size_t count = trials(200);
@@ -163,6 +192,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(regions_hold_a_lens_whose_model_is_chosen),
       cmocka_unit_test(regions_hold_a_pair_of_unequal_noise_and_its_depths),
+      cmocka_unit_test(regions_hold_a_mount_between_lenses_that_were_calibrated_before),
       cmocka_unit_test(regions_widen_for_errors_that_run_through_a_view),
       cmocka_unit_test(regions_allow_for_a_shape_that_was_not_fitted),
       cmocka_unit_test(projection_sigmas_match_the_errors),

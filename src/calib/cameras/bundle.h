@@ -29,7 +29,8 @@ typedef struct {
 // What stays the same about a camera during a fit.
 typedef struct {
   bore_model model;
-  bore_unknowns unknowns;  // None, if the lens is known.
+  bore_unknowns unknowns;                              // None, if the lens is known.
+  const bore_intrinsics_covariance *known_covariance;  // Or NULL.
   bool is_anchor;   // Its frame is that of the rig, or of a group that shares no view with it.
   double noise_px;  // The standard deviation of a corner's x or y.
   double alone_noise_px;  // What that was before the camera joined a rig.

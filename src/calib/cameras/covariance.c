@@ -7,6 +7,7 @@
 #include "calib/cameras/adjust.h"
 #include "calib/cameras/poses.h"
 #include "math/cholesky.h"
+#include "math/mat6.h"
 
 // More poses than this are grouped with their neighbours, whose errors are alike in a video.
 enum { MAX_GROUPS = 40 };
@@ -172,6 +173,50 @@ static void widen(const jackknife *sums, size_t groups, double variance,
   covariance->inflation = variance > 0 ? sqrt(widened / variance) : 1;
 }
 
+// Writes how an unknown follows each intrinsic of a known lens. `freed` has those too, from
+// `first`.
+static void follow_lens(const double *inverse_row, const reduced *freed, size_t first, size_t count,
+                        double *slopes) {
+  for (size_t k = 0; k < count; k++) {
+    const double *coupling = freed->information + (first + k) * freed->size;
+    slopes[k] = -dot(first, inverse_row, coupling) -
+                dot(freed->size - first - count, inverse_row + first, coupling + first + count);
+  }
+}
+
+static bool allow_for_known_lens(const bore_bundle *bundle, const jackknife *sums, size_t known,
+                                 bore_joint_covariance *covariance) {
+  const bore_intrinsics_covariance *lens = bundle->roles[known].known_covariance;
+  if (bundle->camera_count == 1 || !lens || !(lens->m[0][0] > 0)) return true;
+  bore_arena *arena = bundle->work->arena;
+  const bore_arena_mark scratch = arena->top;
+  bore_bundle copy;
+  if (!bore_bundle_copy(bundle, &copy)) return false;
+  copy.roles[known].unknowns = bore_unknowns_of(copy.at.lenses[known].distortion_count, true);
+  const size_t count = copy.roles[known].unknowns.count, n = covariance->size;
+  reduced freed = take_reduced(arena, n + count);
+  if (arena->exhausted || !reduce(&copy, sums->fit, &freed)) return false;
+  for (size_t c = 0; c < bundle->camera_count; c++) {
+    if (bundle->roles[c].is_anchor) continue;
+    const size_t mount = covariance->first[c] + bundle->roles[c].unknowns.count;
+    double slopes[6][BORE_MAX_INTRINSICS];
+    for (size_t i = 0; i < 6; i++) {
+      follow_lens(sums->inverse + (mount + i) * n, &freed, covariance->first[known], count,
+                  slopes[i]);
+    }
+    bore_mat6 added = {0};
+    for (size_t i = 0; i < 36; i++) {
+      for (size_t k = 0; k < count; k++) {
+        added.m[i / 6][i % 6] += slopes[i / 6][k] * dot(count, lens->m[k], slopes[i % 6]);
+      }
+    }
+    added = bore_mat6_mirrored(added);
+    bore_mat6_add(covariance->from_known_lenses + c, 1, &added);
+  }
+  bore_arena_rewind(arena, scratch);
+  return true;
+}
+
 bool bore_estimate_covariance(const bore_bundle *bundle, bore_board_shape shape,
                               bore_joint_covariance *covariance) {
   bore_arena *arena = bundle->work->arena;
@@ -183,6 +228,7 @@ bool bore_estimate_covariance(const bore_bundle *bundle, bore_board_shape shape,
   for (size_t c = 0; c < bundle->camera_count; c++) {
     covariance->first[c] = adjustment.first_of_camera[c] - adjustment.first_bend;
   }
+  covariance->from_known_lenses = BORE_NEW_ZEROS(arena, bore_mat6, bundle->camera_count);
   size_t *labels = BORE_NEW(arena, size_t, 2 * bundle->pose_count);
   jackknife sums = {.fit = fit, .all = take_reduced(arena, n)};
   if (arena->exhausted) return false;
@@ -203,6 +249,9 @@ bool bore_estimate_covariance(const bore_bundle *bundle, bore_board_shape shape,
     const double freedom = 2 * (double)bore_bundle_kept_corners(bundle) - (double)unknowns;
     const double variance = cost / fmax(freedom, 1);
     widen(&sums, groups, variance, covariance);
+    for (size_t c = 0; c < bundle->camera_count; c++) {
+      if (!allow_for_known_lens(bundle, &sums, c, covariance)) return false;
+    }
   } else {
     for (size_t i = 0; i < n * n; i++) covariance->matrix[i] = NAN;
   }

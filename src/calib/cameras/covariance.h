@@ -15,6 +15,9 @@ typedef struct {
   // bends of the board come before them.
   size_t first[BORE_MAX_CALIBRATED_CAMERAS];
   double inflation;  // Of the standard deviations; 1 or more.
+  // What the errors of known lenses add to each camera's mount. The matrix goes without, as those
+  // errors and the mount's mostly cancel in what the cameras measure.
+  bore_mat6 *from_known_lenses;
 } bore_joint_covariance;
 
 // An unknown that the fit held at zero may be among the roles' unknowns, or in `shape`. The step

@@ -141,7 +141,8 @@ static void record_mount(const bore_calibration_job *job, size_t c,
   bore_vec3_to(bore_unit(camera->camera_from_first.translation), along);
   for (size_t i = 0; i < 6; i++) {
     for (size_t j = 0; j < 6; j++) {
-      const double entry = is_linked ? joint->matrix[(first + i) * joint->size + first + j] : NAN;
+      const double fitted = is_linked ? joint->matrix[(first + i) * joint->size + first + j] : NAN;
+      const double entry = fitted + joint->from_known_lenses[c].m[i][j];
       camera->mount_covariance.m[i][j] = entry;
       if (i < 3 && j < 3) variance += along[i] * entry * along[j];
     }

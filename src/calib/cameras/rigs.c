@@ -86,7 +86,10 @@ bool bore_identify_cameras(bore_calibration_job *job) {
     bore_camera_setup *setup = job->setups + c;
     *setup = job->input.cameras[c];
     setup->name = job->result->cameras[c].name = bore_result_text(job, name, strlen(name));
-    if (sensor && !setup->known && !job->options.refit) setup->known = &sensor->camera;
+    if (sensor && !setup->known && !job->options.refit) {
+      setup->known = &sensor->camera;
+      setup->known_covariance = &sensor->intrinsics_covariance;
+    }
     const bore_camera *sized = setup->known;
     if (!sized && sensor) sized = &sensor->camera;
     if (sized && setup->width == 0) {

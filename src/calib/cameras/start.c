@@ -183,7 +183,10 @@ static bool guess_lens(bore_bundle *bundle, const bore_camera_setup *setup) {
 
 bool bore_start_camera(bore_bundle *bundle, const bore_camera_setup *setup) {
   const size_t corners = bore_bundle_kept_corners(bundle);
-  if (setup->known) *bundle->at.lenses = *setup->known;
+  if (setup->known) {
+    *bundle->at.lenses = *setup->known;
+    bundle->roles->known_covariance = setup->known_covariance;
+  }
   if (!(setup->known || guess_lens(bundle, setup)) || !settle(bundle)) return false;
   if (bundle->snapshot_count > 0 && bore_bundle_kept_corners(bundle) < corners) {
     // The outliers may only show that the lens needs more terms.
