@@ -108,6 +108,12 @@ static bore_status keep_in_order(const bore_table *table, const written_poses *w
   bore_row_order order;
   const bore_status status = bore_order_rows(table, written->columns.stamp, missing, &order);
   if (status != BORE_OK) return status;
+  data->trajectory.stamps_ns = order.stamps_ns;
+  data->trajectory.count = order.count;
+  data->trajectory.max_gap_ns = bore_usual_gap_ns(order.stamps_ns, order.count);
+  data->reordered = order.reordered;
+  if (order.count == written->count && order.reordered == 0) return BORE_OK;
+
   bore_pose *poses = BORE_NEW(table->input->arena, bore_pose, order.count);
   bore_pose_row *rows = BORE_NEW(table->input->arena, bore_pose_row, order.count);
   if (!poses || !rows) return BORE_NO_MEMORY;
@@ -115,10 +121,8 @@ static bore_status keep_in_order(const bore_table *table, const written_poses *w
     poses[i] = data->trajectory.poses[order.rows[i]];
     rows[i] = written->rows[order.rows[i]];
   }
-  data->trajectory = (bore_trajectory){poses, order.stamps_ns, order.count,
-                                       bore_usual_gap_ns(order.stamps_ns, order.count)};
+  data->trajectory.poses = poses;
   data->rows = rows;
-  data->reordered = order.reordered;
   return BORE_OK;
 }
 

@@ -6,6 +6,9 @@
 #include "io/motion/tables.h"
 #include "io/text/number.h"
 
+// A larger file is a table, and is spared the search.
+enum { MOST_PROGRAM_BYTES = 8 << 20 };
+
 typedef struct {
   const char *robot;    // As a convention names it.
   const char *pattern;  // A space is any blanks, # one of the pose's numbers, and * any digits.
@@ -54,6 +57,7 @@ static size_t find_positions(const language *spoken, const char *text, bore_pose
 }
 
 static const language *language_of(const bore_input *input) {
+  if (input->size > MOST_PROGRAM_BYTES) return NULL;
   for (const language *spoken = languages; spoken < languages + BORE_COUNT_OF(languages);
        spoken++) {
     if (find_positions(spoken, input->bytes, NULL) > 0 && strstr(input->bytes, spoken->mark)) {

@@ -15,11 +15,6 @@ enum {
   LONGEST_NUMBER = 400,     // Digits. The largest double, printed in full, has 309.
 };
 
-// Ten to a higher power is not a double.
-static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
 static uint64_t power_of_five(int exponent) {
   uint64_t power = 1;
   for (uint64_t square = 5; exponent; exponent >>= 1, square *= square) {
@@ -28,21 +23,47 @@ static uint64_t power_of_five(int exponent) {
   return power;
 }
 
-// digits / 10^decimals, correctly rounded, for up to LARGEST_WORD_POWER decimals.
-static inline double decimal_value(uint64_t digits, int decimals) {
-  // Both operands are exact, so the division rounds once.
-  if (digits < (uint64_t)1 << DBL_MANT_DIG && (size_t)decimals < BORE_COUNT_OF(powers_of_ten)) {
-    return (double)digits / powers_of_ten[decimals];
-  }
-  if (digits == 0) return 0;
+// 5^-n, shifted so that its first bit is the highest of 64, and rounded down.
+#define FIFTH(five_n) (uint64_t)((((uint128)1 << (127 - __builtin_clzll(five_n))) - 1) / (five_n))
+#define FOUR_FIFTHS(five_n) \
+  FIFTH(five_n), FIFTH(5 * (five_n)), FIFTH(25 * (five_n)), FIFTH(125 * (five_n))
 
-  // A quotient of 63 or 64 bits, whose last bit tells of any remainder, also rounds once.
+static double power_of_two(int exponent) {
+  const uint64_t bits = (uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1);
+  double power;
+  memcpy(&power, &bits, sizeof power);
+  return power;
+}
+
+// A quotient of 63 or 64 bits, whose last bit tells of any remainder, rounds once.
+static double divided_exactly(uint64_t digits, int decimals) {
   const uint64_t divisor = power_of_five(decimals);
   const int shift = 63 + __builtin_clzll(digits) - __builtin_clzll(divisor);
   const uint128 dividend = (uint128)digits << shift;
   const uint64_t quotient = (uint64_t)(dividend / divisor);
   const bool inexact = (uint128)quotient * divisor != dividend;
-  return ldexp((double)(quotient | inexact), -shift - decimals);
+  return (double)(quotient | inexact) * power_of_two(-shift - decimals);
+}
+
+// digits / 10^decimals, correctly rounded, for up to LARGEST_WORD_POWER decimals.
+static inline double decimal_value(uint64_t digits, int decimals) {
+  static const uint64_t fifths[LARGEST_WORD_POWER + 1] = {FOUR_FIFTHS(1ULL),
+                                                          FOUR_FIFTHS(625ULL),
+                                                          FOUR_FIFTHS(390625ULL),
+                                                          FOUR_FIFTHS(244140625ULL),
+                                                          FOUR_FIFTHS(152587890625ULL),
+                                                          FOUR_FIFTHS(95367431640625ULL),
+                                                          FOUR_FIFTHS(59604644775390625ULL)};
+  if (digits == 0) return 0;
+  if (decimals == 0) return (double)digits;
+
+  // The product's upper half has 63 or 64 bits, and is less than two too small. That changes the
+  // rounding only just below a tie, and ties are multiples of 512.
+  const int zeros = __builtin_clzll(digits);
+  const uint64_t product = (uint64_t)((uint128)(digits << zeros) * fifths[decimals] >> 64);
+  if ((product + 2) % 512 <= 2) return divided_exactly(digits, decimals);
+  const int five_bits = decimals * 2378 >> 10;  // log2(5^decimals), rounded down.
+  return (double)(int64_t)(product >> 1 | 1) * power_of_two(1 - zeros - five_bits - decimals);
 }
 
 // The library's conversion. It is given no decimal mark, so the locale has no say.
@@ -64,10 +85,23 @@ static const char *parse_word(const char *text, bool negative, bore_number *numb
   const bore_span start = {text, text + strnlen(text, 8)};
   for (size_t i = 0; i < BORE_COUNT_OF(words); i++) {
     if (!bore_span_starts_with(start, words[i].word)) continue;
-    *number = (bore_number){.real = negative ? -words[i].value : words[i].value};
+    *number = (bore_number){.real = negative ? -words[i].value : words[i].value, .decimals = -1};
     return text + strlen(words[i].word);
   }
   return NULL;
+}
+
+// Takes eight digits in one step, as pairs, fours and then all. False if any byte is no digit.
+static inline bool parse_eight(const char *at, uint64_t *digits) {
+  const uint64_t each = 0x0101010101010101;
+  uint64_t word;
+  memcpy(&word, at, sizeof word);
+  word ^= '0' * each;
+  if ((word | (word + (0x80 - 10) * each)) & 0x80 * each) return false;
+  word = (10 * word + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = (100 * word + (word >> 16)) & 0x0000FFFF0000FFFF;
+  *digits = 100000000 * *digits + (uint32_t)(10000 * word + (word >> 32));
+  return true;
 }
 
 // Too many digits wrap around; the caller counts them.
@@ -102,13 +136,20 @@ static unsigned kind_of_mark(const char *start, const char *mark, size_t fractio
   return grouped ? BORE_MARK_COMMA_OR_THOUSANDS : BORE_MARK_COMMA;
 }
 
-const char *bore_parse_number(const char *text, bool decimal_comma, bore_number *number) {
+static inline const char *parse_many_digits(const char *at, const char *readable,
+                                            uint64_t *digits) {
+  while (readable - at >= 8 && parse_eight(at, digits)) at += 8;
+  return parse_digits(at, digits);
+}
+
+const char *bore_parse_number_in(bore_span line, bool decimal_comma, bore_number *number) {
+  const char *text = line.start;
   const bool negative = *text == '-';
   const char *start = text + (negative | (*text == '+'));
   uint64_t digits = 0;
-  const char *mark = parse_digits(start, &digits);
+  const char *mark = parse_many_digits(start, line.end, &digits);
   const bool has_mark = *mark == '.' || (decimal_comma && *mark == ',' && bore_is_digit(mark[1]));
-  const bore_span all = {start, has_mark ? parse_digits(mark + 1, &digits) : mark};
+  const bore_span all = {start, has_mark ? parse_many_digits(mark + 1, line.end, &digits) : mark};
   const size_t count = bore_span_length(all) - has_mark;
   if (count == 0) return parse_word(start, negative, number);
   if (count > LONGEST_NUMBER) return NULL;
@@ -124,10 +165,15 @@ const char *bore_parse_number(const char *text, bool decimal_comma, bore_number 
   // Signs come at random, so they are applied without a branch. Only a double has a minus zero.
   const int sign = 1 - 2 * negative;
   number->real = sign * size;
-  number->is_whole = end == mark && fits && digits <= INT64_MAX && (digits || !negative);
+  number->decimals = fits && digits <= INT64_MAX ? decimals : -1;
+  number->is_whole = end == mark && number->decimals == 0 && (digits || !negative);
   number->whole = sign * (int64_t)(digits & INT64_MAX);
   number->mark = has_mark ? kind_of_mark(start, mark, fraction_digits) : 0;
   return end;
+}
+
+const char *bore_parse_number(const char *text, bool decimal_comma, bore_number *number) {
+  return bore_parse_number_in((bore_span){text, text}, decimal_comma, number);
 }
 
 bool bore_cell_number(bore_span cell, bore_number *number) {

@@ -15,12 +15,16 @@ typedef struct {
   double real;    // Correctly rounded.
   int64_t whole;  // Valid if `is_whole`: a double would round a stamp in nanoseconds.
   bool is_whole;
+  int decimals;  // If not negative, the number is exactly whole / 10^decimals.
   unsigned mark;
 } bore_number;
 
 // Parses the number at the start of text that ends in a zero byte, and returns its end, or NULL.
 // NaN and infinity count as numbers.
 const char *bore_parse_number(const char *text, bool decimal_comma, bore_number *number);
+
+// The same, and faster for knowing that all of `line` can be read.
+const char *bore_parse_number_in(bore_span line, bool decimal_comma, bore_number *number);
 
 // Whether the whole of a cell is one number, with either decimal mark.
 bool bore_cell_number(bore_span cell, bore_number *number);

@@ -30,7 +30,7 @@ static inline cell_kind take_value(bore_span *line, char separator, bore_number 
   if (!line->start) return NO_CELL;
   const char *start = line->start;
   while (start < line->end && *start == ' ') start++;
-  const char *end = bore_parse_number(start, separator != ',', number);
+  const char *end = bore_parse_number_in((bore_span){start, line->end}, separator != ',', number);
   if (end && (end == line->end || (*end == '\r' && end + 1 == line->end))) {
     line->start = NULL;
     return NUMBER;

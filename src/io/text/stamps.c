@@ -5,6 +5,7 @@
 
 #include "base/sizes.h"
 #include "io/text/date.h"
+#include "io/text/number.h"
 
 enum { SECOND_NS = 1000000000 };
 
@@ -95,6 +96,14 @@ static bool is_abridged(decimal number) {
   return number.exponent >= 9 && bore_span_length(number.digits) <= strlen("1.234567890");
 }
 
+// The short way, for a number with decimals but none beyond the nanosecond.
+static bool scale_plain_number(bore_span cell, int64_t unit_ns, int64_t *stamp_ns) {
+  bore_number number;
+  if (bore_parse_number_in(cell, true, &number) != cell.end || number.decimals <= 0) return false;
+  for (; number.decimals > 0 && unit_ns > 0; number.decimals--) unit_ns /= 10;
+  return unit_ns > 0 && !__builtin_mul_overflow(number.whole, unit_ns, stamp_ns);
+}
+
 static bore_status parse_cells(const bore_table *table, size_t column, int64_t unit_ns,
                                int64_t *stamps_ns) {
   bore_lines lines = table->body;
@@ -102,6 +111,7 @@ static bore_status parse_cells(const bore_table *table, size_t column, int64_t u
   size_t abridged = 0;
   for (size_t i = 0; i < table->rows.count; i++) {
     cell = bore_table_take_cell(table, &lines, column);
+    if (scale_plain_number(cell, unit_ns, &stamps_ns[i])) continue;
     const double value = bore_table_cell(table, i, column);
     if (fabs(value) * (double)unit_ns < 9e18) {
       const decimal number = decimal_of(cell);

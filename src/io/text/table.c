@@ -186,11 +186,6 @@ bore_status bore_table_reals(bore_table *table, size_t column, const double **va
   return status == BORE_OK ? bore_column_expect_numbers(found, table->input) : status;
 }
 
-double bore_table_cell(const bore_table *table, size_t row, size_t column) {
-  const bore_column *found = &table->rows.columns[column];
-  return found->is_real ? found->cells[row].real : (double)found->cells[row].whole;
-}
-
 bore_status bore_table_unit(const bore_table *table, size_t column, bore_dimension dimension,
                             double *si) {
   const bore_heading *heading = table->headings ? &table->headings[column] : NULL;

@@ -57,7 +57,10 @@ bore_status bore_table_expect_units(const bore_table *table, const size_t *colum
                                     bore_dimension dimension);
 
 // NaN if it holds no number.
-double bore_table_cell(const bore_table *table, size_t row, size_t column);
+static inline double bore_table_cell(const bore_table *table, size_t row, size_t column) {
+  const bore_column *found = &table->rows.columns[column];
+  return found->is_real ? found->cells[row].real : (double)found->cells[row].whole;
+}
 
 // A column's cell in the next row, as it was written. `lines` starts as a copy of the body.
 bore_span bore_table_take_cell(const bore_table *table, bore_lines *lines, size_t column);

@@ -1,23 +1,18 @@
 // The one writer of tables of results.
 #include "io/text/write_table.h"
 
-#include <inttypes.h>
-
 #include "io/file.h"
 #include "io/text/number.h"
 
-static void write_number(FILE *stream, double value) {
-  char text[BORE_NUMBER_BYTES];
-  fwrite(text, 1, (size_t)(bore_print_double(text, value) - text), stream);
-}
-
-static void write_stamp(FILE *stream, int64_t stamp_ns) {
+// A stamp in seconds, with every digit and one decimal at least.
+static char *print_stamp(char *text, int64_t stamp_ns) {
+  const uint64_t second_ns = 1000000000;
   const uint64_t size_ns = stamp_ns < 0 ? -(uint64_t)stamp_ns : (uint64_t)stamp_ns;
-  uint64_t fraction = size_ns % 1000000000;
-  int digits = 9;
-  for (; digits > 1 && fraction % 10 == 0; digits--) fraction /= 10;
-  fprintf(stream, "%s%" PRIu64 ".%0*" PRIu64, stamp_ns < 0 ? "-" : "", size_ns / 1000000000, digits,
-          fraction);
+  char *point = bore_print_whole(text, stamp_ns < 0, size_ns / second_ns);
+  char *end = bore_print_whole(point, false, second_ns + size_ns % second_ns);
+  *point = '.';
+  while (end > point + 2 && end[-1] == '0') end--;
+  return end;
 }
 
 static void write_text(FILE *stream, const char *text) {
@@ -25,13 +20,13 @@ static void write_text(FILE *stream, const char *text) {
   const bool is_formula =
       text[0] && strchr("=+-@\t\r", text[0]) && !bore_cell_number(bore_span_of(text), &number);
   const bool is_quoted = strpbrk(text, ",;#\"\t\r\n");
-  if (is_quoted) fputc('"', stream);
-  if (is_formula) fputc('\'', stream);
+  if (is_quoted) putc_unlocked('"', stream);
+  if (is_formula) putc_unlocked('\'', stream);
   for (; *text; text++) {
-    if (*text == '"') fputc('"', stream);
-    fputc(*text, stream);
+    if (*text == '"') putc_unlocked('"', stream);
+    putc_unlocked(*text, stream);
   }
-  if (is_quoted) fputc('"', stream);
+  if (is_quoted) putc_unlocked('"', stream);
 }
 
 static const void *cell_at(const void *first, size_t size, size_t stride, size_t row) {
@@ -40,16 +35,20 @@ static const void *cell_at(const void *first, size_t size, size_t stride, size_t
 
 static void write_cell(FILE *stream, const bore_table_column *column, size_t row) {
   const size_t stride = column->stride;
+  char text[BORE_NUMBER_BYTES], *end = text;
   if (column->numbers) {
-    write_number(stream, *(const double *)cell_at(column->numbers, sizeof(double), stride, row));
+    end = bore_print_double(text,
+                            *(const double *)cell_at(column->numbers, sizeof(double), stride, row));
   } else if (column->stamps_ns) {
-    write_stamp(stream, *(const int64_t *)cell_at(column->stamps_ns, sizeof(int64_t), stride, row));
+    end = print_stamp(text,
+                      *(const int64_t *)cell_at(column->stamps_ns, sizeof(int64_t), stride, row));
   } else if (column->wholes) {
-    fprintf(stream, "%" PRId64,
-            *(const int64_t *)cell_at(column->wholes, sizeof(int64_t), stride, row));
+    const int64_t whole = *(const int64_t *)cell_at(column->wholes, sizeof whole, stride, row);
+    end = bore_print_whole(text, whole < 0, whole < 0 ? -(uint64_t)whole : (uint64_t)whole);
   } else {
     write_text(stream, *(const char *const *)cell_at(column->texts, sizeof(char *), stride, row));
   }
+  fwrite_unlocked(text, 1, (size_t)(end - text), stream);
 }
 
 // Line 0 is the header.
@@ -58,7 +57,7 @@ static void write_line(FILE *stream, bore_table_style style, const bore_table_co
   const char *separator = line == 0 ? style.header_mark : "";
   for (const bore_table_column *column = columns; column < columns + count; column++) {
     if (!column->numbers && !column->stamps_ns && !column->wholes && !column->texts) continue;
-    fputs(separator, stream);
+    while (*separator) putc_unlocked(*separator++, stream);
     separator = style.separator;
     if (line == 0) {
       write_text(stream, column->name);
@@ -66,7 +65,7 @@ static void write_line(FILE *stream, bore_table_style style, const bore_table_co
       write_cell(stream, column, line - 1);
     }
   }
-  fputc('\n', stream);
+  putc_unlocked('\n', stream);
 }
 
 bore_status bore_write_styled_table(const char *path, bore_table_style style,
