@@ -166,13 +166,16 @@ static void show_errors(cli_call *call, const bore_rig *truth,
   }
 }
 
-static bore_status write_outputs(cli_call *call, bore_rig *rig,
+static bore_status write_outputs(cli_call *call, inputs *in,
                                  const bore_calibrate_cameras_result *result, bore_status verdict) {
   bore_status status =
       report ? bore_report_cameras(report, result, verdict, &call->reason) : BORE_OK;
   if (status == BORE_OK && cli_may_write(call, output, verdict)) {
-    status = bore_rig_store_cameras(rig, result, &call->reason);
-    if (status == BORE_OK) status = cli_write_rig(call, output, rig);
+    status = bore_rig_store_cameras(&in->rig, result, &call->reason);
+    for (size_t c = 0; c < result->camera_count; c++) {
+      bore_rig_note_topic(&in->rig, result->cameras[c].name, in->setups[c].name);
+    }
+    if (status == BORE_OK) status = cli_write_rig(call, output, &in->rig);
   }
   if (status != BORE_OK) return status;
   cli_advise(call, &(cli_outputs){.output = output, .report = report}, verdict,
@@ -201,7 +204,7 @@ static bore_status calibrate(cli_call *call, inputs *in) {
   bore_status written = BORE_OK;
   if (bore_status_has_result(verdict)) {
     show_errors(call, &in->truth, &result);
-    written = write_outputs(call, &in->rig, &result, verdict);
+    written = write_outputs(call, in, &result, verdict);
   }
   if (written == BORE_OK) call->reason = result.reason;
   bore_calibrate_cameras_release(&result);

@@ -151,6 +151,7 @@ static bore_status write_rig(cli_call *call, job *self, const char *imu) {
     status = bore_rig_store_imu_calibration(&self->rig, imu, self->names[i], self->results + i,
                                             i == 0, &call->reason);
   }
+  bore_rig_note_topic(&self->rig, imu, call->operands[0]);
   return status == BORE_OK ? cli_write_rig(call, outputs.output, &self->rig) : status;
 }
 

@@ -23,6 +23,7 @@ static bore_status write_rig(cli_call *call, bore_rig *rig, const bore_imu_noise
   bore_sensor *sensor = bore_rig_find(rig, imu.name);
   sensor->imu_noise = result->noise;
   sensor->rate_hz = result->rate_hz;
+  bore_rig_note_topic(rig, sensor->name, call->operands[0]);
   return cli_write_rig(call, outputs.output, rig);
 }
 

@@ -1,8 +1,6 @@
 #include "cameras.h"
 
-#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/status.h"
 #include "describe/summary.h"
@@ -69,38 +67,6 @@ bore_status cli_check_image_size(cli_call *call, const bore_view_camera *seen,
       seen->width, seen->height, lens->width, lens->height);
 }
 
-// A forgotten --rig must not cost the sensors that were calibrated before.
-static bore_status keep_older_rig(cli_call *call, const char *path, const bore_rig *rig,
-                                  bore_reason *reason) {
-  struct stat about;
-  bore_rig older;
-  if (stat(path, &about) != 0 || !S_ISREG(about.st_mode) ||
-      bore_read_rig(path, &older, NULL, reason) != BORE_OK) {
-    return BORE_OK;
-  }
-  size_t kept = 0;
-  while (kept < older.count && bore_rig_find(rig, older.sensors[kept].name)) kept++;
-  bore_status status = BORE_OK;
-  if (kept < older.count) {
-    char spare[PATH_MAX + 16];
-    snprintf(spare, sizeof spare, "%s.old.yaml", path);
-    status = bore_write_rig(spare, &older, reason);
-    bore_summary_line(call->summary, "kept", "the rig that had %s as %s; add to a rig with --rig",
-                      older.sensors[kept].name, spare);
-  }
-  bore_rig_free(&older);
-  return status;
-}
-
-bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig) {
-  bore_reason cause;  // Apart, so that an estimate's own reason outlasts a good write.
-  bore_status status = keep_older_rig(call, path, rig, &cause);
-  if (status == BORE_OK) status = bore_write_rig(path, rig, &cause);
-  if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", cause.text);
-  bore_summary_line(call->summary, "wrote", "%s: a rig of %zu", path, rig->count);
-  return BORE_OK;
-}
-
 json_t *cli_json_lens(const bore_camera *camera) {
   json_t *distortion = json_array();
   for (size_t i = 0; i < camera->distortion_count; i++) {
@@ -118,18 +84,4 @@ void cli_summarize_matrix(FILE *text, const char *label, const bore_camera *came
   bore_summary_line(text, label, "fx %.3f, fy %.3f, cx %.3f, cy %.3f px%s", camera->fx, camera->fy,
                     camera->cx, camera->cy,
                     camera->skew != 0 ? bore_phrase_from(", skew %.3f", camera->skew).text : "");
-}
-
-bore_status cli_export_mount(cli_call *call, const char *path, const bore_rig *rig,
-                             bore_frame_names names) {
-  bore_export_result written;
-  bore_status status = keep_older_rig(call, path, rig, &written.reason);
-  if (status == BORE_OK) status = bore_export_rig(path, NULL, rig, NULL, &written);
-  if (status != BORE_OK) return bore_fail(&call->reason, status, "%s", written.reason.text);
-  bore_summary_line(call->summary, "wrote", "%s as %s, with %s mounted on %s", path, written.format,
-                    names.source, names.target);
-  if (written.left_out.text[0]) {
-    bore_summary_line(call->summary, "left out", "%s", written.left_out.text);
-  }
-  return BORE_OK;
 }

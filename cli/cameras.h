@@ -4,6 +4,7 @@
 
 #include <boresight/io.h>
 #include <boresight/pictures.h>
+#include <boresight/recording.h>
 
 #include "command.h"
 
@@ -40,7 +41,12 @@ const bore_sensor *cli_camera_named_in(const bore_rig *rig, const char *path);
 bore_status cli_check_image_size(cli_call *call, const bore_view_camera *seen,
                                  const bore_camera *lens);
 
-// Writes rig.yaml, and a line in the summary.
+// Copies the file at `path` aside if writing `rig` there would lose any of it. NULL stands for a
+// file that is no rig. An export may replace other programs' files.
+bore_status cli_keep_older_rig(cli_call *call, const char *path, const bore_rig *rig,
+                               bool is_export);
+
+// Keeps the older one, and writes rig.yaml and a line in the summary.
 bore_status cli_write_rig(cli_call *call, const char *path, const bore_rig *rig);
 
 // The same in the format that the extension names, after the source was mounted on the target.

@@ -1,4 +1,5 @@
 // `info` and `convert` for the files of cameras and rigs.
+#include <string.h>
 
 #include "base/status.h"
 #include "cameras.h"
@@ -124,9 +125,13 @@ static bore_status convert(cli_call *call, const cli_file_options *options) {
   bore_export_result result;
   bore_status status = cli_read_rig(call, call->operands[0], &rig);
   if (status != BORE_OK) return status;
-  status = bore_export_rig(path, options->format, &rig, options->sensor, &result);
+  const bool holds_all = !options->format || strcmp(options->format, "rig") == 0;
+  status = cli_keep_older_rig(call, path, holds_all ? &rig : NULL, true);
+  if (status == BORE_OK) {
+    status = bore_export_rig(path, options->format, &rig, options->sensor, &result);
+    call->reason = result.reason;
+  }
   bore_rig_free(&rig);
-  call->reason = result.reason;
   if (status != BORE_OK) return status;
   bore_summary_line(call->summary, "wrote", "%s as %s", path, result.format);
   json_object_update_new(

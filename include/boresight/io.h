@@ -274,6 +274,7 @@ bore_status bore_write_table(const char *path, const bore_table_column *columns,
 typedef struct {
   const char *format;    ///< What the file was read as, such as "rig", "opencv" or "kalibr".
   bore_reason left_out;  ///< What else it holds, for a person. Empty if nothing.
+  bool has_comments;     ///< A person has added comments to a rig.yaml. They are not read.
 } bore_rig_source;
 
 /// Reads a rig.yaml, or the sensors in a file of OpenCV, ROS, Kalibr, EuRoC, KITTI, COLMAP, Basalt

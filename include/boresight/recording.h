@@ -51,6 +51,9 @@ typedef struct bore_recording bore_recording;
 /// Whether a path is that of a recording or of one of its topics. It does not read from a pipe.
 bool bore_is_recording(const char *path);
 
+/// Has a camera or an IMU remember the topic that `path` stands for, if it is of a recording.
+void bore_rig_note_topic(bore_rig *rig, const char *sensor, const char *path);
+
 /// Opens a file, or the folder of a recording, with every topic selected. It reads the index, or
 /// the whole recording if there is none. One that is cut off gives its whole chunks, and a warning.
 bore_status bore_recording_open(const char *path, bore_recording **recording, bore_reason *reason);

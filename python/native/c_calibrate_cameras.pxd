@@ -24,7 +24,11 @@ cdef extern from "<boresight/calibrate_cameras.h>" nogil:
         c_bool skew, exact_board, refit
         const bore_rig *rig
         bore_compute compute
+    ctypedef struct bore_calibrated_camera:
+        const char *name
     ctypedef struct bore_calibrate_cameras_result:
+        const bore_calibrated_camera *cameras
+        size_t camera_count
         bore_reason reason
     const char *bore_model_name(bore_model)
     bore_status bore_calibrate_cameras(const bore_camera_views *,

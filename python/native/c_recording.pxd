@@ -84,4 +84,5 @@ cdef extern from "<boresight/recording.h>" nogil:
     void bore_record_transform(bore_recorder *, bore_address, const char *, bore_pose)
     void bore_record_trajectory(bore_recorder *, const char *, const char *,
                                 const bore_trajectory *)
+    void bore_rig_note_topic(bore_rig *, const char *, const char *)
     void bore_record_rig(bore_recorder *, const bore_rig *, int64_t, bore_reason *)

@@ -162,5 +162,8 @@ def calibrate_cameras(views, board, *, image_size=None, model="auto", skew=False
     _conclude(result, call, status, &found.reason)
     if bore_status_has_result(status):
         _finish_calibration(result, own_rig, page)
+        for index in range(found.camera_count):
+            bore_rig_note_topic(&own_rig.rig, found.cameras[index].name,
+                                given.input.cameras[index].name)
     call.finish(status, &found.reason, result)
     return result

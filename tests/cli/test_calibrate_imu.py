@@ -89,7 +89,7 @@ def test_a_rig_that_would_lose_a_sensor_is_kept(boresight, made):
     before = (boresight.folder / "rig.yaml").read_text()
     still = boresight.json("simulate", "imu-noise", "-o", "still", "--duration", 1800)
     process = boresight.run("calibrate", "imu-noise", still["imu"], "-o", "rig.yaml")
-    assert "the rig that had camera" in process.stdout
+    assert "rig.yaml.old.yaml, for camera" in process.stdout
     assert (boresight.folder / "rig.yaml.old.yaml").read_text() == before
 
 

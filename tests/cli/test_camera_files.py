@@ -145,6 +145,23 @@ def test_a_baseline_in_millimetres_is_left_out(boresight):
     assert "metres" in found["left_out"]
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.yaml", ROS),
+        (
+            "a.xml",
+            '<?xml version="1.0" encoding="UTF-16"?><a><K>500 0 320 0 501 240 0 0 1</K><D>0 0 0 0</D></a>',
+        ),
+        ("a.txt", "1 FISHEYE 640 480 500 501 320.5 240.5"),
+        ("a.txt", "1 EUCM 640 480 500 501 320.5 240.5 0.6 1.1"),
+    ],
+)
+def test_utf_16_is_read(boresight, name, content):
+    (camera,) = info(boresight, name, content.encode("utf-16"))["cameras"]
+    assert matrix_of(camera) == [500, 501, 320, 240]
+
+
 def test_basalts_time_shift(boresight):
     (camera,) = info(boresight, "a.json", BASALT)["cameras"]
     assert (camera["clock"], camera["time_offset_s"]) == ("imu0", 0.002)
@@ -167,6 +184,11 @@ REFUSALS = {
     "a second document": ("a.yaml", ROS + "---\n" + ROS),
     "nested over 32": ("a.json", "[" * 100000),
     "with its aliases written out": ("a.yaml", ALIASES),
+    "values or 64 MiB": ("a.yaml", f"a: &a '{'1 ' * 10**5}'\nK: [{'*a,' * 1000}]"),
+    "indent with spaces": ("a.yaml", f"a:\n\tK: {K}"),
+    "no-break spaces": ("a.yaml", f"a:\u00a01\nK: {K}"),
+    "a roi is not supported": ("a.yaml", ROS + "roi: {x_offset: 8, y_offset: 0}"),
+    "or YAML with K: [fx": ("a.yaml", "500 0 320\n0 501 240\n0 0 1\n"),
     "no finished anchor": ("a.yaml", "a: &a [*a]"),
     "DOCTYPE": ("a.xml", "<!DOCTYPE a [<!ENTITY b 'c'>]><a>&b;</a>"),
     "line 2: this is not valid XML": ("a.xml", "<opencv_storage>\n<camera_matrix>"),

@@ -54,6 +54,18 @@ def test_views_give_a_rig_and_the_commands_numbers(views, program, tmp_path):
     assert (repr(copy), copy.views[3].image) == (repr(result), "01")
 
 
+def test_a_camera_remembers_its_topic(program, tmp_path):
+    path = tmp_path / "run.mcap"
+    with boresight.Recorder(path) as out:
+        for index, pose in enumerate(board_poses(6)):
+            out.image("/front/raw", 10**9 * index, boresight.simulate_picture(LENS, BOARD, pose))
+    rig = calibrate_cameras(f"{path}:/front", BOARD, model="radial").rig
+    options = "--board", BOARD, "--model", "radial", "-o", "rig.yaml"
+    program.json("calibrate", "cameras", f"{path}:/front", *options)
+    for found in (rig, boresight.read_rig(program.folder / "rig.yaml")):
+        assert found.sensors["front"].topic == "/front/raw"
+
+
 def test_folders_are_cameras(tmp_path):
     (tmp_path / "front").mkdir()
     for index, pose in enumerate(board_poses(6)):

@@ -25,6 +25,11 @@ static const colmap_model models[] = {
     {"RADIAL_FISHEYE", 1, 2, BORE_LENS_KANNALA_BRANDT},
     {.name = "THIN_PRISM_FISHEYE"},
     {.name = "RAD_TAN_THIN_PRISM_FISHEYE"},
+    {.name = "SIMPLE_DIVISION"},
+    {.name = "DIVISION"},
+    {"SIMPLE_FISHEYE", 1, 0, BORE_LENS_KANNALA_BRANDT},
+    {"FISHEYE", 2, 0, BORE_LENS_KANNALA_BRANDT},
+    {"EUCM", 2, 2, BORE_LENS_EUCM},
 };
 
 // The width, the height and the parameters.
@@ -37,12 +42,15 @@ static size_t value_count(const colmap_model *model) {
 static void add_camera(bore_rig_reader *reader, const bore_node *place, size_t id,
                        const colmap_model *model, const double *values) {
   const double *focal = values + 2, *centre = focal + model->focal_count;
-  bore_camera camera = {.lens = model->lens,
-                        .fx = focal[0],
-                        .fy = focal[model->focal_count - 1],
-                        .cx = centre[0] - 0.5,
-                        .cy = centre[1] - 0.5,
-                        .distortion_count = bore_round_up(model->term_count, 4)};
+  const size_t fewest = model->lens == BORE_LENS_EUCM ? 2 : 4;  // Of a lens that bends at all.
+  const bool is_ideal = model->lens == BORE_LENS_PINHOLE && model->term_count == 0;
+  bore_camera camera = {
+      .lens = model->lens,
+      .fx = focal[0],
+      .fy = focal[model->focal_count - 1],
+      .cx = centre[0] - 0.5,
+      .cy = centre[1] - 0.5,
+      .distortion_count = is_ideal ? 0 : bore_max_size(model->term_count, fewest)};
   memcpy(camera.distortion, centre + 2, model->term_count * sizeof *values);
   bore_reader_size(reader, place, values, &camera);
   char name[32];

@@ -128,9 +128,28 @@ static bore_status adapt_lens(const rig_format *format, bore_export_camera *came
   return BORE_OK;
 }
 
-static bore_status choose_cameras(const rig_format *format, const char *name, bore_export *job,
+// Kalibr refuses a figure of zero.
+static bore_status choose_imu(const bore_sensor *imu, bore_export *job, bore_reason *reason) {
+  const bore_imu_noise *noise = &imu->imu_noise;
+  job->only_imu = imu;
+  if (imu->rate_hz > 0 && noise->gyroscope_noise_density > 0 && noise->gyroscope_random_walk > 0 &&
+      noise->accelerometer_noise_density > 0 && noise->accelerometer_random_walk > 0) {
+    return BORE_OK;
+  }
+  return bore_fail(reason, BORE_BAD_INPUT,
+                   "%s lacks its rate or a noise figure; add them to the rig, as calibrate "
+                   "imu-noise does",
+                   imu->name);
+}
+
+static bore_status choose_sensors(const rig_format *format, const char *name, bore_export *job,
                                   bore_export_camera *cameras, bore_export_result *result) {
   const bore_rig *rig = job->rig;
+  const bore_sensor *imu = name ? bore_rig_find(rig, name) : bore_first_imu(rig);
+  if (format->holds_imu && imu && imu->kind == BORE_SENSOR_IMU &&
+      (name || !bore_rig_camera_at(rig, 0))) {
+    return choose_imu(imu, job, &result->reason);
+  }
   bore_status status = BORE_OK;
   if (name || !bore_rig_camera_at(rig, 0) || bore_rig_camera_at(rig, format->most_cameras)) {
     bore_reason cause;
@@ -165,6 +184,10 @@ static void note_figures(const bore_sensor *sensor, bore_reason *left_out) {
 
 static void note_losses(const rig_format *format, const bore_export *job, bore_reason *left_out) {
   const bore_rig *rig = job->rig;
+  if (job->only_imu) {
+    note(left_out, rig->count > 1, "the other sensors");
+    return;
+  }
   const bore_sensor *imu = format->holds_imu ? bore_first_imu(rig) : NULL;
   const bool holds_lenses = format->most_cameras > 0;
   for (const bore_sensor *sensor = rig->sensors; sensor < rig->sensors + rig->count; sensor++) {
@@ -199,7 +222,7 @@ static bore_status export_as(const rig_format *format, const char *camera, bore_
   if (!cameras) return bore_fail(reason, BORE_NO_MEMORY, "there is no memory for the cameras");
   job.cameras = cameras;
   bore_output output;
-  bore_status status = format->most_cameras ? choose_cameras(format, camera, &job, cameras, result)
+  bore_status status = format->most_cameras ? choose_sensors(format, camera, &job, cameras, result)
                                             : expect_mounts(job.rig, reason);
   if (status == BORE_OK) status = bore_output_open(&output, job.path, reason);
   if (status == BORE_OK) {

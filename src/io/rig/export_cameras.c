@@ -183,8 +183,20 @@ static void put_kalibr_lens(FILE *file, const bore_camera *camera) {
   fprintf(file, "  resolution: [%zu, %zu]\n", camera->width, camera->height);
 }
 
+// The imu.yaml that kalibr_calibrate_imu_camera takes.
+static void put_kalibr_imu(FILE *file, const bore_sensor *imu) {
+  const bore_imu_noise *noise = &imu->imu_noise;
+  bore_put_text_entry(file, "rostopic", imu->topic[0] ? imu->topic : "/imu0");
+  bore_put_entry(file, "update_rate", imu->rate_hz);
+  bore_put_entry(file, "gyroscope_noise_density", noise->gyroscope_noise_density);
+  bore_put_entry(file, "gyroscope_random_walk", noise->gyroscope_random_walk);
+  bore_put_entry(file, "accelerometer_noise_density", noise->accelerometer_noise_density);
+  bore_put_entry(file, "accelerometer_random_walk", noise->accelerometer_random_walk);
+}
+
 void bore_export_kalibr(const bore_export *job) {
   FILE *file = job->file;
+  if (job->only_imu) put_kalibr_imu(file, job->only_imu);
   const bore_sensor *imu = bore_first_imu(job->rig);
   for (size_t i = 0; i < job->camera_count; i++) {
     const bore_sensor *sensor = job->cameras[i].sensor;

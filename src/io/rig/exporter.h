@@ -17,6 +17,7 @@ typedef struct {
   const bore_rig *rig;
   const bore_export_camera *cameras;
   size_t camera_count;
+  const bore_sensor *only_imu;  // Set if that is written, and no camera.
 } bore_export;
 
 typedef void bore_exporter(const bore_export *job);

@@ -98,13 +98,25 @@ static void read_size(bore_rig_reader *reader, const bore_node *map, const char 
   bore_reader_size(reader, width, size, camera);
 }
 
+static bool may_be_matrix(const bore_node *node) {
+  if (node->kind == BORE_NODE_MAP) return bore_node_find(node, "data") != NULL;
+  return node->kind == BORE_NODE_LIST || strchr(node->text, ' ');
+}
+
+// A quick look that spares most maps the search for each name.
+static bool may_hold_camera(const bore_node *map) {
+  for (const bore_node *node = map->first; node && map->kind == BORE_NODE_MAP; node = node->next) {
+    if (may_be_matrix(node)) return true;
+  }
+  return false;
+}
+
 // NULL unless the map has a camera matrix with this mark.
 static const bore_node *find_matrix(bore_rig_reader *reader, const bore_node *map,
                                     const char *mark) {
   const name_list names = marked(MATRIX_NAMES, mark);
   const bore_node *matrix = bore_node_find(map, names.text);
-  if (!matrix || (matrix->kind == BORE_NODE_MAP && !bore_node_find(matrix, "data"))) return NULL;
-  if (matrix->kind == BORE_NODE_SCALAR && !strchr(matrix->text, ' ')) return NULL;
+  if (!matrix || !may_be_matrix(matrix)) return NULL;
   return bore_node_need(reader->document, map, names.text);
 }
 
@@ -162,7 +174,8 @@ static void read_marked_cameras(bore_rig_reader *reader, const bore_node *map) {
 static void search(bore_rig_reader *reader, const bore_node *map, const char *outer_name) {
   if (reader->document->status != BORE_OK) return;
   if (bore_name_among(map->key, "ros__parameters")) reader->source->format = "ros-parameters";
-  if (find_matrix(reader, map, "")) {
+  const bool is_candidate = may_hold_camera(map);
+  if (is_candidate && find_matrix(reader, map, "")) {
     const char *name = bore_node_text(reader->document, bore_node_find(map, "camera_name"));
     if (bore_node_find(map, "camera_name projection_matrix") && !reader->source->format) {
       reader->source->format = "ros";
@@ -171,7 +184,7 @@ static void search(bore_rig_reader *reader, const bore_node *map, const char *ou
     snprintf(numbered, sizeof numbered, "cam%zu", reader->rig->count);
     read_camera(reader, map, "", name[0] ? name : outer_name ? outer_name : numbered);
   }
-  read_marked_cameras(reader, map);
+  if (is_candidate) read_marked_cameras(reader, map);
   for (const bore_node *node = map->first; node; node = node->next) {
     const bool is_name = bore_is_letter(node->key[node->key[0] == '/']) &&
                          !bore_name_among(node->key, "ros__parameters camera_info cameras");

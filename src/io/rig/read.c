@@ -14,13 +14,16 @@ static void read_tree(bore_rig_reader *reader) {
                                                    bore_read_mrcal,    bore_read_euroc,
                                                    bore_read_kalibr,   bore_read_opencv};
   bore_document *document = reader->document;
-  const bore_node *root = bore_parse_document(document);
+  const bool has_keys = strpbrk(document->input->bytes, ":<[{") != NULL;
+  const bore_node *root = has_keys ? bore_parse_document(document) : NULL;
   for (size_t i = 0; root && i < BORE_COUNT_OF(tree_formats); i++) {
     if (tree_formats[i](reader, root)) return;
   }
   bore_document_refuse(document, NULL,
-                       "it has no camera_matrix, and no other sensor; give a rig.yaml or a file of "
-                       "OpenCV, ROS, Kalibr, EuRoC, KITTI, COLMAP, Basalt or mrcal");
+                       "it has no camera_matrix as a list of numbers, and no other sensor; give a "
+                       "rig.yaml, a file of OpenCV, ROS, Kalibr, EuRoC, KITTI, COLMAP, Basalt or "
+                       "mrcal, or YAML with K: [fx, 0, cx, 0, fy, cy, 0, 0, 1] and D: [k1, k2, p1, "
+                       "p2, k3]");
 }
 
 static format_reader *reader_for(const bore_input *input) {

@@ -131,6 +131,20 @@ static void read_sensor(bore_rig_reader *reader, const bore_node *entry) {
   read_links(reader, entry, sensor);
 }
 
+// Those that bore_write_rig() would not write again.
+static bool has_own_comments(const char *bytes) {
+  static const char *const written[] = {OPENING, CLOSING, "# A camera has x right", "# Ordered ",
+                                        "# t_reference = "};
+  for (const char *at = bytes; (at = strchr(at, '#')); at++) {
+    bool is_own = at == bytes || strchr(" \n", at[-1]);
+    for (size_t i = 0; i < BORE_COUNT_OF(written); i++) {
+      is_own &= strncmp(at, written[i], strlen(written[i])) != 0;
+    }
+    if (is_own) return true;
+  }
+  return false;
+}
+
 bool bore_read_rig_yaml(bore_rig_reader *reader, const bore_node *root) {
   bore_document *document = reader->document;
   const char *bytes = document->input->bytes;
@@ -138,6 +152,7 @@ bool bore_read_rig_yaml(bore_rig_reader *reader, const bore_node *root) {
   const bool is_numbered = format && bore_is_digit(format->text[0]);
   if (!is_numbered && !strstr(bytes, OPENING)) return false;
   reader->source->format = "rig";
+  reader->source->has_comments = has_own_comments(bytes);
   const double version = bore_node_need_number(document, root, "format");
   if (version != FORMAT) {
     bore_document_refuse(document, format,

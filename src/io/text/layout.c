@@ -15,6 +15,9 @@ enum { SAMPLE_LINES = 256, LONGEST_LINE_BYTES = BORE_MOST_COLUMNS * BORE_NUMBER_
 // Titles and comments above the first row.
 enum { MOST_PREAMBLE_LINES = 10000 };
 
+// A line with so many labels beyond twice the columns is read no further.
+enum { MOST_SPARE_LABELS = 16 };
+
 // Where two fit equally, the earlier is right: the later ones also occur within cells.
 static const char separators[] = ";\t,| ";
 
@@ -143,10 +146,11 @@ typedef struct {
   size_t scaled;  // Names with a length or an angle that is not in SI.
 } label_counts;
 
-static label_counts count_labels(bore_span line, char separator, const char *known_names) {
+static label_counts count_labels(bore_span line, char separator, const char *known_names,
+                                 size_t column_count) {
   label_counts counts = {0};
   bore_heading heading;
-  for (size_t cells = 1; cells <= BORE_MOST_COLUMNS; cells++) {
+  for (size_t cells = 1; cells <= 2 * column_count + MOST_SPARE_LABELS; cells++) {
     if (!bore_take_heading(&line, separator, &heading)) break;
     if (heading.text.start == heading.text.end) continue;
     const bore_excerpt whole = bore_span_excerpt(heading.text);
@@ -171,7 +175,8 @@ typedef struct {
 
 // Whether the line is the best header so far, when split at `separator`.
 static bool try_header(bore_layout *layout, preamble *seen, bore_label_row row, bool is_comment) {
-  const label_counts counts = count_labels(row.text, row.separator, seen->known_names);
+  const label_counts counts =
+      count_labels(row.text, row.separator, seen->known_names, layout->column_count);
   if (counts.filled != layout->column_count) {
     // R and pandas may leave the column of their index unnamed.
     const bool is_header =
@@ -200,7 +205,8 @@ static bool try_loose_header(bore_layout *layout, preamble *seen, bore_span text
 static void read_preamble_line(bore_layout *layout, preamble *seen, bore_span text, size_t line,
                                bool is_comment) {
   const bore_label_row row = {text, layout->separator, line};
-  const label_counts counts = count_labels(text, row.separator, seen->known_names);
+  const label_counts counts =
+      count_labels(text, row.separator, seen->known_names, layout->column_count);
   const bool names_units = counts.units >= 2 && counts.known < counts.units;
   if (layout->header.line && names_units && counts.filled <= layout->column_count) {
     layout->units = row;
@@ -220,7 +226,8 @@ static bool precedes_header(bore_span line, bore_lines after, const bore_layout 
   for (size_t i = 0; i < SAMPLE_LINES; i++) {
     const line_shape shape = shape_of(line, layout->separator);
     if (shape.cells == typical.cells && shape.texts <= typical.texts && shape.numbers) return false;
-    const label_counts counts = count_labels(line, layout->separator, known_names);
+    const label_counts counts =
+        count_labels(line, layout->separator, known_names, layout->column_count);
     if (shape.numbers == 0 && counts.filled == layout->column_count && counts.known) return true;
     if (!bore_take_line(&after, &line)) break;
   }

@@ -167,7 +167,7 @@ const bore_node *bore_parse_yaml(bore_document *document) {
   yaml_parser_delete(&parser);
   const bore_node *root = reader.builder.root;
   if (!root || root->kind == BORE_NODE_SCALAR) {
-    bore_document_refuse(document, NULL, "it has no keys with values; give a calibration file");
+    bore_document_refuse(document, NULL, "it has no keys with values; check the path");
   }
   return document->status == BORE_OK ? root : NULL;
 }

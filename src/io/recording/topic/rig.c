@@ -128,3 +128,17 @@ bore_status bore_read_topic_rig(const char *path, bore_rig *rig, bore_rig_source
   if (about) *about = found;
   return bore_source_finish(&job.source, status, NULL);
 }
+
+void bore_rig_note_topic(bore_rig *rig, const char *sensor_name, const char *path) {
+  bore_sensor *sensor = bore_rig_find(rig, sensor_name);
+  if (!sensor || !path || !bore_is_recording(path)) return;
+  const unsigned kind = sensor->kind == BORE_SENSOR_CAMERA ? BORE_MESSAGE_IMAGE : BORE_MESSAGE_IMU;
+  bore_source source;
+  bore_reason unused;
+  bore_status status = bore_source_open(&source, path, &unused);
+  if (status == BORE_OK) status = bore_source_find(&source, kind);
+  if (status == BORE_OK && strlen(source.topic->name) < sizeof sensor->topic) {
+    snprintf(sensor->topic, sizeof sensor->topic, "%s", source.topic->name);
+  }
+  bore_source_finish(&source, status, NULL);
+}
