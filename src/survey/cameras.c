@@ -6,6 +6,7 @@
 #include <boresight/offset.h>
 #include <string.h>
 
+#include "base/sizes.h"
 #include "base/status.h"
 #include "math/pose.h"
 #include "survey/cameras.h"
@@ -13,7 +14,8 @@
 
 enum { MOST_ROUNDS = 5 };
 
-static bore_status fit_alone(bore_survey *job, bore_eye *eye, bool is_rough) {
+static bore_status fit_alone(bore_survey *job, const bore_eye *eye, bool is_rough,
+                             bore_calibrate_cameras_result *fit) {
   bore_view views[BORE_EYE_BINS];
   size_t count = 0;
   for (size_t bin = 0; bin < eye->bins; bin++) {
@@ -26,21 +28,21 @@ static bore_status fit_alone(bore_survey *job, bore_eye *eye, bool is_rough) {
   const bore_camera_views input = {eye->board, &eye->setup, 1, views, count};
   const bore_calibrate_cameras_options options = {.exact_board = is_rough,
                                                   .compute = job->options->compute};
-  bore_calibrate_cameras_release(&eye->sensor->lens_fit);
-  return bore_calibrate_cameras(&input, &options, &eye->sensor->lens_fit);
+  bore_calibrate_cameras_release(fit);
+  return bore_calibrate_cameras(&input, &options, fit);
 }
 
 // A rough lens may be underdetermined. If the last one is, that of CameraInfo takes its place.
 static bool fit_lens(bore_survey *job, bore_eye *eye, bool is_rough) {
-  const bore_calibrate_cameras_result *fit = &eye->sensor->lens_fit;
-  bore_status status = fit_alone(job, eye, is_rough);
+  bore_calibrate_cameras_result *fit = &eye->sensor->lens_fit;
+  bore_status status = fit_alone(job, eye, is_rough, fit);
   if (status == BORE_UNDERDETERMINED && eye->sensor->has_lens && !eye->setup.known) {
     bore_reason note = {""};
     bore_reason_append(&note, "the views do not fix the lens of %s, so it is that of CameraInfo",
                        eye->sensor->name);
     bore_survey_warn(job, note.text);
     eye->setup.known = &eye->sensor->camera;
-    status = fit_alone(job, eye, is_rough);
+    status = fit_alone(job, eye, is_rough, fit);
   }
   eye->sensor->status = BORE_OK;
   const bool will_do = is_rough && status == BORE_UNDERDETERMINED && fit->camera_count > 0 &&
@@ -207,6 +209,40 @@ static void settle(bore_camera_set *set) {
   }
 }
 
+// Compares a lens that is held with the one that the views give by themselves, if they give any.
+static bool test_held_lens(bore_survey *job, bore_eye *eye) {
+  bore_eye freed = *eye;
+  freed.setup.known = NULL;
+  bore_calibrate_cameras_result fit = {0};
+  const bore_status status = fit_alone(job, &freed, false, &fit);
+  if (status == BORE_OK) {
+    // Focal lengths are compared on the axis, where they mean the same in every model.
+    const bore_camera *held = &eye->lens, *own = &fit.cameras->camera;
+    const bore_vec2 held_px = bore_camera_central_focal_px(held);
+    const bore_vec2 own_px = bore_camera_central_focal_px(own);
+    const double changes_px[] = {held->fx * (own_px.x / held_px.x - 1),
+                                 held->fy * (own_px.y / held_px.y - 1), own->cx - held->cx,
+                                 own->cy - held->cy};
+    for (size_t i = 0; i < BORE_COUNT_OF(changes_px); i++)
+      bore_note_lens_change(&eye->held_test, i, changes_px[i], fit.cameras->sigmas[i]);
+  } else if (status == BORE_NO_MEMORY || status == BORE_CANCELLED) {
+    bore_survey_accept(job, eye->sensor, status, &fit.reason);
+  }
+  bore_calibrate_cameras_release(&fit);
+  const bore_status verdict = bore_judge_lens(&eye->lens, &eye->held_test, &eye->sensor->reason);
+  if (verdict != BORE_OK) eye->sensor->status = verdict;
+  return verdict == BORE_OK;
+}
+
+// Returns whether it dropped any.
+static bool drop_wrong_lenses(bore_camera_set *set) {
+  const size_t before = set->count;
+  for (size_t i = set->count; i-- > 0 && bore_survey_continues(set->job);) {
+    if (set->eyes[i].setup.known && !test_held_lens(set->job, set->eyes + i)) drop_eye(set, i);
+  }
+  return set->count < before;
+}
+
 static void add_eye(bore_camera_set *set, bore_recorded_sensor *sensor) {
   bore_eye *eye = set->eyes + set->count;
   if (!bore_eye_open(set->job, sensor, eye)) return;
@@ -231,6 +267,7 @@ void bore_survey_cameras(bore_survey *job) {
     }
   }
   if (set->count > 0 && bore_survey_continues(job)) settle(set);
+  if (drop_wrong_lenses(set) && set->count > 0) settle(set);
   if (set->count > 0 && bore_survey_continues(job)) write_results(set);
   if (set->count == 0) job->path = job->measured = (bore_trajectory){0};
   while (set->count > 0) drop_eye(set, set->count - 1);

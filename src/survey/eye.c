@@ -223,6 +223,16 @@ static void add_corner(const bore_camera *lens, bore_vec3 point_m, mimicry *sums
   }
 }
 
+static double lens_covariance_at(const bore_eye *eye, int k, int l) {
+  double sum = eye->sensor->intrinsics_covariance.m[k][l];
+  for (bore_lens_part part = 0; part < BORE_LENS_PARTS; part++) {
+    const bore_lens_finding *found = eye->held_test.parts + part;
+    if (bore_is_beyond_chance(found))
+      sum += BORE_RIVAL_SHARE * found->change.intrinsics[k] * found->change.intrinsics[l];
+  }
+  return sum;
+}
+
 bore_mat6 bore_eye_frame_covariance(const bore_eye *eye) {
   mimicry sums = {0};
   for (size_t bin = 0; bin < eye->bins; bin++) {
@@ -241,7 +251,7 @@ bore_mat6 bore_eye_frame_covariance(const bore_eye *eye) {
   for (int k = 0; k < BORE_MAX_INTRINSICS; k++) bore_cholesky_solve(6, factor, motions[k]);
   for (int k = 0; k < BORE_MAX_INTRINSICS; k++) {
     for (int l = 0; l < BORE_MAX_INTRINSICS; l++) {
-      const double shared = eye->sensor->intrinsics_covariance.m[k][l];
+      const double shared = lens_covariance_at(eye, k, l);
       for (int i = 0; i < 36; i++)
         covariance.m[i / 6][i % 6] += motions[k][i / 6] * shared * motions[l][i % 6];
     }

@@ -2,6 +2,7 @@
 #ifndef BORE_SURVEY_EYE_H
 #define BORE_SURVEY_EYE_H
 
+#include "calib/imu/lens.h"
 #include "survey/survey.h"
 
 enum { BORE_EYE_BINS = 100 };  // A lens is fitted to up to this many views.
@@ -19,6 +20,7 @@ typedef struct {
   // The estimates so far.
   bore_camera lens, rough_lens;  // The latter takes the shutter for global.
   bool was_unskewed;             // For the last fit of the lens.
+  bore_lens_test held_test;      // What the views say of a lens that is held.
   double line_delay_s, line_delay_sigma_s;
   double offset_s, offset_sigma_s;  // t_reference = t_camera + offset. The sigma may be NaN.
 

@@ -95,6 +95,16 @@ def test_a_rolling_camera_needs_no_imu(made):
     assert pickle.loads(pickle.dumps(result)).reference == "cam1"
 
 
+def test_a_held_lens_that_is_a_little_off_widens_the_mounts(made):
+    right = made.truth.camera("cam0")
+    matrix = right.matrix * [[1.01, 1, 1], [1, 1.01, 1], [1, 1, 1]]
+    rig = boresight.Rig()
+    rig.set_camera("cam0", boresight.Camera(matrix, right.distortion, image_size=right.image_size))
+    result = boresight.calibrate_rig(made.path, BOARD, rig=rig, topics=["/cam0", "/cam1", "/imu"])
+    millimetres = errors_of(result.rig, made.truth, "cam0", "cam1")[1]
+    assert 5 < millimetres < 3e3 * result.sensors[1].position_sigma_m
+
+
 def test_with_no_board_the_rest_is_still_written(program, made):
     boresight.write_rig(program.folder / "old.yaml", made.truth)
     options = ["--rig", "old.yaml", "--topics", "/cam0,/imu,/marker", "-o", "rig.yaml"]

@@ -11,9 +11,6 @@
 
 enum { PARTS = 12, MOST_KEPT = 1 + BORE_SENSOR_UNKNOWNS * BORE_MAX_IMU_SENSORS };
 
-// A rival answer is put two sigmas away.
-static const double RIVAL_SHARE = 0.25;
-
 // Of the last unknowns, from the scale on. Those of a sensor begin at first_of().
 typedef struct {
   bore_motion_model *model;
@@ -80,12 +77,11 @@ static void add_stated_errors(variances *all, size_t sensor,
 }
 
 static void add_lens(variances *all, size_t sensor, const bore_lens_test *test) {
-  const double chance_sigmas = 2.5;
   for (bore_lens_part part = 0; part < BORE_LENS_PARTS; part++) {
     double shift[MOST_KEPT];
-    if (!(test->parts[part].sigmas > chance_sigmas)) continue;
+    if (!bore_is_beyond_chance(test->parts + part)) continue;
     find_shift(all, sensor, &test->parts[part].change, shift);
-    add_product(all, all->shared, RIVAL_SHARE, shift, shift);
+    add_product(all, all->shared, BORE_RIVAL_SHARE, shift, shift);
   }
   const bore_intrinsics_covariance *stated = all->model->data->tracks[sensor].lens_covariance;
   if (stated) add_stated_errors(all, sensor, stated);
@@ -102,7 +98,7 @@ static void add_other_axes(variances *all) {
     bore_vec3_to(bore_cross(turn, lever_m), shift + first_of(i));
     bore_vec3_to(turn, shift + first_of(i) + 3);
   }
-  add_product(all, all->shared, RIVAL_SHARE, shift, shift);
+  add_product(all, all->shared, BORE_RIVAL_SHARE, shift, shift);
 }
 
 // By what factor to widen variances, given their mean ratio over `count` unknowns between what the

@@ -15,6 +15,9 @@ enum { MOST_VIEWS = 120, PARTS = 12, TESTED = 4, SHARED = BORE_BENDS + TESTED };
 // The unknowns that one corner sees. The tested intrinsics are fx, fy, cx and cy.
 enum { SHIFT = 0, TURN = 3, BEND = 6, LENS = BEND + BORE_BENDS };
 
+static const bore_lens_part PART_OF[TESTED] = {BORE_OF_FOCAL, BORE_OF_FOCAL, BORE_OF_CX,
+                                               BORE_OF_CY};
+
 typedef struct {
   const bore_motion_model *model;
   const bore_motion_state *state;
@@ -86,16 +89,20 @@ static void find_sigmas(const bundle *job, const double *factor, double *pull, d
   }
 }
 
+void bore_note_lens_change(bore_lens_test *test, size_t index, double change_px, double sigma_px) {
+  bore_lens_finding *found = test->parts + PART_OF[index];
+  found->change.intrinsics[index] = change_px;
+  found->sigmas = fmax(found->sigmas, fabs(change_px) / sigma_px);
+}
+
 static void write_findings(const double *changes, const double *sigmas, bore_lens_test *test) {
-  static const bore_lens_part of_lens[TESTED] = {BORE_OF_FOCAL, BORE_OF_FOCAL, BORE_OF_CX,
-                                                 BORE_OF_CY};
-  for (size_t i = 0; i < SHARED; i++) {
-    const bore_lens_part part = i < BORE_BENDS ? BORE_OF_BOARD : of_lens[i - BORE_BENDS];
-    bore_lens_finding *found = test->parts + part;
-    if (part == BORE_OF_BOARD) found->change.bends[i] = changes[i];
-    if (part != BORE_OF_BOARD) found->change.intrinsics[i - BORE_BENDS] = changes[i];
-    found->sigmas = fmax(found->sigmas, fabs(changes[i]) / sigmas[i]);
+  bore_lens_finding *board = test->parts + BORE_OF_BOARD;
+  for (size_t i = 0; i < BORE_BENDS; i++) {
+    board->change.bends[i] = changes[i];
+    board->sigmas = fmax(board->sigmas, fabs(changes[i]) / sigmas[i]);
   }
+  for (size_t i = 0; i < TESTED; i++)
+    bore_note_lens_change(test, i, changes[BORE_BENDS + i], sigmas[BORE_BENDS + i]);
 }
 
 bool bore_test_lens(const bore_work *work, const bore_motion_model *model,
@@ -128,22 +135,18 @@ bore_status bore_judge_lens(const bore_camera *camera, const bore_lens_test *tes
                             bore_reason *reason) {
   const double most_focal_share = 0.02, most_centre_rad = 0.03, least_sigmas = 4;
   const double most_centre_px = most_centre_rad * bore_camera_central_focal_px(camera).x;
-  const struct {
-    const char *name;
-    bore_lens_part part;
-    double given_px, most_px;
-  } tested[TESTED] = {{"fx", BORE_OF_FOCAL, camera->fx, most_focal_share * camera->fx},
-                      {"fy", BORE_OF_FOCAL, camera->fy, most_focal_share * camera->fy},
-                      {"cx", BORE_OF_CX, camera->cx, most_centre_px},
-                      {"cy", BORE_OF_CY, camera->cy, most_centre_px}};
+  const char *const names[TESTED] = {"fx", "fy", "cx", "cy"};
+  const double given_px[TESTED] = {camera->fx, camera->fy, camera->cx, camera->cy};
   for (size_t i = 0; i < TESTED; i++) {
-    const bore_lens_finding *found = test->parts + tested[i].part;
+    const bore_lens_finding *found = test->parts + PART_OF[i];
     const double change_px = found->change.intrinsics[i];
-    if (!(fabs(change_px) > tested[i].most_px && found->sigmas > least_sigmas)) continue;
+    const double most_px =
+        PART_OF[i] == BORE_OF_FOCAL ? most_focal_share * given_px[i] : most_centre_px;
+    if (!(fabs(change_px) > most_px && found->sigmas > least_sigmas)) continue;
     return bore_fail(reason, BORE_INCONSISTENT,
                      "the lens has %s = %.0f px, but the corners by themselves show about %.0f; "
                      "check that it is this camera's, or fit it anew with calibrate cameras",
-                     tested[i].name, tested[i].given_px, tested[i].given_px + change_px);
+                     names[i], given_px[i], given_px[i] + change_px);
   }
   return BORE_OK;
 }
