@@ -102,6 +102,7 @@ typedef struct {
   int64_t *stamps_ns;
   bore_target *key;
   bore_pose world_from_key, world_from_last, last_step;
+  int64_t last_ns;
 } tracker;
 
 // Moves each point to where the LiDAR would have seen it at the scan's stamp. False unless the path
@@ -126,6 +127,17 @@ static void keep_pose(tracker *track, int64_t stamp_ns) {
   track->stamps_ns[track->out->poses.count++] = stamp_ns;
 }
 
+// From the last scan to this one: as the rough path has it, or else as from the one before.
+static bore_pose expected_step(const tracker *track, int64_t stamp_ns) {
+  bore_pose last, now;
+  if (track->rough->count == 0 ||
+      bore_trajectory_at(track->rough, track->last_ns, &last, NULL) != BORE_OK ||
+      bore_trajectory_at(track->rough, stamp_ns, &now, NULL) != BORE_OK) {
+    return track->last_step;
+  }
+  return bore_pose_compose(bore_pose_inverse(last), now);
+}
+
 static bore_status track_scan(void *user, bore_scan *scan, bore_reason *reason) {
   const double least_overlap = 0.3, key_overlap = 0.6;
   tracker *track = user;
@@ -133,9 +145,11 @@ static bore_status track_scan(void *user, bore_scan *scan, bore_reason *reason) 
   track->out->has_times |= scan->has_times;
   if (track->rough->count > 0 && !deskew(track->rough, scan)) return BORE_OK;
   const bore_cloud cloud = {bore_points_of_scan(scan), .viewpoint_kind = BORE_VIEWPOINT_KNOWN};
+  const bore_pose step = expected_step(track, scan->stamp_ns);
+  track->last_ns = scan->stamp_ns;
   if (!track->key) return make_key(track, &cloud, reason);
 
-  const bore_pose expected = bore_pose_compose(track->world_from_last, track->last_step);
+  const bore_pose expected = bore_pose_compose(track->world_from_last, step);
   const bore_pose guess = bore_pose_compose(bore_pose_inverse(track->world_from_key), expected);
   bore_register_options options = track->options;
   options.init = &guess;
@@ -143,7 +157,8 @@ static bore_status track_scan(void *user, bore_scan *scan, bore_reason *reason) 
   const bore_status status = bore_register_to(&cloud, track->key, &options, &fit);
   if (status == BORE_NO_MEMORY || status == BORE_CANCELLED) return status;
   if (status == BORE_BAD_INPUT) return BORE_OK;
-  if (fit.overlap < least_overlap || fit.uncertainty.unobservable_count > 0) {
+  if (fit.overlap < least_overlap) {
+    track->world_from_last = expected;
     track->last_step = bore_pose_identity();
     return make_key(track, &cloud, reason);
   }
@@ -151,7 +166,7 @@ static bore_status track_scan(void *user, bore_scan *scan, bore_reason *reason) 
   found.rotation = bore_rotation_repair(found.rotation);
   track->last_step = bore_pose_compose(bore_pose_inverse(track->world_from_last), found);
   track->world_from_last = found;
-  keep_pose(track, scan->stamp_ns);
+  if (fit.uncertainty.unobservable_count == 0) keep_pose(track, scan->stamp_ns);
   return fit.overlap < key_overlap ? make_key(track, &cloud, reason) : BORE_OK;
 }
 

@@ -189,6 +189,19 @@ def test_a_gyro_in_degrees_spoils_only_the_imu(made, tmp_path):
     assert result.rig.time_offset("marker", "lidar0")[0] == pytest.approx(offset_s, abs=1e-3)
 
 
+def test_a_lidar_keeps_its_way_past_scans_that_see_little(made, tmp_path):
+    count = itertools.count(1)
+
+    def narrowed(cloud, stamp_ns):
+        x, y, _ = cloud.points.T
+        kept = (abs(y) < 0.1 * x) | (next(count) % 12 != 0)
+        return stamp_ns, boresight.Cloud(cloud.points[kept], {"t": cloud.fields["t"][kept]})
+
+    path = rerecord(made, tmp_path / "a.mcap", scan=narrowed)
+    rig = boresight.calibrate_rig(path, topics=["/lidar0", "/imu"]).rig
+    assert all(np.less(errors_of(rig, made.truth, "lidar0", "imu"), (0.2, 10)))
+
+
 @pytest.mark.parametrize(
     ("scan", "words"),
     [
