@@ -3,6 +3,8 @@
 #include <boresight/boresight.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/sizes.h"
 #include "io/check/matches.h"
@@ -74,11 +76,25 @@ static bore_status read_board_description(const char *path, bore_reason *reason)
   return bore_input_finish(&input, status, NULL);
 }
 
+// What is written as PLY, PCD or LAS must read back.
+static void write_again(const bore_cloud_data *cloud, const char *format) {
+  bore_write_cloud_result result;
+  unlink("copy");
+  if (bore_write_cloud("copy", format, cloud, &result) != BORE_OK) return;
+  if (!strstr(format, "ply") && !strstr(format, "pcd") && !strstr(format, "las")) return;
+  bore_cloud_data copy;
+  bore_read_cloud("copy", &copy, &result.reason);
+  if (!copy.storage || copy.cloud.points.count != result.points) {
+    fprintf(stderr, "as %s: %s\n", format, result.reason.text);
+    abort();
+  }
+  bore_storage_destroy(copy.storage);
+}
+
 // Writing follows the views into the file's bytes, and gives the writers odd fields too.
 static void write_and_destroy(const bore_cloud_data *cloud) {
-  bore_write_cloud_result result;
   for (size_t i = 0; cloud->cloud.points.count < 100 && bore_cloud_format_name(i); i++) {
-    bore_write_cloud("/dev/null", bore_cloud_format_name(i), cloud, &result);
+    write_again(cloud, bore_cloud_format_name(i));
   }
   bore_storage_destroy(cloud->storage);
 }
@@ -146,6 +162,13 @@ static bore_status read_recording(const char *path, bore_reason *reason) {
   return BORE_OK;
 }
 
+static bore_status read_euroc(const char *path, bore_reason *reason) {
+  mkdir("mav0", 0777);
+  mkdir("mav0/imu", 0777);
+  if (rename(path, "mav0/imu/data.csv") != 0) abort();
+  return read_recording("mav0", reason);
+}
+
 static const struct {
   const char *name, *file;
   bore_status (*read)(const char *path, bore_reason *reason);
@@ -158,6 +181,7 @@ static const struct {
     {"mcap", "a.mcap", read_recording},
     {"ros1", "a.bag", read_recording},
     {"sqlite", "a.db3", read_recording},
+    {"euroc", "data.csv", read_euroc},
     {"message", "message", read_message},
     {"xyz", "a.xyz", read_cloud},
     {"matches", "a.csv", read_matches},

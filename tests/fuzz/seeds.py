@@ -26,6 +26,7 @@ TABLES = {
     "sightings": ["pose/sim-points.csv"],
     "plates": ["track/sim-corners.csv"],
     "motion": ["fuse/sim-imu.csv", "fuse/sim-poses.csv"],
+    "euroc": ["fuse/sim-imu.csv", "fuse/sim-poses.csv"],
     "stamps": ["imu/sim-stamps.csv"],
     "stamp_pairs": ["stamps/sim-stamps.csv"],
     "pixels": ["pose/sim-corners.csv", "triangulate/sim-views.csv"],
