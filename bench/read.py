@@ -23,10 +23,10 @@ IMAGES = {
 }
 HEADER = ["Format", "Read", "Peer", "Ratio", "Write", "Peer", "Ratio", "Size against the peer's"]
 
-Writer = Callable[[Path], object]
+Job = Callable[[Path], object]
 
 
-def best_write(write: Writer, path: Path) -> tuple[float, int]:
+def best_write(write: Job, path: Path) -> tuple[float, int]:
     """The least CPU time to write a new file, and its size."""
     times = []
     for _ in range(5):
@@ -35,9 +35,7 @@ def best_write(write: Writer, path: Path) -> tuple[float, int]:
     return min(times), path.stat().st_size
 
 
-def row(
-    name: str, path: Path, reads: list[Callable[[Path], object]], writes: list[Writer]
-) -> list[str]:
+def row(name: str, path: Path, reads: list[Job], writes: list[Job]) -> list[str]:
     """Ours come first, and the fastest of the rest is the peer. All read the peer's file."""
     read_s = [best_cpu_s(partial(read, path), 3) for read in reads]
     written = [best_write(write, path.with_stem("copy")) for write in writes]
@@ -63,12 +61,12 @@ def open3d_row(name: str, folder: Path) -> list[str]:
     o3d.t.io.write_point_cloud(path, cloud, **options)
     ours, legacy = boresight.read_cloud(path), cloud.to_legacy()
     assert len(ours.points) == len(o3d.io.read_point_cloud(path).points) == POINTS
-    writes: list[Writer] = [
+    writes: list[Job] = [
         lambda to: boresight.write_cloud(to, ours, format=name),
         lambda to: o3d.io.write_point_cloud(to, legacy, **options),
         lambda to: o3d.t.io.write_point_cloud(to, cloud, **options),
     ]
-    reads = [boresight.read_cloud, o3d.io.read_point_cloud, o3d.t.io.read_point_cloud]
+    reads: list[Job] = [boresight.read_cloud, o3d.io.read_point_cloud, o3d.t.io.read_point_cloud]
     return row(name, path, reads, writes)
 
 
@@ -85,7 +83,7 @@ def laspy_row(folder: Path) -> list[str]:
         las.x, las.y, las.z = xyz.T
         las.write(to)
 
-    reads: list[Callable[[Path], object]] = [boresight.read_cloud, lambda p: laspy.read(p).xyz]
+    reads: list[Job] = [boresight.read_cloud, lambda p: laspy.read(p).xyz]
     return row("las", path, reads, [lambda to: boresight.write_cloud(to, ours), write_with_laspy])
 
 
@@ -95,8 +93,8 @@ def opencv_rows(folder: Path) -> Iterator[list[str]]:
         path = folder / first.name
         path.write_bytes(first.read_bytes())
         pixels = boresight.read_image(path)
-        reads = [boresight.read_image, partial(cv2.imread, flags=cv2.IMREAD_UNCHANGED)]
-        writes: list[Writer] = [
+        reads: list[Job] = [boresight.read_image, partial(cv2.imread, flags=cv2.IMREAD_UNCHANGED)]
+        writes: list[Job] = [
             partial(boresight.write_image, image=pixels),
             partial(cv2.imwrite, img=pixels),
         ]

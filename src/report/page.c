@@ -47,6 +47,11 @@ static bore_status out_of_memory(bore_reason *reason) {
   return bore_fail(reason, BORE_NO_MEMORY, "out of memory for the report");
 }
 
+// The stream of open_memstream() drops what it has no memory for, and shows no error.
+static ssize_t collect(void *buffer, const char *bytes, size_t size) {
+  return bore_buffer_append(buffer, bytes, size) ? (ssize_t)size : 0;
+}
+
 bore_status bore_page_begin(bore_page *page, bore_reason *reason, const char *format, ...) {
   char title[1024];
   va_list arguments;
@@ -56,7 +61,7 @@ bore_status bore_page_begin(bore_page *page, bore_reason *reason, const char *fo
 
   *page = (bore_page){.c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
   if (!page->c_locale) return out_of_memory(reason);
-  page->html = open_memstream(&page->bytes, &page->size);
+  page->html = fopencookie(&page->bytes, "w", (cookie_io_functions_t){.write = collect});
   if (!page->html) {
     freelocale(page->c_locale);
     return out_of_memory(reason);
@@ -77,10 +82,12 @@ bore_status bore_page_end(bore_page *page, const char *path, bore_reason *reason
   fprintf(page->html, "<footer>boresight %s</footer>\n</body></html>\n", bore_version());
   uselocale(page->caller_locale);
   freelocale(page->c_locale);
-  const bool whole = !ferror(page->html);
+  const bool whole = fflush(page->html) == 0 && !page->bytes.exhausted;
   bore_status status = fclose(page->html) == 0 && whole ? BORE_OK : out_of_memory(reason);
-  if (status == BORE_OK && path) status = bore_write_file(path, page->bytes, page->size, reason);
-  free(page->bytes);
+  if (status == BORE_OK && path) {
+    status = bore_write_file(path, page->bytes.data, page->bytes.size, reason);
+  }
+  bore_buffer_free(&page->bytes);
   return status;
 }
 
@@ -167,6 +174,7 @@ void bore_page_summary(bore_page *page, const bore_description *description, con
                        bore_status status, bore_frame_names names) {
   char summary[8192] = "";
   FILE *text = fmemopen(summary, sizeof summary - 1, "w");
+  page->bytes.exhausted |= !text;
   if (!text) return;
   description->summarize(result, status, names, text);
   fclose(text);

@@ -5,11 +5,12 @@
 #include <boresight/describe.h>
 #include <locale.h>
 
+#include "io/recording/bytes.h"
+
 // Between begin and end the thread prints numbers in the C locale, which SVG needs.
 typedef struct {
   FILE *html;
-  char *bytes;
-  size_t size;
+  bore_buffer bytes;
   locale_t c_locale, caller_locale;
 } bore_page;
 
