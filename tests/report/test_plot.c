@@ -13,7 +13,7 @@ static const char *page_with(bore_axes axes, const bore_xy *dots, size_t count) 
   bore_plot_dots(&plot, dots, count, 1.5, BORE_INK_BLUE);
   bore_plot_end(&plot);
   fflush(page.html);
-  snprintf(html, sizeof html, "%s", page.bytes);
+  snprintf(html, sizeof html, "%.*s", (int)page.bytes.size, bore_buffer_bytes(&page.bytes).at);
   assert_int_equal(bore_page_end(&page, NULL, NULL), BORE_OK);
   return html;
 }
