@@ -21,6 +21,7 @@ static int leave_folder(void **state) {
 }
 
 static const char *file_with(const char *text) {
+  unlink(path);  // Replacing a file would wait for the disk.
   assert_int_equal(bore_write_file(path, text, strlen(text), NULL), BORE_OK);
   return path;
 }
