@@ -182,6 +182,25 @@ static void a_rig_is_held_only_to_what_it_states(void **state) {
   assert_between(result.sensors[MARKER].findings[BORE_ASPECT_CLOCK].limit, 0.012, 0.02);
 }
 
+static bool spoil_matches(bore_check_sample *sample, double time_s) {
+  static bore_pixel_match spoilt[64];
+  bore_random random = {(uint64_t)(1e3 * time_s) + sample->other_sensor};
+  for (size_t i = 0; i < sample->match_count; i++) {
+    spoilt[i] = sample->matches[i];
+    if (i % 4) continue;
+    spoilt[i].other_pixel.x = bore_random_between(&random, 0, 200);
+    spoilt[i].other_pixel.y += bore_random_between(&random, 60, 200);
+  }
+  sample->matches = spoilt;
+  return true;
+}
+
+static void wrong_matches_that_pull_one_way_raise_no_alarm(void **state) {
+  (void)state;
+  start((bore_check_scene){0});
+  assert_int_equal(watch_until(8.1, spoil_matches), BORE_OK);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(names_the_sensor_and_corrects_the_rig),
@@ -191,6 +210,7 @@ int main(void) {
       cmocka_unit_test(a_large_change_is_not_corrected),
       cmocka_unit_test(faulty_streams_are_counted_and_raise_no_alarm),
       cmocka_unit_test(a_rig_is_held_only_to_what_it_states),
+      cmocka_unit_test(wrong_matches_that_pull_one_way_raise_no_alarm),
   };
   return cmocka_run_group_tests(tests, NULL, finish);
 }

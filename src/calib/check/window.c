@@ -10,6 +10,9 @@
 enum { LEAST_BLOCKS = 8, MOST_STEPS = 8, LEFT_OUT_BLOCKS = 3, NOISE_ROWS_A_BLOCK = 32 };
 static const double CAUCHY_SQUARE_SIGMAS = 9, SIGMA_PER_MEDIAN = 1.4826;
 
+// Each wrong match pulls a little under Cauchy's loss, and many pull the same way.
+static const double WILD_SIGMAS = 30;
+
 // Far beyond any drift for the pair's own terms, and the datasheet's for a gyro's.
 static double prior_sigma(size_t term) {
   return term < BORE_PAIR_TERMS ? 0.2 : term < BORE_TERM_GYRO_MATRIX ? 0.05 : 0.02;
@@ -60,6 +63,7 @@ static void sum_block(const bore_pair_window *window, size_t block, double noise
   for (size_t r = 0; r < window->counts[block]; r++) {
     const bore_residual_row *row = &window->rows[block][r];
     const double sigmas = residual_of(window, row) / noise;
+    if (fabs(sigmas) > WILD_SIGMAS) continue;
     const double weight = bore_cauchy(sigmas * sigmas, CAUCHY_SQUARE_SIGMAS).weight / noise / noise;
     for (size_t i = 0; i < n; i++) {
       const double weighted = weight * row->by[i];
