@@ -59,10 +59,11 @@ static void judge_sides(bore_clock_model *model, const bore_arrival_sums *sums) 
   }
 }
 
-void bore_clock_model_add(bore_clock_model *model, bore_arrival arrival) {
-  const double step_s = arrival.x - model->recent.newest.x;
-  bore_window_add(&model->whole, arrival, model->envelope.slope);
-  const bool floor_moved = bore_window_add(&model->recent, arrival, model->envelope.slope);
+void bore_clock_model_add(bore_clock_model *model, double x, double y) {
+  const double step_s = x - model->recent.newest.x;
+  bore_window_add(&model->whole, x, y, model->envelope.slope);
+  const bool window_moved = bore_window_add(&model->recent, x, y, model->envelope.slope);
+  const bool floor_moved = window_moved || y < bore_line_at(&model->envelope, x);
   if (floor_moved) {
     model->envelope = bore_envelope_line(&model->recent);
     model->lasting_variance = bore_lasting_variance(&model->recent);
@@ -74,7 +75,7 @@ void bore_clock_model_add(bore_clock_model *model, bore_arrival arrival) {
   model->variance = bore_arrival_variance(&sums, model->least_squares.slope);
   if (floor_moved) judge_sides(model, &sums);
   if (model->filter.size) {
-    filter_arrival(model, step_s, arrival.y);
+    filter_arrival(model, step_s, y);
   } else if (model->method == BORE_CLOCK_KALMAN) {
     start_filter(model, &sums);
   }

@@ -19,7 +19,7 @@ typedef struct {
 void bore_clock_model_start(bore_clock_model *model, const bore_clock_options *options);
 
 // No arrival's x is less than the one before.
-void bore_clock_model_add(bore_clock_model *model, bore_arrival arrival);
+void bore_clock_model_add(bore_clock_model *model, double x, double y);
 
 // These need an arrival.
 bore_clock_method bore_clock_model_method(const bore_clock_model *model);

@@ -99,7 +99,8 @@ static placing unwrap(const bore_clock_sync *sync, bore_stamp_pair pair) {
     period_ns = bore_usual_period_ns(fmax(fall_ns, (double)sync->newest.sensor_ns));
     if (fall_ns < 0.5 * period_ns && 1e9 * plain.height_s < 0.9 * period_ns) period_ns = 0;
   }
-  const double wraps = period_ns > 0 ? floor(1e9 * plain.height_s / period_ns + 0.25) : 0;
+  if (period_ns == 0) return plain;
+  const double wraps = floor(1e9 * plain.height_s / period_ns + 0.25);
   if (wraps == 0) return plain;
   placing wrapped = place(sync, &line, pair, sync->wrapped_ns + wraps * period_ns);
   wrapped.period_ns = period_ns;
@@ -121,7 +122,7 @@ static bool may_have_restarted(const bore_clock_sync *sync, bore_stamp_pair pair
 static bool follow_spell(spell *high, bore_stamp_pair pair, const placing *at) {
   if (high->count == 0) *high = (spell){0, pair.host_ns, at->tolerance_s, at->height_s};
   high->count = at->height_s > high->tolerance_s ? high->count + 1 : 0;
-  high->lowest_s = fmin(high->lowest_s, at->height_s);
+  if (at->height_s < high->lowest_s) high->lowest_s = at->height_s;
   return high->count >= BORE_LEAST_ARRIVALS &&
          bore_seconds_between(high->start_ns, pair.host_ns) > LONGEST_SPELL_S;
 }
@@ -150,7 +151,8 @@ static void estimate(const bore_clock_sync *sync, bore_stamp_pair pair, const pl
   const bool is_known =
       stamp->event != BORE_STAMP_STRAY && sync->model.whole.count >= BORE_LEAST_ARRIVALS;
   double delay_s = at->arrival.y - bore_line_at(&line, at->arrival.x);
-  if (bore_clock_model_method(&sync->model) == BORE_CLOCK_ENVELOPE) delay_s = fmax(delay_s, 0);
+  if (bore_clock_model_method(&sync->model) == BORE_CLOCK_ENVELOPE)
+    delay_s = delay_s > 0 ? delay_s : 0;
   if (stamp->event == BORE_STAMP_STRAY) delay_s = 0;
   delay_s += sync->options.latency_s + 0.5 * pair.exposure_s;
   stamp->estimate_ns = bore_stamp_after(pair.host_ns, -delay_s);
@@ -175,8 +177,8 @@ static void keep_order(bore_clock_sync *sync, bore_corrected_stamp *stamp) {
 static bool ends_pause(const bore_clock_sync *sync, const placing *at) {
   const bore_arrival_window *recent = &sync->model.recent;
   const double covered_s = recent->newest.x - recent->buckets[0].first_x;
-  return recent->count >= BORE_LEAST_ARRIVALS &&
-         at->arrival.x - recent->newest.x > fmax(recent->span_s, covered_s);
+  const double pause_s = at->arrival.x - recent->newest.x;
+  return pause_s > recent->span_s && pause_s > covered_s && recent->count >= BORE_LEAST_ARRIVALS;
 }
 
 bore_corrected_stamp bore_clock_sync_update(bore_clock_sync *sync, bore_stamp_pair pair) {
@@ -190,7 +192,7 @@ bore_corrected_stamp bore_clock_sync_update(bore_clock_sync *sync, bore_stamp_pa
     at = start_afresh(sync, pair);
   }
   if (is_used) {
-    bore_clock_model_add(&sync->model, at.arrival);
+    bore_clock_model_add(&sync->model, at.arrival.x, at.arrival.y);
     sync->newest = pair;
     sync->period_ns = at.period_ns;
     sync->wrapped_ns = at.wrapped_ns;

@@ -80,7 +80,8 @@ static void open_bucket(bore_arrival_window *window, bore_arrival first, double 
   window->buckets[window->bucket_count++] = (bore_arrival_bucket){.first_x = first.x};
 }
 
-bool bore_window_add(bore_arrival_window *window, bore_arrival arrival, double slope) {
+bool bore_window_add(bore_arrival_window *window, double x, double y, double slope) {
+  const bore_arrival arrival = {x, y};
   const double step = window->bucket_count ? arrival.y - window->newest.y : 0;
   const bool is_first = window->bucket_count == 0 || is_full(window, arrival.x);
   if (is_first) open_bucket(window, arrival, slope);
@@ -96,7 +97,6 @@ bool bore_window_add(bore_arrival_window *window, bore_arrival arrival, double s
   open->yy += dy * dy;
   open->steps += step * step;
   bore_arrival *lowest = &window->buckets[window->bucket_count - 1].lowest;
-  if (!is_first && !is_lower(arrival, *lowest, slope)) return false;
-  *lowest = arrival;
-  return true;
+  if (is_first || is_lower(arrival, *lowest, slope)) *lowest = arrival;
+  return is_first;
 }

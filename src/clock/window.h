@@ -42,8 +42,8 @@ typedef struct {
 
 void bore_window_start(bore_arrival_window *window, double span_s, double least_count);
 
-// Which point is lowest is judged along `slope`. Returns whether any bucket's lowest point changed.
-bool bore_window_add(bore_arrival_window *window, bore_arrival arrival, double slope);
+// Which point is lowest is judged along `slope`. Returns whether it began a bucket.
+bool bore_window_add(bore_arrival_window *window, double x, double y, double slope);
 
 // The sums of the whole window, which has an arrival.
 bore_arrival_sums bore_window_sums(const bore_arrival_window *window);

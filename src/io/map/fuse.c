@@ -188,7 +188,7 @@ static bore_status fuse_source(const bore_map_job *job, const bore_map_source *s
 
 #define POSES_REMEDY                                                                              \
   "check that the poses take the sensor to the world and not the reverse, their convention, the " \
-  "mounts, the clocks and the units; for a scene that changes, keep all frames"
+  "frames' order, the mounts, the clocks and the units; for a scene that changes, keep all frames"
 
 static bore_status judge_agreement(size_t denied, bore_map_files_result *result) {
   const double most_conflict = 0.12;
