@@ -1,5 +1,7 @@
 """fuse on a real IMU with sparse poses, its speed beside GTSAM's filter, and its consistency."""
 
+import contextlib
+import json
 from typing import Any
 
 import gtsam
@@ -11,6 +13,7 @@ import boresight
 
 STEP = 60  # Of poses at 120 Hz.
 TRIALS = 30
+SUBSETS = 12
 
 
 def errors(found: Any, truth: Any) -> Any:
@@ -46,6 +49,21 @@ def gtsam_filter(imu: Any, poses: Any, noise: Any, sigma_m: float) -> Any:
     return work
 
 
+def speed_row(name: str, imu: Any, poses: Any) -> list[str]:
+    result = boresight.fuse(imu, poses)
+    noise: dict[str, Any] = {"imu_noise": result.imu_noise, "sigmas": result.sigmas}
+    peer_s, default_s, given_s = (
+        best_cpu_s(work) / result.rows
+        for work in (
+            gtsam_filter(imu, poses, result.imu_noise, result.sigmas[1][0]),
+            lambda: boresight.fuse(imu, poses),
+            lambda: boresight.fuse(imu, poses, learn=False, **noise),
+        )
+    )
+    cells = [[duration(ours_s), f"{peer_s / ours_s:.1f}x"] for ours_s in (default_s, given_s)]
+    return [name, duration(peer_s), *cells[0], *cells[1]]
+
+
 def real() -> None:
     imu = boresight.read_imu(data("motion/tumvi_room4/imu.csv"))
     mocap = boresight.read_trajectory(data("motion/tumvi_room4/mocap.csv"))
@@ -70,19 +88,54 @@ def real() -> None:
         [[f"{rms[0]:.1f} mm", f"{rms[1]:.1f} mm", f"{rms[1] / rms[0]:.1f}x", f"{inside:.0%}"]],
     )
 
-    noise: dict[str, Any] = {"imu_noise": result.imu_noise, "sigmas": result.sigmas}
-    times = [
-        best_cpu_s(work) / len(states.stamps_ns)
-        for work in (
-            lambda: boresight.fuse(imu, poses, learn=False, **noise),
-            gtsam_filter(imu, poses, result.imu_noise, result.sigmas[1][0]),
-            lambda: boresight.fuse(imu, poses),
-        )
-    ]
+    rows = [speed_row("tumvi_room4, 40 s", imu, poses)]
+    made = boresight.simulate_fuse(duration_s=400)
+    stamps = made.imu.stamps_ns
+    sparse = boresight.Trajectory(made.world_from_imu[::100], stamps[::100])
+    rows.append(speed_row("simulated, 400 s", made.imu, sparse))
     print_table(
-        "A state with its covariance at each sample, from Python",
-        ["boresight", "GTSAM NavStateImuEKF", "Ratio", "boresight, learning the noise first"],
-        [[*map(duration, times[:2]), f"{times[1] / times[0]:.1f}x", duration(times[2])]],
+        "A state with its covariance at each sample, from Python, with poses at 2 Hz",
+        ["Recording", "GTSAM NavStateImuEKF", "Default", "Ratio", "With the noise given", "Ratio"],
+        rows,
+    )
+
+
+def few_landmarks() -> None:
+    """The reference is the filter with all 144 corners, so an error that all share is left out."""
+    folder = data("motion/euroc_cam_imu")
+    known = json.loads(data("motion/reference.json").read_text())["euroc_cam_imu"]
+    fx, fy, cx, cy = known["fx_fy_cx_cy"]
+    lens = boresight.Camera([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], known["distortion_k1_k2_p1_p2"])
+    rig = boresight.Rig([boresight.Sensor("imu", "imu")])
+    rig.set_camera("cam0", lens)
+    rig.set_mount("imu", "cam0", known["published_T_imu_cam"])
+    imu = boresight.read_imu(folder / "imu.csv")
+    corners = np.loadtxt(folder / "corners.csv", delimiter=",", skiprows=1)
+    frames = np.loadtxt(folder / "frames.csv", delimiter=",", skiprows=1, dtype=np.int64)
+    stamps, ids = frames[corners[:, 1].astype(int), 1], corners[:, 2].astype(int)
+    board = boresight.Board("aprilgrid:6x6:88mm:0.3").corners_m
+
+    def states_from(chosen: Any) -> Any:
+        own = np.isin(ids, chosen)
+        seen = boresight.Observations(
+            "pixel", stamps[own], corners[own, 3:], "cam0", board[ids[own]]
+        )
+        return boresight.fuse(imu, seen, rig=rig).states
+
+    reference, random, rows = states_from(ids), np.random.default_rng(0), []
+    for count in (4, 5, 8, 16):
+        shares = []
+        for _ in range(SUBSETS):
+            with contextlib.suppress(boresight.NotTrustworthy):
+                states = states_from(random.choice(len(board), count, replace=False))
+                row = np.searchsorted(reference.stamps_ns, states.stamps_ns[::20])
+                error = errors(states.world_from_imu[::20], reference.world_from_imu[row])
+                shares.append(np.mean(chi_squares(error, states.covariance[::20]) < 12.592))
+        rows.append([count, f"{len(shares)} of {SUBSETS}", f"{np.mean(shares):.0%}"])
+    print_table(
+        "euroc_cam_imu with a few corners as landmarks, beside all of them",
+        ["Landmarks", "Sets that give a start", "Reference within the 95% region"],
+        rows,
     )
 
 
@@ -108,4 +161,5 @@ def consistency() -> None:
 
 if __name__ == "__main__":
     real()
+    few_landmarks()
     consistency()

@@ -3,7 +3,8 @@
 Each run starts from an empty map, and the time includes taking its memory. Ours also includes
 unprojecting and cleaning the depths, and judging each frame against the map. OctoMap is given all
 the points of an image, so it also marks the flying pixels that add_depth() drops. The rows "as
-points" give those to both.
+points" give those to both. The images' poses disagree by up to 4 cm, and Open3D weights all
+readings alike, so only the TSDFs of one image should agree closely.
 """
 
 import tempfile
@@ -87,21 +88,36 @@ def distances(points: Array, vertices: Array, triangles: Array) -> Array:
     return np.asarray(scene.compute_distance(points.astype(np.float32)).numpy())
 
 
+def gaps_between(frames: list[tuple[Array, Array]], voxel_m: float) -> list[str]:
+    ours = tsdf(frames, voxel_m).surface()
+    mesh = block_grid(frames, voxel_m).extract_triangle_mesh(weight_threshold=0.5)
+    peer = mesh.vertex.positions.numpy() + voxel_m / 2, mesh.triangle.indices.numpy()
+    gaps = [distances(ours.vertices, *peer) / voxel_m, distances(peer[0], *ours) / voxel_m]
+    return [f"mean {gap.mean():.2f}, {np.mean(gap < 0.5):.1%} within 0.5" for gap in gaps]
+
+
 def tsdf_rows(frames: list[tuple[Array, Array]]) -> Iterator[list[str]]:
     for voxel_m in (0.02, 0.01):
         ours_s = best_cpu_s(partial(tsdf, frames, voxel_m), 9)
         empty_s = best_cpu_s(partial(block_grid, [], voxel_m))  # Open3D takes its memory ahead.
         peer_s = best_cpu_s(partial(block_grid, frames, voxel_m)) - empty_s
-        ours = tsdf(frames, voxel_m).surface()
-        mesh = block_grid(frames, voxel_m).extract_triangle_mesh(weight_threshold=0.5)
-        peer = mesh.vertex.positions.numpy() + voxel_m / 2, mesh.triangle.indices.numpy()
-        gaps = [distances(ours.vertices, *peer) / voxel_m, distances(peer[0], *ours) / voxel_m]
-        yield [
-            f"{100 * voxel_m:g} cm",
-            *(duration(ours_s / len(frames)), duration(peer_s / len(frames))),
-            f"{peer_s / ours_s:.1f}x",
-            *(f"mean {gap.mean():.2f}, {np.mean(gap < 0.5):.1%} within 0.5" for gap in gaps),
-        ]
+        times = [duration(ours_s / len(frames)), duration(peer_s / len(frames))]
+        size = f"{100 * voxel_m:g} cm"
+        yield [f"five at {size}", *times, f"{peer_s / ours_s:.1f}x", *gaps_between(frames, voxel_m)]
+        yield [f"one at {size}", "", "", "", *gaps_between(frames[2:3], voxel_m)]
+
+
+def dropped_row(depths: list[Array], poses: Array, own: int = 2) -> list[str]:
+    """What a map of the other images says of the voxels that only the dropped pixels mark."""
+    others = boresight.Map(0.05)
+    for i in {*range(len(depths))} - {own}:
+        others.add_depth(depths[i], CAMERA, poses[i])
+    kept, every = boresight.Map(0.05), boresight.Map(0.05)
+    kept.add_depth(depths[own], CAMERA, poses[own])
+    every.add_scan(points_of(depths[own]), poses[own])
+    centres = every.surface().vertices
+    is_kept, is_free = kept.at(centres).occupied, others.at(centres).free
+    return [f"{is_free[~is_kept].mean():.0%}", f"{is_free[is_kept].mean():.0%}"]
 
 
 def main() -> None:
@@ -120,10 +136,15 @@ def main() -> None:
         (occupancy_row(*case) for case in cases),
     )
     poses = boresight.read_trajectory(data("motion/depth_room/poses.txt")).poses
+    print_table(
+        "Occupied voxels of depth 3 that the other four images show to be free",
+        ["Of those that only dropped pixels mark", "Of the rest"],
+        [dropped_row(depths, poses)],
+    )
     near = [np.where(depth < 1000 * DEPTH_CUT_M, depth, 0) for depth in depths]
     print_table(
-        "TSDF of five depth images, for each (targets: 2x, surfaces within half a voxel)",
-        ["Voxel", "Ours", "Open3D", "Ratio", "Ours from its, in voxels", "Its from ours"],
+        "TSDF of depth images, for each (targets: 2x, surfaces within half a voxel)",
+        ["Images", "Ours", "Open3D", "Ratio", "Ours from its, in voxels", "Its from ours"],
         tsdf_rows(list(zip(near, poses, strict=True))),
     )
 
