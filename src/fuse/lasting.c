@@ -109,10 +109,10 @@ static double kept_share(const bore_lasting_errors *lasting) {
   const double few = 4, most = 25;
   if (lasting->shown == 0) return 0;
   const double freedom = 2 * lasting->landmarks * lasting->shown / lasting->pairs;
-  const double scarcity = few / freedom, cube = scarcity * scarcity * scarcity;
-  const double by_chance = sqrt(lasting->pairs) / 2;
+  const double scarcity = few / freedom, odds = scarcity * scarcity * scarcity * scarcity;
+  const double by_chance = sqrt(lasting->pairs);
   const double measured = fmax(0, lasting->products - by_chance) / lasting->shown;
-  return fmin(measured * (1 + scarcity) + cube / (1 + cube), most);
+  return fmin(measured * (1 + scarcity) + odds / (1 + odds), most);
 }
 
 // Each error and its effect so far show in the residuals. The filter takes its usual share of that.
