@@ -183,8 +183,9 @@ static void a_rig_is_held_only_to_what_it_states(void **state) {
 }
 
 static bool spoil_matches(bore_check_sample *sample, double time_s) {
+  (void)time_s;
   static bore_pixel_match spoilt[64];
-  bore_random random = {(uint64_t)(1e3 * time_s) + sample->other_sensor};
+  bore_random random = {(uint64_t)sample->stamp_ns + sample->other_sensor};
   for (size_t i = 0; i < sample->match_count; i++) {
     spoilt[i] = sample->matches[i];
     if (i % 4) continue;
