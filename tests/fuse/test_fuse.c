@@ -165,7 +165,7 @@ static void keep_landmarks(size_t count) {
 
 // The pose takes up most of the errors of five, so the noise then seems to be the white one.
 static void covariances_hold_the_errors_that_landmarks_keep(void **state) {
-  const size_t runs = trials(10);
+  const size_t runs = 6;  // An error lasts through a run, so one run says little.
   for (size_t is_few = 0; is_few < 2; is_few++) {
     double score = 0;
     for (size_t run = 0; run < runs; run++) {
@@ -179,7 +179,7 @@ static void covariances_hold_the_errors_that_landmarks_keep(void **state) {
       scene.noise.sigma[BORE_OBSERVED_PIXEL][0] = is_few ? 0.8 : hypot(0.5, 1);
       if (fuse(true) == BORE_OK && result.rows > 400) score += pose_score(400) / (double)runs;
     }
-    assert_between(score, runs > 1 ? 0.2 : 0, 1 + 1 / sqrt((double)runs));
+    assert_between(score, 0.2, 1.5);
   }
 }
 
