@@ -73,6 +73,7 @@ static void write_label(bore_page *page, bore_plot_axis axis, ticks marks) {
 }
 
 static void write_x_axis(const bore_plot *plot) {
+  if (!plot->axes.x.label) return;
   FILE *svg = plot->page->html;
   const ticks marks = ticks_along(plot->axes.x, plot->width);
   for (int i = 0; i < marks.count; i++) {

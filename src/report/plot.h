@@ -10,8 +10,8 @@ typedef struct {
 } bore_xy;
 
 typedef struct {
-  const char *label;
-  double low, high;  // Finite, and apart.
+  const char *label;  // NULL for an x axis that has no marks either.
+  double low, high;   // Finite, and apart.
 } bore_plot_axis;
 
 typedef struct {
