@@ -238,6 +238,36 @@ static void a_target_need_not_be_flat(void **state) {
   assert_angles_agree(&result.cameras->camera, made.lenses, 0.005);
 }
 
+static void neither_the_order_of_the_input_nor_the_unit_of_length_matters(void **state) {
+  session_begin(&made, 11);
+  session_add_camera(&made, ordinary_lens(), 0, 0);
+  session_add_camera(&made, ordinary_lens(), 0.1, -0.05);
+  session_wave_board(&made, 6);
+  calibrate(defaults);
+  const bore_calibrated_camera before = result.cameras[1];
+  for (size_t v = 0; v < made.view_count; v++) {
+    for (size_t i = 0, j = made.views[v].count - 1; i < j; i++, j--) {
+      const uint32_t id = made.ids[v][i];
+      const bore_vec2 pixel = made.pixels[v][i];
+      made.ids[v][i] = made.ids[v][j];
+      made.pixels[v][i] = made.pixels[v][j];
+      made.ids[v][j] = id;
+      made.pixels[v][j] = pixel;
+    }
+  }
+  for (size_t i = 0, j = made.view_count - 1; i < j; i++, j--) {
+    const bore_view view = made.views[i];
+    made.views[i] = made.views[j];
+    made.views[j] = view;
+  }
+  made.board.square_m *= 1000;
+  calibrate(defaults);
+  const bore_calibrated_camera *after = result.cameras + 1;
+  assert_near(after->camera.fx, before.camera.fx, 0.02 * before.sigmas[0]);
+  assert_near(after->sigmas[0], before.sigmas[0], 0.02 * before.sigmas[0]);
+  assert_near(after->baseline_m / 1000, before.baseline_m, 0.02 * before.baseline_sigma_m);
+}
+
 static void every_simd_target_agrees_and_each_repeats_its_bits(void **state) {
   session_begin(&made, 9);
   session_add_camera(&made, ordinary_lens(), 0, 0);
@@ -342,6 +372,7 @@ int main(void) {
       cmocka_unit_test(known_lenses_stay_and_the_rest_of_a_rig_is_kept),
       cmocka_unit_test(a_board_that_is_bowed_or_misprinted_is_fitted_too),
       cmocka_unit_test(a_target_need_not_be_flat),
+      cmocka_unit_test(neither_the_order_of_the_input_nor_the_unit_of_length_matters),
       cmocka_unit_test(every_simd_target_agrees_and_each_repeats_its_bits),
       cmocka_unit_test(cancelling_and_lack_of_memory_leave_no_result),
       cmocka_unit_test(derivatives_match_at_random_states),

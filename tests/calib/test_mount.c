@@ -39,6 +39,30 @@ static void any_mount_is_found_also_half_a_turn(void **state) {
   }
 }
 
+static void neither_the_order_of_the_rows_nor_the_base_frame_matters(void **state) {
+  enum { COUNT = 24 };
+  bore_random random = {6};
+  for (uint64_t seed = 0; seed < 5; seed++) {
+    bore_mount_recording truth = record(ON_HAND, rows_of(COUNT, seed));
+    bore_mount_result before, after;
+    assert_int_equal(calibrate(ON_HAND, &truth, NULL, &before), BORE_OK);
+    const bore_pose far_from_base = random_pose(&random, 1e5);
+    bore_pose hands[COUNT], sights[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+      hands[i] = bore_pose_compose(far_from_base, poses_of(&truth.first)[7 * i % COUNT]);
+      sights[i] = poses_of(&truth.second)[7 * i % COUNT];
+    }
+    const bore_mount_poses hand = {.trajectory = {hands, .count = COUNT}};
+    const bore_mount_poses camera = {.trajectory = {sights, .count = COUNT}};
+    assert_int_equal(bore_calibrate_hand_eye(&hand, &camera, BORE_MOUNT_HAND, NULL, &after),
+                     BORE_OK);
+    assert_pose_near(after.hand_from_camera, before.hand_from_camera,
+                     0.1 * before.uncertainty.position_sigma_m,
+                     0.1 * before.uncertainty.rotation_sigma_rad);
+    bore_mount_recording_free(&truth);
+  }
+}
+
 static void wrong_poses_are_named_and_do_no_harm(void **state) {
   for (uint64_t seed = 0; seed < 10; seed++) {
     bore_mount_recording truth = record(ON_HAND, rows_of(30, seed));
@@ -282,6 +306,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(exact_poses_give_both_unknowns),
       cmocka_unit_test(any_mount_is_found_also_half_a_turn),
+      cmocka_unit_test(neither_the_order_of_the_rows_nor_the_base_frame_matters),
       cmocka_unit_test(wrong_poses_are_named_and_do_no_harm),
       cmocka_unit_test(a_long_rest_adds_no_certainty),
       cmocka_unit_test(streams_give_the_offset_whichever_is_faster),
