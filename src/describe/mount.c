@@ -73,8 +73,9 @@ static void write_gimbal(FILE *text, const bore_mount_result *result) {
 }
 
 static void write_evidence(FILE *text, const bore_mount_result *result) {
-  bore_summary_line(text, "pairs", "%zu by %s, of which %zu are outliers", result->pairs,
-                    result->is_paired_by_time ? "time" : "row", result->outliers);
+  bore_summary_line(text, "pairs", "%zu by %s, with %zu outlier%s", result->pairs,
+                    result->is_paired_by_time ? "time" : "row", result->outliers,
+                    result->outliers == 1 ? "" : "s");
   bore_summary_line(text, "residual", "%s and %s (rms)", bore_phrase_length(result->rmse_m).text,
                     bore_phrase_angle(result->rmse_rad).text);
   if (!isnan(result->rms_px)) bore_summary_line(text, "corners", "%.3g px (rms)", result->rms_px);

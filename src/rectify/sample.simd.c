@@ -137,8 +137,8 @@ BORE_INLINE void store_pixels(uint8_t *out, const lane_words words[2], size_t pi
   }
 }
 
-static const float UNITS[] = {1,       0x1p-1f, 0x1p-2f, 0x1p-3f, 0x1p-4f,  0x1p-5f,
-                              0x1p-6f, 0x1p-7f, 0x1p-8f, 0x1p-9f, 0x1p-10f, 0x1p-11f};
+static const float UNITS[] = {1,       0x1p-1F, 0x1p-2F, 0x1p-3F, 0x1p-4F,  0x1p-5F,
+                              0x1p-6F, 0x1p-7F, 0x1p-8F, 0x1p-9F, 0x1p-10F, 0x1p-11F};
 
 // The whole pixels of a position, at most `most`, and the share of the next.
 BORE_INLINE bore_floats split(bore_ints fixed, int fraction_bits, int32_t most, bore_ints *whole) {
@@ -170,7 +170,7 @@ BORE_INLINE void sample(bore_image image, const bore_remap_run *runs, size_t wid
       const bore_floats upper = blend_row(around.top, kind, channel, right_share);
       const bore_floats lower = blend_row(around.bottom, kind, channel, right_share);
       const bore_ints value =
-          __builtin_convertvector(upper + 0.5f + bottom_share * (lower - upper), bore_ints);
+          __builtin_convertvector(upper + 0.5F + bottom_share * (lower - upper), bore_ints);
       const int bit = channel * kind.bits;
       words[bit / 32] |= (lane_words)(value & is_seen) << bit % 32;
     }

@@ -38,14 +38,14 @@ BORE_INLINE extent extent_of(const float *positions, const bore_ints is_seen[VEC
     high = bore_max(high, found.at[k]);
   }
   found.first = (int32_t)bore_min_of_lanes(low);
-  const int32_t end = (int32_t)(bore_max_of_lanes(high) + 0x1p-11f);  // As rounding may reach it.
+  const int32_t end = (int32_t)(bore_max_of_lanes(high) + 0x1p-10F);  // As rounding may reach it.
   found.span = end > found.first ? end - found.first : 0;
   return found;
 }
 
 BORE_INLINE bore_ints in_fixed_point(const extent *axis, size_t k, int fraction_bits) {
   const bore_floats from_first = axis->at[k] - (float)axis->first;
-  return __builtin_convertvector(from_first * (float)(1 << fraction_bits) + 0.5f, bore_ints);
+  return __builtin_convertvector(from_first * (float)(1 << fraction_bits) + 0.5F, bore_ints);
 }
 
 BORE_INLINE void pack_run(const bore_camera *source, const float *xs, const float *ys,

@@ -70,8 +70,10 @@ static void draw_residual_field(bore_page *page, const bore_calibrated_camera *c
     const size_t row = i / BORE_MAP_COLUMNS, column = i % BORE_MAP_COLUMNS;
     const bore_xy start = {((double)column + 0.5) * cell.x, ((double)row + 0.5) * cell.y};
     starts[lines] = ends[2 * lines] = start;
-    ends[2 * lines++ + 1] = (bore_xy){start.x + gain * sums[i].x / (double)counts[i],
-                                      start.y + gain * sums[i].y / (double)counts[i]};
+    const bore_xy end = {start.x + gain * sums[i].x / (double)counts[i],
+                         start.y + gain * sums[i].y / (double)counts[i]};
+    ends[2 * lines++ + 1] = (bore_xy){fmin(fmax(end.x, 0), (double)camera->camera.width),
+                                      fmin(fmax(end.y, 0), (double)camera->camera.height)};
   }
   const bore_phrase title = bore_phrase_from("Residual field, magnified %.0f times", gain);
   const bore_plot plot = begin_image(page, &camera->camera, title.text);

@@ -71,7 +71,7 @@ static void plot_by_axis(bore_page *page, const char *title, const char *unit,
   double top = 1e-9;
   for (int i = 0; i < 3; i++) top = fmax(top, values[i] <= most ? values[i] : 0);
   const bore_plot plot = bore_plot_begin(
-      page, (bore_axes){.title = title, .x = {"axis", 0.4, 3.6}, .y = {unit, 0, 1.25 * top}});
+      page, (bore_axes){.title = title, .x = {NULL, 0.4, 3.6}, .y = {unit, 0, 1.25 * top}});
   for (int i = 0; i < 3; i++) {
     const bool is_known = values[i] <= most;
     bore_plot_bar(&plot, (bore_xy){i + 0.65, 0},
@@ -119,6 +119,7 @@ bore_status bore_report_mount(const char *path, const bore_mount_call *call, bor
     if (call->status != BORE_INCONSISTENT) write_cards(&page, result);
     if (call->residuals) write_residuals(&page, call);
     if (call->status != BORE_INCONSISTENT) write_excitation(&page, result);
+    bore_page_section(&page, "Summary", "As the command prints it.");
     bore_page_summary(&page, call->description, result, call->status, call->names);
   }
   return bore_page_end(&page, path, reason);

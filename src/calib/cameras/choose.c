@@ -127,7 +127,7 @@ bool bore_choose_model(bore_bundle *bundle, bool skew, bore_model_trial trials[B
   size_t count = 0;
   for (bore_model model = BORE_MODEL_RADTAN; bore_model_name(model); model++) {
     if (model == BORE_MODEL_RADIAL && bundle->pose_count >= ENOUGH_VIEWS) continue;
-    if (!is_brown(model) && is_settled(radtan, pinhole)) break;
+    if (count > 1 && !is_brown(model) && is_settled(radtan, pinhole)) break;
     if (!bore_model_is_portable(model) && bundle->roles->seen_rad < WIDE_RAD) break;
     const bool follows_radtan = count > 0 && is_brown(model) && isfinite(radtan->rms_px);
     trials[count] = (bore_model_trial){.model = model, .heldout_rms_px = NAN};

@@ -51,7 +51,7 @@ static bore_fold_guard radius_at(const bore_camera *lens, double angle_rad) {
 }
 
 static double least_growth(const bore_camera *lens) {
-  return LEAST_GROWTH * bore_lens_scale(lens).x / lens->fx;
+  return LEAST_GROWTH * bore_camera_central_focal_px(lens).x / lens->fx;
 }
 
 // A little past the field's limit. Only a pinhole, which cannot get there, must always have reached

@@ -26,7 +26,7 @@ static double error_px(const bore_bundle *rig, const bore_snapshot *snapshot,
 // In radians, and no larger than where a view has nothing to do with the pose.
 static double miss_rad(const bore_bundle *rig, const bore_snapshot *snapshot,
                        bore_pose rig_from_pattern, double limit_rad) {
-  const double scale_px = bore_lens_scale(rig->at.lenses + snapshot->camera).x;
+  const double scale_px = bore_camera_central_focal_px(rig->at.lenses + snapshot->camera).x;
   return fmin(error_px(rig, snapshot, rig_from_pattern) / scale_px, limit_rad);
 }
 

@@ -75,13 +75,6 @@ void bore_lens_open(bore_camera *lens) {
   lens->valid = (bore_valid_region){angle_rad, sin(angle_rad), cos(angle_rad), INFINITY};
 }
 
-bore_vec2 bore_lens_scale(const bore_camera *lens) {
-  bore_vec2 pixel;
-  double by_point[2][3];
-  bore_camera_project(lens, (bore_vec3){0, 0, 1}, &pixel, by_point);
-  return (bore_vec2){by_point[0][0], by_point[1][1]};
-}
-
 bore_camera bore_model_start(bore_model model, const bore_camera *near) {
   bore_camera lens = {.lens = models[model].lens,
                       .fx = 1,
@@ -93,7 +86,8 @@ bore_camera bore_model_start(bore_model model, const bore_camera *near) {
                       .height = near->height};
   memcpy(lens.distortion, models[model].start, sizeof lens.distortion);
   bore_lens_open(&lens);
-  const bore_vec2 wanted = bore_lens_scale(near), unit = bore_lens_scale(&lens);
+  const bore_vec2 wanted = bore_camera_central_focal_px(near),
+                  unit = bore_camera_central_focal_px(&lens);
   lens.fx = wanted.x / unit.x;
   lens.fy = wanted.y / unit.y;
   return lens;

@@ -32,9 +32,6 @@ bore_camera bore_model_start(bore_model model, const bore_camera *near);
 // Widens the valid region in that way.
 void bore_lens_open(bore_camera *lens);
 
-// Pixels for each radian at the axis, across and down.
-bore_vec2 bore_lens_scale(const bore_camera *lens);
-
 // Adds a step to the unknowns, within the values that the lens allows.
 void bore_lens_step(bore_camera *lens, const bore_unknowns *unknowns, const double *step);
 

@@ -137,7 +137,8 @@ static bool find_poses(bore_bundle *bundle) {
   }
   if (bundle->snapshot_count == 0) return true;
   const double typical_rad = bore_quantile(errors_rad, bundle->snapshot_count, 0.5);
-  bundle->roles->noise_px = fmax(0.1, 0.3 * typical_rad * bore_lens_scale(bundle->at.lenses).x);
+  bundle->roles->noise_px =
+      fmax(0.1, 0.3 * typical_rad * bore_camera_central_focal_px(bundle->at.lenses).x);
   return true;
 }
 

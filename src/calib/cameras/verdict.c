@@ -142,7 +142,7 @@ static void find_free_lens(const bore_calibration_job *job, size_t c) {
   if (lacks_tilt || lacks_views || !(focal < MOST_SIGMA))
     mark_free(result, c, BORE_FREE_FOCAL_LENGTH);
   if (lacks_tilt || lacks_views ||
-      !(centre_px < MOST_SIGMA * bore_lens_scale(job->rig.at.lenses + c).x)) {
+      !(centre_px < MOST_SIGMA * bore_camera_central_focal_px(job->rig.at.lenses + c).x)) {
     mark_free(result, c, BORE_FREE_PRINCIPAL_POINT);
   }
   if (!is_first || result->unobservable_count == 0) return;

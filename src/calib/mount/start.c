@@ -151,7 +151,7 @@ static bore_mount_state fit_members(const search *self, const uint32_t *members,
 }
 
 // The rank lies far enough past the median that a fit to the fewest loops cannot reach it.
-bore_loop_miss bore_loops_typical_miss(const bore_loops *sample, const bore_mount_state *state) {
+static bore_loop_miss typical_miss(const bore_loops *sample, const bore_mount_state *state) {
   double distances[BORE_MOUNT_SAMPLE], angles[BORE_MOUNT_SAMPLE];
   for (size_t i = 0; i < sample->count; i++) {
     const bore_loop_miss miss = bore_loop_miss_of(&sample->at[i], state);
@@ -165,7 +165,7 @@ bore_loop_miss bore_loops_typical_miss(const bore_loops *sample, const bore_moun
 
 static bore_mount_start start_from(const search *self, const uint32_t *members, size_t count) {
   const bore_mount_state state = fit_members(self, members, count);
-  return (bore_mount_start){state, bore_loops_typical_miss(self->loops, &state)};
+  return (bore_mount_start){state, typical_miss(self->loops, &state)};
 }
 
 static bool solve(void *context, const uint32_t *sample, void *model) {

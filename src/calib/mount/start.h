@@ -15,6 +15,4 @@ typedef struct {
 // near zero, and the rest is right.
 bore_mount_start bore_mount_find_start(const bore_loops *sample, bool with_scale);
 
-bore_loop_miss bore_loops_typical_miss(const bore_loops *sample, const bore_mount_state *state);
-
 #endif
