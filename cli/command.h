@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   const char *name;  // Without the dashes. NULL ends a table.
   const char *help;
-  const char *value_name;  // Such as "FILE". Flags and choices have none.
+  const char *value_name;  // Such as "FILE"; "M" and "S" take units. Flags and choices have none.
   char letter;             // The short form, if any.
 
   bool *flag;

@@ -1,6 +1,5 @@
 #include "mounts.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -12,8 +11,9 @@
 #include "frames/convention.h"
 #include "json.h"
 #include "math/angles.h"
+#include "options.h"
 
-// Reads one `name=value`, with m or mm if any unit, and returns its end; NULL if it is none.
+// Reads one `name=value`, perhaps with a unit, and returns its end; NULL if it is none.
 static const char *read_measure(const char *text, bore_mount_options *options) {
   const struct {
     const char *prefix;
@@ -28,10 +28,10 @@ static const char *read_measure(const char *text, bore_mount_options *options) {
     if (strncasecmp(text, names[i].prefix, length) != 0) continue;
     char *end;
     const double value = strtod(text + length, &end);
-    if (end == text + length || !isfinite(value)) return NULL;
-    const bool is_mm = strncasecmp(end, "mm", 2) == 0;
-    *names[i].place = is_mm ? value / 1000 : value;
-    return end + (is_mm ? 2 : tolower((unsigned char)*end) == 'm');
+    if (end == text + length) return NULL;
+    const char *rest = end;
+    *names[i].place = value * cli_take_unit(&rest, BORE_LENGTH);
+    return isfinite(*names[i].place) ? rest : NULL;
   }
   return NULL;
 }

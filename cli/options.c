@@ -60,10 +60,24 @@ cli_spelling cli_option_spelling(const cli_option *option) {
   return spelling;
 }
 
+double cli_take_unit(const char **text, bore_dimension dimension) {
+  char unit[16] = "";
+  if (sscanf(*text, "%15[a-zA-Z]", unit) != 1) return 1;
+  *text += strlen(unit);
+  return bore_unit_size(unit, dimension);
+}
+
+static bore_dimension dimension_of(const cli_option *option) {
+  if (strcmp(option->value_name, "M") == 0) return BORE_LENGTH;
+  return strcmp(option->value_name, "S") == 0 ? BORE_TIME : BORE_UNITLESS;
+}
+
 // The program never leaves the C locale, so the decimal mark is always a point.
 static bore_status store_number(const cli_option *option, const char *value, cli_call *call) {
-  char *end = NULL;
-  const double number = strtod(value, &end);
+  char *unit = NULL;
+  double number = strtod(value, &unit);
+  const char *end = unit;
+  if (unit != value) number *= cli_take_unit(&end, dimension_of(option));
   if (option->number) {
     *option->number = number;
     if (!*end && isfinite(number)) return BORE_OK;

@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "command.h"
+#include "io/text/units.h"
 
 // What the options of every command set.
 typedef struct {
@@ -34,5 +35,9 @@ cli_spelling cli_option_spelling(const cli_option *option);
 
 // Stores the options' values and the call's operands. `arguments[0]` is the command's name.
 bore_status cli_parse(const cli_command *command, int count, char **arguments, cli_call *call);
+
+// Takes a unit off the front of the text, and returns its size in SI: 1 if there is none, and NaN
+// if it is not of this dimension.
+double cli_take_unit(const char **text, bore_dimension dimension);
 
 #endif

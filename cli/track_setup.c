@@ -1,10 +1,12 @@
 #include "track_setup.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "describe/summary.h"
+#include "options.h"
 
 // Takes a word off the front of the text, if it is there.
 static bool take(const char **text, const char *word) {
@@ -21,13 +23,10 @@ static bool take_size(const char **text, bore_plate_shape *shape) {
   shape->height_m = strtod(*text, &end);
   if (end == *text) return false;
   *text = end;
-  if (take(text, "mm")) {
-    shape->width_m /= 1000;
-    shape->height_m /= 1000;
-  } else {
-    take(text, "m");
-  }
-  return true;
+  const double unit_m = cli_take_unit(text, BORE_LENGTH);
+  shape->width_m *= unit_m;
+  shape->height_m *= unit_m;
+  return isfinite(unit_m);
 }
 
 // BORE_PLATE_TYPES if there are several.

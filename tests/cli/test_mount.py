@@ -111,7 +111,7 @@ def test_the_report_shows_every_verdict(boresight, path, options, status, shown)
         ([], "--mount hand"),
         (["--mount", "hand", "--measured", "z=0,35"], "decimal points"),
         (["--mount", "hand", "--measured", "0.35"], "z=0.35"),
-        (["--mount", "hand", "--time-offset", "5ms"], "--time-offset"),
+        (["--mount", "hand", "--time-offset", "5mm"], "--time-offset"),
         (["--mount", "hand", "--board", "chessboard:9x6:25mm"], "--camera FILE"),
         (["--mount", "hand", "--board", "chessboard:9x6:25mm", "--invert-camera"], "no poses"),
         (["--mount", "hand", "-o", "sim/sim-hand.txt"], "input"),

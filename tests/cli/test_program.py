@@ -34,10 +34,19 @@ def test_every_command_has_help_with_examples_that_parse(boresight):
             assert boresight.run(*shlex.split(example)).returncode in (0, 1), example
 
 
-@pytest.mark.parametrize("value", ["0", "-1", "0,25", "25cm", "nan", "inf", "1e999", ""])
+@pytest.mark.parametrize("value", ["0", "-1", "0,25", "25ms", "25cm2", "cm", "nan", "inf", "1e999", ""])
 def test_numbers_are_strict(boresight, value):
     result = boresight.json("align", "a", "b", "--threshold", value, status="wrong_usage")
     assert "--threshold" in result["reason"]
+
+
+def test_lengths_and_times_take_units(boresight, simulate, tmp_path):
+    source, target, _ = simulate("align", "--points", 100)
+    for value in ("0.25", "0.25m", "25cm", "250MM"):
+        result = boresight.json("align", source, target, "--threshold", value)
+        assert result["threshold_m"] == pytest.approx(0.25)
+    made = boresight.json("simulate", "stamps", "-o", ".", "--duration", "500ms")
+    assert len((tmp_path / made["stamps"]).read_text().splitlines()) == 1 + 51
 
 
 @pytest.mark.parametrize(
