@@ -73,6 +73,8 @@ typedef struct {
   /// A scale that was not fitted, but clearly fits better; otherwise 1. The covariance allows for
   /// it.
   double better_scale;
+  /// Likewise a factor on the lens's focal length, if views clearly ask for another lens.
+  double better_focal;
   /// A hand with no positions is a gimbal that yaws about the base's z. Its pitch axis, on which
   /// its origin lies, is this far ahead of its yaw axis. Both are 0 for any other hand.
   double axis_gap_m, axis_gap_sigma_m;

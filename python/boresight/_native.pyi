@@ -945,6 +945,7 @@ class EyeInHandResult(MountResult):
     base_from_target: Doubles
     axis_gap_m: float
     axis_gap_sigma_m: float
+    better_focal: float
     rms_px: float
     renumbered: int
 
@@ -953,6 +954,7 @@ class FixedEyeResult(MountResult):
     hand_from_target: Doubles
     axis_gap_m: float
     axis_gap_sigma_m: float
+    better_focal: float
     rms_px: float
     renumbered: int
 

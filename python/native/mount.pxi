@@ -35,6 +35,7 @@ class EyeInHandResult(MountResult):
     """A MountResult with hand_from_camera and base_from_target.
 
     axis_gap_m, axis_gap_sigma_m: for a hand with no positions, from its yaw axis to its pitch axis.
+    better_focal: a factor on the focal length that views clearly ask for; otherwise 1.
     rms_px, renumbered: from views, the corners' error and how many views were renumbered.
     """
     __slots__ = ()
@@ -44,6 +45,7 @@ class FixedEyeResult(MountResult):
     """A MountResult with base_from_camera and hand_from_target.
 
     axis_gap_m, axis_gap_sigma_m: for a hand with no positions, from its yaw axis to its pitch axis.
+    better_focal: a factor on the focal length that views clearly ask for; otherwise 1.
     rms_px, renumbered: from views, the corners' error and how many views were renumbered.
     """
     __slots__ = ()

@@ -16,7 +16,7 @@
   MEMBER(turn_axes, MATRIX), MEMBER(turn_rad, VECTOR)
 #define HAND_EYE_MEMBERS                                                                 \
   MEMBER(axis_gap_m, NUMBER), MEMBER(axis_gap_sigma_m, NUMBER),                          \
-  MEMBER(rms_px, NUMBER), MEMBER(renumbered, COUNT)
+  MEMBER(better_focal, NUMBER), MEMBER(rms_px, NUMBER), MEMBER(renumbered, COUNT)
 // clang-format on
 
 static const bore_member hand_members[] = {MEMBER(hand_from_camera, POSE),
@@ -62,6 +62,14 @@ static void write_scale(FILE *text, const bore_mount_result *result, bore_frame_
                       "--scale fits that",
                       names.source, result->better_scale);
   }
+}
+
+static void write_lens(FILE *text, const bore_mount_result *result) {
+  if (result->better_focal == 1) return;
+  bore_summary_line(text, "lens",
+                    "another fits the views better, with %.4f times the focal length; the "
+                    "uncertainty allows for that",
+                    result->better_focal);
 }
 
 static void write_gimbal(FILE *text, const bore_mount_result *result) {
@@ -110,6 +118,7 @@ static void summarize(const bore_mount_result *result, bore_status status, bore_
     write_gimbal(text, result);
     write_clock(text, result, names);
     write_scale(text, result, names);
+    write_lens(text, result);
   }
   write_evidence(text, result);
   if (status == BORE_OK) {

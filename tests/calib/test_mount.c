@@ -181,6 +181,31 @@ static void a_board_printed_a_little_off_widens_the_covariance(void **state) {
   bore_mount_recording_free(&truth);
 }
 
+static void a_lens_or_a_board_that_few_views_show_to_be_wrong_is_never_trusted(void **state) {
+  static const struct {
+    double focal, board;
+    bore_status status;
+  } cases[] = {{1.015, 1, BORE_OK}, {1, 1.03, BORE_OK}, {1.04, 1, BORE_INCONSISTENT}};
+  for (size_t c = 0; c < BORE_COUNT_OF(cases); c++) {
+    bore_mount_scene scene = rows_of(14, 2);
+    scene.noise = 0.2;
+    bore_mount_recording truth = record(ON_HAND, scene);
+    truth.camera.fx *= cases[c].focal;
+    truth.camera.fy *= cases[c].focal;
+    truth.board.square_m *= cases[c].board;
+    const bore_board_views views = {&truth.camera, &truth.board, truth.views, 14, NULL};
+    bore_mount_result result;
+    assert_int_equal(
+        bore_calibrate_hand_eye_from_views(&truth.first, &views, BORE_MOUNT_HAND, NULL, &result),
+        cases[c].status);
+    assert_near(result.better_focal, 1 / cases[c].focal, 0.004);
+    if (cases[c].focal == 1) assert_near(result.better_scale, 1 / cases[c].board, 0.003);
+    assert_pose_near(result.hand_from_camera, truth.parent_from_sensor,
+                     2 * result.uncertainty.position_sigma_m, DEGREE);
+    bore_mount_recording_free(&truth);
+  }
+}
+
 static void corners_give_the_mount_however_they_are_numbered(void **state) {
   enum { VIEWS = 15, CORNERS = 54 };
   for (mount_case kind = ON_HAND; kind <= FIXED; kind++) {
@@ -314,6 +339,7 @@ int main(void) {
       cmocka_unit_test(a_known_offset_is_held),
       cmocka_unit_test(a_monocular_scale_is_found_or_asked_for),
       cmocka_unit_test(a_board_printed_a_little_off_widens_the_covariance),
+      cmocka_unit_test(a_lens_or_a_board_that_few_views_show_to_be_wrong_is_never_trusted),
       cmocka_unit_test(corners_give_the_mount_however_they_are_numbered),
       cmocka_unit_test(the_turns_are_measured_about_their_axes),
       cmocka_unit_test(the_derivatives_match_differences),

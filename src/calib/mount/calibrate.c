@@ -89,6 +89,7 @@ static void clear(bore_mount_result *result) {
       .uncertainty = bore_pose_uncertainty_from(bore_pose_identity(), &none, &directions),
       .scale = 1,
       .better_scale = 1,
+      .better_focal = 1,
       .rmse_m = NAN,
       .rmse_rad = NAN,
       .rms_px = NAN,

@@ -70,17 +70,45 @@ static bool hold_free_directions(const bore_mount_job *job, bore_mount_estimate 
 
 // A board that was printed a little off moves the mount, and hardly shows in the gaps. Where the
 // loops clearly ask for another scale, the covariance reaches to the mount that it would give.
-static void allow_for_scale(bore_mount_estimate *estimate, const bore_mount_evidence *evidence,
-                            bore_mount_result *result) {
+// Among few loops the gaps of a wrong scale pass for noise, so it shows only once it is fitted.
+static bool allow_for_scale(const bore_mount_job *job, bore_mount_estimate *estimate,
+                            bore_mount_evidence *evidence, bore_mount_result *result) {
+  const double hint_sigmas = 1.5, clear_sigmas = 3.5;
+  const bore_loops *loops = &estimate->loops;
   result->better_scale = 1;
-  if (estimate->fit.fits_scale || !estimate->shows_scale) return;
+  if (estimate->fit.fits_scale || !estimate->shows_scale) return true;
   bore_mount_fit freed = estimate->fit;
   freed.fits_scale = true;
-  const bore_mount_covariance scaled = bore_mount_covariance_of(&estimate->loops, &freed, evidence);
-  if (!(fabs(scaled.step[BORE_STEP_SCALE]) > 3.5 * scaled.sigmas[BORE_STEP_SCALE])) return;
-  result->better_scale = 1 + scaled.step[BORE_STEP_SCALE];
+  bore_mount_covariance scaled = bore_mount_covariance_of(loops, &freed, evidence);
+  if (loops->count <= BORE_MOUNT_SAMPLE &&
+      fabs(scaled.step[BORE_STEP_SCALE]) > hint_sigmas * scaled.sigmas[BORE_STEP_SCALE]) {
+    if (!fit_all(job, loops, &freed)) return false;
+    bore_mount_gather_evidence(loops, &freed, evidence);
+    scaled = bore_mount_covariance_of(loops, &freed, evidence);
+  }
+  const bore_mount_state better =
+      bore_mount_state_moved(&freed.state, scaled.step, loops->are_motions);
+  if (!(fabs(better.scale - 1) > clear_sigmas * scaled.sigmas[BORE_STEP_SCALE])) return true;
+  result->better_scale = better.scale;
   estimate->better_scale_sigma = scaled.sigmas[BORE_STEP_SCALE];
-  bore_mat6_add_outer(&estimate->covariance, 1, scaled.step + BORE_STEP_MOUNT);
+  const bore_pose mount = estimate->fit.state.body_from_sensor;
+  double change[6];
+  bore_pose_motion(mount, better.body_from_sensor, mount.translation, change);
+  bore_mat6_add_outer(&estimate->covariance, 1, change);
+  return true;
+}
+
+// The lens is as unsure as it says, and as wrong as the views show.
+static bool allow_for_lens(const bore_mount_job *job, const bore_loops *sample,
+                           bore_mount_estimate *estimate, bore_mount_result *result) {
+  bore_intrinsics_covariance lens = {0};
+  if (job->options->lens_covariance) lens = *job->options->lens_covariance;
+  double change_px[4];
+  if (!bore_find_lens_change(job->views, job->work, change_px)) return false;
+  for (int i = 0; i < 16; i++) lens.m[i / 4][i % 4] += change_px[i / 4] * change_px[i % 4];
+  result->better_focal = 1 + change_px[0] / job->views->camera->fx;
+  bore_mount_allow_for_lens(job->views, &lens, sample, &estimate->fit, &estimate->covariance);
+  return true;
 }
 
 // Pixels take the arm as exact, so the covariance is that of the fit to poses, which does not. A
@@ -164,15 +192,12 @@ bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *tria
   result->axis_gap_sigma_m = covariance.sigmas[BORE_STEP_AXIS_GAP];
   bore_mount_allow_for_dilution(loops, &evidence->all.information, &floor, fit,
                                 &estimate->covariance);
-  allow_for_scale(estimate, evidence, result);
+  if (!allow_for_scale(job, estimate, evidence, result)) return false;
 
   find_outliers(estimate);
   const bool has_pixels = job->views && !loops->sensor_is_interpolated;
   if (has_pixels && !fit_pixels(job, estimate, result)) return false;
-  if (job->views) {
-    bore_mount_allow_for_lens(job->views, job->options->lens_covariance, &sample, fit,
-                              &estimate->covariance);
-  }
+  if (job->views && !allow_for_lens(job, &sample, estimate, result)) return false;
   estimate->stand_ins = bore_mount_slide(loops, job->options, fit, &estimate->covariance);
   fill_in(estimate, result);
   return true;

@@ -1,9 +1,63 @@
 #include "calib/mount/lens_error.h"
 
+#include <boresight/calibrate_cameras.h>
+#include <string.h>
+
 #include "base/sizes.h"
 #include "math/mat6.h"
 
-enum { SIZE = BORE_STEP_SIZE, MOST_CORNERS = 30 };
+enum { SIZE = BORE_STEP_SIZE, MOST_CORNERS = 30, MOST_VIEWS = 20 };
+
+// A model whose fx and fy are the focal lengths at the centre, and that can stand for the lens.
+static bore_model model_like(const bore_camera *camera) {
+  if (camera->lens != BORE_LENS_PINHOLE) return BORE_MODEL_KANNALA_BRANDT;
+  return camera->distortion_count > 5 ? BORE_MODEL_RATIONAL : BORE_MODEL_PINHOLE;
+}
+
+// An image of unknown size is taken as centred on the axis.
+static bore_camera_setup setup_like(const bore_camera *camera) {
+  if (camera->width) return (bore_camera_setup){.width = camera->width, .height = camera->height};
+  return (bore_camera_setup){.width = (size_t)fmin(fmax(2 * camera->cx, 0), 1e6),
+                             .height = (size_t)fmin(fmax(2 * camera->cy, 0), 1e6)};
+}
+
+static void compare(const bore_camera *given, const bore_calibrated_camera *found,
+                    double change_px[4]) {
+  const double clear_sigmas = 4;
+  const bore_vec2 focal_px = bore_camera_central_focal_px(given);
+  const double changes[4] = {found->camera.fx - focal_px.x, found->camera.fy - focal_px.y,
+                             found->camera.cx - given->cx, found->camera.cy - given->cy};
+  for (size_t i = 0; i < 4; i++) {
+    if (fabs(changes[i]) > clear_sigmas * found->sigmas[i])
+      memcpy(change_px, changes, sizeof changes);
+  }
+  change_px[0] *= given->fx / focal_px.x;
+  change_px[1] *= given->fy / focal_px.y;
+}
+
+bool bore_find_lens_change(const bore_board_views *views, bore_work *work, double change_px[4]) {
+  memset(change_px, 0, sizeof(double[4]));
+  size_t seen = 0, count = 0;
+  for (size_t v = 0; v < views->count; v++) seen += views->views[v].count > 0;
+  bore_view sample[MOST_VIEWS];
+  for (size_t v = 0, rank = 0; v < views->count; v++) {
+    if (views->views[v].count == 0 || rank++ * MOST_VIEWS < count * seen) continue;
+    sample[count] = views->views[v];
+    sample[count].camera = 0;
+    sample[count++].instant = rank;
+  }
+  const bore_camera_setup setup = setup_like(views->camera);
+  const bore_camera_views input = {views->board, &setup, 1, sample, count};
+  bore_calibrate_cameras_options options = {model_like(views->camera), .compute = work->compute};
+  options.compute.workspace = NULL;  // This call is using it.
+  bore_calibrate_cameras_result anew;
+  const bore_status status = bore_calibrate_cameras(&input, &options, &anew);
+  if (status == BORE_OK) compare(views->camera, anew.cameras, change_px);
+  bore_calibrate_cameras_release(&anew);
+  work->cancelled |= status == BORE_CANCELLED;
+  work->arena->exhausted |= status == BORE_NO_MEMORY;
+  return bore_work_continues(work);
+}
 
 // The normal equations of the pixels, with a gradient for a unit of error in each intrinsic.
 typedef struct {
@@ -56,7 +110,7 @@ static void add_view(const bore_board_views *views, const bore_loop *loop,
 void bore_mount_allow_for_lens(const bore_board_views *views,
                                const bore_intrinsics_covariance *lens, const bore_loops *sample,
                                const bore_mount_fit *fit, bore_mat6 *covariance) {
-  if (!lens || !(lens->m[0][0] > 0)) return;
+  if (!(lens->m[0][0] > 0)) return;
   lens_sums sums = {0};
   for (size_t i = 0; i < sample->count; i++) add_view(views, &sample->at[i], &fit->state, &sums);
   bore_step_matrix_mirror(&sums.information);

@@ -5,7 +5,12 @@
 
 #include <boresight/mount.h>
 
+#include "base/work.h"
 #include "calib/mount/fit.h"
+
+// Calibrates the lens anew, from the views alone. Writes how fx, fy, cx and cy would change, or
+// zeros unless that is beyond doubt. False if the work was cut short.
+bool bore_find_lens_change(const bore_board_views *views, bore_work *work, double change_px[4]);
 
 // Adds to the mount's covariance. It takes the board to be seen wherever the fit puts it.
 void bore_mount_allow_for_lens(const bore_board_views *views,

@@ -32,6 +32,16 @@ static bore_status check_misses(const bore_mount_job *job, const bore_mount_tria
   return BORE_INCONSISTENT;
 }
 
+static bore_status check_lens(bore_mount_result *result) {
+  const double most_error = 0.02;
+  if (!(fabs(result->better_focal - 1) > most_error)) return BORE_OK;
+  return bore_fail(
+      &result->reason, BORE_INCONSISTENT,
+      "the views fit a focal length %.3f times the lens's; check that the lens is this "
+      "camera's at this size and focus, or calibrate it anew",
+      result->better_focal);
+}
+
 // Two sides in millimetres fit each other perfectly.
 static bore_status check_size(const bore_mount_job *job, const bore_mount_trial *trial,
                               bore_mount_result *result) {
@@ -159,6 +169,7 @@ bore_status bore_judge_mount(const bore_mount_job *job, const bore_mount_trial *
                              bore_mount_result *result) {
   const double most_scale_error = 0.05 + 3 * estimate->better_scale_sigma;
   bore_status status = check_misses(job, trial, timing, result);
+  if (status == BORE_OK) status = check_lens(result);
   if (status == BORE_OK && fabs(result->better_scale - 1) > most_scale_error) {
     status = bore_fail_as_scaled(job, result->better_scale, &result->reason);
   }
