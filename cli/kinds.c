@@ -20,11 +20,14 @@ static bool is_given(const cli_option *option) {
          (option->positive && *option->positive > 0) || (option->flag && *option->flag);
 }
 
-static bool check_format(cli_call *call, const cli_kind *kind, const char *format) {
+// Puts the format in its own letter case.
+static bool check_format(cli_call *call, const cli_kind *kind, const char **format) {
   for (size_t i = 0; kind->format_name(i); i++) {
-    if (strcmp(format, kind->format_name(i)) == 0) return true;
+    if (!bore_span_is(bore_span_of(*format), kind->format_name(i))) continue;
+    *format = kind->format_name(i);
+    return true;
   }
-  cli_wrong_usage(call, "--to cannot be '%.40s' for %s; use", format, kind->noun);
+  cli_wrong_usage(call, "--to cannot be '%.40s' for %s; use", *format, kind->noun);
   for (size_t i = 0; kind->format_name(i); i++) {
     bore_reason_append(&call->reason, "%s %s", i ? "," : "", kind->format_name(i));
   }
@@ -86,5 +89,5 @@ bore_status cli_kind_of(cli_call *call, const cli_option *table, const cli_file_
     return cli_wrong_usage(call, "--%s does not apply to %s, which holds %s; leave it out",
                            option->name, call->operands[0], (*kind)->noun);
   }
-  return !options->format || check_format(call, *kind, options->format) ? BORE_OK : BORE_BAD_INPUT;
+  return !options->format || check_format(call, *kind, &options->format) ? BORE_OK : BORE_BAD_INPUT;
 }

@@ -36,6 +36,17 @@ static void parsing_rounds_as_strtod_does(void **state) {
   }
 }
 
+// Nineteen digits of the point midway between two doubles lie within a thousandth of a step of it.
+static void near_ties_round_as_strtod_does(void **state) {
+  bore_random random = {3};
+  for (int i = 0; i < TRIALS / 4; i++) {
+    char text[64];
+    const double low = pow(10, bore_random_between(&random, -9, 18));
+    snprintf(text, sizeof text, "%.18Le", ((long double)low + nextafter(low, INFINITY)) / 2);
+    assert_same_bits(parsed(text), strtod(text, NULL), text);
+  }
+}
+
 static void halfway_cases_round_to_even(void **state) {
   static const char *const texts[] = {
       "9007199254740993",
@@ -99,6 +110,7 @@ static void near_numbers_are_no_numbers(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(parsing_rounds_as_strtod_does),
+      cmocka_unit_test(near_ties_round_as_strtod_does),
       cmocka_unit_test(halfway_cases_round_to_even),
       cmocka_unit_test(printed_numbers_read_back_unchanged),
       cmocka_unit_test(short_decimals_print_as_they_were_typed),

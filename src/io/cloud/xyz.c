@@ -110,7 +110,7 @@ static bore_status read_fields(bore_table *table, const size_t axes[3], bore_clo
 }
 
 bore_status bore_read_xyz(const bore_input *input, bore_cloud_data *data) {
-  bore_reason known = {{0}};
+  bore_reason known = {"qx qy qz qw "};  // So that a header of poses is no mere comment.
   for (unsigned role = BORE_ROLE_X; role <= BORE_ROLE_Z; role++) {
     bore_reason_append(&known, "%s ", bore_role_names((bore_role)role));
   }

@@ -10,7 +10,7 @@
 
 #define SPEED_NAMES "vx v_x v speed velocity *linear_x"
 #define TURN_NAMES "wz w_z w omega yaw_rate *angular_z"
-#define RANGE_NAMES "range distance r d field.range"
+#define RANGE_NAMES "range distance r d"
 #define KNOWN_NAMES "t time stamp timestamp x y z u v vx vy vz wz speed range distance"
 
 // A column, and where it goes in an observation.

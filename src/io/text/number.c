@@ -58,10 +58,11 @@ static inline double decimal_value(uint64_t digits, int decimals) {
   if (decimals == 0) return (double)digits;
 
   // The product's upper half has 63 or 64 bits, and is less than two too small. That changes the
-  // rounding only just below a tie, and ties are multiples of 512.
+  // rounding to 53 bits only just below a tie.
   const int zeros = __builtin_clzll(digits);
   const uint64_t product = (uint64_t)((uint128)(digits << zeros) * fifths[decimals] >> 64);
-  if ((product + 2) % 512 <= 2) return divided_exactly(digits, decimals);
+  const uint64_t tie = (uint64_t)512 << (product >> 63);
+  if (((product + 2 - tie) & (2 * tie - 1)) <= 2) return divided_exactly(digits, decimals);
   const int five_bits = decimals * 2378 >> 10;  // log2(5^decimals), rounded down.
   return (double)(int64_t)(product >> 1 | 1) * power_of_two(1 - zeros - five_bits - decimals);
 }

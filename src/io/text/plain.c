@@ -1,6 +1,5 @@
 #include "io/text/plain.h"
 
-#include <errno.h>
 #include <iconv.h>
 
 #include "base/sizes.h"
@@ -60,16 +59,15 @@ static void replace_all(const bore_input *input, const char *typeset, const char
   }
 }
 
-// The first bracket of the first lines that opens a list of numbers, as in `[[1 0`, `T = [1, 0`,
-// `array([[1., 0.` or `p[0.1, 0.2`. Returns the start of its line, or NULL.
+// The first bracket of the first lines that opens a list of numbers, as in `[[1 0`, `T = [1, 0` or
+// `array([[1., 0.`. Returns the start of its line, or NULL.
 static char *find_printed_array(const bore_input *input) {
   enum { MOST_TITLE_LINES = 16 };
   bore_lines lines = bore_lines_of(input->bytes, input->size);
   for (bore_span line; lines.number < MOST_TITLE_LINES && bore_take_line(&lines, &line);) {
     const char *open = memchr(line.start, '[', bore_span_length(line));
     const bore_span before = bore_span_trim((bore_span){line.start, open ? open : line.start});
-    const bool is_value =
-        before.start == before.end || strchr("=(:", before.end[-1]) || bore_span_is(before, "p");
+    const bool is_value = before.start == before.end || strchr("=(:", before.end[-1]);
     bore_number number;
     if (!open || !is_value || bore_strip_comment_mark(&line)) continue;
     const char *end = bore_parse_number(open + strspn(open, "[ \t\r\n"), false, &number);
@@ -84,7 +82,6 @@ static void blank_brackets(char *array) {
   const char newline = strchr(array, '\r') && !strchr(array, '\n') ? '\r' : '\n';
   memset(array, ' ', strcspn(array, "["));
   for (char *at = array; (at = strpbrk(at, "[];")); at++) {
-    if (*at == '[' && at > array && at[-1] == 'p') at[-1] = ' ';
     // What ends a row goes too, and after the last row anything, such as a dtype.
     size_t length = *at == '[' ? 1 : strspn(at, "];, \t");
     if (at[length] == ')') length = strcspn(at, "\r\n");
