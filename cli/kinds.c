@@ -7,6 +7,7 @@
 #include "describe/summary.h"
 #include "io/folder.h"
 #include "io/recording/files.h"
+#include "io/text/span.h"
 
 extern const cli_kind cli_image_kind, cli_board_kind, cli_rig_kind, cli_motion_kind,
     cli_stamps_kind, cli_cloud_kind, cli_recording_kind, cli_image_topic_kind, cli_cloud_topic_kind;
@@ -72,7 +73,7 @@ static bore_status join_topic(cli_call *call, const char *topic) {
   return BORE_OK;
 }
 
-bore_status cli_kind_of(cli_call *call, const cli_option *table, const cli_file_options *options,
+bore_status cli_kind_of(cli_call *call, const cli_option *table, cli_file_options *options,
                         const cli_kind **kind) {
   *kind = NULL;
   bore_status status = options->topic ? join_topic(call, options->topic) : BORE_OK;

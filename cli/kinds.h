@@ -23,7 +23,7 @@ typedef struct {
 } cli_kind;
 
 // The kind of the first operand. An option that does not suit it is wrong usage.
-bore_status cli_kind_of(cli_call *call, const cli_option *table, const cli_file_options *options,
+bore_status cli_kind_of(cli_call *call, const cli_option *table, cli_file_options *options,
                         const cli_kind **kind);
 
 #endif

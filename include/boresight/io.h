@@ -304,7 +304,7 @@ typedef struct {
 
 /// Writes a rig for another program. A NULL format is chosen by the extension, and is "rig" for
 /// YAML. A lens that the format lacks is refitted as the nearest that it has. `camera` names the
-/// one to write, or is NULL for all.
+/// one to write, or is NULL for all. For "kalibr" it may name an IMU, which gives an imu.yaml.
 bore_status bore_export_rig(const char *path, const char *format, const bore_rig *rig,
                             const char *camera, bore_export_result *result);
 

@@ -200,8 +200,8 @@ def write_rig(path, rig, *, format=None, sensor=None):
     """Writes a Rig, whole or not at all. A rig.yaml reads back bit for bit.
 
     The format is chosen by the extension, or is "rig", "ros", "opencv", "kalibr", "colmap", "urdf"
-    or "tf". `sensor` names the one camera to write. The warning DataLeftOut names what the format
-    cannot hold, and gives the error of a lens that had to be refitted.
+    or "tf". `sensor` names the one camera to write, or for "kalibr" an IMU. The warning DataLeftOut
+    names what the format cannot hold, and gives the error of a lens that had to be refitted.
     """
     encoded = _c_string(path, "path")
     format_name = None if format is None else _c_string(format, "format")

@@ -17,19 +17,35 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
   return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15;
 }
 
+// NULL if out of memory.
+static const char *const *joined_stamps(const bore_table *table, size_t column) {
+  const int64_t *stamps_ns = NULL;
+  const char **texts = BORE_NEW(table->input->arena, const char *, table->rows.count);
+  char *next = bore_arena_take(table->input->arena, table->rows.count, BORE_NUMBER_BYTES);
+  if (!texts || !next || bore_table_stamps(table, column, &stamps_ns) != BORE_OK) return NULL;
+  for (size_t i = 0; i < table->rows.count; i++, next += BORE_NUMBER_BYTES) {
+    *bore_print_whole(next, false, (uint64_t)stamps_ns[i]) = '\0';
+    texts[i] = next;
+  }
+  return texts;
+}
+
 const int64_t *bore_table_groups(const bore_table *table, size_t column, size_t moment,
                                  bore_labels *labels, size_t *count) {
   bore_arena *arena = table->input->arena;
   const size_t rows = table->rows.count, slot_count = 2 * rows + 1;
   const bool has_moments = moment != BORE_NO_COLUMN;
   const char *const *names = bore_table_texts(table, column);
-  const char *const *moments = has_moments ? bore_table_texts(table, moment) : names;
+  const bool is_split = has_moments && bore_stamps_are_split(table, moment);
+  const char *const *moments = names;
+  if (has_moments) moments = (is_split ? joined_stamps : bore_table_texts)(table, moment);
   int64_t *groups = BORE_NEW(arena, int64_t, rows);
   size_t *slots = BORE_NEW_ZEROS(arena, size_t, slot_count);  // One more than a group's first row.
   *labels = (bore_labels){.names = BORE_NEW(arena, const char *, rows)};
   if (has_moments) {
     labels->moments = BORE_NEW(arena, const char *, rows);
-    labels->moment_heading = bore_span_copy(table->headings[moment].text, arena);
+    labels->moment_heading =
+        is_split ? "t_ns" : bore_span_copy(table->headings[moment].text, arena);
   }
   if (arena->exhausted) return NULL;
   *count = 0;

@@ -151,7 +151,8 @@ def test_a_baseline_in_millimetres_is_left_out(boresight):
         ("a.yaml", ROS),
         (
             "a.xml",
-            '<?xml version="1.0" encoding="UTF-16"?><a><K>500 0 320 0 501 240 0 0 1</K><D>0 0 0 0</D></a>',
+            '<?xml version="1.0" encoding="UTF-16"?>'
+            "<a><K>500 0 320 0 501 240 0 0 1</K><D>0 0 0 0</D></a>",
         ),
         ("a.txt", "1 FISHEYE 640 480 500 501 320.5 240.5"),
         ("a.txt", "1 EUCM 640 480 500 501 320.5 240.5 0.6 1.1"),

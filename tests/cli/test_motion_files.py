@@ -162,7 +162,7 @@ def test_a_gimbal_needs_no_position_and_no_roll(boresight, tmp_path):
 )
 def test_imu_samples_come_out_in_si_units(header, columns, boresight, tmp_path):
     write(tmp_path, header, *columns)
-    boresight.json("convert", "a.csv", "b.csv", "--to", "euroc")
+    boresight.json("convert", "a.csv", "b.csv", "--to", "EuRoC")
     written = np.loadtxt(tmp_path / "b.csv", delimiter=",")
     assert_allclose(written, np.hstack([1e9 * T, GYRO, ACCEL]), atol=1e-12)
 

@@ -78,3 +78,13 @@ def test_sigmas_follow_their_unit_and_a_sensor_counts_once(boresight, tmp_path):
     for old, new, cause in ((",b,", ",a,", "keep one"), ("sigma [mm]", "sigma", "unit")):
         (tmp_path / "a.csv").write_text(text.replace(old, new))
         assert cause in boresight.json("combine", "a.csv", status="bad_input")["reason"]
+
+
+def test_moments_within_a_second_stay_apart(boresight):
+    rows = "".join(f"7,{ns},car,{sensor},{ns},2,3,1\n" for ns in (10, 20) for sensor in "ab")
+    (boresight.folder / "a.csv").write_text(
+        "stamp.sec,stamp.nanosec,object,sensor,x,y,z,sigma\n" + rows
+    )
+    boresight.json("combine", "a.csv", "-o", "b.csv")
+    lines = (boresight.folder / "b.csv").read_text().splitlines()
+    assert [line.split(",")[0] for line in lines] == ["t_ns", "7000000010", "7000000020"]

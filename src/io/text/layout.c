@@ -187,7 +187,10 @@ static bool try_header(bore_layout *layout, preamble *seen, bore_label_row row, 
   // Any few words can be split at spaces, so there only a known name or a unit shows a header.
   const bool is_explicit = !is_comment && row.separator != ' ' && 2 * counts.named > counts.filled;
   if (counts.known < seen->most_known) return false;
-  if (counts.known == 0 && counts.scaled < 2 && !is_explicit) return false;
+  const bool may_be_prose =  // Such as "z is vertical".
+      row.separator == ' ' && counts.known == 1 && (counts.filled == 3 || counts.filled == 4);
+  const bool has_names = counts.known > 0 && !(is_comment && may_be_prose);
+  if (!has_names && counts.scaled < 2 && !is_explicit) return false;
   layout->header = row;
   layout->units.line = 0;
   *seen = (preamble){.known_names = seen->known_names, .most_known = counts.known};

@@ -170,20 +170,30 @@ static bool are_halves(const bore_table *table, size_t seconds, size_t fraction)
          is_whole_below(table, fraction, 1e9 / (double)second_ns);
 }
 
+// The columns of the seconds and of their fraction, if `column` is either.
+static bool find_halves(const bore_table *table, size_t column, size_t halves[2]) {
+  const size_t pairs[][2] = {{column, column + 1}, {column, column - 1}, {column + 1, column}};
+  for (size_t k = 0; k < BORE_COUNT_OF(pairs); k++) {
+    memcpy(halves, pairs[k], sizeof pairs[k]);
+    if (are_halves(table, halves[0], halves[1])) return true;
+  }
+  return false;
+}
+
+bool bore_stamps_are_split(const bore_table *table, size_t column) {
+  return find_halves(table, column, (size_t[2]){0});
+}
+
 bore_status bore_table_stamps(const bore_table *table, size_t column, const int64_t **stamps_ns) {
   int64_t *stamps = BORE_NEW(table->input->arena, int64_t, table->rows.count);
   if (!stamps) return BORE_NO_MEMORY;
   *stamps_ns = stamps;
-  const size_t pairs[][2] = {{column, column + 1}, {column, column - 1}, {column + 1, column}};
-  for (size_t k = 0; k < BORE_COUNT_OF(pairs); k++) {
-    const size_t seconds = pairs[k][0], fraction = pairs[k][1];
-    if (!are_halves(table, seconds, fraction)) continue;
-    const int64_t unit_ns = named_unit_ns(&table->headings[fraction]);
-    for (size_t i = 0; i < table->rows.count; i++) {
-      stamps[i] = SECOND_NS * (int64_t)bore_table_cell(table, i, seconds) +
-                  unit_ns * (int64_t)bore_table_cell(table, i, fraction);
-    }
-    return BORE_OK;
+  size_t halves[2];
+  if (!find_halves(table, column, halves)) return read_column(table, column, stamps);
+  const int64_t unit_ns = named_unit_ns(&table->headings[halves[1]]);
+  for (size_t i = 0; i < table->rows.count; i++) {
+    stamps[i] = SECOND_NS * (int64_t)bore_table_cell(table, i, halves[0]) +
+                unit_ns * (int64_t)bore_table_cell(table, i, halves[1]);
   }
-  return read_column(table, column, stamps);
+  return BORE_OK;
 }

@@ -13,4 +13,7 @@ size_t bore_table_find_stamps(const bore_table *table);
 // fractions, as sec is with nanosec.
 bore_status bore_table_stamps(const bore_table *table, size_t column, const int64_t **stamps_ns);
 
+// Whether a column holds only the seconds of such stamps, or only their fractions.
+bool bore_stamps_are_split(const bore_table *table, size_t column);
+
 #endif
