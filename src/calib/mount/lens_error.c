@@ -14,11 +14,18 @@ static bore_model model_like(const bore_camera *camera) {
   return camera->distortion_count > 5 ? BORE_MODEL_RATIONAL : BORE_MODEL_PINHOLE;
 }
 
-// An image of unknown size is taken as centred on the axis.
-static bore_camera_setup setup_like(const bore_camera *camera) {
+// An image of unknown size is taken as centred on the axis, unless corners lie beyond that.
+static bore_camera_setup setup_like(const bore_camera *camera, const bore_view *views,
+                                    size_t count) {
   if (camera->width) return (bore_camera_setup){.width = camera->width, .height = camera->height};
-  return (bore_camera_setup){.width = (size_t)fmin(fmax(2 * camera->cx, 0), 1e6),
-                             .height = (size_t)fmin(fmax(2 * camera->cy, 0), 1e6)};
+  bore_vec2 size_px = {fmax(2 * camera->cx, 0), fmax(2 * camera->cy, 0)};
+  for (const bore_view *view = views; view < views + count; view++) {
+    for (size_t n = 0; n < view->count; n++) {
+      size_px = (bore_vec2){fmax(size_px.x, view->pixels[n].x), fmax(size_px.y, view->pixels[n].y)};
+    }
+  }
+  return (bore_camera_setup){.width = (size_t)fmin(size_px.x, 1e6),
+                             .height = (size_t)fmin(size_px.y, 1e6)};
 }
 
 static void compare(const bore_camera *given, const bore_calibrated_camera *found,
@@ -46,7 +53,7 @@ bool bore_find_lens_change(const bore_board_views *views, bore_work *work, doubl
     sample[count].camera = 0;
     sample[count++].instant = rank;
   }
-  const bore_camera_setup setup = setup_like(views->camera);
+  const bore_camera_setup setup = setup_like(views->camera, sample, count);
   const bore_camera_views input = {views->board, &setup, 1, sample, count};
   bore_calibrate_cameras_options options = {model_like(views->camera), .compute = work->compute};
   options.compute.workspace = NULL;  // This call is using it.
