@@ -221,6 +221,7 @@ static bore_status run_batch(cli_call *call, cli_view_set *views, bore_arena *ar
   if (status != BORE_OK) return status;
   cli_file_job *jobs = BORE_NEW_ZEROS(arena, cli_file_job, batch.count);
   if (!jobs) return BORE_NO_MEMORY;
+  views->has_one_file = batch.count == 1;
   const bool is_by_operand = views->chosen == CLI_BY_ROW && call->operand_count == 2;
   for (size_t i = 0; i < batch.count; i++) {
     jobs[i].paths = &batch.files[i];

@@ -18,6 +18,7 @@ typedef struct {
   bore_stereo ideal;
   size_t chosen;    // The view of all the inputs, or CLI_BY_ROW if that is not fixed.
   bool is_by_name;  // Each input's path names its camera.
+  bool has_one_file;
   const cli_turning *turning;
   bore_remap *remaps[2];
 } cli_view_set;

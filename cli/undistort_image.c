@@ -6,18 +6,22 @@
 #include "progress.h"
 #include "undistort.h"
 
-// The first image of a camera makes its remap. Each that is skewed has one of its own.
+// The first image of a camera makes its remap. One that is skewed, or alone, has its own.
 static bore_status remap_image(cli_view_set *views, const bore_compute *compute,
                                const bore_image *image, cli_file_job *job) {
   bore_rectification view;
   bore_status status = cli_view_for(views, job->view, job, &view);
   if (status != BORE_OK) return status;
   bore_remap *own = NULL;
-  bore_remap **remap = cli_view_rolls(views, job->view) ? &own : &views->remaps[job->view];
+  const bool is_for_one = views->has_one_file || cli_view_rolls(views, job->view);
+  bore_remap **remap = is_for_one ? &own : &views->remaps[job->view];
   bore_reason cause;
   const double start_s = cli_elapsed_s();
-  if (!*remap)
+  if (is_for_one) {
+    status = bore_remap_create_for_one(&view, image->width, image->height, remap, &cause);
+  } else if (!*remap) {
     status = bore_remap_create(&view, image->width, image->height, compute, remap, &cause);
+  }
   if (status != BORE_OK)
     return bore_fail(&job->reason, status, "%s: %s", job->paths->input, cause.text);
   bore_image result = bore_remap_output(*remap, image, NULL);

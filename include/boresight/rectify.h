@@ -52,6 +52,12 @@ typedef struct bore_remap bore_remap;
 /// camera with no size takes this one.
 bore_status bore_remap_create(const bore_rectification *view, size_t width, size_t height,
                               const bore_compute *compute, bore_remap **remap, bore_reason *reason);
+
+/// The same pixels from a remap that keeps no places, and finds them as it is applied. That is
+/// quicker for one image.
+bore_status bore_remap_create_for_one(const bore_rectification *view, size_t width, size_t height,
+                                      bore_remap **remap, bore_reason *reason);
+
 void bore_remap_destroy(bore_remap *remap);
 
 /// A packed view of `pixels` as what bore_remap_apply() makes of this image.

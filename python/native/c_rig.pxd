@@ -95,6 +95,8 @@ cdef extern from "<boresight/rectify.h>" nogil:
                                     const bore_compute *, bore_vec2 *, bore_reason *)
     bore_status bore_remap_create(const bore_rectification *, size_t width, size_t height,
                                   const bore_compute *, bore_remap **, bore_reason *)
+    bore_status bore_remap_create_for_one(const bore_rectification *, size_t width, size_t height,
+                                          bore_remap **, bore_reason *)
     void bore_remap_destroy(bore_remap *)
     bore_image bore_remap_output(const bore_remap *, const bore_image *, const void *)
     bore_status bore_remap_apply(const bore_remap *, const bore_image *, const bore_compute *,

@@ -17,6 +17,7 @@ cdef class Rectification:
     """
     cdef bore_rectification view
     cdef _Remap made  # By the first image.
+    cdef bint is_for_one
 
     def __init__(self, source, *, zoom=1.0):
         cdef bore_reason reason
@@ -56,7 +57,11 @@ cdef class Rectification:
     cdef _Remap remap_for(self, const bore_image *image, _Call call):
         cdef _Remap made = self.made
         cdef bore_reason reason
-        if made is None:
+        if self.is_for_one:
+            made = _Remap()
+            _check(bore_remap_create_for_one(&self.view, image.width, image.height, &made.remap,
+                                             &reason), &reason)
+        elif made is None:
             made = _Remap()
             with nogil:
                 status = bore_remap_create(
@@ -75,6 +80,7 @@ cdef class Rectification:
         if shutter is not None:
             timed = _rectification_from(self.view)
             timed.view.shutter = _shutter_in(shutter)
+            timed.is_for_one = True
             return timed.image(image, threads=threads)
         pixels = _pixels(image, "image")
         cdef bore_image given = _image_in(pixels)
@@ -109,7 +115,9 @@ def _rebuild_rectification(source, camera, turn):
 def undistort(image, camera, *, zoom=1.0, shutter=None, threads=None):
     """One image, as a pinhole with no distortion would see it. For many, keep a Rectification."""
     _camera_in(camera, "camera")
-    return Rectification(camera, zoom=zoom).image(image, shutter=shutter, threads=threads)
+    cdef Rectification view = Rectification(camera, zoom=zoom)
+    view.is_for_one = True
+    return view.image(image, shutter=shutter, threads=threads)
 
 
 def rectify_stereo(rig, first=None, second=None, *, zoom=1.0):

@@ -11,7 +11,7 @@ enum { GRAIN_ROWS = 32 };
 
 struct bore_remap {
   bore_rectification view;
-  size_t runs_per_row;
+  size_t runs_per_row;  // 0 if none are kept.
   bore_remap_run runs[];
 };
 
@@ -19,17 +19,30 @@ typedef struct {
   const bore_remap *remap;
   bore_simd simd;
   bore_image image;
-  char *pixels;
+  char *pixels;  // NULL while the remap is being made.
 } remap_job;
 
-static bore_remap_run *row_of(const bore_remap *remap, size_t row) {
-  return (bore_remap_run *)remap->runs + row * remap->runs_per_row;
-}
-
-static void trace_rows(void *context, bore_chunk chunk) {
+// Traces the rows, samples them, or does both, as the job asks.
+static void work_on_rows(void *context, bore_chunk chunk) {
+  enum { MOST_PIXELS = BORE_STRETCH_RUNS * BORE_RUN_PIXELS };
   const remap_job *job = context;
+  const bore_remap *remap = job->remap;
+  const size_t width = remap->view.ideal.width;
+  const size_t pixel_bytes = job->image.channels * job->image.bits / 8;
   for (size_t row = chunk.begin; row < chunk.end; row++) {
-    BORE_KERNEL(job->simd, bore_trace_row)(&job->remap->view, row, row_of(job->remap, row));
+    for (size_t first = 0; first < width; first += MOST_PIXELS) {
+      const bore_stretch stretch = {row, first, bore_min_size(MOST_PIXELS, width - first)};
+      bore_remap_run passing[BORE_STRETCH_RUNS], *runs = passing;
+      if (remap->runs_per_row) {
+        runs = (bore_remap_run *)remap->runs + row * remap->runs_per_row + first / BORE_RUN_PIXELS;
+      }
+      if (runs == passing || !job->pixels) {
+        BORE_KERNEL(job->simd, bore_trace_stretch)(&remap->view, stretch, runs);
+      }
+      if (!job->pixels) continue;
+      char *pixels = job->pixels + (row * width + first) * pixel_bytes;
+      BORE_KERNEL(job->simd, bore_sample_stretch)(&job->image, runs, stretch.count, pixels);
+    }
   }
 }
 
@@ -59,9 +72,8 @@ static bore_status set_size(bore_camera *camera, size_t width, size_t height, bo
   return status;
 }
 
-bore_status bore_remap_create(const bore_rectification *view, size_t width, size_t height,
-                              const bore_compute *compute, bore_remap **remap,
-                              bore_reason *reason) {
+static bore_status allocate(const bore_rectification *view, size_t width, size_t height,
+                            bool keeps_runs, bore_remap **remap, bore_reason *reason) {
   *remap = NULL;
   bore_rectification sized = *view;
   bore_camera *ideal = &sized.ideal;
@@ -76,21 +88,33 @@ bore_status bore_remap_create(const bore_rectification *view, size_t width, size
                      "the ideal camera has distortion or skew; make it a plain pinhole");
   }
 
-  const size_t runs_per_row = bore_divide_up(ideal->width, BORE_RUN_PIXELS);
-  bore_remap *made = malloc(sizeof *made + runs_per_row * ideal->height * sizeof *made->runs);
-  if (!made) return bore_fail(reason, BORE_NO_MEMORY, "there is no memory for the remap");
-  *made = (bore_remap){.view = sized, .runs_per_row = runs_per_row};
+  const size_t runs_per_row = keeps_runs ? bore_divide_up(ideal->width, BORE_RUN_PIXELS) : 0;
+  *remap = malloc(sizeof **remap + runs_per_row * ideal->height * sizeof(bore_remap_run));
+  if (!*remap) return bore_fail(reason, BORE_NO_MEMORY, "there is no memory for the remap");
+  **remap = (bore_remap){.view = sized, .runs_per_row = runs_per_row};
+  return BORE_OK;
+}
+
+bore_status bore_remap_create_for_one(const bore_rectification *view, size_t width, size_t height,
+                                      bore_remap **remap, bore_reason *reason) {
+  return allocate(view, width, height, false, remap, reason);
+}
+
+bore_status bore_remap_create(const bore_rectification *view, size_t width, size_t height,
+                              const bore_compute *compute, bore_remap **remap,
+                              bore_reason *reason) {
   bore_work work;
+  bore_status status = allocate(view, width, height, true, remap, reason);
+  if (!*remap) return status;
   status = bore_work_begin(&work, compute, reason);
   if (status == BORE_OK) {
-    remap_job job = {.remap = made, .simd = work.simd};
-    bore_work_loop(&work, ideal->height, GRAIN_ROWS, trace_rows, &job);
+    remap_job job = {.remap = *remap, .simd = work.simd};
+    bore_work_loop(&work, job.remap->view.ideal.height, GRAIN_ROWS, work_on_rows, &job);
     status = bore_work_end(&work, BORE_OK, reason);
   }
-  if (status == BORE_OK) {
-    *remap = made;
-  } else {
-    free(made);
+  if (status != BORE_OK) {
+    free(*remap);
+    *remap = NULL;
   }
   return status;
 }
@@ -102,16 +126,6 @@ void bore_remap_destroy(bore_remap *remap) {
 bore_image bore_remap_output(const bore_remap *remap, const bore_image *image, const void *pixels) {
   return bore_image_packed(pixels, remap->view.ideal.width, remap->view.ideal.height,
                            image->channels, image->bits);
-}
-
-static void sample_rows(void *context, bore_chunk chunk) {
-  const remap_job *job = context;
-  const size_t row_bytes = (size_t)bore_remap_output(job->remap, &job->image, NULL).row_stride;
-  for (size_t row = chunk.begin; row < chunk.end; row++) {
-    BORE_KERNEL(job->simd, bore_sample_row)
-    (&job->image, row_of(job->remap, row), job->remap->view.ideal.width,
-     job->pixels + row * row_bytes);
-  }
 }
 
 // The kernel counts bytes forward from the first pixel, in 31 bits. Its data is NULL without
@@ -142,7 +156,7 @@ bore_status bore_remap_apply(const bore_remap *remap, const bore_image *image,
   if (status != BORE_OK) return status;
   remap_job job = {remap, work.simd, within_reach(image, work.arena), pixels};
   if (job.image.data) {
-    bore_work_loop(&work, remap->view.ideal.height, GRAIN_ROWS, sample_rows, &job);
+    bore_work_loop(&work, remap->view.ideal.height, GRAIN_ROWS, work_on_rows, &job);
   }
   return bore_work_end(&work, BORE_OK, reason);
 }

@@ -1,4 +1,4 @@
-// The kernels that make and apply a row of a remap.
+// The kernels that make and apply a part of a remap.
 #ifndef BORE_RECTIFY_REMAP_H
 #define BORE_RECTIFY_REMAP_H
 
@@ -6,7 +6,7 @@
 
 #include "base/simd.h"
 
-enum { BORE_RUN_PIXELS = BORE_MAX_LANES, BORE_UNSEEN = -1 };
+enum { BORE_RUN_PIXELS = BORE_MAX_LANES, BORE_STRETCH_RUNS = 32, BORE_UNSEEN = -1 };
 
 // Where a few neighbours on a row of the ideal image lie in the source. Applying a remap is bound
 // by reading it, so each takes only 16 bits of x and 16 of y above them, counted from a pixel
@@ -18,12 +18,18 @@ typedef struct {
   int32_t places[BORE_RUN_PIXELS];  // Or BORE_UNSEEN.
 } bore_remap_run;
 
+// Up to BORE_STRETCH_RUNS runs of one row.
+typedef struct {
+  size_t row, first, count;  // In pixels.
+} bore_stretch;
+
 // Both cameras have their sizes.
-BORE_DECLARE_KERNEL(void, bore_trace_row,
-                    (const bore_rectification *view, size_t row, bore_remap_run *runs));
+BORE_DECLARE_KERNEL(void, bore_trace_stretch,
+                    (const bore_rectification *restrict view, bore_stretch stretch,
+                     bore_remap_run *runs));
 
 // The image has 2 x 2 pixels or more, and rows that run forward within 2 GiB.
-BORE_DECLARE_KERNEL(void, bore_sample_row,
+BORE_DECLARE_KERNEL(void, bore_sample_stretch,
                     (const bore_image *image, const bore_remap_run *runs, size_t width,
                      void *pixels));
 

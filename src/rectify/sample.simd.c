@@ -189,8 +189,8 @@ BORE_INLINE void sample_bits(const bore_image *image, const bore_remap_run *runs
   if (image->channels == 4) sample(*image, runs, width, (layout){4, bits}, pixels);
 }
 
-void BORE_DEFINE_KERNEL(bore_sample_row)(const bore_image *image, const bore_remap_run *runs,
-                                         size_t width, void *pixels) {
+void BORE_DEFINE_KERNEL(bore_sample_stretch)(const bore_image *image, const bore_remap_run *runs,
+                                             size_t width, void *pixels) {
   if (image->bits == 8) sample_bits(image, runs, width, 8, pixels);
   if (image->bits == 16) sample_bits(image, runs, width, 16, pixels);
 }

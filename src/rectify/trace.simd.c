@@ -13,7 +13,7 @@ BORE_INLINE void store_narrow(float *values, real lanes) {
   memcpy(values, &rounded, sizeof rounded);
 }
 
-enum { VECTORS = BORE_RUN_PIXELS / BORE_LANES, BATCH_RUNS = 16 };
+enum { VECTORS = BORE_RUN_PIXELS / BORE_LANES, MOST_PIXELS = BORE_STRETCH_RUNS * BORE_RUN_PIXELS };
 
 // A run's positions along one axis of the source.
 typedef struct {
@@ -86,20 +86,14 @@ BORE_INLINE real3 ray_at_row(const bore_rectification *view, real3 ray, real row
                  ray.z + back_s * (once.z + 0.5 * back_s * twice.z)};
 }
 
-// Some pixels of a row of the ideal image, and where they lie in the source.
-typedef struct {
-  size_t row, first, count;
-  float x[BATCH_RUNS * BORE_RUN_PIXELS], y[BATCH_RUNS * BORE_RUN_PIXELS];
-} batch;
-
 BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
-                       const bore_rectification *view, batch *pixels) {
+                       const bore_rectification *view, bore_stretch stretch, float *xs, float *ys) {
   const double(*turn)[3] = view->ideal_from_source.m;
-  const double y = ((double)pixels->row - view->ideal.cy) / view->ideal.fy;
+  const double y = ((double)stretch.row - view->ideal.cy) / view->ideal.fy;
   const double per_px = 1 / view->ideal.fx;
   real column = {0};
-  for (size_t lane = 0; lane < REAL_LANES; lane++) column[lane] = (double)(pixels->first + lane);
-  for (size_t first = 0; first < pixels->count; first += REAL_LANES) {
+  for (size_t lane = 0; lane < REAL_LANES; lane++) column[lane] = (double)(stretch.first + lane);
+  for (size_t first = 0; first < stretch.count; first += REAL_LANES) {
     const real x = (column - view->ideal.cx) * per_px;
     const real3 ray = {turn[0][0] * x + (turn[1][0] * y + turn[2][0]),
                        turn[0][1] * x + (turn[1][1] * y + turn[2][1]),
@@ -108,23 +102,18 @@ BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
     for (int round = 0; view->shutter.line_delay_s != 0 && round < 3; round++) {
       at = trace_point(lens, camera, ray_at_row(view, ray, at.y)).pixel;
     }
-    store_narrow(pixels->x + first, at.x);
-    store_narrow(pixels->y + first, at.y);
+    store_narrow(xs + first, at.x);
+    store_narrow(ys + first, at.y);
     column += (double)REAL_LANES;
   }
 }
 
-void BORE_DEFINE_KERNEL(bore_trace_row)(const bore_rectification *view, size_t row,
-                                        bore_remap_run *runs) {
-  const bore_rectification own = *view;  // The compiler then knows that no store changes it.
-  const size_t width = bore_round_up(own.ideal.width, BORE_RUN_PIXELS);
-  batch pixels;
-  pixels.row = row;
-  for (pixels.first = 0; pixels.first < width; pixels.first += pixels.count) {
-    pixels.count = bore_min_size(width - pixels.first, BORE_COUNT_OF(pixels.x));
-    WITH_LENS(trace, &own.source, &own, &pixels);
-    for (size_t i = 0; i < pixels.count; i += BORE_RUN_PIXELS) {
-      pack_run(&own.source, pixels.x + i, pixels.y + i, runs++);
-    }
+void BORE_DEFINE_KERNEL(bore_trace_stretch)(const bore_rectification *restrict view,
+                                            bore_stretch stretch, bore_remap_run *runs) {
+  float xs[MOST_PIXELS], ys[MOST_PIXELS];
+  stretch.count = bore_round_up(stretch.count, BORE_RUN_PIXELS);
+  WITH_LENS(trace, &view->source, view, stretch, xs, ys);
+  for (size_t i = 0; i < stretch.count; i += BORE_RUN_PIXELS) {
+    pack_run(&view->source, xs + i, ys + i, runs++);
   }
 }

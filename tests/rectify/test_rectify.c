@@ -108,6 +108,14 @@ static void check_remap(const bore_rectification *view, const bore_image *image,
       assert_near(value_of(&result, x, y, channel), expected_at(image, at, channel), tolerance);
     }
   }
+  bore_remap_destroy(remap);
+
+  const size_t size = HEIGHT * (size_t)result.row_stride;
+  void *again = malloc(size);
+  assert_int_equal(bore_remap_create_for_one(view, WIDTH, HEIGHT, &remap, NULL), BORE_OK);
+  assert_int_equal(bore_remap_apply(remap, image, &compute, again, NULL), BORE_OK);
+  assert_int_equal(memcmp(again, pixels, size), 0);
+  free(again);
   free(pixels);
   bore_remap_destroy(remap);
 }
