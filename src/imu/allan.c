@@ -78,38 +78,47 @@ typedef struct {
   double strength[KINDS], sigma[KINDS];
 } noise_fit;
 
-// One round of least squares, with errors in proportion to the last fit. Kinds that `is_absent`
-// names are held at zero, but the sigmas allow for them.
-static noise_fit refit(const curve *allan, const noise_fit *last, const bool is_absent[KINDS]) {
-  double information[KINDS][KINDS] = {0}, held[KINDS][KINDS];
-  noise_fit fit = {0};
-  for (size_t i = 0; i < allan->count; i++) {
+typedef struct {
+  double information[KINDS][KINDS], right[KINDS];
+} normal_equations;
+
+// Errors are in proportion to the last fit or, if that is NULL, to the curve itself.
+static normal_equations weigh_curve(const curve *allan, const noise_fit *last) {
+  normal_equations sums = {0};
+  size_t first = 0;
+  while (first + 1 < allan->count && allan->averaging_s[first] < SHORTEST_FITTED_S) first++;
+  const double rough_white = allan->variance[first] * allan->averaging_s[first];
+  sums.information[HIDDEN][HIDDEN] = pow(FILTER_S * rough_white, -2);
+  for (size_t i = first; i < allan->count; i++) {
     const double t = allan->averaging_s[i], shape[KINDS] = {1 / t, 1, t / 3, -1 / (t * t)};
-    if (t < SHORTEST_FITTED_S) continue;
-    if (information[HIDDEN][HIDDEN] == 0)
-      information[HIDDEN][HIDDEN] = pow(FILTER_S * allan->variance[i] * t, -2);
-    double expected = last ? 0 : allan->variance[i];
-    for (int kind = 0; last && kind < HIDDEN; kind++)
-      expected += shape[kind] * last->strength[kind];
+    const double expected =
+        last ? bore_dot(bore_vec3_from(shape), bore_vec3_from(last->strength)) : allan->variance[i];
     const double freedom = 3 * (allan->duration_s / t - 1);
     const double weight = freedom / (2 * SHARED_ERROR * expected * expected);
     for (int a = 0; a < KINDS; a++) {
-      fit.strength[a] += is_absent[a] ? 0 : weight * shape[a] * allan->variance[i];
-      for (int b = 0; b < KINDS; b++) information[a][b] += weight * shape[a] * shape[b];
+      sums.right[a] += weight * shape[a] * allan->variance[i];
+      for (int b = 0; b < KINDS; b++) sums.information[a][b] += weight * shape[a] * shape[b];
     }
   }
+  return sums;
+}
+
+// Kinds that `is_absent` names are held at zero, but the sigmas allow for them.
+static noise_fit solve(normal_equations sums, const bool is_absent[KINDS]) {
+  double held[KINDS][KINDS];
+  noise_fit fit;
   for (int a = 0; a < KINDS; a++) {
-    for (int b = 0; b < KINDS; b++) {
-      held[a][b] = is_absent[a] || is_absent[b] ? a == b : information[a][b];
-    }
+    fit.strength[a] = is_absent[a] ? 0 : sums.right[a];
+    for (int b = 0; b < KINDS; b++)
+      held[a][b] = is_absent[a] || is_absent[b] ? a == b : sums.information[a][b];
   }
   bore_cholesky_factor(KINDS, held[0]);
   bore_cholesky_solve(KINDS, held[0], fit.strength);
-  bore_cholesky_factor(KINDS, information[0]);
+  bore_cholesky_factor(KINDS, sums.information[0]);
   for (int a = 0; a < KINDS; a++) {
     double column[KINDS] = {0};
     column[a] = 1;
-    bore_cholesky_solve(KINDS, information[0], column);
+    bore_cholesky_solve(KINDS, sums.information[0], column);
     fit.sigma[a] = sqrt(column[a]);
   }
   return fit;
@@ -118,10 +127,10 @@ static noise_fit refit(const curve *allan, const noise_fit *last, const bool is_
 static noise_fit fit_noise(const curve *allan) {
   noise_fit fit = {0};
   for (int round = 0; round < 4; round++) {
-    const noise_fit last = fit;
+    const normal_equations sums = weigh_curve(allan, round ? &fit : NULL);
     bool is_absent[KINDS] = {0};
     for (int attempt = 0; attempt < HIDDEN; attempt++) {
-      fit = refit(allan, round ? &last : NULL, is_absent);
+      fit = solve(sums, is_absent);
       for (int kind = 0; kind < HIDDEN; kind++) is_absent[kind] |= fit.strength[kind] < 0;
     }
   }
