@@ -6,7 +6,7 @@
 
 #include "cloud/points.h"
 
-enum { POINTS_PER_TASK = 1 << 16 };
+enum { POINTS_PER_TASK = 1 << 16, BULK_PRIZES = 63 };
 
 // A claim is a ticket in the upper half, and a row in the lower.
 static const uint64_t UNCLAIMED = UINT64_MAX;
@@ -79,7 +79,7 @@ bool bore_draw_lottery(bore_work *work, const bore_points *points, size_t most,
 bool bore_draw_bulk(bore_work *work, const bore_points *points, bore_bulk *bulk) {
   const bore_arena_mark scratch = work->arena->top;
   bore_lottery drawn;
-  const bool done = bore_draw_lottery(work, points, BORE_BULK_SAMPLES, &drawn);
+  const bool done = bore_draw_lottery(work, points, BULK_PRIZES, &drawn);
   *bulk = drawn.bulk;
   bore_arena_rewind(work->arena, scratch);
   return done;

@@ -29,7 +29,7 @@ size_t bore_sample_returns(const bore_points *points, size_t most, bore_vec3 *sa
 }
 
 bore_bulk bore_bulk_of(const bore_points *points) {
-  enum { SAMPLES = BORE_BULK_SAMPLES };
+  enum { SAMPLES = 255 };
   bore_vec3 sample[SAMPLES];
   const size_t count = bore_sample_returns(points, SAMPLES, sample);
   if (count == 0) return (bore_bulk){0};

@@ -15,8 +15,6 @@ typedef struct {
   double radius_m;     // Three quarters of the points are this near. 0 if there are no returns.
 } bore_bulk;
 
-enum { BORE_BULK_SAMPLES = 255 };
-
 bore_bulk bore_bulk_of(const bore_points *points);
 
 #endif

@@ -1,7 +1,6 @@
 #include "cloud/split.h"
 
 #include "base/lanes.h"
-#include "cloud/points.h"
 
 enum { MOST_TO_SORT = 64 };
 
@@ -29,46 +28,47 @@ static int widest_axis(bore_entry_span points) {
   return bore_widest_axis(extent[0], extent[1], extent[2]);
 }
 
-static bool comes_before(bore_entry a, bore_entry b, int axis) {
-  if (a.xyz[axis] != b.xyz[axis]) return a.xyz[axis] < b.xyz[axis];
-  return bore_is_before(bore_entry_point(a), bore_entry_point(b));
-}
-
-// For points that are in order but for their ties.
-static void order_ties(bore_entry_span points, int axis) {
-  for (size_t i = 1; i < points.count; i++) {
-    const bore_entry entry = points.entries[i];
-    size_t place = i;
-    for (; place > 0 && comes_before(entry, points.entries[place - 1], axis); place--) {
-      points.entries[place] = points.entries[place - 1];
+// Counts, for each point, those before it by the first of three keys, or by all in turn. Returns
+// whether each has a rank of its own.
+BORE_INLINE bool rank_few(float keys[3][MOST_TO_SORT], size_t count, bool by_all, int32_t *ranks) {
+  for (size_t first = 0; first < count; first += BORE_LANES) {
+    const bore_floats a = bore_load(keys[0] + first);
+    const bore_floats b = bore_load(keys[1] + first);
+    const bore_floats c = bore_load(keys[2] + first);
+    bore_ints rank = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+      const bore_ints wins_tie = (b > keys[1][i]) | ((b == keys[1][i]) & (c > keys[2][i]));
+      rank -= by_all ? (a > keys[0][i]) | ((a == keys[0][i]) & wins_tie) : a > keys[0][i];
     }
-    points.entries[place] = entry;
+    bore_store_ints(ranks + first, rank);
   }
+  size_t sum = 0;
+  for (size_t i = 0; i < count; i++) sum += (size_t)ranks[i];
+  return 2 * sum == count * (count - 1);
 }
 
 // Sorts a few points by counting, for each, the points before it. That is quadratic, but it runs
 // across lanes and has no branch to mispredict.
 static void sort_few(bore_entry_span points, int axis) {
-  float keys[MOST_TO_SORT] = {0};
+  const int second = axis == 0 ? 1 : 0, third = axis == 2 ? 1 : 2;
+  float keys[3][MOST_TO_SORT] = {0};
   int32_t ranks[MOST_TO_SORT];
   bore_entry copies[MOST_TO_SORT];
   for (size_t i = 0; i < points.count; i++) {
     copies[i] = points.entries[i];
-    keys[i] = points.entries[i].xyz[axis];
+    keys[0][i] = points.entries[i].xyz[axis];
+    keys[1][i] = points.entries[i].xyz[second];
+    keys[2][i] = points.entries[i].xyz[third];
   }
-  for (size_t first = 0; first < points.count; first += BORE_LANES) {
-    const bore_floats own = bore_load(keys + first);
-    bore_ints rank = {0};
-#pragma GCC unroll 8
-    for (size_t i = 0; i < points.count; i++) rank -= own > keys[i];
-    bore_store_ints(ranks + first, rank);
+  if (!rank_few(keys, points.count, false, ranks) && !rank_few(keys, points.count, true, ranks)) {
+    int32_t copies_seen[MOST_TO_SORT] = {0};  // Of a point that is there more than once.
+    for (size_t i = 0; i < points.count; i++) {
+      const int32_t earlier = copies_seen[ranks[i]]++;
+      ranks[i] += earlier;
+    }
   }
-  uint8_t taken[MOST_TO_SORT] = {0}, ties = 0;
-  for (size_t i = 0; i < points.count; i++) {
-    ties |= taken[ranks[i]];
-    points.entries[ranks[i] + taken[ranks[i]]++] = copies[i];
-  }
-  if (ties) order_ties(points, axis);
+  for (size_t i = 0; i < points.count; i++) points.entries[ranks[i]] = copies[i];
 }
 
 // Moves the points below `limit` to the front, again without a branch, and counts them.

@@ -4,7 +4,7 @@
 #include "base/sizes.h"
 #include "math/quantile.h"
 
-enum { MOST_PATCHES = 512, PLANES = 3, SEEDS = 12 };
+enum { MOST_PATCHES = 512, PLANES = 3, SEEDS = 8 };
 
 static const double PARALLEL = 0.96;  // The cosine of 16 degrees.
 

@@ -9,7 +9,7 @@
 #include "math/quantile.h"
 #include "math/vec3.h"
 
-enum { SAMPLES = 2048, LEVEL_RATIO = 3, LEAST_COARSE_POINTS = 60 };
+enum { SAMPLES = 1024, LEVEL_RATIO = 3, LEAST_COARSE_POINTS = 60 };
 
 // A copy of the work whose memory comes from `home`.
 static bore_work at_home(const bore_work *work, bore_arena *home) {
