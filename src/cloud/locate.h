@@ -1,4 +1,4 @@
-// Finds the cells of many points at once.
+// Finds the cells, or the hashes, of many points at once.
 #ifndef BORE_CLOUD_LOCATE_H
 #define BORE_CLOUD_LOCATE_H
 
@@ -12,5 +12,10 @@
 BORE_DECLARE_KERNEL(size_t, bore_add_to_cells,
                     (const bore_points *points, size_t begin, size_t end, const bore_grid *grid,
                      bore_cell_table *table));
+
+// Writes a hash of each point from `begin` to `end`, which is 0 only if it is no measurement. A
+// point has the same hash at twice its size.
+BORE_DECLARE_KERNEL(void, bore_hash_points,
+                    (const bore_points *points, size_t begin, size_t end, uint32_t *hashes));
 
 #endif

@@ -70,3 +70,32 @@ size_t BORE_DEFINE_KERNEL(bore_add_to_cells)(const bore_points *points, size_t b
   *table = cells;
   return dropped;
 }
+
+BORE_INLINE uint64_t bits_of(double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+// Exponents count from that of the point's own size.
+BORE_INLINE uint32_t hash_of(bore_vec3 point) {
+  const uint64_t exponent = bits_of(fabs(point.x) + fabs(point.y) + fabs(point.z)) >> 52 << 52;
+  const uint64_t x = bits_of(point.x) - exponent;
+  const uint64_t y = bits_of(point.y) - exponent;
+  const uint64_t z = bits_of(point.z) - exponent;
+  const uint64_t all = x ^ (y << 21 | y >> 43) ^ (z << 42 | z >> 22);
+  uint32_t hash = ((uint32_t)(all >> 32) * 0x9e3779b9U + (uint32_t)all) * 0x85ebca6bU;
+  hash = (hash ^ hash >> 15) * 0xc2b2ae35U;
+  return (hash | 1) * bore_is_measured(point);
+}
+
+void BORE_DEFINE_KERNEL(bore_hash_points)(const bore_points *points, size_t begin, size_t end,
+                                          uint32_t *hashes) {
+  for (size_t first = begin; first < end; first += BATCH, hashes += BATCH) {
+    const size_t count = bore_min_size(BATCH, end - first);
+    batch some;
+    load(*points, first, count, &some);
+    for (size_t i = 0; i < count; i++)
+      hashes[i] = hash_of((bore_vec3){some.x[i], some.y[i], some.z[i]});
+  }
+}

@@ -34,7 +34,7 @@ static inline bool bore_is_return(bore_vec3 point) {
 // Some sensors mark a ray with no return by a huge number, and such marks may be most of a scan.
 static inline bool bore_is_measured(bore_vec3 point) {
   const double size = fabs(point.x) + fabs(point.y) + fabs(point.z);
-  return size > 0 && size < 1e15;
+  return (size > 0) & (size < 1e15);
 }
 
 // An order for breaking ties that does not depend on the rows: by x, then y, then z.

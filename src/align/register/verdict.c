@@ -19,11 +19,12 @@ bool bore_fits_cleanly(const bore_fit *fit) {
 
 // Large planes hide a conflict among the things that stand on them, which tell places apart.
 static bool is_only_planes(const bore_fit *fit) {
-  return fit->evidence.conflict > 0.02 + 3 * fit->detail;
+  const double tolerated = fit->evidence.is_contradicted ? 1.5 : 3;  // For each part of detail.
+  return fit->evidence.conflict > 0.02 + tolerated * fit->detail;
 }
 
 bool bore_fits_tightly(const bore_fit *fit) {
-  return larger_overlap(&fit->evidence) > 0.1 && fit->looseness < 0.4 && fit->detail > 0.03 &&
+  return larger_overlap(&fit->evidence) > 0.1 && fit->looseness < 0.7 && fit->detail > 0.03 &&
          !is_only_planes(fit);
 }
 
