@@ -118,7 +118,9 @@ static bool weigh(bore_work *work, const bore_job *job, const bore_pairing *pair
   const double tolerance_m = fmax(2 * fit->evidence.misfit, 0.05) * job->scale_m;
   const bore_detail detail = bore_detail_of(pairing, fit->target_from_source, tolerance_m);
   fit->detail = detail.share;
-  fit->looseness = detail.scatter_m / (job->scale_m * sqrt(fit->evidence.grip));
+  // Only gentle slopes add in proportion. Steep things just find other partners.
+  const double slope = sqrt(fmin(fit->evidence.grip, 0.05));
+  fit->looseness = detail.scatter_m / (slope * job->scale_m);
   return true;
 }
 

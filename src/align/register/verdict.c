@@ -24,8 +24,8 @@ static bool is_only_planes(const bore_fit *fit) {
 }
 
 bool bore_fits_tightly(const bore_fit *fit) {
-  return larger_overlap(&fit->evidence) > 0.1 && fit->looseness < 0.7 && fit->detail > 0.03 &&
-         !is_only_planes(fit);
+  const bool is_contact = fit->evidence.score > 0 && larger_overlap(&fit->evidence) > 0.1;
+  return is_contact && fit->looseness < 0.7 && fit->detail > 0.03 && !is_only_planes(fit);
 }
 
 bool bore_outweighs(const bore_fit *a, const bore_fit *b) {
