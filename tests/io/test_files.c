@@ -21,7 +21,6 @@ static int leave_folder(void **state) {
 }
 
 static const char *file_with(const char *text) {
-  unlink(path);  // Replacing a file would wait for the disk.
   assert_int_equal(bore_write_file(path, text, strlen(text), NULL), BORE_OK);
   return path;
 }
@@ -189,6 +188,7 @@ static void damaged_files_are_read_or_refused(void **state) {
     const size_t size = fread(whole, 1, sizeof whole, stream);
     fclose(stream);
     for (size_t trial = 0; trial < 2 * size; trial++) {
+      unlink(path);  // Overwriting would make ext4 wait for the disk.
       stream = fopen(path, "wb");
       fwrite(whole, 1, trial / 2, stream);
       if (trial % 2) {
