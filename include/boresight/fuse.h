@@ -38,7 +38,7 @@ typedef struct {
   bore_vec3 normal;      ///< Of the plane through the landmark that a beam hits, or zero.
 } bore_observation;
 
-/// What became of a stream's observations. All but the first three count faults.
+/// What became of a stream's observations. The counts after `reordered` are of faults.
 typedef struct {
   char sensor[BORE_NAME_BYTES];
   bore_observation_kind kind;
@@ -50,6 +50,10 @@ typedef struct {
   size_t mistimed;   ///< Their stamps lay too far back or ahead.
   size_t invalid;    ///< They were not finite, or out of range.
   size_t dropouts;   ///< Silences of over five usual intervals, also one that still lasts.
+
+  /// How far the sensor seems to lie from where the rig has it, and what its stamps seem to lack.
+  /// Each is zero unless bore_fuse() learnt it, and the states' covariances then include it.
+  double mount_error_m, mount_error_rad, clock_error_s;
 } bore_stream_health;
 
 // The timeline: a bounded buffer. Only creating one allocates. It serves one thread at a time.
@@ -172,7 +176,7 @@ typedef struct {
 } bore_fuse_result;
 
 /// Filters the samples with observations in any order. `states` has room for one for each sample.
-/// Each rests only on the data up to its stamp, but for the noise and the start.
+/// Each rests only on the data up to its stamp, but for the start and what was learnt.
 bore_status bore_fuse(const bore_imu_samples *imu, const bore_observation *observations,
                       size_t count, const bore_fuse_options *options, bore_fused_state *states,
                       bore_fuse_result *result);

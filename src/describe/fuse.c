@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "base/sizes.h"
 #include "base/status.h"
 #include "describe/summary.h"
@@ -14,7 +16,7 @@ static bore_value kind_of(const void *stream) {
 
 #define COUNT(name) BORE_MEMBER(bore_stream_health, name, BORE_MEMBER_COUNT)
 
-enum { FIRST_FAULT = 5 };
+enum { FIRST_FAULT = 5, FAULTS = 6 };
 
 static const bore_member stream_members[] = {
     BORE_DERIVED_MEMBER(sensor, sensor_of),
@@ -28,6 +30,9 @@ static const bore_member stream_members[] = {
     COUNT(mistimed),
     COUNT(invalid),
     COUNT(dropouts),
+    BORE_MEMBER(bore_stream_health, mount_error_m, BORE_MEMBER_NUMBER),
+    BORE_MEMBER(bore_stream_health, mount_error_rad, BORE_MEMBER_NUMBER),
+    BORE_MEMBER(bore_stream_health, clock_error_s, BORE_MEMBER_NUMBER),
 };
 
 const bore_description bore_stream_description = {stream_members, BORE_COUNT_OF(stream_members),
@@ -80,7 +85,7 @@ static void write_stream(const bore_fuse_result *result, const bore_stream_healt
                          FILE *text) {
   const bore_kind_facts *kind = &bore_kinds[stream->kind];
   bore_reason line = {0};
-  for (size_t i = FIRST_FAULT; i < BORE_COUNT_OF(stream_members); i++) {
+  for (size_t i = FIRST_FAULT; i < FIRST_FAULT + FAULTS; i++) {
     const size_t count = *(const size_t *)((const char *)stream + stream_members[i].offset);
     if (count > 0) bore_reason_append(&line, ", %s %zu", stream_members[i].name, count);
   }
@@ -97,12 +102,29 @@ static void write_stream(const bore_fuse_result *result, const bore_stream_healt
                     stream->received, line.text);
 }
 
+static void write_misplacement(const bore_stream_health *stream, FILE *text) {
+  bore_reason line = {0};
+  if (stream->mount_error_m != 0)
+    bore_reason_append(&line, ", shifted by %s", bore_phrase_length(stream->mount_error_m).text);
+  if (stream->mount_error_rad != 0)
+    bore_reason_append(&line, ", turned by %s", bore_phrase_angle(stream->mount_error_rad).text);
+  if (stream->clock_error_s != 0)
+    bore_reason_append(&line, ", mistimed by %s",
+                       bore_phrase_time(fabs(stream->clock_error_s)).text);
+  if (!line.text[0]) return;
+  bore_summary_line(text, "", "seems%s, which widens the covariance; %s", line.text + 1,
+                    bore_kind_is_fix(stream->kind) ? "see calibrate imu" : "correct the rig");
+}
+
 static void summarize(const void *untyped, bore_status status, bore_frame_names names, FILE *text) {
   const bore_fuse_result *result = untyped;
   const bore_fused_state *last = &result->last;
   bore_summary_line(text, "states", "%zu of %s, over %.1f s", result->rows, names.source,
                     result->duration_s);
-  for (size_t i = 0; i < result->stream_count; i++) write_stream(result, result->streams + i, text);
+  for (size_t i = 0; i < result->stream_count; i++) {
+    write_stream(result, result->streams + i, text);
+    write_misplacement(result->streams + i, text);
+  }
   if (last->restarts > 0) {
     bore_summary_line(text, "restarts", "%zu: a sensor jumped, or the estimate was lost",
                       last->restarts);

@@ -11,6 +11,7 @@ static const double GATES[] = {0, 15.14, 18.42, 21.11, 23.51, 25.74, 27.86};
 
 enum { LOCKING_DOUBT = 3, MOST_DOUBT = 30 };
 static const double LOCKING_S = 0.5, ANCHOR_S = 1.5, LOST_M = 1000;
+static const double SETTLING_S = 0.5;  // So long, innovations show where the start was linearized.
 
 static double spread_of(const bore_filter *filter, size_t first) {
   double sum = 0;
@@ -148,18 +149,37 @@ static void apply(bore_filter *filter, const bore_observation *seen,
   }
 }
 
+// NULL if there is none to follow.
+static const bore_placement_doubt *doubt_of(const bore_filter_setup *setup,
+                                            const bore_placement *placement) {
+  if (setup->traces) return &bore_presumed_doubt;
+  return !setup->is_trial && bore_has_doubt(&placement->doubt) ? &placement->doubt : NULL;
+}
+
+static void follow_lasting_errors(bore_filter *filter, const bore_entry *entry,
+                                  const bore_measurement *measurement,
+                                  const bore_innovation *innovation) {
+  const bore_filter_setup *setup = filter->setup;
+  bore_shown_effects shown;
+  filter->lasting.has_draws |= !setup->is_trial && bore_kind_is_sight(entry->seen.kind);
+  bore_lasting_update(&filter->lasting, &filter->errors, entry, measurement, innovation, &shown);
+  if (setup->traces && bore_seconds_between(filter->start_ns, filter->now_ns) > SETTLING_S)
+    bore_traces_add(setup->traces, &filter->lasting, &shown, innovation);
+}
+
 // Uses the observation if it passes the gate. `miss` gets the size of its first residual.
 static bool try_update(bore_filter *filter, const bore_entry *entry,
                        const bore_placement *placement, double *miss) {
   const bore_observation *seen = &entry->seen;
   static const double ONES[BORE_KALMAN_ROWS] = {1, 1, 1, 1, 1, 1, 1, 1};
-  const bore_vantage from = {&filter->state, placement, filter->imu.gyro_rad_s};
+  const bore_vantage from = {
+      &filter->state, placement, {filter->imu.gyro_rad_s, filter->imu.sample.accel_m_s2}};
   bore_measurement measurement = {.rows = bore_kinds[seen->kind].rows};
   bore_innovation innovation;
   if (!bore_kinds[seen->kind].linearize(&from, seen, &measurement)) return false;
   *miss = bore_norm(bore_vec3_from(measurement.residual));
-  const bool has_doubt = placement->is_mount_measured && !filter->setup->is_trial;
-  if (has_doubt) bore_add_mount_slopes(&from, seen, &measurement);
+  const bore_placement_doubt *doubt = doubt_of(filter->setup, placement);
+  if (doubt) bore_add_placement_slopes(&from, seen, &measurement);
   const double log_volume = whiten(filter, seen, placement, &measurement);
   bore_innovation_from(&filter->errors, &measurement, &innovation);
   if (!isfinite(log_volume) || !bore_innovation_weigh(&innovation, ONES)) return false;
@@ -172,10 +192,8 @@ static bool try_update(bore_filter *filter, const bore_entry *entry,
         gate - chi_square + 1.5 * fmin((double)measurement.rows, 3) * log(chi_square / gate);
     return false;
   }
-  if (has_doubt)
-    bore_lasting_add_mount(&filter->lasting, entry->stream, &placement->mount_covariance);
-  if (!filter->setup->is_trial)
-    bore_lasting_update(&filter->lasting, &filter->errors, entry, &measurement, &innovation);
+  if (doubt) bore_lasting_add_placement(&filter->lasting, entry->stream, doubt);
+  follow_lasting_errors(filter, entry, &measurement, &innovation);
   apply(filter, seen, &innovation);
   return true;
 }

@@ -2,8 +2,7 @@
 #ifndef BORE_FUSE_FILTER_H
 #define BORE_FUSE_FILTER_H
 
-#include "fuse/lasting.h"
-#include "fuse/timeline.h"
+#include "fuse/misplacement.h"
 
 enum { BORE_START_SIGHTS = 16 };
 
@@ -21,7 +20,8 @@ typedef struct {
   bore_fusion_noise noise;
   bore_fusion_start start;
   bool has_start;
-  bool is_trial;  // Only its cost is wanted.
+  bool is_trial;        // Only its cost is wanted,
+  bore_traces *traces;  // and these, unless they are NULL.
   bore_workspace *workspace;
 } bore_filter_setup;
 
@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
   const bore_filter_setup *setup;
   bool is_started;
-  int64_t now_ns;
+  int64_t now_ns, start_ns;
   size_t starts;
   double cost;  // Twice the negative logarithm of the observations' likelihood.
 

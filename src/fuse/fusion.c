@@ -126,14 +126,12 @@ static void take(bore_fusion *fusion, const bore_entry *entry) {
   const bool is_sample = entry->seen.kind == BORE_OBSERVED_IMU;
   if (is_sample) bore_filter_take_sample(filter, entry);
   if (is_sample && filter->motion.duration_s <= BORE_LONGEST_MOTION_S) return;
-  const bore_placement *placement = &fusion->timeline->streams[entry->stream].placement;
   if (fusion->tape) {
-    fusion->tape->placements[entry->stream] = *placement;
     bore_tape_add(fusion->tape, filter, is_sample ? NULL : entry);
   } else if (is_sample) {
     bore_filter_commit(filter);
   } else {
-    bore_filter_correct(filter, entry, placement);
+    bore_filter_correct(filter, entry, &fusion->timeline->streams[entry->stream].placement);
   }
 }
 

@@ -19,6 +19,12 @@ bore_nominal bore_nominal_moved(bore_nominal state, const double error[BORE_ERRO
   return state;
 }
 
+bool bore_has_doubt(const bore_placement_doubt *doubt) {
+  double sum = doubt->clock_sigma_s;
+  for (size_t i = 0; i < 6; i++) sum += doubt->mount.m[i][i];
+  return sum > 0;
+}
+
 bore_pose bore_observed_pose(const bore_observation *observation) {
   const double *value = observation->value;
   return (bore_pose){bore_rotation_from_quat((bore_quat){value[3], value[4], value[5], value[6]}),
@@ -48,8 +54,8 @@ static bool linearize_pose(const bore_vantage *from, const bore_observation *see
                            bore_measurement *out) {
   const bore_nominal *state = from->state;
   const bore_pose imu = state->body.world_from_imu, measured = bore_observed_pose(seen);
-  const bore_vec3 rate =
-      bore_mat3_apply(imu.rotation, bore_subtract(from->gyro_rad_s, state->bias.gyro_rad_s));
+  const bore_vec3 rate = bore_mat3_apply(
+      imu.rotation, bore_subtract(from->reading.gyro_rad_s, state->bias.gyro_rad_s));
   const double offset_s = from->placement->is_timed ? 0 : state->time_offset_s;
   double twist[6], motion[6];
   bore_vec3_to(state->body.velocity_m_s, twist);
@@ -74,7 +80,7 @@ static bool linearize_odometry(const bore_vantage *from, const bore_observation 
                                bore_measurement *out) {
   const bore_nominal *state = from->state;
   const bore_pose mount = from->placement->imu_from_sensor;
-  const bore_vec3 rate = bore_subtract(from->gyro_rad_s, state->bias.gyro_rad_s);
+  const bore_vec3 rate = bore_subtract(from->reading.gyro_rad_s, state->bias.gyro_rad_s);
   const bore_vec3 swing = bore_cross(rate, mount.translation), velocity = state->body.velocity_m_s;
   const double scale = state->odometry_scale;
   for (int i = 0; i < 3; i++) {
@@ -149,7 +155,7 @@ static void add_slopes_of_odometry(const bore_vantage *from, bore_measurement *m
   const bore_nominal *state = from->state;
   const bore_pose mount = from->placement->imu_from_sensor;
   const bore_mat3 imu_from_world = bore_mat3_transpose(state->body.world_from_imu.rotation);
-  const bore_vec3 rate = bore_subtract(from->gyro_rad_s, state->bias.gyro_rad_s);
+  const bore_vec3 rate = bore_subtract(from->reading.gyro_rad_s, state->bias.gyro_rad_s);
   const bore_vec3 velocity = bore_add(bore_mat3_apply(imu_from_world, state->body.velocity_m_s),
                                       bore_cross(rate, mount.translation));
   for (int i = 0; i < 3; i++) {
@@ -162,8 +168,26 @@ static void add_slopes_of_odometry(const bore_vantage *from, bore_measurement *m
                measurement->jacobian[3] + BORE_ERROR_MOUNT + 3);
 }
 
-void bore_add_mount_slopes(const bore_vantage *from, const bore_observation *seen,
-                           bore_measurement *measurement) {
+// A later instant has moved the state on. Readings are too noisy to say how the rate has changed.
+static void add_clock_slopes(const bore_vantage *from, bore_measurement *measurement) {
+  const bore_nominal *state = from->state;
+  const bore_mat3 rotation = state->body.world_from_imu.rotation;
+  const bore_imu_reading felt = bore_imu_reading_less(from->reading, state->bias);
+  double rates[BORE_MOVING_ERRORS];
+  bore_vec3_to(state->body.velocity_m_s, rates + BORE_ERROR_POSITION);
+  bore_vec3_to(bore_mat3_apply(rotation, felt.gyro_rad_s), rates + BORE_ERROR_ROTATION);
+  bore_vec3_to(bore_add(bore_mat3_apply(rotation, felt.accel_m_s2), state->gravity_m_s2),
+               rates + BORE_ERROR_VELOCITY);
+  for (size_t i = 0; i < measurement->rows; i++) {
+    double *row = measurement->jacobian[i];
+    for (size_t j = 0; j < BORE_MOVING_ERRORS; j++) row[BORE_ERROR_CLOCK] += row[j] * rates[j];
+  }
+}
+
+void bore_add_placement_slopes(const bore_vantage *from, const bore_observation *seen,
+                               bore_measurement *measurement) {
+  const bool has_own_offset = seen->kind == BORE_OBSERVED_POSE && !from->placement->is_timed;
+  if (!has_own_offset) add_clock_slopes(from, measurement);
   if (seen->kind == BORE_OBSERVED_ODOMETRY) {
     add_slopes_of_odometry(from, measurement);
   } else {

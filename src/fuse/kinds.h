@@ -19,9 +19,11 @@ enum {
   BORE_ERRORS = 20,
   BORE_MOVING_ERRORS = 9,  // Motion changes only the first ones.
 
-  // A measurement's slopes go on with those by the errors of its sensor's mount.
+  // A measurement's slopes go on with those by the errors of its sensor's mount and clock.
   BORE_ERROR_MOUNT = BORE_ERRORS,
-  BORE_SLOPES = BORE_ERROR_MOUNT + 6,
+  BORE_ERROR_CLOCK = BORE_ERROR_MOUNT + 6,
+  BORE_PLACEMENT_ERRORS = 7,
+  BORE_SLOPES = BORE_ERRORS + BORE_PLACEMENT_ERRORS,
 };
 
 typedef struct {
@@ -34,18 +36,24 @@ typedef struct {
 bore_nominal bore_nominal_moved(bore_nominal state, const double error[BORE_ERRORS]);
 
 typedef struct {
+  bore_mat6 mount;  // A covariance.
+  double clock_sigma_s;
+} bore_placement_doubt;
+
+bool bore_has_doubt(const bore_placement_doubt *doubt);
+
+typedef struct {
   bore_pose imu_from_sensor;
   const bore_camera *camera;
   bool is_timed;  // Whether its clock is known.
-  bool is_mount_measured;
-  bore_mat6 mount_covariance;
+  bore_placement_doubt doubt;
 } bore_placement;
 
 // A sensor at one instant.
 typedef struct {
   const bore_nominal *state;
   const bore_placement *placement;
-  bore_vec3 gyro_rad_s;  // As read.
+  bore_imu_reading reading;
 } bore_vantage;
 
 typedef struct {
@@ -64,8 +72,8 @@ typedef struct {
 extern const bore_kind_facts bore_kinds[BORE_OBSERVATION_KINDS];
 
 // Completes a linearized measurement.
-void bore_add_mount_slopes(const bore_vantage *from, const bore_observation *seen,
-                           bore_measurement *measurement);
+void bore_add_placement_slopes(const bore_vantage *from, const bore_observation *seen,
+                               bore_measurement *measurement);
 
 bool bore_observation_is_valid(const bore_observation *observation);
 

@@ -8,7 +8,7 @@
 #include "math/cholesky.h"
 #include "math/mat6.h"
 
-enum { MOVING = BORE_MOVING_ERRORS, EFFECTS = BORE_MOST_EFFECTS };
+enum { MOVING = BORE_MOVING_ERRORS, EFFECTS = BORE_MOST_EFFECTS, EACH = BORE_PLACEMENT_ERRORS };
 
 // The effects in use, as whole groups of columns.
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 
 static span span_of(const bore_lasting_errors *lasting) {
   return (span){lasting->has_draws ? 0 : BORE_DRAWS,
-                bore_round_up(BORE_DRAWS + 6 * lasting->mount_count, BORE_COLUMN_GROUP)};
+                bore_round_up(BORE_DRAWS + EACH * lasting->placement_count, BORE_COLUMN_GROUP)};
 }
 
 // Takes the columns of Cholesky's factor, and zeros where the covariance has no rank left.
@@ -30,13 +30,15 @@ static void find_axes(bore_mat6 rest, double axes[6][6]) {
   }
 }
 
-void bore_lasting_add_mount(bore_lasting_errors *lasting, size_t stream,
-                            const bore_mat6 *covariance) {
-  for (size_t i = 0; i < lasting->mount_count; i++) {
-    if (lasting->mounts[i].stream == stream) return;
+void bore_lasting_add_placement(bore_lasting_errors *lasting, size_t stream,
+                                const bore_placement_doubt *doubt) {
+  for (size_t i = 0; i < lasting->placement_count; i++) {
+    if (lasting->placements[i].stream == stream) return;
   }
-  lasting->mounts[lasting->mount_count].stream = stream;
-  find_axes(*covariance, lasting->mounts[lasting->mount_count++].axes);
+  const size_t added = lasting->placement_count++;
+  lasting->placements[added].stream = stream;
+  lasting->placements[added].clock_sigma_s = doubt->clock_sigma_s;
+  find_axes(doubt->mount, lasting->placements[added].axes);
 }
 
 static double dot(const double *a, const double *b, size_t count) {
@@ -53,15 +55,14 @@ static uint64_t bits_of(bore_vec3 landmark_m) {
   return bits;
 }
 
-// What each effect, and the error that causes it, would add to each row of a measurement.
-typedef struct {
-  double rows[6][EFFECTS];
-} shown_effects;
+static bool has_drawn_error(const bore_lasting_errors *lasting, const bore_entry *entry) {
+  return lasting->has_draws && bore_kind_is_sight(entry->seen.kind);
+}
 
 static void show_effects(const bore_lasting_errors *lasting, const bore_entry *entry,
-                         const bore_measurement *measurement, shown_effects *shown) {
+                         const bore_measurement *measurement, bore_shown_effects *shown) {
   const span used = span_of(lasting);
-  const bool is_sight = bore_kind_is_sight(entry->seen.kind);
+  const bool is_sight = has_drawn_error(lasting, entry);
   bore_random random = {is_sight ? bits_of(entry->seen.landmark_m) : 0};
   for (size_t r = 0; r < measurement->rows; r++) {
     const double *slopes = measurement->jacobian[r];
@@ -69,11 +70,12 @@ static void show_effects(const bore_lasting_errors *lasting, const bore_entry *e
     for (size_t k = used.first; k < used.end; k++) row[k] = 0;
     const uint64_t signs = bore_random_bits(&random);
     for (size_t k = 0; is_sight && k < BORE_DRAWS; k++) row[k] = 2 * (double)(signs >> k & 1) - 1;
-    for (size_t mount = 0; mount < lasting->mount_count; mount++) {
-      for (size_t k = 0; lasting->mounts[mount].stream == entry->stream && k < 6; k++) {
-        row[BORE_DRAWS + 6 * mount + k] =
-            dot(slopes + BORE_ERROR_MOUNT, lasting->mounts[mount].axes[k], 6);
-      }
+    for (size_t i = 0; i < lasting->placement_count; i++) {
+      if (lasting->placements[i].stream != entry->stream) continue;
+      double *own = row + BORE_DRAWS + EACH * i;
+      for (size_t k = 0; k < 6; k++)
+        own[k] = dot(slopes + BORE_ERROR_MOUNT, lasting->placements[i].axes[k], 6);
+      own[6] = slopes[BORE_ERROR_CLOCK] * lasting->placements[i].clock_sigma_s;
     }
     for (size_t i = 0; i < BORE_ERRORS; i++) {
       if (slopes[i] == 0) continue;
@@ -83,7 +85,7 @@ static void show_effects(const bore_lasting_errors *lasting, const bore_entry *e
 }
 
 static void compare_with_last(bore_lasting_errors *lasting, uint64_t key,
-                              const bore_innovation *innovation, const shown_effects *shown) {
+                              const bore_innovation *innovation, const bore_shown_effects *shown) {
   double white[BORE_KALMAN_ROWS];
   memcpy(white, innovation->value, sizeof white);
   bore_cholesky_forward(innovation->rows, innovation->factor, white);
@@ -118,15 +120,12 @@ static double kept_share(const bore_lasting_errors *lasting) {
 // Each error and its effect so far show in the residuals. The filter takes its usual share of that.
 void bore_lasting_update(bore_lasting_errors *lasting, const bore_gaussian *errors,
                          const bore_entry *entry, const bore_measurement *measurement,
-                         const bore_innovation *innovation) {
-  const bool is_sight = bore_kind_is_sight(entry->seen.kind);
-  lasting->has_draws |= is_sight;
+                         const bore_innovation *innovation, bore_shown_effects *shown) {
   const span used = span_of(lasting);
   if (used.first == used.end) return;
-  shown_effects shown;
-  show_effects(lasting, entry, measurement, &shown);
-  if (is_sight)
-    compare_with_last(lasting, bits_of(entry->seen.landmark_m) + entry->stream, innovation, &shown);
+  show_effects(lasting, entry, measurement, shown);
+  if (has_drawn_error(lasting, entry))
+    compare_with_last(lasting, bits_of(entry->seen.landmark_m) + entry->stream, innovation, shown);
 
   bore_innovation unit = *innovation;
   for (size_t r = 0; r < measurement->rows; r++) {
@@ -136,7 +135,7 @@ void bore_lasting_update(bore_lasting_errors *lasting, const bore_gaussian *erro
     bore_kalman_mean(errors, &unit, gains);
     for (size_t i = 0; i < BORE_ERRORS; i++) {
       for (size_t k = used.first; k < used.end; k++)
-        lasting->effects[i][k] -= gains[i] * shown.rows[r][k];
+        lasting->effects[i][k] -= gains[i] * shown->rows[r][k];
     }
   }
 }
@@ -182,19 +181,19 @@ static void add_effects(bore_fused_state *state, double factor, const moved_effe
 
 // Mounts may share a link, as the eyes of a stereo pair do. With each one's covariance divided by
 // its share of the whole, the sum holds however their errors are related.
-static void widen_for_mounts(size_t count, const moved_effects *moved, bore_fused_state *state) {
+static void widen_for_placements(size_t count, const moved_effects *moved,
+                                 bore_fused_state *state) {
   double sizes[BORE_MAX_STREAMS], whole = 0;
-  for (size_t mount = 0; mount < count; mount++) {
-    const size_t first = BORE_DRAWS + 6 * mount;
+  for (size_t k = 0; k < count; k++) {
+    const size_t first = BORE_DRAWS + EACH * k;
     double squares = 0;
     for (size_t i = 0; i < 6; i++)
-      squares += dot(moved->rows[i] + first, moved->rows[i] + first, 6);
-    whole += sizes[mount] = sqrt(squares);
+      squares += dot(moved->rows[i] + first, moved->rows[i] + first, EACH);
+    whole += sizes[k] = sqrt(squares);
   }
-  for (size_t mount = 0; mount < count; mount++) {
-    const size_t first = BORE_DRAWS + 6 * mount;
-    add_effects(state, sizes[mount] > 0 ? whole / sizes[mount] : 1, moved,
-                (span){first, first + 6});
+  for (size_t k = 0; k < count; k++) {
+    const size_t first = BORE_DRAWS + EACH * k;
+    add_effects(state, sizes[k] > 0 ? whole / sizes[k] : 1, moved, (span){first, first + EACH});
   }
 }
 
@@ -206,7 +205,7 @@ void bore_lasting_widen(const bore_lasting_errors *lasting, bore_simd simd,
   BORE_KERNEL(simd, bore_carry_columns)
   (transition, &lasting->effects[0][0] + used.first, EFFECTS, used.end - used.first,
    &moved.rows[0][0] + used.first);
-  widen_for_mounts(lasting->mount_count, &moved, state);
+  widen_for_placements(lasting->placement_count, &moved, state);
 
   // With this divisor, the inverse of the draws' covariance in six dimensions has no bias.
   const double factor = kept_share(lasting) / (BORE_DRAWS - 7);

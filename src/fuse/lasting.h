@@ -1,6 +1,6 @@
 // Errors that stay the same from one observation to the next, and so do not average out: those of
-// the mounts, and those that a landmark's pixels keep. The filter takes them as zero. This keeps
-// track of their effects on its errors, for the covariance that it gives out.
+// mounts and clocks, and those that a landmark's pixels keep. The filter takes them as zero. This
+// keeps track of their effects on its errors, for the covariance that it gives out.
 #ifndef BORE_FUSE_LASTING_H
 #define BORE_FUSE_LASTING_H
 
@@ -8,20 +8,20 @@
 #include "fuse/timeline.h"
 
 // Both are whole groups of columns.
-enum { BORE_DRAWS = 24, BORE_MOST_EFFECTS = BORE_DRAWS + 6 * BORE_MAX_STREAMS };
+enum { BORE_DRAWS = 24, BORE_MOST_EFFECTS = BORE_DRAWS + BORE_PLACEMENT_ERRORS * BORE_MAX_STREAMS };
 
 // All zeros is a start.
 typedef struct {
   // A column each. First those of random draws of all landmarks' errors, as large as the noise.
-  // Then six for each mount, of one sigma along each of its axes.
+  // Then those of each placement: one sigma along each axis of its mount, and of its clock.
   double effects[BORE_ERRORS][BORE_MOST_EFFECTS];
   bool has_draws;
 
-  size_t mount_count;
+  size_t placement_count;
   struct {
     size_t stream;
-    double axes[6][6];
-  } mounts[BORE_MAX_STREAMS];
+    double axes[6][6], clock_sigma_s;
+  } placements[BORE_MAX_STREAMS];
 
   // Each landmark's last whitened innovation, and sums over pairs of a last and a next one.
   struct {
@@ -34,13 +34,18 @@ typedef struct {
 } bore_lasting_errors;
 
 // Does nothing for a stream that it has.
-void bore_lasting_add_mount(bore_lasting_errors *lasting, size_t stream,
-                            const bore_mat6 *covariance);
+void bore_lasting_add_placement(bore_lasting_errors *lasting, size_t stream,
+                                const bore_placement_doubt *doubt);
+
+// What each effect, and the error that causes it, would add to each row of a measurement.
+typedef struct {
+  double rows[6][BORE_MOST_EFFECTS];
+} bore_shown_effects;
 
 // Comes before the filter's own update, while the mean of its errors is zero.
 void bore_lasting_update(bore_lasting_errors *lasting, const bore_gaussian *errors,
                          const bore_entry *entry, const bore_measurement *measurement,
-                         const bore_innovation *innovation);
+                         const bore_innovation *innovation, bore_shown_effects *shown);
 
 void bore_lasting_carry(bore_lasting_errors *lasting, bore_simd simd,
                         const bore_transition *transition);

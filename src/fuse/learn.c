@@ -7,13 +7,41 @@
 #include "math/cholesky.h"
 #include "math/vec3.h"
 
-enum { STRETCHES = 4, HEADINGS = 8, MOST_FIGURES = 2 + BORE_NOISE_PARTS * BORE_OBSERVATION_KINDS };
+enum {
+  STRETCHES = 4,
+  HEADINGS = 8,
+  FRAME_SIGHTS = 24,
+  MOST_FIGURES = 2 + BORE_NOISE_PARTS * BORE_OBSERVATION_KINDS
+};
 static const double SHORTEST_STRETCH_S = 3, STRETCH_S = 15, CLEAR_LEAD = 100;
-static const double STRETCH_ROWS = 3000, STRETCH_INSTANTS = 50;
+static const double STRETCH_ROWS = 3000, STRETCH_INSTANTS = 50, FIX_STEP_S = 0.09;
 
 static size_t sample_after(const bore_imu_samples *imu, size_t from, double seconds) {
   return bore_stamps_up_to(imu->stamps_ns, imu->count,
                            bore_stamp_after(imu->stamps_ns[from], seconds));
+}
+
+// Fixes that lie close, in time or in an image, share their errors. A few of them, over a longer
+// time, show more.
+void bore_run_choose_taped(bore_fuse_run *run) {
+  struct {
+    int64_t stamp_ns;
+    size_t seen, stride;  // The stride is what the frame before would have needed.
+  } frames[BORE_MAX_STREAMS] = {0};
+  for (bore_arrival *at = run->arrivals; at < run->arrivals + run->count; at++) {
+    at->is_taped = !bore_kind_is_fix(at->seen->kind);
+    if (at->is_taped) continue;
+    const size_t i = at->stream;
+    const bool is_firm =
+        at->seen->kind == BORE_OBSERVED_POSE || frames[i].seen >= BORE_START_SIGHTS;
+    const double step_s = bore_seconds_between(frames[i].stamp_ns, at->stamp_ns);
+    if (frames[i].seen == 0 || step_s > (is_firm ? FIX_STEP_S : 0)) {
+      frames[i].stamp_ns = at->stamp_ns;
+      frames[i].stride = 1 + frames[i].seen / FRAME_SIGHTS;
+      frames[i].seen = 0;
+    }
+    at->is_taped = at->stamp_ns == frames[i].stamp_ns && frames[i].seen++ % frames[i].stride == 0;
+  }
 }
 
 // From the first ranges, with |p|^2 as a fourth unknown. Beacons often hang at one height, which
@@ -59,6 +87,7 @@ static double cost_on(bore_fuse_run *run, const bore_tape *tape) {
   if (run->status != BORE_OK) return INFINITY;
   bore_filter_setup setup = {run->options.noise, .has_start = run->options.start != NULL,
                              .is_trial = true};
+  setup.traces = run->traces;
   if (setup.has_start) setup.start = *run->options.start;
   return bore_tape_cost(tape, &setup);
 }
@@ -131,6 +160,7 @@ static double stretch_s(const bore_fuse_run *run) {
   double instants[BORE_OBSERVATION_KINDS] = {0}, rows = 0;
   int64_t last_ns[BORE_OBSERVATION_KINDS] = {0};
   for (const bore_arrival *at = run->arrivals; at < run->arrivals + run->count; at++) {
+    if (!at->is_taped) continue;
     const bore_observation_kind kind = at->seen->kind;
     instants[kind] += instants[kind] == 0 || at->stamp_ns != last_ns[kind];
     last_ns[kind] = at->stamp_ns;
@@ -211,6 +241,16 @@ static double descend(const excerpt *chosen, figure one, double factor, double *
   return fmax(one.least, *one.value * pow(factor, fmax(-0.5, fmin(steps, 0.5))));
 }
 
+static void find_misplacements(const excerpt *chosen) {
+  bore_fuse_run *run = chosen->run;
+  bore_traces traces = bore_traces_start(run->work->arena, run->roster);
+  run->traces = &traces;
+  if (!run->work->arena->exhausted) cost_of(chosen);
+  run->traces = NULL;
+  bore_traces_conclude(&traces, run->work->arena, run->roster);
+  if (run->work->arena->exhausted) run->status = BORE_NO_MEMORY;
+}
+
 void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
   bore_fusion_noise *noise = &run->options.noise;
   figure figures[MOST_FIGURES];
@@ -240,4 +280,5 @@ void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
       finest[i] = descend(&chosen, figures[i], FACTORS[round], &cost);
   }
   for (size_t i = 0; i < count; i++) *figures[i].value = finest[i];
+  find_misplacements(&chosen);
 }

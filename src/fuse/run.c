@@ -7,6 +7,8 @@
 #include "imu/readings.h"
 #include "math/quantile.h"
 
+enum { MOST_PASSES = 4 };
+
 size_t bore_run_first_arrival(const bore_fuse_run *run, int64_t stamp_ns) {
   size_t low = 0, high = run->count;
   while (low < high) {
@@ -21,6 +23,7 @@ size_t bore_run_first_arrival(const bore_fuse_run *run, int64_t stamp_ns) {
 }
 
 // Plays some samples and the observations among them. With `states`, it returns how many it wrote.
+// Without, it plays for a tape.
 static size_t play(bore_fuse_run *run, bore_fusion *fusion, size_t from, size_t to,
                    bore_fused_state *states) {
   const bore_imu_samples *imu = run->imu;
@@ -31,8 +34,10 @@ static size_t play(bore_fuse_run *run, bore_fusion *fusion, size_t from, size_t 
     sample.stamp_ns = imu->stamps_ns[i];
     for (; run->status == BORE_OK && next < run->count &&
            run->arrivals[next].stamp_ns <= sample.stamp_ns;
-         next++)
-      run->status = bore_fusion_add(fusion, run->arrivals[next].seen, run->reason);
+         next++) {
+      if (states || run->arrivals[next].is_taped)
+        run->status = bore_fusion_add(fusion, run->arrivals[next].seen, run->reason);
+    }
     bore_vec3_to(imu->gyro_rad_s[i], sample.value);
     bore_vec3_to(imu->accel_m_s2[i], sample.value + 3);
     if (run->status == BORE_OK) run->status = bore_fusion_add(fusion, &sample, run->reason);
@@ -45,7 +50,11 @@ static size_t play(bore_fuse_run *run, bore_fusion *fusion, size_t from, size_t 
 static bore_fusion *create(bore_fuse_run *run) {
   bore_fusion *fusion = NULL;
   if (run->status == BORE_OK) run->status = bore_fusion_create(&run->options, &fusion, run->reason);
-  if (fusion) bore_fusion_expect_order(fusion);
+  if (!fusion) return NULL;
+  bore_fusion_expect_order(fusion);
+  bore_timeline *timeline = (bore_timeline *)bore_fusion_timeline(fusion);
+  for (size_t i = 0; i < run->roster->stream_count; i++)
+    timeline->streams[timeline->stream_count++] = run->roster->streams[i];
   return fusion;
 }
 
@@ -56,7 +65,7 @@ void bore_run_record(bore_fuse_run *run, size_t from, size_t to, bore_tape *tape
                        bore_run_first_arrival(run, from_ns);
   const double motions = bore_seconds_between(from_ns, to_ns) / BORE_LONGEST_MOTION_S;
   const size_t most_legs = count + (size_t)fmin(motions + 1, (double)(to - from));
-  *tape = (bore_tape){bore_imu_reading_at(imu, from),
+  *tape = (bore_tape){bore_imu_reading_at(imu, from), run->roster->streams,
                       .legs = BORE_NEW(run->work->arena, bore_tape_leg, most_legs),
                       .entries = BORE_NEW(run->work->arena, bore_entry, count + 1)};
   if (run->work->arena->exhausted) run->status = BORE_NO_MEMORY;
@@ -73,22 +82,23 @@ static int by_stamp(const void *first, const void *second) {
   return (a->seen > b->seen) - (a->seen < b->seen);
 }
 
-// Puts the observations in order. Those beyond the IMU's samples are only counted, in the timeline.
-static void line_up(bore_fuse_run *run, bore_timeline *timeline,
-                    const bore_observation *observations, size_t count) {
+// Puts the observations in order. Those beyond the IMU's samples are only counted, in the roster.
+static void line_up(bore_fuse_run *run, const bore_observation *observations, size_t count) {
   const bore_imu_samples *imu = run->imu;
   for (const bore_observation *seen = observations; seen < observations + count; seen++) {
     size_t index;
-    run->status = bore_timeline_stream(timeline, seen, &index, run->reason);
+    run->status = bore_timeline_stream(run->roster, seen, &index, run->reason);
     if (run->status != BORE_OK) return;
-    bore_stream *stream = &timeline->streams[index];
+    bore_stream *stream = &run->roster->streams[index];
+    if (seen->kind == BORE_OBSERVED_POSE && !stream->placement.is_timed)
+      stream->offset_s = run->pose_offset_s;
     const int64_t stamp_ns = bore_stamp_after(seen->stamp_ns, stream->offset_s);
     if (stamp_ns < imu->stamps_ns[0] || stamp_ns > imu->stamps_ns[imu->count - 1]) {
       stream->health.received++;
       stream->health.mistimed++;
       continue;
     }
-    run->arrivals[run->count++] = (bore_arrival){stamp_ns, seen};
+    run->arrivals[run->count++] = (bore_arrival){stamp_ns, seen, .stream = index};
     run->has_fixes |= bore_kind_is_fix(seen->kind);
     const bore_kind_facts *kind = &bore_kinds[seen->kind];
     for (size_t i = 0; kind->linearize && i < kind->rows; i++) {
@@ -204,18 +214,40 @@ static bore_status judge(const bore_imu_samples *imu, bore_fuse_result *result) 
   return BORE_OK;
 }
 
-static void filter_all(bore_fuse_run *run, const bore_timeline *outside, bore_fused_state *states,
-                       bore_fuse_result *result) {
+static void filter_all(bore_fuse_run *run, bore_fused_state *states, bore_fuse_result *result) {
   bore_fusion *fusion = create(run);
   if (!fusion) return;
-  bore_timeline *timeline = (bore_timeline *)bore_fusion_timeline(fusion);
-  for (size_t i = 0; i < outside->stream_count; i++)
-    timeline->streams[timeline->stream_count++] = outside->streams[i];
   result->rows = play(run, fusion, 0, run->imu->count, states);
   result->stream_count = bore_fusion_health(fusion, result->streams);
   result->noise = run->options.noise;
   bore_fusion_destroy(fusion);
+  for (size_t i = 0; i < result->rows; i++) states[i].time_offset_s += run->pose_offset_s;
   sum_up(states, result);
+}
+
+static void take_pass(bore_fuse_run *run, const bore_fuse_options *given,
+                      const bore_observation *observations, size_t count, bore_fused_state *states,
+                      bore_fuse_result *result) {
+  run->count = 0;
+  run->options = given->filter;
+  // Nothing comes late, so a short timeline will do, and it stays in the cache.
+  run->options.timeline.capacity = 512;
+  run->options.noise = bore_noise_or_usual(&given->filter);
+  run->status = bore_timeline_create(&run->options.timeline, &run->roster, run->reason);
+  if (run->status == BORE_OK) line_up(run, observations, count);
+  if (run->status == BORE_OK) {
+    if (!run->options.start && !run->has_fixes) run->options.start = &run->start;
+    bore_run_choose_taped(run);
+    bore_run_find_start(run);
+    if (!given->keeps_noise) bore_run_learn(run, bore_given_imu_noise(&given->filter));
+    filter_all(run, states, result);
+  }
+  bore_timeline_destroy(run->roster);
+}
+
+// The filter follows the poses' offset only to first order, so a large one goes into their stamps.
+static bool needs_retiming(const bore_fuse_run *run, const bore_fuse_result *result) {
+  return run->status == BORE_OK && fabs(result->last.time_offset_s - run->pose_offset_s) > 0.02;
 }
 
 bore_status bore_fuse(const bore_imu_samples *imu, const bore_observation *observations,
@@ -232,23 +264,21 @@ bore_status bore_fuse(const bore_imu_samples *imu, const bore_observation *obser
   bore_status status = bore_imu_check(imu, reason);
   if (status == BORE_OK) status = bore_work_begin(&work, &given.compute, reason);
   if (status != BORE_OK) return status;
-  bore_fuse_run run = {imu, BORE_NEW(work.arena, bore_arrival, count), .options = given.filter,
-                       .work = &work, .reason = reason};
-  // Nothing comes late, so a short timeline will do, and it stays in the cache.
-  run.options.timeline.capacity = 512;
-  run.options.noise = bore_noise_or_usual(&given.filter);
-  bore_timeline *outside = NULL;
-  run.status =
-      run.arrivals ? bore_timeline_create(&run.options.timeline, &outside, reason) : BORE_NO_MEMORY;
-  if (outside) line_up(&run, outside, observations, count);
-  if (outside && run.status == BORE_OK) {
-    if (!run.options.start && !run.has_fixes) run.options.start = &run.start;
-    bore_run_find_start(&run);
-    if (!given.keeps_noise) bore_run_learn(&run, bore_given_imu_noise(&given.filter));
-    filter_all(&run, outside, states, result);
+  bore_fuse_run run = {imu, .arrivals = BORE_NEW(work.arena, bore_arrival, count), .work = &work,
+                       .reason = reason};
+  if (!run.arrivals) return bore_work_end(&work, BORE_NO_MEMORY, reason);
+  for (size_t pass = 1;; pass++) {
+    take_pass(&run, &given, observations, count, states, result);
+    if (given.keeps_noise || pass == MOST_PASSES || !needs_retiming(&run, result)) break;
+    run.pose_offset_s = result->last.time_offset_s;
   }
-  bore_timeline_destroy(outside);
   if (run.status == BORE_OK) run.status = judge(imu, result);
+  if (!given.keeps_noise && needs_retiming(&run, result)) {
+    run.status = bore_fail(reason, BORE_INCONSISTENT,
+                           "the poses' clock lies too far from the IMU's, by %.2g s or more; "
+                           "calibrate imu finds it",
+                           fabs(result->last.time_offset_s));
+  }
   if (run.status == BORE_OK) run.status = judge_heading(&run, states, result);
   return bore_work_end(&work, run.status, reason);
 }

@@ -8,23 +8,31 @@
 typedef struct {
   int64_t stamp_ns;  // On the IMU's clock.
   const bore_observation *seen;
+  size_t stream;
+  bool is_taped;
 } bore_arrival;
 
 typedef struct {
   const bore_imu_samples *imu;
+  bore_timeline *roster;  // It holds only the observations' streams, which each filter starts with.
   bore_arrival *arrivals;  // In order, and within the span of the samples.
   size_t count;
   bool has_unknown[BORE_OBSERVATION_KINDS]
                   [BORE_NOISE_PARTS];  // Whether some observation needs this sigma.
+  double pose_offset_s;  // What an earlier pass found for the poses that are not timed.
   bool has_fixes;
   bool has_beacons;  // Whether the start was searched for among them.
 
   bore_fusion_options options;
   bore_fusion_start start;
+  bore_traces *traces;  // If set, the trials add to it.
   bore_work *work;
   bore_status status;  // The first failure. Nothing more runs after it.
   bore_reason *reason;
 } bore_fuse_run;
+
+// Marks the arrivals that tapes are to have.
+void bore_run_choose_taped(bore_fuse_run *run);
 
 // Records some samples and the observations among them, in the work's arena. On failure the tape
 // is empty.
@@ -33,7 +41,7 @@ void bore_run_record(bore_fuse_run *run, size_t from, size_t to, bore_tape *tape
 // Sets the start, unless it is given or comes from fixes.
 void bore_run_find_start(bore_fuse_run *run);
 
-// Sets the noise that makes the observations most likely.
+// Sets the noise that makes the observations most likely, and the doubts that the streams earn.
 void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor);
 
 // The first arrival at or after a stamp.

@@ -20,6 +20,7 @@ static bore_vec3 all(double value) {
 static void begin(bore_filter *filter, bore_pose world_from_imu, bore_vec3 down) {
   filter->is_started = true;
   filter->starts++;
+  filter->start_ns = filter->now_ns;
   filter->lasting = (bore_lasting_errors){0};
   filter->state = (bore_nominal){.body.world_from_imu = world_from_imu,
                                  .gravity_m_s2 = bore_scale(BORE_STANDARD_GRAVITY_M_S2, down),
@@ -64,6 +65,13 @@ static void start_near(bore_filter *filter, bore_pose world_from_sensor,
   set_sigma(filter, BORE_ERROR_GRAVITY, all(5));
 }
 
+// Trials must all start at one frame, or their costs would not compare. So they presume a good
+// detector's noise, which the residuals may overrule.
+static double noise_px_of(const bore_filter_setup *setup, const bore_observation *seen) {
+  if (seen->covariance.m[0][0] > 0) return sqrt(seen->covariance.m[0][0]);
+  return setup->is_trial ? 0.2 : setup->noise.sigma[seen->kind][0];
+}
+
 // Tries when the frame has 4, 8 and 16 pixels.
 static bool start_from_sights(bore_filter *filter, const bore_entry *entry,
                               const bore_placement *placement) {
@@ -80,10 +88,8 @@ static bool start_from_sights(bore_filter *filter, const bore_entry *entry,
   const size_t count = ++filter->sight_count;
   if (count != 4 && count != 8 && count != BORE_START_SIGHTS) return false;
 
-  const double given_px = sqrt(entry->seen.covariance.m[0][0]);
-  const bore_pose_options options = {
-      .noise_px = given_px > 0 ? given_px : filter->setup->noise.sigma[entry->seen.kind][0],
-      .compute.workspace = filter->setup->workspace};
+  const bore_pose_options options = {.noise_px = noise_px_of(filter->setup, &entry->seen),
+                                     .compute.workspace = filter->setup->workspace};
   bore_pose_result found;
   if (bore_solve_pose(bore_points_from_doubles((const double *)filter->landmarks_m, count),
                       filter->pixels, placement->camera, &options, &found) != BORE_OK ||

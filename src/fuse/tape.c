@@ -58,7 +58,7 @@ double bore_tape_cost(const bore_tape *tape, const bore_filter_setup *setup) {
     }
     for (; next < leg->entries_end; next++) {
       const bore_entry *entry = &tape->entries[next];
-      bore_filter_correct(&filter, entry, &tape->placements[entry->stream]);
+      bore_filter_correct(&filter, entry, &tape->streams[entry->stream].placement);
     }
   }
   return filter.cost;

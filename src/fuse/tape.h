@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct bore_tape {
   bore_imu_reading first_sample;
-  bore_placement placements[BORE_MAX_STREAMS];
+  const bore_stream *streams;
   bore_tape_leg *legs;
   bore_entry *entries;
   size_t leg_count, entry_count;

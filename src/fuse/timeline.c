@@ -64,14 +64,12 @@ static bore_status place_stream(const bore_timeline *timeline, bore_stream *stre
   const bore_sensor *sensor = bore_rig_find(rig, name);
   bore_placement *placement = &stream->placement;
   stream->is_mounted = bore_rig_transform(rig, timeline->imu, name, &placement->imu_from_sensor,
-                                          &placement->mount_covariance, NULL) == BORE_OK;
-  for (size_t i = 0; i < 6; i++)
-    placement->is_mount_measured |= placement->mount_covariance.m[i][i] > 0;
+                                          &placement->doubt.mount, NULL) == BORE_OK;
   if (!sensor) return bore_rig_time_offset(rig, name, name, &stream->offset_s, NULL, reason);
-  if (sensor->kind == BORE_SENSOR_CAMERA) stream->placement.camera = &sensor->camera;
-  stream->placement.is_timed =
-      bore_rig_time_offset(rig, timeline->imu, name, &stream->offset_s, NULL, NULL) == BORE_OK;
-  if (!stream->placement.is_timed) stream->offset_s = 0;
+  if (sensor->kind == BORE_SENSOR_CAMERA) placement->camera = &sensor->camera;
+  placement->is_timed = bore_rig_time_offset(rig, timeline->imu, name, &stream->offset_s,
+                                             &placement->doubt.clock_sigma_s, NULL) == BORE_OK;
+  if (!placement->is_timed) stream->offset_s = placement->doubt.clock_sigma_s = 0;
   return BORE_OK;
 }
 

@@ -78,11 +78,11 @@ static void each_jacobian_matches_differences(void **state) {
     seen.kind = trial % 6 ? (bore_observation_kind)(trial % 6) : BORE_OBSERVED_RANGE;
     if (trial % 6 == 0) seen.normal = bore_mat3_apply(sensor.rotation, (bore_vec3){2, 1, -1});
     const bore_kind_facts *kind = &bore_kinds[seen.kind];
-    const bore_vec3 gyro = random_vec3(&random, 1);
+    const bore_imu_reading felt = {random_vec3(&random, 1), random_vec3(&random, 5)};
     bore_measurement exact = {.rows = kind->rows};
-    assert_true(kind->linearize(&(bore_vantage){&at, &place, gyro}, &seen, &exact));
-    bore_add_mount_slopes(&(bore_vantage){&at, &place, gyro}, &seen, &exact);
-    for (size_t j = 0; j < BORE_SLOPES; j++) {
+    assert_true(kind->linearize(&(bore_vantage){&at, &place, felt}, &seen, &exact));
+    bore_add_placement_slopes(&(bore_vantage){&at, &place, felt}, &seen, &exact);
+    for (size_t j = 0; j < BORE_ERROR_CLOCK; j++) {
       double step[BORE_SLOPES] = {0};
       step[j] = 1e-7;
       const bore_nominal moved = bore_nominal_moved(at, step);
@@ -90,7 +90,7 @@ static void each_jacobian_matches_differences(void **state) {
       bore_placement shifted = place;
       shifted.imu_from_sensor = bore_pose_moved(place.imu_from_sensor, step + BORE_ERROR_MOUNT,
                                                 place.imu_from_sensor.translation);
-      kind->linearize(&(bore_vantage){&moved, &shifted, gyro}, &seen, &there);
+      kind->linearize(&(bore_vantage){&moved, &shifted, felt}, &seen, &there);
       for (size_t i = 0; i < kind->rows; i++)
         assert_near((there.residual[i] - exact.residual[i]) / 1e-7, exact.jacobian[i][j], 1e-3);
     }
@@ -148,6 +148,45 @@ static void covariances_hold_the_errors_of_mounts(void **state) {
     }
     assert_between(score, 0.3, 1 + 1.5 / sqrt((double)runs));
   }
+}
+
+static void errors_that_the_rig_hides_are_found_and_covered(void **state) {
+  static const struct {
+    unsigned kinds;
+    bore_observation_kind kind;
+    double shift_m, turn_rad, clock_s;
+  } CASES[] = {{PIXELS, BORE_OBSERVED_PIXEL, 0, 0, 0},
+               {PIXELS, BORE_OBSERVED_PIXEL, 0.1, 0, 0},
+               {PIXELS, BORE_OBSERVED_PIXEL, 0, 0.05, 0},
+               {PIXELS, BORE_OBSERVED_PIXEL, 0, 0, 0.005},
+               {POSES | ODOMETRY, BORE_OBSERVED_ODOMETRY, 0, 0, -0.005}};
+  for (size_t i = 0; i < BORE_COUNT_OF(CASES); i++) {
+    simulate(8, CASES[i].kinds, 0);
+    for (bore_observation *seen = scene.observations; seen < scene.observations + scene.count;
+         seen++) {
+      if (seen->kind == CASES[i].kind) seen->stamp_ns -= (int64_t)(1e9 * CASES[i].clock_s);
+    }
+    const double error[6] = {0, CASES[i].shift_m, 0, CASES[i].turn_rad, 0, 0};
+    for (bore_sensor *one = scene.rig.sensors; one < scene.rig.sensors + scene.rig.count; one++) {
+      bore_pose *mount = &one->parent_from_sensor;
+      if (one->parent[0]) *mount = bore_pose_moved(*mount, error, mount->translation);
+    }
+    assert_int_equal(fuse(false), BORE_OK);
+    const bore_stream_health *health = health_of(CASES[i].kind);
+    assert_near(health->mount_error_m, CASES[i].shift_m, 0.4 * CASES[i].shift_m);
+    assert_near(health->mount_error_rad, CASES[i].turn_rad, 0.4 * CASES[i].turn_rad);
+    assert_near(health->clock_error_s, CASES[i].clock_s, 0.4 * fabs(CASES[i].clock_s));
+    assert_between(pose_score(200), 0.1, 2);
+  }
+}
+
+static void noisy_pixels_still_give_a_start(void **state) {
+  simulate(9, PIXELS, 0);
+  bore_random random = {2};
+  for (size_t i = 0; i < 2 * scene.count; i++)
+    scene.observations[i / 2].value[i % 2] += 3 * bore_random_normal(&random);
+  assert_int_equal(fuse(false), BORE_OK);
+  assert_near(result.noise.sigma[BORE_OBSERVED_PIXEL][0], 3, 0.7);
 }
 
 // Keeps only the landmarks of the first few pixels.
@@ -359,8 +398,10 @@ int main(void) {
       cmocka_unit_test(each_jacobian_matches_differences),
       cmocka_unit_test(covariances_hold_the_truth),
       cmocka_unit_test(covariances_hold_the_errors_of_mounts),
+      cmocka_unit_test(errors_that_the_rig_hides_are_found_and_covered),
       cmocka_unit_test(covariances_hold_the_errors_that_landmarks_keep),
       cmocka_unit_test(the_imu_s_noise_is_learnt_across_its_gaps),
+      cmocka_unit_test(noisy_pixels_still_give_a_start),
       cmocka_unit_test(noise_is_learnt_among_outliers),
       cmocka_unit_test(beacons_or_wheels_alone_give_a_start),
       cmocka_unit_test(a_failing_imu_only_widens_the_estimate),

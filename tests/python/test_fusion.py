@@ -55,3 +55,18 @@ def test_a_real_imu_bridges_poses_at_2_hz(data):
     places = poses[:, :3, 3]
     steady = 1.5 * places[held - 30] - 0.5 * places[held - 90]
     assert 10 * np.std(found[:, :3, 3] - places[held]) < np.std(steady - places[held])
+
+
+@pytest.mark.parametrize(("shift_m", "turn_rad", "late_ms"), [(0.1, 0, 0), (0, 0.05, 100)])
+def test_real_poses_are_covered_with_no_rig_to_place_them(data, shift_m, turn_rad, late_ms):
+    imu = boresight.read_imu(data / "motion/tumvi_room4/imu.csv")
+    mocap = boresight.read_trajectory(data / "motion/tumvi_room4/mocap.csv")
+    cos, sin = np.cos(turn_rad), np.sin(turn_rad)
+    mount = [[cos, -sin, 0, shift_m], [sin, cos, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+    stamps = mocap.stamps_ns[::24] + late_ms * 10**6
+    result = boresight.fuse(imu, boresight.Trajectory(mocap.poses[::24] @ mount, stamps))
+    assert result.streams[0].mount_error_m == pytest.approx(shift_m, abs=0.01)
+    assert result.streams[0].mount_error_rad == pytest.approx(turn_rad, abs=0.01)
+    assert result.time_offset_s == pytest.approx(-late_ms / 1000, abs=0.003)
+    assert result.position_sigma_m > shift_m / 2
+    assert result.rotation_sigma_rad > turn_rad / 3

@@ -1,0 +1,27 @@
+// Errors of mounts and clocks that the rig does not state. Each would leave its own trace in the
+// innovations, and those are searched for the traces (Willsky and Jones, 1976).
+#ifndef BORE_FUSE_MISPLACEMENT_H
+#define BORE_FUSE_MISPLACEMENT_H
+
+#include "base/arena.h"
+#include "fuse/lasting.h"
+
+// Normal equations in the placement errors of each stream, which count in presumed sigmas.
+typedef struct {
+  size_t size;
+  double *normal, *pull;  // The first has only its lower triangle.
+} bore_traces;
+
+// With room for the timeline's streams.
+bore_traces bore_traces_start(bore_arena *arena, const bore_timeline *timeline);
+
+// What a filter that looks for traces takes for the uncertainty of any placement.
+extern const bore_placement_doubt bore_presumed_doubt;
+
+void bore_traces_add(bore_traces *traces, const bore_lasting_errors *lasting,
+                     const bore_shown_effects *shown, const bore_innovation *innovation);
+
+// Adds the errors that stand out to the streams' doubts, and notes their sizes in their health.
+void bore_traces_conclude(bore_traces *traces, bore_arena *arena, bore_timeline *timeline);
+
+#endif
