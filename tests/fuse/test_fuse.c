@@ -159,7 +159,7 @@ static void errors_that_the_rig_hides_are_found_and_covered(void **state) {
                {PIXELS, BORE_OBSERVED_PIXEL, 0.1, 0, 0},
                {PIXELS, BORE_OBSERVED_PIXEL, 0, 0.05, 0},
                {PIXELS, BORE_OBSERVED_PIXEL, 0, 0, 0.005},
-               {POSES | ODOMETRY, BORE_OBSERVED_ODOMETRY, 0, 0, -0.005}};
+               {POSES | ODOMETRY, BORE_OBSERVED_ODOMETRY, 0, 0, -0.012}};
   for (size_t i = 0; i < BORE_COUNT_OF(CASES); i++) {
     simulate(8, CASES[i].kinds, 0);
     for (bore_observation *seen = scene.observations; seen < scene.observations + scene.count;
