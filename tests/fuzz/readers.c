@@ -34,6 +34,7 @@ READER(weights, bore_weight_list, bore_read_weights(path, &out, reason))
 READER(sightings, bore_sighting_list, bore_read_sightings(path, &out, reason))
 READER(plates, bore_plate_list, bore_read_plates(path, NULL, &out, reason))
 READER(motion, bore_motion_data, bore_read_motion(path, NULL, &out, reason))
+READER(robot_poses, bore_motion_data, bore_read_trajectory(path, "kuka", &out, reason))
 READER(stamps, bore_stamp_list, bore_read_stamps(path, &out, reason))
 READER(stamp_pairs, bore_stamp_pair_list, bore_read_stamp_pairs(path, &out, reason))
 READER(pixels, bore_pixel_table, bore_read_pixel_table(path, &out, reason))
@@ -55,6 +56,12 @@ static bore_status read_rig_sightings(const char *path, bore_reason *reason) {
   const bore_status status = bore_read_rig_sightings(path, &rig, &sightings, &storage, reason);
   bore_storage_destroy(storage);
   return status;
+}
+
+static bore_status read_view_stamps(const char *path, bore_reason *reason) {
+  const bore_view views[] = {{.name = "a"}, {.instant = 1, .name = "b"}};
+  const bore_view_list list = {views, 2, .instant_count = 2};
+  return bore_read_view_stamps(path, &list, (int64_t[2]){0}, reason);
 }
 
 static bore_status read_transform(const char *path, bore_reason *reason) {
@@ -189,6 +196,8 @@ static const struct {
     {"sightings", "a.csv", read_sightings},
     {"plates", "a.csv", read_plates},
     {"motion", "a.txt", read_motion},
+    {"robot_poses", "a.txt", read_robot_poses},
+    {"view_stamps", "a.csv", read_view_stamps},
     {"stamps", "a.txt", read_stamps},
     {"stamp_pairs", "a.csv", read_stamp_pairs},
     {"pixels", "a.csv", read_pixels},

@@ -52,6 +52,16 @@ TEXTS = {
     ],
     "image": ["P2\n# grey\n2 1\n1000\n1 2\n"],
     "matches": ["sx;sy;sz;tx [mm];ty [mm];tz [mm];weight\r\n1,5;2;3;4;5;6;1\r\n"],
+    "motion": [
+        "1,500000000,odom,1,2,3,0,0,0,1\n",
+        "time,x,y,z,qx,qy,qz,qw\n2024-01-31T12:00:00.5+08:00,1,2,3,0,0,0,1\n",
+        "array([[1., 2., 3., 0., 0., 0., 1.]])",
+    ],
+    "robot_poses": [
+        "X,Y,Z,A,B,C\nmm,mm,mm,deg,deg,deg\n1,2,3,4,5,6\n",
+        "{X 1,Y 2,Z 3,A 4,B 5,C 6,S 2}",
+    ],
+    "view_stamps": ["image,sec,nanosec\na.png,1,5\nb.png,2,5\n"],
     "weights": ["weight\n1\n0.5\n"],
     "camera_matches": ["t,camera_a,camera_b,u_a,v_a,u_b,v_b\n0.5,cam0,1,1,2,3,4\n"],
     "transform": ['{"a_from_b": [[1, 0, 0, 1], [0, 1, 0, 2], [0, 0, 1, 3], [0, 0, 0, 1]]}'],
