@@ -1,6 +1,7 @@
 """Reading tables, beside NumPy and pandas. They only parse; ours also makes stamps and poses."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,10 @@ def write_tables(folder: Path) -> None:
 def measure(path: Path) -> list[str]:
     """One row of the table."""
     separator = "," if path.suffix == ".csv" else " "
-    readers = {"imu": boresight.read_imu, "tum": boresight.read_trajectory}
+    readers: dict[str, Callable[[Path], object]] = {
+        "imu": boresight.read_imu,
+        "tum": boresight.read_trajectory,
+    }
     ours_s = best_cpu_s(lambda: readers.get(path.stem, boresight.read_cloud)(path))
     numpy_s = best_cpu_s(lambda: np.loadtxt(path, delimiter=separator), 2)
     pandas_s = best_cpu_s(lambda: pd.read_csv(path, sep=separator, header=None), 3)
