@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "support/scans.h"
 
 static void every_method_refines_a_guess_on_every_target(void **state) {
@@ -79,39 +77,6 @@ static void regions_hold_the_truth(void **state) {
   assert_share(held, answered, 0.90, 0.98);
 }
 
-// Low hills with a gabled house on every 40 m, as an aircraft sees 240 by 140 m of them.
-static void fly_strip(bore_random *random, double middle_m, const bore_cloud *cloud) {
-  for (size_t i = 0; i < cloud->points.count; i++) {
-    const double x = bore_random_between(random, 0, 240);
-    const double y = middle_m + bore_random_between(random, -70, 70);
-    const double column = round(x / 40), row = round(y / 40),
-                 heading = 5 * column * column + row * row * row;
-    const double along = cos(heading) * (x - 40 * column) + sin(heading) * (y - 40 * row);
-    const double across = cos(heading) * (y - 40 * row) - sin(heading) * (x - 40 * column);
-    const double ground = sin(x / 37 + y / 53) + 0.5 * sin(x / 29 - y / 17);
-    const double roof = fabs(along) < 7 && fabs(across) < 5 ? 8 - 0.5 * fabs(across) : 0;
-    points_of(cloud)[i] = bore_add((bore_vec3){x, y, ground + roof}, random_vec3(random, 0.02));
-  }
-}
-
-static void airborne_strips_with_a_third_in_common_fit_to_centimetres(void **state) {
-  enum { COUNT = 150000 };
-  bore_random random = {7};
-  bore_vec3 *points = calloc(2 * (size_t)COUNT, sizeof *points);
-  const bore_scan_pair pair = {
-      {view_of(points, COUNT), .viewpoint_kind = BORE_VIEWPOINT_NONE},
-      {view_of(points + COUNT, COUNT), .viewpoint_kind = BORE_VIEWPOINT_NONE},
-      .target_from_source = disturbed(&random, bore_pose_identity(), 1, 0.1 * DEGREE)};
-  fly_strip(&random, -45, &pair.source);
-  fly_strip(&random, 45, &pair.target);
-  move_cloud(&pair.target, pair.target_from_source);
-  const bore_register_result result = register_expecting(&pair, NULL, BORE_OK);
-  assert_pose_near(result.target_from_source, pair.target_from_source, 0.015, 0.005 * DEGREE);
-  assert_true(region_holds_truth(result.target_from_source, &result.uncertainty.covariance,
-                                 pair.target_from_source));
-  free(points);
-}
-
 static void given_lengths_are_used_and_the_guess_may_lie_in_the_result(void **state) {
   bore_scan_pair pair = make_room(6000, 5);
   bore_register_result result = {.target_from_source = pair.target_from_source};
@@ -168,7 +133,6 @@ int main(void) {
       cmocka_unit_test(both_features_find_any_pose_on_every_target),
       cmocka_unit_test(starts_25_degrees_off_converge),
       cmocka_unit_test(regions_hold_the_truth),
-      cmocka_unit_test(airborne_strips_with_a_third_in_common_fit_to_centimetres),
       cmocka_unit_test(given_lengths_are_used_and_the_guess_may_lie_in_the_result),
       cmocka_unit_test(distances_are_measured_along_the_normal),
   };

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "support/scans.h"
 
 enum { RAYS = 5000 };
@@ -111,6 +113,39 @@ static void a_mirror_image_is_named(void **state) {
   bore_scan_pair pair = make_room(RAYS, 5);
   move_cloud(&pair.source, stretch(1, -1, 1));
   assert_refused(&pair, NULL, BORE_INCONSISTENT, "reflection");
+}
+
+// Low hills with a gabled house on every 40 m, as an aircraft sees 240 by 140 m of them.
+static void fly_strip(bore_random *random, double middle_m, const bore_cloud *cloud) {
+  for (size_t i = 0; i < cloud->points.count; i++) {
+    const double x = bore_random_between(random, 0, 240);
+    const double y = middle_m + bore_random_between(random, -70, 70);
+    const double column = round(x / 40), row = round(y / 40),
+                 heading = 5 * column * column + row * row * row;
+    const double along = cos(heading) * (x - 40 * column) + sin(heading) * (y - 40 * row);
+    const double across = cos(heading) * (y - 40 * row) - sin(heading) * (x - 40 * column);
+    const double ground = sin(x / 37 + y / 53) + 0.5 * sin(x / 29 - y / 17);
+    const double roof = fabs(along) < 7 && fabs(across) < 5 ? 8 - 0.5 * fabs(across) : 0;
+    points_of(cloud)[i] = bore_add((bore_vec3){x, y, ground + roof}, random_vec3(random, 0.02));
+  }
+}
+
+static void airborne_strips_with_a_third_in_common_fit_to_centimetres(void **state) {
+  enum { COUNT = 150000 };
+  bore_random random = {7};
+  bore_vec3 *points = calloc(2 * (size_t)COUNT, sizeof *points);
+  const bore_scan_pair pair = {
+      {view_of(points, COUNT), .viewpoint_kind = BORE_VIEWPOINT_NONE},
+      {view_of(points + COUNT, COUNT), .viewpoint_kind = BORE_VIEWPOINT_NONE},
+      .target_from_source = disturbed(&random, bore_pose_identity(), 1, 0.1 * DEGREE)};
+  fly_strip(&random, -45, &pair.source);
+  fly_strip(&random, 45, &pair.target);
+  move_cloud(&pair.target, pair.target_from_source);
+  const bore_register_result result = register_expecting(&pair, NULL, BORE_OK);
+  assert_pose_near(result.target_from_source, pair.target_from_source, 0.015, 0.005 * DEGREE);
+  assert_true(region_holds_truth(result.target_from_source, &result.uncertainty.covariance,
+                                 pair.target_from_source));
+  free(points);
 }
 
 static void millimetres_are_named(void **state) {
@@ -285,6 +320,7 @@ int main(void) {
       cmocka_unit_test(points_that_are_no_returns_are_dropped_and_counted),
       cmocka_unit_test(utm_coordinates_cost_no_accuracy),
       cmocka_unit_test(a_scene_of_300_m_is_solved_at_5_cm),
+      cmocka_unit_test(airborne_strips_with_a_third_in_common_fit_to_centimetres),
       cmocka_unit_test(a_line_is_underdetermined),
       cmocka_unit_test(a_repeated_point_is_underdetermined),
       cmocka_unit_test(a_mirror_image_is_named),
