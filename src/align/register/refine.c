@@ -117,6 +117,7 @@ static bool weigh(bore_work *work, const bore_job *job, const bore_pairing *pair
   }
   const double tolerance_m = fmax(2 * fit->evidence.misfit, 0.05) * job->scale_m;
   const bore_detail detail = bore_detail_of(pairing, fit->target_from_source, tolerance_m);
+  fit->is_at_guess = bore_same_pose(job, fit->target_from_source, job->guess);
   fit->detail = detail.share;
   // Only gentle slopes add in proportion. Steep things just find other partners.
   const double slope = sqrt(fmin(fit->evidence.grip, 0.05));

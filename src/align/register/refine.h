@@ -12,6 +12,7 @@ typedef struct {
   double detail;  // The share of the contact that lies beyond its three largest planes.
   double
       looseness;  // The pairs' scatter, over what sliding the weakest way by one scale would add.
+  bool is_at_guess;  // Or at the identity, if there is no guess.
   bore_directions directions;
   bore_mat6 covariance;  // About the directions' pivot.
 } bore_fit;

@@ -29,8 +29,8 @@ static bool is_sure(const bore_fit *fit) {
 
 // A fit that confirms its guess has to show less than one that was picked from many.
 static bool needs_no_second_look(const bore_job *job, const bore_fit *fit) {
-  const bool confirms_guess = job->has_guess && bore_is_plausible(&fit->evidence) &&
-                              bore_same_pose(job, fit->target_from_source, job->guess);
+  const bool confirms_guess =
+      job->has_guess && fit->is_at_guess && bore_is_plausible(&fit->evidence);
   return confirms_guess || is_sure(fit) || bore_fits_cleanly(fit) || bore_fits_tightly(fit);
 }
 

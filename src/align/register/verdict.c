@@ -24,8 +24,10 @@ static bool is_only_planes(const bore_fit *fit) {
 }
 
 bool bore_fits_tightly(const bore_fit *fit) {
+  // Where little holds the pose, a search may have put one small object onto another like it.
+  const double loosest = fit->is_at_guess || fit->evidence.grip > 0.01 ? 0.7 : 0.15;
   const bool is_contact = fit->evidence.score > 0 && larger_overlap(&fit->evidence) > 0.1;
-  return is_contact && fit->looseness < 0.7 && fit->detail > 0.03 && !is_only_planes(fit);
+  return is_contact && fit->looseness < loosest && fit->detail > 0.03 && !is_only_planes(fit);
 }
 
 bool bore_outweighs(const bore_fit *a, const bore_fit *b) {
