@@ -109,8 +109,7 @@ static bore_status read_plates(cli_call *call, const bore_rig *rig, const bore_s
   bore_plate_source source = {(bore_plate_type)type, attitude_path ? &gimbal : NULL, 0};
   mount.has_own_file = attitude_path;
   mount.uses_parent = lens.rig;
-  bore_status status =
-      cli_find_mount(call, mount, rig, camera, &options.gimbal_from_camera, &source.time_offset_s);
+  bore_status status = cli_find_mount(call, mount, rig, camera, &options, &source.time_offset_s);
   if (status == BORE_OK && attitude_path) {
     status = cli_read_trajectory(call, attitude_path, attitude_convention, &gimbal);
   }

@@ -71,8 +71,9 @@ static const char *usual_gimbal(cli_mount_choice choice, const bore_rig *rig,
 }
 
 bore_status cli_find_mount(cli_call *call, cli_mount_choice choice, const bore_rig *rig,
-                           const bore_sensor *camera, bore_pose *gimbal_from_camera,
+                           const bore_sensor *camera, bore_track_options *options,
                            double *time_offset_s) {
+  bore_pose *gimbal_from_camera = &options->gimbal_from_camera;
   if (choice.mount && choice.gimbal)
     return cli_wrong_usage(call, "give --mount or --gimbal, not both");
   if (choice.mount && strcasecmp(choice.mount, "forward") == 0) {
@@ -83,8 +84,8 @@ bore_status cli_find_mount(cli_call *call, cli_mount_choice choice, const bore_r
 
   const char *gimbal = choice.gimbal ? choice.gimbal : usual_gimbal(choice, rig, camera);
   if (!gimbal) return BORE_OK;
-  const bore_status status =
-      bore_rig_transform(rig, gimbal, camera->name, gimbal_from_camera, NULL, &call->reason);
+  const bore_status status = bore_rig_transform(rig, gimbal, camera->name, gimbal_from_camera,
+                                                &options->mount_covariance, &call->reason);
   if (status != BORE_OK) return status;
   const bool is_timed =
       bore_rig_time_offset(rig, gimbal, camera->name, time_offset_s, NULL, NULL) == BORE_OK;

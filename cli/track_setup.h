@@ -20,7 +20,7 @@ typedef struct {
 
 // Leaves the mount and the offset as they are where the attitudes are the camera's own.
 bore_status cli_find_mount(cli_call *call, cli_mount_choice choice, const bore_rig *rig,
-                           const bore_sensor *camera, bore_pose *gimbal_from_camera,
+                           const bore_sensor *camera, bore_track_options *options,
                            double *time_offset_s);
 
 #endif

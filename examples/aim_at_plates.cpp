@@ -37,7 +37,8 @@ class Aimer {
     check(bore_rig_camera(&rig, nullptr, &sensor, &reason), reason);
     bore_track_options options = bore_track_defaults();
     bore_pose *mount = &options.gimbal_from_camera;
-    check(bore_rig_transform(&rig, "gimbal", sensor->name, mount, nullptr, &reason), reason);
+    bore_mat6 *covariance = &options.mount_covariance;
+    check(bore_rig_transform(&rig, "gimbal", sensor->name, mount, covariance, &reason), reason);
     bore_tracker *made = nullptr;
     check(bore_tracker_create(&sensor->camera, &options, &made, &reason), reason);
     tracker_.reset(made);

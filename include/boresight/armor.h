@@ -62,6 +62,7 @@ typedef struct {
   bore_track_method method;
   bore_plate_shape shapes[BORE_PLATE_TYPES];
   bore_pose gimbal_from_camera;  ///< Default: identity, for poses that are the camera's own.
+  bore_mat6 mount_covariance;    ///< Of that, as in bore_pose_uncertainty. Default: zeros.
   double lost_s;        ///< A vehicle that is not seen for this long is forgotten. Default: 0.5.
   double ahead_s;       ///< Estimates are for this long after their frame. Needs the filter.
   bool anticlockwise;   ///< The detector lists corners anticlockwise in the image.
@@ -137,7 +138,8 @@ void bore_tracker_destroy(bore_tracker *tracker);
 /// is out of order, has no valid attitude or is too full is BORE_BAD_INPUT: all its detections are
 /// skipped, and the tracker goes on as if it had not come. A step back of more than `lost_s` starts
 /// afresh. BORE_INCONSISTENT says that most recent detections cannot be such plates, as with a
-/// wrong size, corner order or attitude. The estimates are then for diagnosis only.
+/// wrong size, corner order or attitude, or that the attitudes are early or late, or the camera is
+/// rolled against its mount. The estimates are then for diagnosis only.
 bore_status bore_tracker_update(bore_tracker *tracker, const bore_track_frame *frame,
                                 bore_plate_estimate *estimates, bore_reason *reason);
 

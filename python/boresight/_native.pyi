@@ -1072,6 +1072,7 @@ class Tracker:
         method: Literal["vehicle", "frame", "window", "ippe"] = "vehicle",
         ahead_s: float = 0.0,
         gimbal_from_camera: ArrayLike | Literal["forward"] | None = None,
+        mount_covariance: ArrayLike | None = None,
         shapes: Mapping[_PlateType, PlateShape | tuple[float, float]] | None = None,
         anticlockwise: bool = False,
         frame: Literal["world", "camera"] = "world",

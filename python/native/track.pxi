@@ -88,6 +88,7 @@ cdef class Tracker:
     ahead_s: each estimate is for this long after its frame.
     gimbal_from_camera: a 4x4, or "forward" for an upright camera that looks along the x of a gimbal
         whose z is up. By default the poses are the camera's own.
+    mount_covariance: the 6x6 of that mount, as Rig.covariance() gives it.
     shapes: a PlateShape, or just (width_m, height_m), for any of "small", "large" and "outpost".
     anticlockwise: whether the corners run anticlockwise in the image.
     frame: "camera" holds the plates' tilt against the camera, and not against gravity.
@@ -99,8 +100,8 @@ cdef class Tracker:
     cdef bore_track_options options
 
     def __init__(self, Camera camera not None, *, method="vehicle", ahead_s=0.0,
-                 gimbal_from_camera=None, shapes=None, anticlockwise=False, frame="world",
-                 lost_s=None, window=None):
+                 gimbal_from_camera=None, mount_covariance=None, shapes=None, anticlockwise=False,
+                 frame="world", lost_s=None, window=None):
         if self.tracker:
             raise TypeError("a Tracker cannot be changed; make a new one")
         cdef bore_track_options options = bore_track_defaults()
@@ -115,6 +116,8 @@ cdef class Tracker:
             options.gimbal_from_camera = bore_forward_mount()
         elif gimbal_from_camera is not None:
             _read_pose(gimbal_from_camera, "gimbal_from_camera", &options.gimbal_from_camera)
+        if mount_covariance is not None:
+            _read_finite(mount_covariance, "mount_covariance", (6, 6), &options.mount_covariance)
         if not (shapes is None or isinstance(shapes, Mapping)):
             raise TypeError('shapes must name their types, as in {"small": (0.135, 0.055)}')
         for name, shape in (shapes or {}).items():

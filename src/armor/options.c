@@ -64,6 +64,15 @@ static bore_status check_shape(const bore_plate_shape *shape, bore_reason *reaso
   return check_ranges(ranges, BORE_COUNT_OF(ranges), reason);
 }
 
+static bool has_variances(const bore_mat6 *covariance) {
+  for (int i = 0; i < 6; i++) {
+    for (int j = 0; j < 6; j++) {
+      if (!isfinite(covariance->m[i][j]) || covariance->m[i][i] < 0) return false;
+    }
+  }
+  return true;
+}
+
 static bore_status check_choices(const bore_track_options *options, bore_reason *reason) {
   const char *fault = NULL;
   const bool is_filter = options->method == BORE_TRACK_VEHICLE;
@@ -75,6 +84,8 @@ static bore_status check_choices(const bore_track_options *options, bore_reason 
     fault = "the method vehicle works in the world; choose window or frame for the camera's frame";
   } else if (!bore_is_rigid(&options->gimbal_from_camera)) {
     fault = "gimbal_from_camera is not a rigid transform";
+  } else if (!has_variances(&options->mount_covariance)) {
+    fault = "mount_covariance is not finite, or has a negative variance";
   } else if (!bore_simd_supported(options->simd)) {
     fault = "this CPU lacks the SIMD target";
   }

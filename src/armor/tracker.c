@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "armor/audit.h"
+#include "armor/doubt.h"
 #include "armor/options.h"
 #include "armor/single.h"
 #include "armor/vehicle/fleet.h"
@@ -18,6 +19,9 @@ struct bore_tracker {
   bore_fleet *fleet;      // Only for its method.
   bore_windows *windows;  // Likewise.
   bore_audit audit;
+  bore_swing swing;
+  bore_swing_faults faults;  // As of the last frame with a sighting, as is the doubt.
+  bore_doubt doubt;
   bool has_started;
   int64_t stamp_ns;      // Of the last frame.
   bore_mat3 attitude;    // Of the camera then.
@@ -80,6 +84,7 @@ static const char *admit(bore_tracker *tracker, const bore_track_frame *frame) {
     }
     if (tracker->fleet) bore_fleet_clear(tracker->fleet);
     if (tracker->windows) bore_windows_clear(tracker->windows);
+    tracker->swing = (bore_swing){0};
     tracker->has_started = false;
     tracker->turn_rad_s = (bore_vec3){0};
   }
@@ -106,7 +111,7 @@ static bore_vec3 advance(bore_tracker *tracker, int64_t stamp_ns, bore_mat3 atti
 static void run_method(bore_tracker *tracker, const bore_moment *moment) {
   switch (tracker->options.method) {
     case BORE_TRACK_VEHICLE:
-      bore_fleet_update(tracker->fleet, moment);
+      bore_fleet_update(tracker->fleet, moment, &tracker->swing);
       break;
     case BORE_TRACK_FRAME:
       bore_estimate_by_frame(moment);
@@ -127,6 +132,19 @@ static void move_to_world(const bore_moment *moment, bore_pose world_from_camera
   for (size_t i = 0; i < moment->count; i++) {
     bore_plate *plate = &moment->estimates[i]->plate;
     *plate = bore_plate_moved(world_from_level, plate);
+  }
+}
+
+static void allow_for_mount(bore_tracker *tracker, const bore_moment *moment,
+                            bore_pose world_from_gimbal) {
+  tracker->doubt = bore_doubt_of_mount(&tracker->options, world_from_gimbal);
+  if (tracker->fleet) {
+    tracker->faults = bore_swing_find(&tracker->swing);
+    bore_doubt_add_faults(&tracker->doubt, &tracker->faults, moment->sightings);
+  }
+  for (size_t i = 0; i < moment->count; i++) {
+    bore_doubt_widen_plate(&tracker->doubt, &moment->estimates[i]->plate);
+    bore_doubt_widen_vehicle(&tracker->doubt, &moment->estimates[i]->vehicle);
   }
 }
 
@@ -156,6 +174,7 @@ static void estimate(bore_tracker *tracker, const bore_track_frame *frame,
   moment.variance_px2 = tracker->audit.variance_px2;
   run_method(tracker, &moment);
   if (gimbal && options->tilt_in_camera) move_to_world(&moment, world_from_camera);
+  if (gimbal && moment.count) allow_for_mount(tracker, &moment, *gimbal);
 }
 
 bore_status bore_tracker_update(bore_tracker *tracker, const bore_track_frame *frame,
@@ -172,10 +191,17 @@ bore_status bore_tracker_update(bore_tracker *tracker, const bore_track_frame *f
     bore_audit_estimate(&tracker->audit, &frame->detections[i], frame->world_from_gimbal != NULL,
                         &estimates[i]);
   }
-  return frame->count ? bore_audit_verdict(&tracker->audit, reason) : BORE_OK;
+  if (!frame->count) return BORE_OK;
+  const bore_status status = bore_swing_verdict(&tracker->faults, reason);
+  return status == BORE_OK ? bore_audit_verdict(&tracker->audit, reason) : status;
 }
 
 bool bore_tracker_predict(const bore_tracker *tracker, size_t track, int64_t stamp_ns,
                           bore_vehicle_forecast *forecast) {
-  return tracker->fleet && bore_fleet_predict(tracker->fleet, track, stamp_ns, forecast);
+  if (!tracker->fleet || !bore_fleet_predict(tracker->fleet, track, stamp_ns, forecast))
+    return false;
+  bore_doubt_widen_vehicle(&tracker->doubt, &forecast->vehicle);
+  for (size_t p = 0; p < forecast->plate_count; p++)
+    bore_doubt_widen_plate(&tracker->doubt, &forecast->plates[p]);
+  return true;
 }

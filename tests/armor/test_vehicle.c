@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "armor/vehicle/measurement.h"
 #include "armor/vehicle/motion.h"
 #include "support/check.h"
@@ -141,21 +143,29 @@ static void stamps_may_stray_by_milliseconds(void **state) {
   end_trial(&trial);
 }
 
-// The camera shakes its head at 2 Hz, and its attitude is 5 ms old.
-static void a_late_attitude_does_not_shake_a_standing_vehicle(void **state) {
-  plate_trial trial = begin_trial(scene_of(BORE_DRIVE_STAND), 6);
+// The camera shakes its head at 2 Hz. Its attitude is too old, and its mount lacks a roll.
+static plate_trial shaken_trial(bore_drive drive, double lag_s, double roll_rad) {
+  bore_plate_scene scene = scene_of(drive);
+  scene.duration_s = 3;
+  plate_trial trial = begin_trial(scene, 6);
   for (size_t i = 0; i < trial.run.table.count; i++) {
     const double t = 1e-9 * (double)trial.stamps_ns[i];
-    const bore_mat3 shake = bore_turn_about(1, 0.2 * sin(12 * t));
+    const bore_mat3 shake =
+        bore_mat3_multiply(bore_turn_about(2, -roll_rad), bore_turn_about(1, 0.2 * sin(12 * t)));
     for (size_t c = 0; c < 4; c++) {
       bore_vec2 *pixel = &trial.detections[i].corners[c];
       bore_vec3 ray;
       assert_true(bore_camera_unproject(&trial.run.camera, *pixel, &ray));
       bore_camera_project(&trial.run.camera, bore_mat3_apply(shake, ray), pixel, NULL);
     }
-    const bore_mat3 late = bore_turn_about(1, -0.2 * sin(12 * (t - 0.005)));
+    const bore_mat3 late = bore_turn_about(1, -0.2 * sin(12 * (t - lag_s)));
     trial.poses[i].rotation = bore_mat3_multiply(trial.poses[i].rotation, late);
   }
+  return trial;
+}
+
+static void a_slightly_late_attitude_does_not_shake_a_standing_vehicle(void **state) {
+  plate_trial trial = shaken_trial(BORE_DRIVE_STAND, 0.005, 0);
   assert_int_equal(track_trial(&trial), BORE_OK);
   double squares = 0;
   for (size_t i = 100; i < 200; i++) {
@@ -164,6 +174,58 @@ static void a_late_attitude_does_not_shake_a_standing_vehicle(void **state) {
   }
   assert_between(sqrt(squares / 100), 0, 0.016);  // The lag alone makes 0.024.
   end_trial(&trial);
+}
+
+static void a_late_or_early_attitude_and_a_rolled_camera_are_measured(void **state) {
+  const struct {
+    double lag_s, roll_deg;
+    const char *unit;
+    double expected;
+  } faults[] = {
+      {0.02, 0, "ms too old", 20},
+      {-0.02, 0, "ms too new", 20},
+      {0, 3, "degrees clockwise", 3},
+      {0, -3, "degrees anticlockwise", 3},
+  };
+  for (size_t i = 0; i < 4; i++) {
+    plate_trial trial = shaken_trial(BORE_DRIVE_SPIN, faults[i].lag_s, faults[i].roll_deg * DEGREE);
+    assert_int_equal(track_trial(&trial), BORE_INCONSISTENT);
+    const char *text = trial.result.reason.text;
+    char *unit = NULL;
+    assert_near(strtod(text + strcspn(text, "0123456789"), &unit) / faults[i].expected, 1, 0.15);
+    assert_non_null(strstr(unit, faults[i].unit));
+    end_trial(&trial);
+  }
+}
+
+// Each mount is drawn from the covariance that is stated, which differs from axis to axis.
+static void a_mounts_covariance_enters_the_sigmas(void **state) {
+  bore_random random = {8};
+  const double sigmas[6] = {0.01, 0.01, 0.01, 0.5 * DEGREE, 2 * DEGREE, 0.1 * DEGREE};
+  double squares[2] = {0};
+  const size_t runs = 24;
+  for (size_t seed = 0; seed < runs; seed++) {
+    bore_plate_scene scene = scene_of(BORE_DRIVE_SPIN);
+    scene.duration_s = 0.6;
+    plate_trial trial = begin_trial(scene, seed);
+    double error[6];
+    for (size_t i = 0; i < 6; i++) {
+      trial.options.mount_covariance.m[i][i] = sigmas[i] * sigmas[i];
+      error[i] = sigmas[i] * bore_random_normal(&random);
+    }
+    trial.options.gimbal_from_camera =
+        (bore_pose){bore_rotation_from_vector(bore_vec3_from(error + 3)), bore_vec3_from(error)};
+    assert_int_equal(track_trial(&trial), BORE_OK);
+    const size_t last = trial.run.table.count - 1;
+    const bore_track_row *row = &trial.rows[last];
+    const bore_pose truth = trial.run.truth[last].world_from_plate;
+    const double yaw_rad = bore_azimuth(bore_mat3_column(truth.rotation, 0));
+    squares[0] += pow(bore_distance(row->position_m, truth.translation) / row->position_sigma_m, 2);
+    squares[1] += pow(remainder(row->yaw_rad - yaw_rad, 2 * M_PI) / row->yaw_sigma_rad, 2);
+    assert_near(row->centre_sigma_m / row->position_sigma_m, 1.07, 0.07);
+    end_trial(&trial);
+  }
+  for (size_t i = 0; i < 2; i++) assert_between(squares[i] / (double)runs, 0.5, 1.7);
 }
 
 // Each plate that is seen 0.2 s later must lie at one of the four places that were foretold.
@@ -281,7 +343,9 @@ int main(void) {
       cmocka_unit_test(a_spin_gives_the_centre_and_the_rate_on_every_target),
       cmocka_unit_test(the_world_may_lie_anywhere_and_the_clock_start_at_any_time),
       cmocka_unit_test(stamps_may_stray_by_milliseconds),
-      cmocka_unit_test(a_late_attitude_does_not_shake_a_standing_vehicle),
+      cmocka_unit_test(a_slightly_late_attitude_does_not_shake_a_standing_vehicle),
+      cmocka_unit_test(a_late_or_early_attitude_and_a_rolled_camera_are_measured),
+      cmocka_unit_test(a_mounts_covariance_enters_the_sigmas),
       cmocka_unit_test(plates_are_foretold_before_they_come_into_view),
       cmocka_unit_test(vehicles_are_kept_apart_with_ids_and_without),
       cmocka_unit_test(false_and_missed_detections_do_little_harm),

@@ -133,11 +133,16 @@ static bore_vehicle_track *assign(bore_fleet *fleet, const bore_moment *moment,
 }
 
 static void report(bore_vehicle_track *track, const bore_sighting *sighting, double ahead_s,
-                   bore_plate_estimate *estimate) {
+                   bore_swing *swing, bore_plate_estimate *estimate) {
   const bore_gaussian *state = bore_vehicle_now(track);
   estimate->plate = bore_output_plate(state, sighting->shape, estimate->plate_index);
-  bore_measure_residuals(sighting, state->mean, estimate->plate.world_from_plate,
-                         estimate->residuals_px);
+  const bore_pose world_from_plate = estimate->plate.world_from_plate;
+  bore_measure_residuals(sighting, state->mean, world_from_plate, estimate->residuals_px);
+  if (swing) {
+    const bore_swing_sample sample = {track->number, track->frames_seen, track->stamp_ns,
+                                      world_from_plate.translation, bore_state_centre(state->mean)};
+    bore_swing_watch(swing, sighting, &sample);
+  }
   bore_mixture future;
   if (ahead_s > 0) {
     state = bore_vehicle_ahead(track, ahead_s, &future);
@@ -149,7 +154,7 @@ static void report(bore_vehicle_track *track, const bore_sighting *sighting, dou
   estimate->frames_seen = track->frames_seen;
 }
 
-void bore_fleet_update(bore_fleet *fleet, const bore_moment *moment) {
+void bore_fleet_update(bore_fleet *fleet, const bore_moment *moment, bore_swing *swing) {
   settle_doubles(fleet);
   make_room(fleet, moment);
   bore_vehicle_track *owners[BORE_MOST_DETECTIONS];
@@ -159,7 +164,8 @@ void bore_fleet_update(bore_fleet *fleet, const bore_moment *moment) {
   }
   for (size_t i = 0; i < count; i++) {
     if (owners[i]) {
-      report(owners[i], &moment->sightings[i], fleet->options->ahead_s, moment->estimates[i]);
+      report(owners[i], &moment->sightings[i], fleet->options->ahead_s,
+             moment->knows_gravity ? swing : NULL, moment->estimates[i]);
     } else {
       moment->estimates[i]->skipped = BORE_NO_PLATE_FITS;
     }

@@ -3,6 +3,7 @@
 #define BORE_ARMOR_VEHICLE_FLEET_H
 
 #include "armor/moment.h"
+#include "armor/swing.h"
 
 typedef struct bore_fleet bore_fleet;
 
@@ -12,7 +13,8 @@ bore_fleet *bore_fleet_create(const bore_track_options *options, bore_arena *are
 // Forgets every vehicle.
 void bore_fleet_clear(bore_fleet *fleet);
 
-void bore_fleet_update(bore_fleet *fleet, const bore_moment *moment);
+// Shows `swing` the vehicles, if the frame has an attitude.
+void bore_fleet_update(bore_fleet *fleet, const bore_moment *moment, bore_swing *swing);
 
 // As bore_tracker_predict().
 bool bore_fleet_predict(const bore_fleet *fleet, size_t track_number, int64_t stamp_ns,

@@ -56,6 +56,11 @@ typedef struct {
 
 bore_chassis bore_state_chassis(const double *state);
 
+static inline bore_vec3 bore_state_centre(const double *state) {
+  return bore_subtract(bore_vec3_from(&state[BORE_STATE_POSITION]),
+                       bore_state_chassis(state).spoke_m);
+}
+
 // How the states change the spoke.
 void bore_spoke_slopes(const bore_chassis *chassis, bore_plate_slope slopes[BORE_SPOKE_SLOPES]);
 

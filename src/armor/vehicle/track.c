@@ -149,16 +149,11 @@ bool bore_vehicle_start(bore_vehicle_track *track, const bore_moment *moment,
   return true;
 }
 
-static bore_vec3 centre_of(const double *state) {
-  return bore_subtract(bore_vec3_from(&state[BORE_STATE_POSITION]),
-                       bore_state_chassis(state).spoke_m);
-}
-
 bool bore_vehicles_coincide(bore_vehicle_track *a, bore_vehicle_track *b,
                             const bore_plate_shape *shape) {
   if (a->type != b->type || a->id != b->id || a->stamp_ns != b->stamp_ns) return false;
   const double *first = bore_vehicle_now(a)->mean, *second = bore_vehicle_now(b)->mean;
   const double turn_rad = first[BORE_STATE_YAW] - second[BORE_STATE_YAW];
   return fabs(remainder(turn_rad, 2 * M_PI / (double)shape->count)) < same_yaw_rad &&
-         bore_distance(centre_of(first), centre_of(second)) < same_centre_m;
+         bore_distance(bore_state_centre(first), bore_state_centre(second)) < same_centre_m;
 }
