@@ -208,6 +208,7 @@ static bore_status run_with(cli_call *call, bool has_tags) {
   bore_status status = cli_choose_camera(call, &choice, &rig, &sensor);
   if (status == BORE_OK) status = cli_read_turning(call, &turning, &sensor, 1);
   if (status != BORE_OK) return status;
+  options.lens_covariance = &sensor->intrinsics_covariance;
   choice.sensor = choice.rig ? sensor->name : choice.sensor;
   return has_tags ? run_on_tags(call, sensor) : run_on_points(call, sensor);
 }

@@ -8,6 +8,7 @@
 
 #include <boresight/camera.h>
 #include <boresight/cloud.h>
+#include <boresight/rig.h>
 #include <boresight/solve.h>
 
 BORE_BEGIN_API
@@ -20,6 +21,8 @@ typedef struct {
   /// The deviation of a pixel's coordinates. 0 learns it from the residuals, which say little when
   /// the points are few: the covariance is then wide. Residuals that refute a value overrule it.
   double noise_px;
+  /// NULL, or how sure the lens is. It enters the pose's covariance. A rig has its own.
+  const bore_intrinsics_covariance *lens_covariance;
   bool *inlier_mask;  ///< NULL, or room for one flag for each row: whether the fit used it.
   bore_compute compute;
 } bore_pose_options;
@@ -90,7 +93,7 @@ typedef struct {
   bore_tag_size size;
 } bore_tag_rows;
 
-/// bore_solve_tag() for each row, with the `noise_px` and `compute` of the options. A bad row is
+/// bore_solve_tag() for each row, with the options but for the threshold and the mask. A bad row is
 /// skipped, so the status is BORE_OK if any row has a pose. Many rows show their noise, which
 /// settles more tilts. With ids, a row that stays ambiguous takes the tilt that its tag had before.
 bore_status bore_solve_tags(const bore_tag_rows *rows, const bore_camera *camera,

@@ -355,6 +355,7 @@ def solve_pose(
     *,
     threshold_px: float | None = None,
     noise_px: float | None = None,
+    lens_covariance: ArrayLike | None = None,
     shutter: Shutter | None = None,
     report: _Path | None = None,
     threads: int | None = None,
@@ -396,6 +397,7 @@ def solve_tags(
     *,
     ids: ArrayLike | None = None,
     noise_px: float | None = None,
+    lens_covariance: ArrayLike | None = None,
     report: _Path | None = None,
     threads: int | None = None,
 ) -> TagPoses: ...

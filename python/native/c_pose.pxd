@@ -2,7 +2,7 @@
 from libc.stdint cimport int64_t
 
 from c cimport *
-from c_rig cimport bore_camera
+from c_rig cimport bore_camera, bore_intrinsics_covariance
 
 cdef extern from "<boresight/math.h>" nogil:
     ctypedef struct bore_euler_order:
@@ -14,6 +14,7 @@ cdef extern from "<boresight/math.h>" nogil:
 cdef extern from "<boresight/pose.h>" nogil:
     ctypedef struct bore_pose_options:
         double threshold_px, noise_px
+        const bore_intrinsics_covariance *lens_covariance
         c_bool *inlier_mask
         bore_compute compute
     ctypedef struct bore_pose_result:

@@ -57,8 +57,19 @@ cdef Result _new_pose_result(cnp.ndarray mask):
     return result
 
 
+cdef object _set_lens_covariance(covariance, Camera camera, bore_pose_options *options):
+    """Returns the memory, which must outlive the options."""
+    if covariance is None:
+        return None
+    padded = _padded_intrinsics(covariance, "lens_covariance", &camera.camera)
+    if not np.isfinite(padded).all() or (padded.diagonal() < 0).any():
+        raise ValueError("lens_covariance is not finite, or has a negative variance")
+    options.lens_covariance = <bore_intrinsics_covariance *>cnp.PyArray_DATA(padded)
+    return padded
+
+
 def solve_pose(object_points, pixels, Camera camera not None, *, threshold_px=None, noise_px=None,
-               shutter=None, report=None, threads=None):
+               lens_covariance=None, shutter=None, report=None, threads=None):
     """Finds camera_from_object from four or more points (N, 3) and their pixels (N, 2).
 
     The points may be flat or not, and wrong rows are found and left out. Returns a PoseResult, or
@@ -67,6 +78,7 @@ def solve_pose(object_points, pixels, Camera camera not None, *, threshold_px=No
     threshold_px: pixels further off are wrong. By default it is found from the data, and with
         infinity every row counts.
     noise_px: the deviation of a pixel's coordinates. By default it is learnt from the residuals.
+    lens_covariance: a Sensor's intrinsics_covariance, which then enters the pose's.
     shutter: a rolling Shutter to undo first.
     report: the path of an HTML page to write, also about a refusal.
     """
@@ -83,6 +95,7 @@ def solve_pose(object_points, pixels, Camera camera not None, *, threshold_px=No
     cdef bore_pose_options options = bore_pose_defaults()
     options.threshold_px = _pixels_or_zero(threshold_px, "threshold_px")
     options.noise_px = _pixels_or_zero(noise_px, "noise_px")
+    _lens = _set_lens_covariance(lens_covariance, camera, &options)
     cdef bytes page = None if report is None else _c_string(report, "report")
     mask = _empty(cnp.NPY_BOOL, about.points_m.count)
     options.inlier_mask = <c_bool *>cnp.PyArray_DATA(mask)
@@ -154,12 +167,13 @@ cdef cnp.ndarray _tag_numbers(ids, size_t count):
     return np.unique(ids, return_inverse=True)[1].astype(np.int64)
 
 
-def solve_tags(corners, Camera camera not None, size_m, *, ids=None, noise_px=None, report=None,
-               threads=None):
+def solve_tags(corners, Camera camera not None, size_m, *, ids=None, noise_px=None,
+               lens_covariance=None, report=None, threads=None):
     """solve_tag() for corners (N, 4, 2), as TagPoses. A bad row gets NaN, and the rest go on.
 
     ids: which tag each row shows, for rows in the order of time. An ambiguous row then takes the
         tilt that its tag had before.
+    lens_covariance: as for solve_pose().
     """
     seen = _tag_corners(corners)
     cdef size_t count = cnp.PyArray_SIZE(seen) // 8
@@ -170,6 +184,7 @@ def solve_tags(corners, Camera camera not None, size_m, *, ids=None, noise_px=No
         rows.ids = <int64_t *>cnp.PyArray_DATA(tag_numbers)
     cdef bore_pose_options options = bore_pose_defaults()
     options.noise_px = _pixels_or_zero(noise_px, "noise_px")
+    _lens = _set_lens_covariance(lens_covariance, camera, &options)
     cdef bytes page = None if report is None else _c_string(report, "report")
     room = _empty(cnp.NPY_UINT8, count * sizeof(bore_tag_pose))
     cdef bore_tag_pose *poses = <bore_tag_pose *>cnp.PyArray_DATA(room)

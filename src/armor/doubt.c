@@ -31,9 +31,7 @@ void bore_doubt_add_faults(bore_doubt *doubt, const bore_swing_faults *faults,
 
 // What it does to the pose of something at this place.
 static bore_mat6 covariance_at(const bore_doubt *doubt, bore_vec3 place_m) {
-  const bore_mat3 swing = bore_mat3_cross(bore_subtract(doubt->camera_m, place_m));
-  bore_mat6 slopes = bore_mat6_identity();
-  for (int i = 0; i < 3; i++) bore_vec3_to(bore_mat3_row(swing, i), slopes.m[i] + 3);
+  const bore_mat6 slopes = bore_mat6_from_lever(bore_subtract(place_m, doubt->camera_m));
   return bore_mat6_sandwich(&slopes, &doubt->covariance);
 }
 

@@ -1,5 +1,7 @@
 #include "math/mat6.h"
 
+#include "math/mat3.h"
+
 bore_mat6 bore_mat6_identity(void) {
   bore_mat6 identity = {0};
   for (int i = 0; i < 6; i++) identity.m[i][i] = 1;
@@ -12,6 +14,15 @@ bore_mat6 bore_mat6_from_rotation(bore_mat3 a_from_b) {
     for (int j = 0; j < 3; j++) turn.m[i][j] = turn.m[3 + i][3 + j] = a_from_b.m[i][j];
   }
   return turn;
+}
+
+bore_mat6 bore_mat6_from_lever(bore_vec3 lever) {
+  const bore_mat3 cross = bore_mat3_cross(lever);
+  bore_mat6 moved = bore_mat6_identity();
+  for (int i = 0; i < 3; i++) {
+    for (int j = 0; j < 3; j++) moved.m[i][3 + j] = -cross.m[i][j];
+  }
+  return moved;
 }
 
 bore_mat6 bore_mat6_mirrored(bore_mat6 lower) {

@@ -9,6 +9,9 @@ bore_mat6 bore_mat6_identity(void);
 // Takes a motion, a shift and then a turn, from the axes of frame b to those of frame a.
 bore_mat6 bore_mat6_from_rotation(bore_mat3 a_from_b);
 
+// Takes a motion about one point to the same motion about the point at the end of this lever.
+bore_mat6 bore_mat6_from_lever(bore_vec3 lever);
+
 // The symmetric matrix with this lower triangle.
 bore_mat6 bore_mat6_mirrored(bore_mat6 lower);
 

@@ -4,6 +4,7 @@
 #include "math/cholesky.h"
 #include "math/mat6.h"
 #include "math/pose.h"
+#include "pose/rig_error.h"
 #include "solve/uncertainty.h"
 
 enum { MOST_ROWS_WITH_LEVERAGE = 500 };
@@ -192,27 +193,12 @@ static bore_directions find_directions(const bore_pose_fit *fit, const view *see
 }
 
 // The share of a row's own noise that the pose absorbs.
-static double leverage_of(const bore_pose_fit *fit, const view *seen, const bore_mat6 *inverse,
-                          size_t row) {
-  const bore_vec3 point = bore_transform(&fit->pose, bore_row_point(fit->rows, row));
-  const bore_vec3 lever = bore_subtract(point, seen->pivot_m);
-  const bore_placed_camera *placed =
-      fit->rows->parts ? bore_part_of_row(fit->rows, row)->camera : NULL;
-  bore_vec2 pixel;
-  double by_point[2][3], leverage = 0;
-  bore_camera_project(placed ? &placed->sensor->camera : fit->rows->camera,
-                      placed ? bore_transform(&placed->camera_from_first, point) : point, &pixel,
-                      by_point);
+static double leverage_of(const bore_pose_fit *fit, const bore_mat6 *inverse, size_t row) {
+  double slopes[2][6], spread[6], leverage = 0;
+  bore_pose_fit_row_slopes(fit, row, slopes, NULL);
   for (int axis = 0; axis < 2; axis++) {
-    double slopes[6], spread[6];
-    bore_vec3 slope = bore_vec3_from(by_point[axis]);
-    if (placed) {
-      slope = bore_mat3_apply(bore_mat3_transpose(placed->camera_from_first.rotation), slope);
-    }
-    bore_vec3_to(slope, slopes);
-    bore_vec3_to(bore_cross(lever, slope), slopes + 3);
-    bore_mat6_apply(inverse, slopes, spread);
-    for (int i = 0; i < 6; i++) leverage += slopes[i] * spread[i] / 2;
+    bore_mat6_apply(inverse, slopes[axis], spread);
+    for (int i = 0; i < 6; i++) leverage += slopes[axis][i] * spread[i] / 2;
   }
   return fmin(fit->rows->weights[row] * leverage, 0.8);
 }
@@ -232,7 +218,7 @@ static bore_mat6 covariance_of(const bore_pose_fit *fit, const view *seen, const
   for (size_t i = 0; i < pulls.count || i % (BORE_MAX_LANES / 2); i++) {
     const double weight = fit->rows->weights[i];
     const bool may_absorb = weight > 0 && tally->count < MOST_ROWS_WITH_LEVERAGE;
-    const double left = may_absorb ? 1 - leverage_of(fit, seen, inverse, i) : 1;
+    const double left = may_absorb ? 1 - leverage_of(fit, inverse, i) : 1;
     pulls.weights[i] = weight > 0 ? weight * pulls.squares[i] / (2 * left * left) : 0;
   }
   const bore_reprojection reprojection = {&pulls, fit->pivot_m};
@@ -241,24 +227,6 @@ static bore_mat6 covariance_of(const bore_pose_fit *fit, const view *seen, const
   const bore_mat6 of_pulls = bore_mat6_sandwich(inverse, &pull);
   bore_mat6_add(&covariance, trust * (1 + 4 / tally->slope), &of_pulls);
   return covariance;
-}
-
-// An error of a camera's mount moves the pose by that camera's share of the information.
-static void add_mount_errors(const bore_pose_fit *fit, const view *seen, const bore_mat6 *inverse,
-                             bore_mat6 *covariance) {
-  const bore_reprojection reprojection = {fit->rows, fit->pivot_m};
-  for (size_t c = 0; c < fit->rows->part_count; c++) {
-    const bore_placed_camera *camera = fit->rows->parts[c].camera;
-    const bore_vec3 centre_m = bore_pose_inverse(camera->camera_from_first).translation;
-    const bore_mat3 swing = bore_mat3_cross(bore_subtract(centre_m, seen->pivot_m));
-    bore_mat6 to_pivot = bore_mat6_identity();
-    for (int i = 0; i < 3; i++) bore_vec3_to(bore_mat3_row(swing, i), to_pivot.m[i] + 3);
-    const bore_mat6 share = bore_reprojection_part_sums(&reprojection, c, &fit->pose).information;
-    const bore_mat6 at_pivot = bore_mat6_sandwich(&to_pivot, &camera->mount_covariance);
-    const bore_mat6 pull = bore_mat6_sandwich(&share, &at_pivot);
-    const bore_mat6 error = bore_mat6_sandwich(inverse, &pull);
-    bore_mat6_add(covariance, 1, &error);
-  }
 }
 
 // The alternative counts for twice its odds, so that a 95% region reaches it from a chance of one
@@ -313,7 +281,7 @@ bore_status bore_pose_fit_conclude(const bore_pose_fit *fit, const bore_shape *l
   bore_mat6_add(&covariance, expm1(8 * fit->crowding) + fit->widening, &uncut);
   add_doubt_of_tilt(fit, &seen, &covariance);
   add_curvature(&seen, &covariance);
-  add_mount_errors(fit, &seen, &inverse, &covariance);
+  bore_add_rig_errors(fit, &inverse, &covariance);
   if (fit->lens_error) bore_mat6_add(&covariance, 1, fit->lens_error);
 
   const bool has_alternative = !isnan(fit->alternative_squares);

@@ -111,3 +111,28 @@ bool bore_pose_fit_soften(bore_pose_fit *fit) {
   }
   return true;
 }
+
+void bore_pose_fit_row_slopes(const bore_pose_fit *fit, size_t row, double by_pose[2][6],
+                              double by_lens[2][BORE_MAX_INTRINSICS]) {
+  const bore_vec3 point = bore_transform(&fit->pose, bore_row_point(fit->rows, row));
+  const bore_vec3 lever = bore_subtract(point, bore_transform(&fit->pose, fit->pivot_m));
+  const bore_placed_camera *placed =
+      fit->rows->parts ? bore_part_of_row(fit->rows, row)->camera : NULL;
+  const bore_camera *camera = placed ? &placed->sensor->camera : fit->rows->camera;
+  const bore_vec3 seen = placed ? bore_transform(&placed->camera_from_first, point) : point;
+  bore_vec2 pixel;
+  double by_point[2][3];
+  if (by_lens) {
+    bore_camera_linearize(camera, seen, &pixel, by_point, by_lens);
+  } else {
+    bore_camera_project(camera, seen, &pixel, by_point);
+  }
+  for (int axis = 0; axis < 2; axis++) {
+    bore_vec3 slope = bore_vec3_from(by_point[axis]);
+    if (placed) {
+      slope = bore_mat3_apply(bore_mat3_transpose(placed->camera_from_first.rotation), slope);
+    }
+    bore_vec3_to(slope, by_pose[axis]);
+    bore_vec3_to(bore_cross(lever, slope), by_pose[axis] + 3);
+  }
+}

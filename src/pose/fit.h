@@ -10,6 +10,7 @@ typedef struct {
   const bore_pixel_rows *rows;
   double noise_px;        // 0 unless the caller gave it.
   double usual_noise_px;  // 0 unless other fits have shown it.
+  const bore_intrinsics_covariance *lens_covariance;  // Or NULL. A rig's cameras have their own.
 
   bore_pose pose;
   bore_vec3 pivot_m;  // In the object's frame, as is the shape.
@@ -37,6 +38,10 @@ bool bore_pose_fit_settle(bore_pose_fit *fit, bool adapts);
 
 // If the inliers' noise has heavy tails, refits with the Cauchy weights that give the surest pose.
 bool bore_pose_fit_soften(bore_pose_fit *fit);
+
+// Those of a row's pixel by the pose's motion about the pivot and, unless NULL, by its lens.
+void bore_pose_fit_row_slopes(const bore_pose_fit *fit, size_t row, double by_pose[2][6],
+                              double by_lens[2][BORE_MAX_INTRINSICS]);
 
 // The residuals that the pose leaves over to measure the noise.
 static inline double bore_pose_fit_freedom(const bore_pose_fit *fit) {

@@ -69,6 +69,7 @@ static size_t hear_witnesses(const rig_job *job) {
     witness *camera = &job->witnesses[c];
     const bore_pixel_rows rows = bore_pixel_rows_of_part(&job->rows, c);
     bore_pose_options options = *job->options;
+    options.lens_covariance = NULL;
     options.inlier_mask = camera->inliers = BORE_NEW_ZEROS(rows.work->arena, bool, rows.count + 1);
     if (!camera->inliers) break;
     camera->status = bore_solve_pixel_rows(&rows, &options, &camera->own);

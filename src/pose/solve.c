@@ -233,6 +233,7 @@ static bore_status solve_rows(const bore_pixel_rows *rows, size_t usable_rows,
   }
   bore_pose_fit fit = {.rows = rows,
                        .noise_px = options->noise_px,
+                       .lens_covariance = options->lens_covariance,
                        .pose = guess.pose,
                        .left_by_other_lens = 1,
                        .threshold_px = adapts ? 1.5 * guess.radius_px : options->threshold_px};

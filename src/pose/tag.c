@@ -15,18 +15,23 @@ static const double MAX_NOISE_PX = 2.5;
 static const double MAX_NOISE_SHARE = 0.03;
 
 // Four corners fill a vector of AVX2.
-static bore_simd simd_for_corners(void) {
-  return bore_simd_supported(BORE_SIMD_AVX2) ? BORE_SIMD_AVX2 : BORE_SIMD_BASELINE;
+static bore_simd simd_for_corners(bore_simd asked) {
+  if (asked == BORE_SIMD_WIDEST) asked = bore_simd_widest();
+  return asked == BORE_SIMD_AVX512 ? BORE_SIMD_AVX2 : asked;
+}
+
+static bore_status ippe_with(bore_simd simd, const bore_vec2 corners[4], const bore_camera *camera,
+                             bore_tag_size tag, bore_ippe_result *result) {
+  const bore_status status = bore_camera_check(camera, &result->reason);
+  if (status != BORE_OK) return status;
+  bore_vec3 rays[4];
+  BORE_KERNEL(simd, bore_unproject_rows)(camera, corners, 4, rays);
+  return bore_ippe_rectangle(rays, tag.width_m, tag.height_m, result);
 }
 
 bore_status bore_ippe_tag(const bore_vec2 corners[4], const bore_camera *camera, bore_tag_size tag,
                           bore_ippe_result *result) {
-  const bore_status status = bore_camera_check(camera, &result->reason);
-  if (status != BORE_OK) return status;
-  bore_vec3 rays[4];
-  const bore_simd simd = simd_for_corners();
-  BORE_KERNEL(simd, bore_unproject_rows)(camera, corners, 4, rays);
-  return bore_ippe_rectangle(rays, tag.width_m, tag.height_m, result);
+  return ippe_with(simd_for_corners(BORE_SIMD_WIDEST), corners, camera, tag, result);
 }
 
 static bore_shape shape_of(bore_tag_size tag) {
@@ -69,6 +74,7 @@ static bore_status refine_both(const bore_pixel_rows *rows, const bore_tag_reque
   bore_pose_fit fit = {.rows = rows,
                        .noise_px = request->noise_px,
                        .usual_noise_px = request->usual_noise_px,
+                       .lens_covariance = request->lens_covariance,
                        .pose = start->camera_from_object,
                        .shape = shape_of(request->size),
                        .threshold_px = INFINITY};
@@ -93,16 +99,17 @@ static bore_status refine_both(const bore_pixel_rows *rows, const bore_tag_reque
 
 bore_status bore_solve_requested_tag(const bore_vec2 corners[4], const bore_tag_request *request,
                                      bore_pose_result *result) {
+  const bore_simd simd = simd_for_corners(request->simd);
   bore_ippe_result start;
   bore_status status = bore_check_pixel_noise(request->noise_px, &start.reason);
-  if (status == BORE_OK) status = bore_ippe_tag(corners, request->camera, request->size, &start);
+  if (status == BORE_OK) status = ippe_with(simd, corners, request->camera, request->size, &start);
   if (status != BORE_OK) {
     *result = (bore_pose_result){.reason = start.reason};
     return status;
   }
   char scratch[SCRATCH_BYTES];
   bore_arena arena = bore_arena_on(scratch, sizeof scratch);
-  bore_work work = {.arena = &arena, .simd = simd_for_corners()};
+  bore_work work = {.arena = &arena, .simd = simd};
   bore_pixel_rows rows;
   status = BORE_NO_MEMORY;
   if (bore_pixel_rows_init(&work, request->camera, 4, &rows)) {

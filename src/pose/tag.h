@@ -6,7 +6,9 @@
 
 typedef struct {
   const bore_camera *camera;
+  const bore_intrinsics_covariance *lens_covariance;  // Or NULL.
   bore_tag_size size;
+  bore_simd simd;
   double noise_px;        // 0 unless the caller gave it.
   double usual_noise_px;  // 0 unless other tags have shown it.
   bool takes_worse;       // Of the two poses. Their ambiguity is then 1.

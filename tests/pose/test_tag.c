@@ -144,6 +144,36 @@ static void bad_corners_are_named(void **state) {
   }
 }
 
+// Each lens is drawn from the covariance that is stated, in which fx and fy go together.
+static void regions_allow_for_the_lens_of_a_tag_and_of_few_points(void **state) {
+  bore_random random = {3};
+  const bore_intrinsics_covariance lens = {{{256, 256}, {256, 256}, {0, 0, 64}, {0, 0, 0, 16}}};
+  const bore_pose_options options = {.noise_px = 0.3, .lens_covariance = &lens};
+  size_t held[2] = {0};
+  for (uint64_t seed = 0; seed < trials(300); seed++) {
+    view *seen = view_through(BORE_LENS_PINHOLE, BOX, 12, 0.3, seed);
+    const double focal_px = 16 * bore_random_normal(&random);
+    seen->camera.fx += focal_px;
+    seen->camera.fy += focal_px;
+    seen->camera.cx += 8 * bore_random_normal(&random);
+    seen->camera.cy += 4 * bore_random_normal(&random);
+    assert_int_equal(bore_camera_prepare(&seen->camera, NULL), BORE_OK);
+    bore_pose_result result;
+    solve_view(seen, &options, &result);
+    held[0] += holds_truth(&result, seen->truth);
+
+    bore_vec2 corners[4];
+    const bore_pose truth = look(1, 0.6, seed, corners);
+    bore_tag_pose tag;
+    bore_tags_result all;
+    bore_solve_tags(&(bore_tag_rows){corners, 1, NULL, TAG}, &seen->camera, &options, &tag, &all);
+    result.camera_from_object = tag.camera_from_object;
+    result.uncertainty.covariance = tag.covariance;
+    held[1] += holds_truth(&result, truth);
+  }
+  for (size_t i = 0; i < 2; i++) assert_share(held[i], trials(300), 0.9, 0.995);
+}
+
 static void a_frame_allocates_nothing(void **state) {
   bore_vec2 corners[4];
   look(1, 0.4, 1, corners);
@@ -160,6 +190,7 @@ int main(void) {
       cmocka_unit_test(the_ambiguity_gives_the_odds_of_a_flip),
       cmocka_unit_test(a_stream_flips_less_and_unrelated_rows_no_more),
       cmocka_unit_test(bad_corners_are_named),
+      cmocka_unit_test(regions_allow_for_the_lens_of_a_tag_and_of_few_points),
       cmocka_unit_test(a_frame_allocates_nothing),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

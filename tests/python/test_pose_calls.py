@@ -37,6 +37,23 @@ def test_the_pose_is_scipys_minimum_over_the_right_rows(tmp_path):
     assert pickle.loads(pickle.dumps(result)).rmse_px == result.rmse_px
 
 
+def test_a_lens_covariance_adds_what_another_lens_does_to_the_pose():
+    step_px = 2.0
+    other = boresight.Camera([[802, 0, 640], [0, 802, 480], [0, 0, 1]], [-0.1, 0.03, 1e-4, -2e-4])
+    count = 5 + len(CAMERA.distortion)
+    lens = np.zeros((count, count))
+    lens[:2, :2] = step_px**2
+    for solve in (
+        lambda camera, **more: boresight.solve_pose(SQUARE, image(SQUARE), camera, **more),
+        lambda camera, **more: boresight.solve_tags(image(SQUARE)[None], camera, 0.2, **more),
+    ):
+        plain, wide = solve(CAMERA, noise_px=0.01), solve(CAMERA, noise_px=0.01, lens_covariance=lens)
+        shift = (solve(other).camera_from_object - plain.camera_from_object)[..., 2, 3]
+        assert_allclose((wide.covariance - plain.covariance)[..., 2, 2], shift**2, rtol=0.05)
+        with pytest.raises(ValueError, match="negative variance"):
+            solve(CAMERA, lens_covariance=-lens)
+
+
 def test_refusals():
     line = np.outer(np.linspace(-1, 1, 9), [0.5, 0.1, 0])
     with pytest.raises(boresight.NotTrustworthy, match="collinear") as refusal:

@@ -20,6 +20,20 @@ def frames(plates):
         yield stamp_ns, plates.corners[rows], plates.world_from_gimbal[rows[0]]
 
 
+def test_a_mounts_covariance_enters_estimates_and_forecasts(scene):
+    frame = next(frames(scene.plates))
+    variances = []
+    for shift_m2 in (0, 0.01):
+        tracker = boresight.Tracker(scene.camera, mount_covariance=np.diag([shift_m2] * 3 + [0] * 3))
+        estimate = tracker.update(*frame)[0]
+        forecast = tracker.predict(estimate.track, frame[0] + 1000)
+        parts = (estimate.plate, estimate.vehicle, forecast.plates[1], forecast.vehicle)
+        variances.append([part.covariance[0, 0] for part in parts])
+    assert_allclose(np.diff(variances, axis=0), 0.01)
+    with pytest.raises(ValueError, match="negative variance"):
+        boresight.Tracker(scene.camera, mount_covariance=-np.eye(6))
+
+
 @pytest.mark.parametrize("method", ["vehicle", "frame", "window", "ippe"])
 def test_frames_and_the_table_agree(scene, method):
     tracker = boresight.Tracker(scene.camera, method=method)
