@@ -95,7 +95,8 @@ static bore_status expect_whole_pose(const bore_table *table, const bore_pose_co
 }
 
 // Only a quaternion is the camera's attitude: a yaw beside the corners may as well be the target's.
-static bore_status read_camera_poses(bore_table *table, bore_corner_list *corners) {
+static bore_status read_camera_poses(bore_table *table, bore_arena *kept,
+                                     bore_corner_list *corners) {
   bore_pose_columns columns;
   bore_pose_row *rows = NULL;
   bore_status status = bore_find_named_pose(table, &columns);
@@ -103,29 +104,31 @@ static bore_status read_camera_poses(bore_table *table, bore_corner_list *corner
   if (status == BORE_OK) status = expect_whole_pose(table, &columns);
   if (status == BORE_OK) status = bore_read_pose_rows(table, &columns, false, &rows);
   if (status != BORE_OK) return status;
-  bore_quat *rotations = BORE_NEW(table->input->arena, bore_quat, table->rows.count);
-  bore_vec3 *positions = BORE_NEW(table->input->arena, bore_vec3, table->rows.count);
-  if (!rotations || !positions) return BORE_NO_MEMORY;
-  for (size_t i = 0; i < table->rows.count; i++) {
-    rotations[i] = bore_quat_of_row(&rows[i], columns.convention.form);
-    positions[i] = rows[i].position;
+  const size_t count = table->rows.count;
+  bore_quat *rotations = columns.convention.form ? BORE_NEW(kept, bore_quat, count) : NULL;
+  bore_vec3 *positions = columns.position.count ? BORE_NEW(kept, bore_vec3, count) : NULL;
+  for (size_t i = 0; i < count; i++) {
+    if (rotations) rotations[i] = bore_quat_of_row(&rows[i], columns.convention.form);
+    if (positions) positions[i] = rows[i].position;
   }
-  if (columns.convention.form) corners->camera_rotations = rotations;
-  if (columns.position.count) corners->camera_positions_m = positions;
+  corners->camera_rotations = rotations;
+  corners->camera_positions_m = positions;
   return BORE_OK;
 }
 
-static bore_status read_corners(const bore_input *input, bore_corner_list *corners) {
+// The text and its cells take several times as much memory as the list, which goes to `kept`.
+static bore_status read_corners(bore_input *input, bore_arena *kept, bore_corner_list *corners) {
   bore_table table;
   corner_columns columns = {0};
   bore_status status =
       bore_read_table(input, "t id type u0 v0 u1 v1 u2 v2 u3 v3 x1 y1 x2 y2 x3 y3", &table);
   if (status == BORE_OK) status = find_corner_columns(&table, &columns);
+  if (status == BORE_OK) status = read_camera_poses(&table, kept, corners);
+  input->arena = kept;
   if (status == BORE_OK) corners->pixels = gather(&table, columns.pixels, 8, &status);
   if (status == BORE_OK && columns.stamp != BORE_NO_COLUMN) {
     status = bore_table_stamps(&table, columns.stamp, &corners->stamps_ns);
   }
-  if (status == BORE_OK) status = read_camera_poses(&table, corners);
   if (status != BORE_OK) return status;
   corners->count = table.rows.count;
   corners->lines = bore_table_lines(&table);
@@ -136,10 +139,13 @@ static bore_status read_corners(const bore_input *input, bore_corner_list *corne
 
 bore_status bore_read_corners(const char *path, bore_corner_list *corners, bore_reason *reason) {
   *corners = (bore_corner_list){0};
-  bore_input input;
-  bore_status status = bore_input_load(&input, path, reason);
-  if (status == BORE_OK) status = read_corners(&input, corners);
-  return bore_input_finish(&input, status, &corners->storage);
+  bore_input table, kept = {.path = path, .reason = reason};
+  bore_status status = bore_input_load(&table, path, reason);
+  if (status == BORE_OK) status = bore_input_start(&kept, path, reason);
+  if (status == BORE_OK) status = read_corners(&table, kept.arena, corners);
+  if (status == BORE_OK) kept.storage->warning = table.storage->warning;
+  bore_storage_destroy(table.storage);
+  return bore_input_finish(&kept, status, &corners->storage);
 }
 
 bore_status bore_write_sightings(const char *path, const bore_vec3 *points_m,

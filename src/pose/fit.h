@@ -8,8 +8,8 @@
 // The rows hold the squares and the weights of `pose`.
 typedef struct {
   const bore_pixel_rows *rows;
-  double noise_px;        // 0 unless the caller gave it.
-  double usual_noise_px;  // 0 unless other fits have shown it.
+  double noise_px;                                    // 0 unless the caller gave it.
+  double usual_noise_px;                              // 0 unless other fits have shown it.
   const bore_intrinsics_covariance *lens_covariance;  // Or NULL. A rig's cameras have their own.
 
   bore_pose pose;

@@ -130,7 +130,13 @@ bore_status bore_solve_tags(const bore_tag_rows *rows, const bore_camera *camera
   bore_work work;
   bore_status status = bore_work_begin(&work, &chosen.compute, &result->reason);
   if (status != BORE_OK) return status;
-  batch job = {rows, {.camera = camera, .lens_covariance = chosen.lens_covariance, .size = rows->size, .simd = work.simd, .noise_px = chosen.noise_px}, poses};
+  batch job = {rows,
+               {.camera = camera,
+                .lens_covariance = chosen.lens_covariance,
+                .size = rows->size,
+                .simd = work.simd,
+                .noise_px = chosen.noise_px},
+               poses};
   if (rows->count >= LEAST_NOISE_ROWS) job.request.usual_noise_px = usual_noise_px(&job);
   double *odds = rows->ids ? BORE_NEW(work.arena, double, rows->count) : NULL;
   if (bore_work_loop(&work, rows->count, GRAIN, solve_chunk, &job)) {

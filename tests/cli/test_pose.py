@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
@@ -33,6 +34,17 @@ def test_points_give_the_pose_a_file_and_a_report(boresight, made, tmp_path):
     saved = json.loads((tmp_path / "pose.json").read_text())
     assert saved["camera_from_object"] == result["camera_from_object"]
     assert "140 of 200" in (tmp_path / "r.html").read_text()
+
+
+def test_the_camera_files_covariance_enters_the_poses(boresight, made, tmp_path):
+    arguments = ("pose", made["points"], "--camera", made["camera"])
+    exact = boresight.json(*arguments)
+    text = (tmp_path / made["camera"]).read_text()
+    variances = np.zeros(6 + re.search(r"distortion: \[(.*)\]", text)[1].count(","))
+    variances[2] = 100  # Of cx.
+    stated = f"covariance: {np.diag(variances).tolist()}\n      distortion:"
+    (tmp_path / made["camera"]).write_text(text.replace("distortion:", stated))
+    assert boresight.json(*arguments)["rotation_sigma_rad"] > 5 * exact["rotation_sigma_rad"]
 
 
 def test_mirrored_points_write_no_pose(boresight, made, tmp_path):

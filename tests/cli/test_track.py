@@ -120,6 +120,11 @@ def test_a_gimbal_on_its_own_clock_gives_the_same(run):
         run.track("--attitude", "late.csv", camera=(option, "rig.yaml"))
         assert_allclose(run.rows["yaw"], expected["yaw"], atol=1e-6)
 
+    unsure = f"\n      covariance: {np.diag([0.01] * 3 + [0] * 3).tolist()}\n    clock:"
+    (run.folder / "rig.yaml").write_text(rig.replace("\n    clock:", unsure))
+    run.track("--attitude", "late.csv", camera=("--rig", "rig.yaml"))
+    assert_allclose(run.rows["position_sigma"] ** 2 - expected["position_sigma"] ** 2, 0.03, 1e-3)
+
 
 def test_bad_rows_are_named_and_the_rest_go_on(run):
     run.cells[100, 5] = "lost"

@@ -47,7 +47,10 @@ def test_a_lens_covariance_adds_what_another_lens_does_to_the_pose():
         lambda camera, **more: boresight.solve_pose(SQUARE, image(SQUARE), camera, **more),
         lambda camera, **more: boresight.solve_tags(image(SQUARE)[None], camera, 0.2, **more),
     ):
-        plain, wide = solve(CAMERA, noise_px=0.01), solve(CAMERA, noise_px=0.01, lens_covariance=lens)
+        plain, wide = (
+            solve(CAMERA, noise_px=0.01),
+            solve(CAMERA, noise_px=0.01, lens_covariance=lens),
+        )
         shift = (solve(other).camera_from_object - plain.camera_from_object)[..., 2, 3]
         assert_allclose((wide.covariance - plain.covariance)[..., 2, 2], shift**2, rtol=0.05)
         with pytest.raises(ValueError, match="negative variance"):

@@ -24,7 +24,9 @@ def test_a_mounts_covariance_enters_estimates_and_forecasts(scene):
     frame = next(frames(scene.plates))
     variances = []
     for shift_m2 in (0, 0.01):
-        tracker = boresight.Tracker(scene.camera, mount_covariance=np.diag([shift_m2] * 3 + [0] * 3))
+        tracker = boresight.Tracker(
+            scene.camera, mount_covariance=np.diag([shift_m2] * 3 + [0] * 3)
+        )
         estimate = tracker.update(*frame)[0]
         forecast = tracker.predict(estimate.track, frame[0] + 1000)
         parts = (estimate.plate, estimate.vehicle, forecast.plates[1], forecast.vehicle)
