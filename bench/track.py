@@ -6,6 +6,7 @@ with boresight. The filter was tuned on seeds 100 to 109.
 
 import dataclasses
 import importlib
+import re
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -156,6 +157,34 @@ def show_stray_stamps(work: Path) -> None:
     print_table("Spinning robots whose stamps stray from the exposures", header, rows)
 
 
+def show_late_attitudes(work: Path) -> None:
+    rows = []
+    for frames in (1, 3, 6):
+        named_ms, covered = [], []
+        for scenario in scenes.SCENARIOS:
+            scene = scenes.generate(scenario, SEEDS[0])
+            scenes.write(scene, work)
+            lines = np.loadtxt(work / "corners.csv", str, delimiter=",")
+            then = np.searchsorted(scene.t, scene.t - (frames + 0.5) / scenes.FPS)
+            lines[1:, -4:] = lines[1:, -4:][then]
+            np.savetxt(work / "corners.csv", lines, "%s", ",")
+            inputs = (work / "corners.csv", "--camera", work / "camera.yaml")
+            result = boresight("track", *inputs)
+            if named := re.search(r"(\d+) ms too old", result.get("reason") or ""):
+                named_ms.append(int(named[1]))
+            elif result["status"] == "ok":
+                found = track(work, work / "out.csv")
+                misses = np.linalg.norm(positions(found) - scene.truth[:, :3], axis=1)
+                covered.append(100 * np.mean(misses <= 2 * found["position_sigma"]))
+        span = f"{min(named_ms)} to {max(named_ms)}" if named_ms else ""
+        held = f"{np.mean(covered):.0f}" if covered else ""
+        rows.append(
+            [f"{1e3 * frames / scenes.FPS:.0f}", str(len(named_ms)), span, str(len(covered)), held]
+        )
+    header = ["Lag (ms)", "Refused", "As (ms)", "Accepted", "Their positions within two sigmas (%)"]
+    print_table("Scenarios whose attitudes are too old", header, rows)
+
+
 def degrees_apart(first: Table, second: Table) -> Table:
     return np.asarray(np.degrees(np.abs(scenes.wrap(first - second))))
 
@@ -227,6 +256,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         show_accuracy(Path(name))
         show_stray_stamps(Path(name))
+        show_late_attitudes(Path(name))
         folders = [Path(name) / scenario for scenario in scenes.SCENARIOS]
         for folder in folders:
             scenes.write(scenes.generate(folder.name, SEEDS[0]), folder)

@@ -130,8 +130,8 @@ static slope slope_of(const bore_trend *trend) {
 // but hardly along both axes, so the other axis must not deny it.
 static slope agreed_slope(const bore_trend trends[2]) {
   const slope slopes[2] = {slope_of(&trends[0]), slope_of(&trends[1])};
-  const size_t surer = slopes[1].share > slopes[0].share;
-  const slope best = slopes[surer], other = slopes[1 - surer];
+  const size_t better = slopes[1].share > slopes[0].share;
+  const slope best = slopes[better], other = slopes[1 - better];
   const bool is_denied =
       fabs(other.value - best.value) > fmax(other.margin + best.margin, fabs(best.value) / 2);
   return best.share > rules.clear_share && !is_denied ? best : (slope){0};
