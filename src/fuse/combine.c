@@ -79,26 +79,28 @@ static bool gate(const bore_position *estimates, size_t count, bool *rejected) {
   return is_clear;
 }
 
-static bore_mat3 covariance_with(const bore_mat3 *informations, const double *weights,
-                                 size_t count) {
+static inline bore_mat3 covariance_with(const bore_mat3 *informations, const double *weights,
+                                        size_t count) {
   bore_mat3 sum = {0};
   for (size_t i = 0; i < count; i++) sum = bore_mat3_add(sum, weights[i], informations[i]);
   return bore_mat3_symmetric_inverse(sum);
 }
 
 // The weights of the intersection with the least volume, by the multiplicative steps of D-optimal
-// design (Titterington, 1976). They add up to 1 after every step, so any stop is safe.
+// design, as Dette, Pepelyshev and Zhigljavsky (2008) lengthened them. They add up to 1 after every
+// step, so any stop is safe.
 static void intersect(const bore_mat3 *informations, size_t count, double *weights) {
   for (int step = 0; step < MAX_STEPS; step++) {
     const bore_mat3 covariance = covariance_with(informations, weights, count);
-    double total = 0, most = 0;
+    double worths[BORE_MAX_COMBINED], least = INFINITY, most = 0, total = 0;
     for (size_t i = 0; i < count; i++) {
-      const double worth = bore_mat3_dot(covariance, informations[i]) / 3;
-      total += weights[i] *= worth;
-      most = fmax(most, worth);
+      worths[i] = bore_mat3_dot(covariance, informations[i]) / 3;
+      least = worths[i] < least ? worths[i] : least;
+      most = worths[i] > most ? worths[i] : most;
     }
-    for (size_t i = 0; i < count; i++) weights[i] /= total;
-    if (step > 0 && most < 1.001) return;
+    for (size_t i = 0; i < count; i++) total += weights[i] *= worths[i] - least / 2;
+    for (size_t i = 0; i < count; i++) weights[i] *= 1 / total;
+    if (step > 0 && most < 1.002) return;
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/nanoseconds.h"
 #include "fuse/filter.h"
+#include "imu/preintegrate.h"
 #include "imu/readings.h"
 #include "math/mat3.h"
 
@@ -120,7 +121,7 @@ void bore_filter_advance(bore_filter *filter, int64_t stamp_ns, const bore_obser
   noise->accelerometer_noise_density += FORCE_JERK_M_S3 * gap_s * sqrt(gap_s);
   filter->imu.gyro_error_rad_s = TURN_JERK_RAD_S2 * gap_s;
   filter->imu.has_gap |= is_gap;
-  bore_preintegration_add(&filter->motion, mean, step_s);
+  BORE_KERNEL(filter->errors.simd, bore_preintegrate)(&filter->motion, &mean, step_s);
 }
 
 // A working IMU never gives the same six numbers twice, so such a sample counts as missing.

@@ -205,7 +205,9 @@ size_t bore_timeline_insert(bore_timeline *timeline, size_t stream,
   for (size_t at = timeline->end++; at > position; at--)
     timeline->entries[at & (timeline->capacity - 1)] = *bore_timeline_entry(timeline, at - 1);
   bore_entry *entry = &timeline->entries[position & (timeline->capacity - 1)];
-  *entry = (bore_entry){*observation, stream, echoes(own, observation)};
+  entry->stream = stream;
+  entry->is_unchanged = echoes(own, observation);
+  entry->seen = *observation;
   entry->seen.sensor = own->health.sensor;
   entry->seen.stamp_ns = stamp_ns;
   return position;

@@ -1,5 +1,5 @@
 #include "math/eigen.h"
-#include "math/mat3.h"
+#include "math/turn.h"
 
 bore_mat3 bore_rotation_from_quat(bore_quat quat) {
   const double x = quat.x, y = quat.y, z = quat.z, w = quat.w;
@@ -34,8 +34,14 @@ bore_quat bore_rotation_to_quat(bore_mat3 rotation) {
 }
 
 bore_mat3 bore_rotation_from_vector(bore_vec3 vector) {
-  const double angle = bore_norm(vector);
-  const bore_vec3 imaginary = bore_scale(angle > 0 ? sin(angle / 2) / angle : 0.5, vector);
+  const double square = bore_dot(vector, vector);
+  if (square < 1e-4) {  // These series are exact to rounding there.
+    const double sine = 1 - square * (1. / 6 - square * (1. / 120));
+    const double cosine = 1. / 2 - square * (1. / 24 - square * (1. / 720));
+    return bore_turn_polynomial(vector, sine, cosine);
+  }
+  const double angle = sqrt(square);
+  const bore_vec3 imaginary = bore_scale(sin(angle / 2) / angle, vector);
   return bore_rotation_from_quat(
       (bore_quat){imaginary.x, imaginary.y, imaginary.z, cos(angle / 2)});
 }
