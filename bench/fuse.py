@@ -88,7 +88,10 @@ def real() -> None:
         [[f"{rms[0]:.1f} mm", f"{rms[1]:.1f} mm", f"{rms[1] / rms[0]:.1f}x", f"{inside:.0%}"]],
     )
 
-    rows = [speed_row("tumvi_room4, 40 s", imu, poses)]
+    rows = [
+        speed_row("tumvi_room4, 40 s", imu, poses),
+        speed_row("the same, with all poses at 120 Hz", imu, mocap),
+    ]
     made = boresight.simulate_fuse(duration_s=400)
     stamps = made.imu.stamps_ns
     sparse = boresight.Trajectory(made.world_from_imu[::100], stamps[::100])
@@ -96,6 +99,32 @@ def real() -> None:
     print_table(
         "A state with its covariance at each sample, from Python, with poses at 2 Hz",
         ["Recording", "GTSAM NavStateImuEKF", "Default", "Ratio", "With the noise given", "Ratio"],
+        rows,
+    )
+
+
+def misplaced() -> None:
+    imu = boresight.read_imu(data("motion/tumvi_room4/imu.csv"))
+    mocap = boresight.read_trajectory(data("motion/tumvi_room4/mocap.csv"))
+    rows = []
+    for turn_deg, shift_mm, late_ms in ((0, 0, 0), (3, 0, 0), (0, 100, 0), (0, 0, 100)):
+        mount = np.eye(4)
+        mount[:3, :3] = Rotation.from_euler("x", turn_deg, degrees=True).as_matrix()
+        mount[1, 3] = shift_mm / 1000
+        stamps = mocap.stamps_ns[::24] + late_ms * 10**6
+        result = boresight.fuse(imu, boresight.Trajectory(mocap.poses[::24] @ mount, stamps))
+        states, stream = result.states, result.streams[0]
+        truth = np.array([mocap.at(stamp) for stamp in states.stamps_ns[400:-20:20]])
+        error = errors(states.world_from_imu[400:-20:20], truth)
+        inside = np.mean(chi_squares(error, states.covariance[400:-20:20]) < 12.592)
+        found = (
+            f"{np.degrees(stream.mount_error_rad):.2f} deg, {1000 * stream.mount_error_m:.0f} mm, "
+            f"{-1000 * result.time_offset_s:.0f} ms"
+        )
+        rows.append([f"{turn_deg} deg, {shift_mm} mm, {late_ms} ms", found, f"{inside:.0%}"])
+    print_table(
+        "tumvi_room4 with poses at 5 Hz, moved by an error that no rig states",
+        ["Error", "Found", "Truth within the 95% region"],
         rows,
     )
 
@@ -161,5 +190,6 @@ def consistency() -> None:
 
 if __name__ == "__main__":
     real()
+    misplaced()
     few_landmarks()
     consistency()

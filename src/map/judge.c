@@ -4,9 +4,8 @@
 #include "base/sizes.h"
 #include "map/frame.h"
 
-enum { SAMPLES = 256, OFFERS = 128, LEAST_JUDGED = SAMPLES / 4 };
+enum { SAMPLES = 256, LEAST_JUDGED = SAMPLES / 4 };
 
-static const double pose_slack_rad = 0.02;  // What a good pose may be off by.
 static const double least_overlap = 0.05;
 
 typedef enum { UNSEEN, CONFIRMED, DENIED } verdict;
@@ -27,7 +26,7 @@ static bool is_behind_surface(const bore_map *map, bore_vec3 sensor, const bore_
 
 static verdict judge(const bore_map *map, const bore_witness *point) {
   const double range = bore_norm(point->offset);
-  const double slack = 1.5 + 3 * point->sigma + pose_slack_rad * range;
+  const double slack = 1.5 + 3 * point->sigma + BORE_POSE_SLACK_RAD * range;
   const bore_vec3 end = bore_add(point->sensor, point->offset);
   bore_vec3 axes[3] = {bore_unit(point->offset)};
   axes[1] = bore_perpendicular(axes[0]);
@@ -75,11 +74,11 @@ double bore_conflict_in_hindsight(const bore_map *map) {
 // The witnesses are a reservoir (Vitter, 1985). A sensor that only turns is not isolated.
 void bore_remember_frame(const bore_local_frame *frame, bool overlaps) {
   bore_map *map = frame->map;
-  bore_witness points[OFFERS];
+  const bore_witness *points = map->offers;
   bore_random random = {~map->totals.frames};
-  const size_t count = draw(frame, OFFERS, points);
+  map->offer_count = draw(frame, BORE_OFFERS, map->offers);
   double reach = 0;
-  for (size_t i = 0; i < count; i++, map->offered++) {
+  for (size_t i = 0; i < map->offer_count; i++, map->offered++) {
     const size_t place =
         map->offered < BORE_WITNESSES ? map->offered : bore_random_index(&random, map->offered + 1);
     if (place < BORE_WITNESSES) map->witnesses[place] = points[i];

@@ -32,7 +32,9 @@ typedef struct {
   double sigma;
 } bore_witness;
 
-enum { BORE_WITNESSES = 512 };
+enum { BORE_WITNESSES = 512, BORE_OFFERS = 128 };
+
+#define BORE_POSE_SLACK_RAD 0.02  // What a good pose may be off by.
 
 struct bore_map {
   bore_map_options options;  // With the defaults filled in.
@@ -41,7 +43,8 @@ struct bore_map {
   bore_blocks blocks;
   bore_map_census totals;
   bore_witness witnesses[BORE_WITNESSES];  // An even sample of those that were offered.
-  size_t offered;
+  bore_witness offers[BORE_OFFERS];        // Of the last frame.
+  size_t offered, offer_count;
   bore_vec3 last_sensor;
   bore_arena arena;
   bore_workspace *workspace;  // For calls that bring none.

@@ -76,6 +76,28 @@ def test_errors_that_no_single_frame_shows_are_refused(program, tmp_path):
     assert run(25, "--keep-all")["isolated"] == 39
 
 
+def test_poses_on_a_late_clock_are_refused(program, tmp_path):
+    up, around = np.meshgrid(np.linspace(-0.3, 0.3, 8), np.linspace(0, 2 * np.pi, 200))
+    rays = np.column_stack([np.cos(around.flat), np.sin(around.flat), up.flat])
+    (tmp_path / "scans").mkdir()
+    for time_s in np.arange(1, 9, 0.2):
+        heading = around.ravel() + np.sin(time_s)
+        ranges = 1 / np.maximum(np.abs(np.cos(heading)) / 6, np.abs(np.sin(heading)) / 4)
+        boresight.write_cloud(tmp_path / f"scans/{1.7e9 + time_s:.3f}.pcd", ranges[:, None] * rays)
+
+    def run(late_s, **expected):
+        halves = {time_s: np.sin(time_s) / 2 for time_s in np.arange(0, 10, 0.05)}
+        rows = [
+            [1.7e9 + late_s + t, 0, 0, 0, 0, 0, np.sin(h), np.cos(h)] for t, h in halves.items()
+        ]
+        np.savetxt(tmp_path / "poses.txt", rows, "%.6f")
+        options = ["--poses", "poses.txt", "--voxel", 0.1, "--kind", "tsdf"]
+        return program.json("map", "scans", *options, **expected)
+
+    assert run(0)["frames"] == 40
+    assert "t_poses = t_frames +0.16 s" in run(0.15, status="inconsistent")["reason"]
+
+
 def test_queries_and_the_octree_agree(tmp_path):
     grid = boresight.Map(0.1)
     assert grid.add_depth(WALL, CAMERA) == (1200, 0, 0, 0, True)

@@ -4,12 +4,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/sizes.h"
 #include "base/status.h"
 #include "cloud/points.h"
 #include "io/cloud/times.h"
 #include "io/map/job.h"
 #include "io/recording/topic/source.h"
-#include "map/voxels.h"
 #include "math/pose.h"
 
 typedef struct {
@@ -109,7 +109,12 @@ static bore_status add(const bore_map_job *job, loaded_frame *frame, bore_vec3 *
   const bore_map_frame given = {is_image ? NULL : &frame->cloud.cloud, is_image ? &depth : NULL,
                                 bore_pose_compose(body, setup->body_from_sensor), setup->noise};
   *position_m = given.world_from_sensor.translation;
-  return bore_map_add(job->map, &given, &options->compute, added);
+  status = bore_map_add(job->map, &given, &options->compute, added);
+  if (added->is_fused && goes_by_stamp(job, frame->source)) {
+    bore_timed_frame *timed = &job->timed[(job->result->frame_count - 1) / job->timed_stride];
+    if (timed->count == 0) bore_time_last_frame(job->map, body, body_stamp_ns(frame), timed);
+  }
+  return status;
 }
 
 static const char *keep_text(bore_arena *arena, const char *text) {
@@ -212,6 +217,19 @@ static bore_status judge_agreement(size_t denied, bore_map_files_result *result)
       100 * census->conflict);
 }
 
+static bore_status judge_timing(const bore_map_job *job) {
+  const bore_trajectory *path = job->options->world_from_body;
+  if (!path || !path->stamps_ns) return BORE_OK;
+  const double delay_s = bore_find_map_delay_s(job->timed, job->timed_count, path,
+                                               job->map->options.voxel_m, job->arena);
+  if (job->arena->exhausted) return BORE_NO_MEMORY;
+  if (delay_s == 0) return BORE_OK;
+  return bore_fail(&job->result->reason, BORE_INCONSISTENT,
+                   "the map is blurred, and far sharper if t_poses = t_frames %+.2f s or so; find "
+                   "the clocks' offset with sync offset, and give it in the rig",
+                   delay_s);
+}
+
 static bore_status conclude(const bore_map_job *job) {
   bore_map_files_result *result = job->result;
   bore_mapped_frame *flagged = BORE_NEW(job->arena, bore_mapped_frame, result->frame_count);
@@ -226,8 +244,11 @@ static bore_status conclude(const bore_map_job *job) {
   result->census = bore_census_of_map(job->map);
   if (!result->frame_count)
     return bore_fail(&result->reason, BORE_BAD_INPUT, "there are no frames");
-  if (!job->map->options.keeps_all && judge_agreement(denied, result) != BORE_OK)
-    return BORE_INCONSISTENT;
+  if (!job->map->options.keeps_all) {
+    bore_status status = judge_timing(job);
+    if (status == BORE_OK) status = judge_agreement(denied, result);
+    if (status != BORE_OK) return status;
+  }
   if (2 * unused >= result->frame_count) {
     return bore_fail(&result->reason, BORE_UNDERDETERMINED,
                      "%zu of %zu frames cannot be used; %s: %s", unused, result->frame_count,
@@ -259,7 +280,10 @@ static bore_status fuse_all(bore_map_job *job, const char *const *paths, size_t 
   size_t total = 0;
   for (size_t i = 0; i < job->source_count; i++) total += job->sources[i].frame_count;
   job->result->frames = BORE_NEW(job->arena, bore_mapped_frame, total);
-  if (!job->result->frames) return BORE_NO_MEMORY;
+  job->timed_stride = 1 + total / BORE_MOST_TIMED_FRAMES;
+  job->timed_count = 1 + total / job->timed_stride;
+  job->timed = BORE_NEW_ZEROS(job->arena, bore_timed_frame, job->timed_count);
+  if (!job->result->frames || !job->timed) return BORE_NO_MEMORY;
   if (total > 1 && !job->options->world_from_body) {
     bore_add_warning(&job->result->warning, "with no poses, all frames were taken from one place");
   }

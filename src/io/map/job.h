@@ -5,6 +5,7 @@
 #include <boresight/map_files.h>
 
 #include "io/file.h"
+#include "map/timing.h"
 
 // A file, or a topic with all its messages.
 typedef struct {
@@ -25,6 +26,8 @@ typedef struct {
   bore_arena *arena;
   bore_map_source *sources;
   size_t source_count;
+  bore_timed_frame *timed;  // One for each stride of frames. It is empty if none had a stamp.
+  size_t timed_count, timed_stride;
 } bore_map_job;
 
 // Lists the sources, and finds their sensors.
