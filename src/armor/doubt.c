@@ -25,8 +25,9 @@ static void add_turn(bore_doubt *doubt, double factor, bore_vec3 axis) {
 
 void bore_doubt_add_faults(bore_doubt *doubt, const bore_swing_faults *faults,
                            const bore_sighting *sighting) {
-  add_turn(doubt, faults->lag_s, sighting->turn_rad_s);
-  add_turn(doubt, faults->roll_rad, bore_mat3_column(sighting->world_from_camera.rotation, 2));
+  add_turn(doubt, faults->clear_lag_s, sighting->turn_rad_s);
+  add_turn(doubt, faults->clear_roll_rad,
+           bore_mat3_column(sighting->world_from_camera.rotation, 2));
 }
 
 // What it does to the pose of something at this place.

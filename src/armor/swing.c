@@ -12,21 +12,22 @@ static const struct {
   double wide_rad;       // In a narrower swing, any bobbing would pass for a large roll.
   double samples_per_s;  // That are independent.
   double least_s;
-  double clear_share, gross_share;   // That a line must explain, to widen and to refuse.
+  double clear_margins;              // From zero, for a slope to widen the covariance.
+  double gross_share;                // That a line must explain for a refusal.
   double most_lag_s, most_roll_rad;  // Less only widens the covariance.
 } rules = {
     .drift_s = 0.2,
     .noise_s = 0.04,
     .power_s = 0.25,
     .speed_s = 1,
-    .memory_s = 8,
+    .memory_s = 20,
     .gap_s = 0.15,
     .settling_s = 0.3,
     .calm_share = 0.35,
     .wide_rad = 0.45 * BORE_DEGREE,
     .samples_per_s = 5,
     .least_s = 1,
-    .clear_share = 0.5,
+    .clear_margins = 0.75,
     .gross_share = 0.8,
     .most_lag_s = 0.01,
     .most_roll_rad = 1 * BORE_DEGREE,
@@ -126,7 +127,7 @@ static slope slope_of(const bore_trend *trend) {
   return (slope){value, margin, explained / trend->yy};
 }
 
-// The better axis's slope, if that is clear. A target may by chance weave in step with the gimbal,
+// The better axis's slope. A target may by chance weave in step with the gimbal,
 // but hardly along both axes, so the other axis must not deny it.
 static slope agreed_slope(const bore_trend trends[2]) {
   const slope slopes[2] = {slope_of(&trends[0]), slope_of(&trends[1])};
@@ -134,37 +135,43 @@ static slope agreed_slope(const bore_trend trends[2]) {
   const slope best = slopes[better], other = slopes[1 - better];
   const bool is_denied =
       fabs(other.value - best.value) > fmax(other.margin + best.margin, fabs(best.value) / 2);
-  return best.share > rules.clear_share && !is_denied ? best : (slope){0};
+  return is_denied ? (slope){0} : best;
 }
 
 static bool exceeds(slope found, double most) {
   return found.share > rules.gross_share && fabs(found.value) > most + found.margin;
 }
 
+// Its size, unless luck would often give as much.
+static double clear_size(slope found) {
+  return fabs(found.value) > rules.clear_margins * found.margin ? fabs(found.value) : 0;
+}
+
 bore_swing_faults bore_swing_find(const bore_swing *swing) {
   const slope lag = agreed_slope(swing->lags), roll = agreed_slope(swing->rolls);
   const bool does_harm = fabs(lag.value) * sqrt(swing->speed_rad2_s2) > BORE_ATTITUDE_SIGMA_RAD;
-  return (bore_swing_faults){.lag_s = lag.value,
-                             .roll_rad = roll.value,
-                             .is_lag_gross = does_harm && exceeds(lag, rules.most_lag_s),
-                             .is_roll_gross = exceeds(roll, rules.most_roll_rad)};
+  return (bore_swing_faults){
+      .clear_lag_s = clear_size(lag),
+      .clear_roll_rad = clear_size(roll),
+      .gross_lag_s = does_harm && exceeds(lag, rules.most_lag_s) ? lag.value : 0,
+      .gross_roll_rad = exceeds(roll, rules.most_roll_rad) ? roll.value : 0};
 }
 
 bore_status bore_swing_verdict(const bore_swing_faults *faults, bore_reason *reason) {
-  if (faults->is_lag_gross) {
-    const bool is_old = faults->lag_s > 0;
+  if (faults->gross_lag_s != 0) {
+    const bool is_old = faults->gross_lag_s > 0;
     return bore_fail(reason, BORE_INCONSISTENT,
                      "the vehicle seems to swing with the gimbal, as if the attitudes were %.0f ms "
                      "too %s; give each frame the attitude of that much %s, or take the clocks' "
                      "offset from a hand-eye calibration",
-                     1e3 * fabs(faults->lag_s), is_old ? "old" : "new",
+                     1e3 * fabs(faults->gross_lag_s), is_old ? "old" : "new",
                      is_old ? "later" : "earlier");
   }
-  if (!faults->is_roll_gross) return BORE_OK;
+  if (faults->gross_roll_rad == 0) return BORE_OK;
   return bore_fail(reason, BORE_INCONSISTENT,
                    "the vehicle seems to rise and fall as the gimbal turns, as if the camera were "
                    "rolled %.1f degrees %s from its mount; take the mount from a hand-eye "
                    "calibration",
-                   fabs(faults->roll_rad) / BORE_DEGREE,
-                   faults->roll_rad > 0 ? "clockwise" : "anticlockwise");
+                   fabs(faults->gross_roll_rad) / BORE_DEGREE,
+                   faults->gross_roll_rad > 0 ? "clockwise" : "anticlockwise");
 }

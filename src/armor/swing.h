@@ -41,11 +41,10 @@ typedef struct {
 void bore_swing_watch(bore_swing *swing, const bore_sighting *sighting,
                       const bore_swing_sample *sample);
 
-// Each is 0 unless it is clear.
+// The attitudes are too old by the lag. The roll is clockwise, as seen from behind the camera.
 typedef struct {
-  double lag_s;     // By which the attitudes are too old.
-  double roll_rad;  // Clockwise, as seen from behind the camera.
-  bool is_lag_gross, is_roll_gross;
+  double clear_lag_s, clear_roll_rad;  // Sizes that the covariance must allow for.
+  double gross_lag_s, gross_roll_rad;  // 0 unless they are beyond doubt, and large.
 } bore_swing_faults;
 
 bore_swing_faults bore_swing_find(const bore_swing *swing);

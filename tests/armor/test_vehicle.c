@@ -198,6 +198,20 @@ static void a_late_or_early_attitude_and_a_rolled_camera_are_measured(void **sta
   }
 }
 
+static void a_slight_lag_or_roll_widens_the_sigmas(void **state) {
+  plate_trial exact = shaken_trial(BORE_DRIVE_SPIN, 0, 0);
+  plate_trial late = shaken_trial(BORE_DRIVE_SPIN, 0.008, 0);
+  plate_trial rolled = shaken_trial(BORE_DRIVE_SPIN, 0, 0.9 * DEGREE);
+  assert_int_equal(track_trial(&exact), BORE_OK);
+  assert_int_equal(track_trial(&late), BORE_OK);
+  assert_int_equal(track_trial(&rolled), BORE_OK);
+  assert_between(late.result.position_sigma_m / exact.result.position_sigma_m, 2, 8);
+  assert_between(rolled.result.yaw_sigma_rad / exact.result.yaw_sigma_rad, 1.15, 2);
+  end_trial(&exact);
+  end_trial(&late);
+  end_trial(&rolled);
+}
+
 // Each mount is drawn from the covariance that is stated, which differs from axis to axis.
 static void a_mounts_covariance_enters_the_sigmas(void **state) {
   bore_random random = {8};
@@ -345,6 +359,7 @@ int main(void) {
       cmocka_unit_test(stamps_may_stray_by_milliseconds),
       cmocka_unit_test(a_slightly_late_attitude_does_not_shake_a_standing_vehicle),
       cmocka_unit_test(a_late_or_early_attitude_and_a_rolled_camera_are_measured),
+      cmocka_unit_test(a_slight_lag_or_roll_widens_the_sigmas),
       cmocka_unit_test(a_mounts_covariance_enters_the_sigmas),
       cmocka_unit_test(plates_are_foretold_before_they_come_into_view),
       cmocka_unit_test(vehicles_are_kept_apart_with_ids_and_without),
