@@ -10,6 +10,9 @@ BORE_BEGIN_API
 
 enum { BORE_MAX_IMU_SENSORS = 8, BORE_IMU_TIMELINE = 60 };
 
+/// Of a longer recording, the fit takes the stretch of this length that turns most.
+enum { BORE_MAX_IMU_SECONDS = 300 };
+
 /// What moved with the IMU: a camera that saw a fixed board or, if `camera` is NULL, anything that
 /// knows its own world_from_sensor. Several sensors must share their board or their world.
 typedef struct {

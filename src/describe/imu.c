@@ -50,8 +50,10 @@ static void summarize_fit(const bore_imu_calibration *result, FILE *text) {
   bore_summary_line(text, "biases", "%s rad/s and %s m/s^2",
                     bore_phrase_vector(result->bias.gyro_rad_s).text,
                     bore_phrase_vector(result->bias.accel_m_s2).text);
-  bore_summary_line(text, "used", "%.1f s, from %.1f s after the IMU's first sample",
-                    result->duration_s, result->start_s);
+  bore_summary_line(
+      text, "used", "%.1f s, from %.1f s after the IMU's first sample%s", result->duration_s,
+      result->start_s,
+      result->duration_s > BORE_MAX_IMU_SECONDS - 1 ? ": the stretch that turns most" : "");
 }
 
 static void summarize_calibration(const void *untyped, bore_status status, bore_frame_names names,

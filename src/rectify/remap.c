@@ -24,14 +24,13 @@ typedef struct {
 
 // Traces the rows, samples them, or does both, as the job asks.
 static void work_on_rows(void *context, bore_chunk chunk) {
-  enum { MOST_PIXELS = BORE_STRETCH_RUNS * BORE_RUN_PIXELS };
   const remap_job *job = context;
   const bore_remap *remap = job->remap;
   const size_t width = remap->view.ideal.width;
   const size_t pixel_bytes = job->image.channels * job->image.bits / 8;
   for (size_t row = chunk.begin; row < chunk.end; row++) {
-    for (size_t first = 0; first < width; first += MOST_PIXELS) {
-      const bore_stretch stretch = {row, first, bore_min_size(MOST_PIXELS, width - first)};
+    for (size_t first = 0; first < width; first += BORE_STRETCH_PIXELS) {
+      const bore_stretch stretch = {row, first, bore_min_size(BORE_STRETCH_PIXELS, width - first)};
       bore_remap_run passing[BORE_STRETCH_RUNS], *runs = passing;
       if (remap->runs_per_row) {
         runs = (bore_remap_run *)remap->runs + row * remap->runs_per_row + first / BORE_RUN_PIXELS;

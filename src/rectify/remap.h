@@ -7,6 +7,7 @@
 #include "base/simd.h"
 
 enum { BORE_RUN_PIXELS = BORE_MAX_LANES, BORE_STRETCH_RUNS = 32, BORE_UNSEEN = -1 };
+enum { BORE_STRETCH_PIXELS = BORE_STRETCH_RUNS * BORE_RUN_PIXELS };
 
 // Where a few neighbours on a row of the ideal image lie in the source. Applying a remap is bound
 // by reading it, so each takes only 16 bits of x and 16 of y above them, counted from a pixel

@@ -13,7 +13,7 @@ BORE_INLINE void store_narrow(float *values, real lanes) {
   memcpy(values, &rounded, sizeof rounded);
 }
 
-enum { VECTORS = BORE_RUN_PIXELS / BORE_LANES, MOST_PIXELS = BORE_STRETCH_RUNS * BORE_RUN_PIXELS };
+enum { VECTORS = BORE_RUN_PIXELS / BORE_LANES };
 
 // A run's positions along one axis of the source.
 typedef struct {
@@ -110,7 +110,7 @@ BORE_INLINE void trace(const lens_model *lens, const bore_camera *camera,
 
 void BORE_DEFINE_KERNEL(bore_trace_stretch)(const bore_rectification *restrict view,
                                             bore_stretch stretch, bore_remap_run *runs) {
-  float xs[MOST_PIXELS], ys[MOST_PIXELS];
+  float xs[BORE_STRETCH_PIXELS], ys[BORE_STRETCH_PIXELS];
   stretch.count = bore_round_up(stretch.count, BORE_RUN_PIXELS);
   WITH_LENS(trace, &view->source, view, stretch, xs, ys);
   for (size_t i = 0; i < stretch.count; i += BORE_RUN_PIXELS) {

@@ -9,6 +9,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "math/pose.h"
+#include "rig/lens_doubt.h"
 #include "survey/cameras.h"
 #include "survey/motion.h"
 
@@ -216,13 +217,8 @@ static bool test_held_lens(bore_survey *job, bore_eye *eye) {
   bore_calibrate_cameras_result fit = {0};
   const bore_status status = fit_alone(job, &freed, false, &fit);
   if (status == BORE_OK) {
-    // Focal lengths are compared on the axis, where they mean the same in every model.
-    const bore_camera *held = &eye->lens, *own = &fit.cameras->camera;
-    const bore_vec2 held_px = bore_camera_central_focal_px(held);
-    const bore_vec2 own_px = bore_camera_central_focal_px(own);
-    const double changes_px[] = {held->fx * (own_px.x / held_px.x - 1),
-                                 held->fy * (own_px.y / held_px.y - 1), own->cx - held->cx,
-                                 own->cy - held->cy};
+    double changes_px[4];
+    bore_change_between_lenses(&eye->lens, &fit.cameras->camera, changes_px);
     for (size_t i = 0; i < BORE_COUNT_OF(changes_px); i++)
       bore_note_lens_change(&eye->held_test, i, changes_px[i], fit.cameras->sigmas[i]);
   } else if (status == BORE_NO_MEMORY || status == BORE_CANCELLED) {

@@ -11,6 +11,7 @@
 #include "math/mat6.h"
 #include "math/pose.h"
 #include "math/vec2.h"
+#include "rig/lens_doubt.h"
 #include "survey/motion.h"
 
 enum { LEAST_CORNERS = 8 };
@@ -205,7 +206,7 @@ void bore_eye_time_rows(bore_arena *arena, bore_eye *eye) {
 // The normal equations of the one motion of the camera that best mimics each change of its lens.
 typedef struct {
   bore_mat6 information;
-  double by_intrinsics[BORE_MAX_INTRINSICS][6];
+  bore_lens_slopes pulls;
 } mimicry;
 
 static void add_corner(const bore_camera *lens, bore_vec3 point_m, mimicry *sums) {
@@ -218,19 +219,20 @@ static void add_corner(const bore_camera *lens, bore_vec3 point_m, mimicry *sums
     bore_mat6_add_outer(&sums->information, 1, by_motion);
     for (int k = 0; k < BORE_MAX_INTRINSICS; k++) {
       for (int i = 0; i < 6; i++)
-        sums->by_intrinsics[k][i] += by_intrinsics[axis][k] * by_motion[i];
+        sums->pulls.by_intrinsic[k][i] += by_intrinsics[axis][k] * by_motion[i];
     }
   }
 }
 
-static double lens_covariance_at(const bore_eye *eye, int k, int l) {
-  double sum = eye->sensor->intrinsics_covariance.m[k][l];
+// A lens that is held is as unsure as it says, and as wrong as the views show.
+static bore_intrinsics_covariance doubt_of(const bore_eye *eye) {
+  bore_intrinsics_covariance doubt = eye->sensor->intrinsics_covariance;
   for (bore_lens_part part = 0; part < BORE_LENS_PARTS; part++) {
     const bore_lens_finding *found = eye->held_test.parts + part;
     if (bore_is_beyond_chance(found))
-      sum += BORE_RIVAL_SHARE * found->change.intrinsics[k] * found->change.intrinsics[l];
+      bore_add_lens_change(&doubt, BORE_RIVAL_SHARE, found->change.intrinsics);
   }
-  return sum;
+  return doubt;
 }
 
 bore_mat6 bore_eye_frame_covariance(const bore_eye *eye) {
@@ -247,14 +249,10 @@ bore_mat6 bore_eye_frame_covariance(const bore_eye *eye) {
   bore_mat6 covariance = {0};
   double *factor = (double *)sums.information.m;
   if (!bore_cholesky_factor(6, factor)) return covariance;
-  double(*motions)[6] = sums.by_intrinsics;
-  for (int k = 0; k < BORE_MAX_INTRINSICS; k++) bore_cholesky_solve(6, factor, motions[k]);
-  for (int k = 0; k < BORE_MAX_INTRINSICS; k++) {
-    for (int l = 0; l < BORE_MAX_INTRINSICS; l++) {
-      const double shared = lens_covariance_at(eye, k, l);
-      for (int i = 0; i < 36; i++)
-        covariance.m[i / 6][i % 6] += motions[k][i / 6] * shared * motions[l][i % 6];
-    }
-  }
-  return bore_mat6_mirrored(covariance);
+  bore_lens_slopes motions = sums.pulls;
+  for (int k = 0; k < BORE_MAX_INTRINSICS; k++)
+    bore_cholesky_solve(6, factor, motions.by_intrinsic[k]);
+  const bore_intrinsics_covariance doubt = doubt_of(eye);
+  bore_add_lens_doubt(&covariance, &motions, &doubt);
+  return covariance;
 }

@@ -118,9 +118,21 @@ bool bore_fit_first_imu(bore_survey *job, const bore_imu_sensor *sensors, size_t
   return true;
 }
 
-static void place_imu(const bore_survey *job, bore_recorded_sensor *imu,
+static void tell_what_was_used(bore_survey *job, const bore_recorded_sensor *imu,
+                               const bore_imu_calibration *fit) {
+  const double recorded_s = (double)imu->messages / imu->rate_hz, notable_s = 60;
+  if (!(recorded_s - fit->duration_s > notable_s)) return;
+  bore_reason note = {""};
+  bore_reason_append(&note,
+                     "of the %.0f s of %s, the fit took the %.0f s that turn most, from %.0f s on",
+                     recorded_s, imu->name, fit->duration_s, fit->start_s);
+  bore_survey_warn(job, note.text);
+}
+
+static void place_imu(bore_survey *job, bore_recorded_sensor *imu,
                       const bore_imu_calibration *fit) {
   if (!has_clock(imu->status, fit)) return;
+  tell_what_was_used(job, imu, fit);
   imu->measurements = (size_t)(fit->duration_s * imu->rate_hz);
   imu->time_offset_s = -fit->time_offset_s;
   imu->time_offset_sigma_s = fit->time_offset_sigma_s;

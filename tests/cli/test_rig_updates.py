@@ -63,3 +63,20 @@ def test_kalibr_gets_its_imu_file(boresight, rig):
     imu = yaml.safe_load(rig.read_text())["sensors"]["imu"]
     expected = {"rostopic": imu["topic"], "update_rate": imu["rate_hz"], **imu["noise"]}
     assert yaml.safe_load((boresight.folder / "imu.yaml").read_text()) == expected
+
+
+def test_kalibr_is_said_to_lack_only_what_it_lacks(boresight, rig):
+    whole = yaml.safe_load(rig.read_text())
+    sensors = whole["sensors"]
+    sensors["right"]["clock"] = {"reference": "left", "time_offset_s": 0.001}
+
+    def left_out():
+        rig.write_text(yaml.dump(whole))
+        return boresight.json("convert", rig, "chain.yaml", "--to", "kalibr")["left_out"]
+
+    assert "the mounts of other sensors" in left_out()
+    sensors["left"]["mount"]["parent"] = "imu"
+    del sensors["imu"]["mount"]
+    assert "mounts" not in left_out()
+    assert "time offsets" not in left_out()
+    assert (boresight.folder / "chain.yaml").read_text().count("timeshift_cam_imu") == 2

@@ -58,6 +58,8 @@ static void add_points(const bore_adjustment *adjustment, const bore_snapshot *s
       for (size_t i = 0; i <= k; i++)
         own_rows[k][point + i] += by_x[k] * by_x[i] + by_y[k] * by_y[i];
     }
+    // Only the lower triangle is kept: the point has the rows against earlier unknowns, and the
+    // columns against later ones.
     size_t i = 0;
     for (; i < list->count && list->at[i] < point; i++, x += length, y += length) {
       for (size_t k = 0; k < 3; k++) own_rows[k][list->at[i]] += by_x[k] * *x + by_y[k] * *y;

@@ -7,7 +7,7 @@
 #include "calib/cameras/adjust.h"
 #include "calib/cameras/poses.h"
 #include "math/cholesky.h"
-#include "math/mat6.h"
+#include "rig/lens_doubt.h"
 
 // More poses than this are grouped with their neighbours, whose errors are alike in a video.
 enum { MAX_GROUPS = 40 };
@@ -173,15 +173,22 @@ static void widen(const jackknife *sums, size_t groups, double variance,
   covariance->inflation = variance > 0 ? sqrt(widened / variance) : 1;
 }
 
-// Writes how an unknown follows each intrinsic of a known lens. `freed` has those too, from
-// `first`.
-static void follow_lens(const double *inverse_row, const reduced *freed, size_t first, size_t count,
-                        double *slopes) {
+// How a mount follows the `count` intrinsics of a known lens. `inverse_rows` are the mount's, of
+// the fit that held the lens. `freed` has the intrinsics too, from `first`.
+static bore_lens_slopes follow_lens(const double *inverse_rows, const reduced *freed, size_t first,
+                                    size_t count) {
+  const size_t held_size = freed->size - count;
+  bore_lens_slopes slopes = {0};
   for (size_t k = 0; k < count; k++) {
     const double *coupling = freed->information + (first + k) * freed->size;
-    slopes[k] = -dot(first, inverse_row, coupling) -
-                dot(freed->size - first - count, inverse_row + first, coupling + first + count);
+    for (size_t i = 0; i < 6; i++) {
+      const double *row = inverse_rows + i * held_size;
+      const double before = dot(first, row, coupling);
+      const double after = dot(held_size - first, row + first, coupling + first + count);
+      slopes.by_intrinsic[k][i] = -before - after;
+    }
   }
+  return slopes;
 }
 
 static bool allow_for_known_lens(const bore_bundle *bundle, const jackknife *sums, size_t known,
@@ -199,19 +206,9 @@ static bool allow_for_known_lens(const bore_bundle *bundle, const jackknife *sum
   for (size_t c = 0; c < bundle->camera_count; c++) {
     if (bundle->roles[c].is_anchor) continue;
     const size_t mount = covariance->first[c] + bundle->roles[c].unknowns.count;
-    double slopes[6][BORE_MAX_INTRINSICS];
-    for (size_t i = 0; i < 6; i++) {
-      follow_lens(sums->inverse + (mount + i) * n, &freed, covariance->first[known], count,
-                  slopes[i]);
-    }
-    bore_mat6 added = {0};
-    for (size_t i = 0; i < 36; i++) {
-      for (size_t k = 0; k < count; k++) {
-        added.m[i / 6][i % 6] += slopes[i / 6][k] * dot(count, lens->m[k], slopes[i % 6]);
-      }
-    }
-    added = bore_mat6_mirrored(added);
-    bore_mat6_add(covariance->from_known_lenses + c, 1, &added);
+    const bore_lens_slopes slopes =
+        follow_lens(sums->inverse + mount * n, &freed, covariance->first[known], count);
+    bore_add_lens_doubt(covariance->from_known_lenses + c, &slopes, lens);
   }
   bore_arena_rewind(arena, scratch);
   return true;

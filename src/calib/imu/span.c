@@ -8,7 +8,8 @@
 enum { LEAST_FIXES = 20 };
 
 // Longer recordings add little but time and memory: errors that repeat set the limit by then.
-static const int64_t LONGEST_NS = 300000000000, LONGEST_GAP_NS = 1000000000;
+static const int64_t LONGEST_NS = BORE_MAX_IMU_SECONDS * INT64_C(1000000000),
+                     LONGEST_GAP_NS = 1000000000;
 // Room for the offset to move, and for a shutter to roll.
 static const int64_t MARGIN_NS = 50000000;
 static const double SHORTEST_S = 5, SLOWEST_HZ = 20;

@@ -123,7 +123,7 @@ static bool try_longer_motions(const bore_mount_job *job, bore_mount_trial *tria
                                bore_mount_estimate *estimate, bore_mount_result *result) {
   const double longer_s = 5;
   const size_t free_count = estimate->fit.directions.free_count;
-  bore_mount_estimate longer = {.pairing = estimate->pairing};
+  bore_mount_estimate longer = {.pairing = estimate->pairing, .most_loops = SIZE_MAX};
   longer.pairing.span = bore_pairing_span(&longer.pairing, longer_s);
   if (job->kind != BORE_LOOP_MOTION || free_count == 0 ||
       longer.pairing.span < 2 * estimate->pairing.span) {
@@ -142,8 +142,17 @@ static bool try_longer_motions(const bore_mount_job *job, bore_mount_trial *tria
   return true;
 }
 
+// A fit that is bound to be refused serves only the report, and converges slowly.
+static bool thin_if_hopeless(const bore_mount_job *job, const bore_mount_trial *trial,
+                             bore_mount_estimate *estimate) {
+  const size_t enough = 2000;
+  if (bore_trial_fits(trial) || estimate->loops.count < 2 * enough) return true;
+  estimate->most_loops = enough;
+  return bore_pair_loops(&estimate->pairing, enough, job->work->arena, &estimate->loops);
+}
+
 static bore_status solve(const bore_mount_job *job, bore_mount_result *result) {
-  bore_mount_estimate estimate = {.shows_scale = false};
+  bore_mount_estimate estimate = {.most_loops = SIZE_MAX};
   bore_pairing *pairing = &estimate.pairing;
   if (!bore_job_pairing(job, job->sides, pairing)) return BORE_NO_MEMORY;
   result->is_paired_by_time = pairing->by_time;
@@ -156,6 +165,7 @@ static bore_status solve(const bore_mount_job *job, bore_mount_result *result) {
   bore_mount_trial trial = bore_mount_try(&estimate.loops, BORE_MOUNT_SAMPLE, job->options->scale);
   const bool has_enough = trial.count >= BORE_MOUNT_FEWEST;
   if (has_enough) {
+    if (!thin_if_hopeless(job, &trial, &estimate)) return BORE_NO_MEMORY;
     if (!bore_estimate_mount(job, &trial, &estimate, result)) return BORE_NO_MEMORY;
     if (!try_longer_motions(job, &trial, &estimate, result)) return BORE_NO_MEMORY;
     bore_list_residuals(&estimate, job->options->residuals, result);

@@ -5,6 +5,7 @@
 #include "calib/mount/noise.h"
 #include "calib/mount/reproject.h"
 #include "math/mat6.h"
+#include "rig/lens_doubt.h"
 
 // The size of the scene, which weighs turns against shifts.
 static double radius_of(const bore_mount_trial *trial) {
@@ -44,9 +45,9 @@ static bool settle_offset(const bore_mount_job *job, bore_mount_estimate *estima
     moved.offset_s += fmax(-longest_step_s, fmin(fit->state.delay_s, longest_step_s));
     fit->state.delay_s = 0;
     bore_arena_rewind(arena, before_loops);
-    if (!bore_pair_loops(&moved, SIZE_MAX, arena, &estimate->loops)) return false;
+    if (!bore_pair_loops(&moved, estimate->most_loops, arena, &estimate->loops)) return false;
     if (estimate->loops.count < BORE_MOUNT_FEWEST) {  // It ran off the end of the recording.
-      return bore_pair_loops(&estimate->pairing, SIZE_MAX, arena, &estimate->loops);
+      return bore_pair_loops(&estimate->pairing, estimate->most_loops, arena, &estimate->loops);
     }
     estimate->pairing = moved;
     if (!fit_all(job, &estimate->loops, fit)) return false;
@@ -105,7 +106,7 @@ static bool allow_for_lens(const bore_mount_job *job, const bore_loops *sample,
   if (job->options->lens_covariance) lens = *job->options->lens_covariance;
   double change_px[4];
   if (!bore_find_lens_change(job->views, job->work, change_px)) return false;
-  for (int i = 0; i < 16; i++) lens.m[i / 4][i % 4] += change_px[i / 4] * change_px[i % 4];
+  bore_add_lens_change(&lens, 1, change_px);
   result->better_focal = 1 + change_px[0] / job->views->camera->fx;
   bore_mount_allow_for_lens(job->views, &lens, sample, &estimate->fit, &estimate->covariance);
   return true;
@@ -140,13 +141,25 @@ static bool fit_pixels(const bore_mount_job *job, bore_mount_estimate *estimate,
   return true;
 }
 
-static void find_outliers(bore_mount_estimate *estimate) {
+// Precise poses miss by far more than their noise wherever they are interpolated across a dropped
+// frame. The fit gives such loops little weight, but they are no sign of a fault.
+static void find_outliers(const bore_loops *sample, bore_mount_estimate *estimate) {
   const bore_loops *loops = &estimate->loops;
   const bore_mount_fit *fit = &estimate->fit;
+  const bore_loop_miss acceleration = bore_usual_acceleration(&estimate->pairing, sample);
+  const double swing_m_s2 = acceleration.angle_rad * fit->directions.radius_m;
+  const double scale = loops->sensor_is_interpolated ? fit->state.scale : 1;
+  const double shift_m_s2 = hypot(scale * acceleration.distance_m, swing_m_s2);
   for (size_t i = 0; i < loops->count; i++) {
+    const bore_loop *loop = &loops->at[i];
+    bore_loop_noise noise = fit->noise;
+    for (int k = 0; k < 6; k++) {
+      const double stray = loop->chord_s2 * (k < 3 ? shift_m_s2 : acceleration.angle_rad);
+      if (stray * noise.inverse_sigma[k] > 1) noise.inverse_sigma[k] = 1 / stray;
+    }
     double gap[6];
     estimate->is_outlier[i] =
-        bore_loop_is_wrong(bore_loop_gap(loops, &loops->at[i], &fit->state, &fit->noise, gap));
+        bore_loop_is_wrong(bore_loop_gap(loops, loop, &fit->state, &noise, gap));
   }
 }
 
@@ -194,7 +207,7 @@ bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *tria
                                 &estimate->covariance);
   if (!allow_for_scale(job, estimate, evidence, result)) return false;
 
-  find_outliers(estimate);
+  find_outliers(&sample, estimate);
   const bool has_pixels = job->views && !loops->sensor_is_interpolated;
   if (has_pixels && !fit_pixels(job, estimate, result)) return false;
   if (job->views && !allow_for_lens(job, &sample, estimate, result)) return false;

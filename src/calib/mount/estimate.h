@@ -8,6 +8,7 @@
 typedef struct {
   bore_pairing pairing;
   bore_loops loops;
+  size_t most_loops;  // For bore_pair_loops(), as the offset moves.
   bore_mount_fit fit;
   bore_stand_ins stand_ins;
   bool *is_outlier;  // For each loop.

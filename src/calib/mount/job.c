@@ -31,15 +31,25 @@ static bore_trajectory prepared(const bore_mount_poses *side, bore_arena *arena)
   return trajectory;
 }
 
+// Whether the turn to a pose mostly goes on to the next, as that of a body in full motion does.
+static bool sweeps_through(const bore_pose *pose) {
+  const double before = bore_chord_between(&pose[-1].rotation, &pose->rotation);
+  const double after = bore_chord_between(&pose->rotation, &pose[1].rotation);
+  return bore_chord_between(&pose[-1].rotation, &pose[1].rotation) > 0.85 * (before + after);
+}
+
 // Whether most steps are too long to interpolate across, as those of an arm that stops for each
-// picture are. A pose's turn does not depend on which way round it is given.
+// picture are. A brisk stream takes long steps too, but they are quick and follow on from each
+// other. A pose's turn does not depend on which way round it is given.
 static bool jumps(const bore_trajectory *side) {
-  const double longest_rad = 0.15, longest_s = 0.9;
-  if (1e-9 * (double)bore_usual_interval_ns(side->stamps_ns, side->count) > longest_s) return true;
+  const double longest_rad = 0.15, longest_s = 0.9, quick_s = 0.25;
+  const double step_s = 1e-9 * (double)bore_usual_interval_ns(side->stamps_ns, side->count);
+  if (step_s > longest_s) return true;
   size_t long_steps = 0;
   for (size_t i = 1; i < side->count; i++) {
-    long_steps +=
-        bore_chord_between(&side->poses[i - 1].rotation, &side->poses[i].rotation) > longest_rad;
+    const bore_pose *pose = side->poses + i;
+    if (!(bore_chord_between(&pose[-1].rotation, &pose->rotation) > longest_rad)) continue;
+    long_steps += !(step_s < quick_s && i + 1 < side->count && sweeps_through(pose));
   }
   return 2 * long_steps >= side->count;
 }

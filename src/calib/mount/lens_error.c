@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/sizes.h"
-#include "math/mat6.h"
+#include "rig/lens_doubt.h"
 
 enum { SIZE = BORE_STEP_SIZE, MOST_CORNERS = 30, MOST_VIEWS = 20 };
 
@@ -31,15 +31,14 @@ static bore_camera_setup setup_like(const bore_camera *camera, const bore_view *
 static void compare(const bore_camera *given, const bore_calibrated_camera *found,
                     double change_px[4]) {
   const double clear_sigmas = 4;
+  double changes[4];
+  bore_change_between_lenses(given, &found->camera, changes);
   const bore_vec2 focal_px = bore_camera_central_focal_px(given);
-  const double changes[4] = {found->camera.fx - focal_px.x, found->camera.fy - focal_px.y,
-                             found->camera.cx - given->cx, found->camera.cy - given->cy};
+  const double in_found_px[4] = {focal_px.x / given->fx, focal_px.y / given->fy, 1, 1};
   for (size_t i = 0; i < 4; i++) {
-    if (fabs(changes[i]) > clear_sigmas * found->sigmas[i])
+    if (fabs(changes[i]) * in_found_px[i] > clear_sigmas * found->sigmas[i])
       memcpy(change_px, changes, sizeof changes);
   }
-  change_px[0] *= given->fx / focal_px.x;
-  change_px[1] *= given->fy / focal_px.y;
 }
 
 bool bore_find_lens_change(const bore_board_views *views, bore_work *work, double change_px[4]) {
@@ -121,17 +120,11 @@ void bore_mount_allow_for_lens(const bore_board_views *views,
   lens_sums sums = {0};
   for (size_t i = 0; i < sample->count; i++) add_view(views, &sample->at[i], &fit->state, &sums);
   bore_step_matrix_mirror(&sums.information);
-  double steps[BORE_MAX_INTRINSICS][SIZE];
+  bore_lens_slopes slopes;
   for (size_t k = 0; k < BORE_MAX_INTRINSICS; k++) {
-    bore_mount_solve(sample, fit, &sums.information, sums.gradients[k], steps[k]);
+    double step[SIZE];
+    bore_mount_solve(sample, fit, &sums.information, sums.gradients[k], step);
+    memcpy(slopes.by_intrinsic[k], step + BORE_STEP_MOUNT, sizeof slopes.by_intrinsic[k]);
   }
-  bore_mat6 added = {0};
-  for (size_t k = 0; k < BORE_MAX_INTRINSICS; k++) {
-    for (size_t l = 0; l < BORE_MAX_INTRINSICS; l++) {
-      for (int i = 0; i < 36; i++)
-        added.m[i / 6][i % 6] += steps[k][i / 6] * lens->m[k][l] * steps[l][i % 6];
-    }
-  }
-  added = bore_mat6_mirrored(added);
-  bore_mat6_add(covariance, 1, &added);
+  bore_add_lens_doubt(covariance, &slopes, lens);
 }

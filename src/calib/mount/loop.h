@@ -16,6 +16,7 @@ typedef struct {
   // own axes. Zero for paired rows.
   bore_vec3 velocity_m_s, spin_rad_s;
   bore_vec3 by_axis_gap;  // How the body moves in the world as a gimbal's axes part; or zero.
+  double chord_s2;        // Times the acceleration, how far interpolation may have cut the corner.
   size_t row;             // Of the input that was not interpolated.
   bool is_at_rest;        // Then its rates are only noise.
 } bore_loop;

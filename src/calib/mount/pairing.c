@@ -1,6 +1,9 @@
 #include "calib/mount/pairing.h"
 
+#include "base/nanoseconds.h"
 #include "base/sizes.h"
+#include "calib/mount/start.h"
+#include "frames/stamps.h"
 #include "math/quantile.h"
 
 // Both sides at one time. Around it lie the interpolated side's poses at a smaller and a larger
@@ -9,6 +12,7 @@ typedef struct {
   bore_pose first, second;
   bore_pose around[2];
   bool has_rate;
+  double chord_s2;
   size_t row;
 } instant;
 
@@ -43,12 +47,21 @@ static bool pose_at(const bore_trajectory *side, int64_t stamp_ns, int64_t shift
          bore_trajectory_at(side, shifted_ns, pose, NULL) == BORE_OK && bore_pose_is_usable(pose);
 }
 
+// A straight step strays from a path of unit acceleration by this much. The side covers the stamp.
+static double chord_s2_at(const bore_trajectory *side, int64_t stamp_ns) {
+  const size_t next = bore_stamps_up_to(side->stamps_ns, side->count, stamp_ns);
+  if (next == side->count) return 0;
+  return bore_seconds_between(side->stamps_ns[next - 1], stamp_ns) *
+         bore_seconds_between(stamp_ns, side->stamps_ns[next]) / 2;
+}
+
 static bool instant_at(const pairer *self, size_t row, instant *now) {
   bore_pose *led = self->first_leads ? &now->first : &now->second;
   bore_pose *followed = self->first_leads ? &now->second : &now->first;
   *led = self->lead->poses[row];
   now->row = row;
   now->has_rate = false;
+  now->chord_s2 = 0;
   if (!bore_pose_is_usable(led)) return false;
   if (!self->pairing->by_time) {
     *followed = self->other->poses[row];
@@ -57,6 +70,7 @@ static bool instant_at(const pairer *self, size_t row, instant *now) {
   const int64_t stamp_ns = self->lead->stamps_ns[row];
   const int64_t reach_ns = self->first_leads ? -self->reach_ns : self->reach_ns;
   if (!pose_at(self->other, stamp_ns, self->shift_ns, followed)) return false;
+  now->chord_s2 = chord_s2_at(self->other, stamp_ns + self->shift_ns);
   now->has_rate = pose_at(self->other, stamp_ns, self->shift_ns - reach_ns, &now->around[0]) &&
                   pose_at(self->other, stamp_ns, self->shift_ns + reach_ns, &now->around[1]);
   return true;
@@ -118,6 +132,7 @@ static bore_vec3 by_axis_gap(const bore_pairing *pairing, const bore_mat3 *base_
 static bore_loop make_loop(const pairer *self, const instant *start, const instant *end) {
   bore_loop loop = loop_between(self->pairing->kind, start, end);
   loop.row = start->row;
+  loop.chord_s2 = start->chord_s2 + (end ? end->chord_s2 : 0);
   loop.by_axis_gap = by_axis_gap(self->pairing, &start->first.rotation);
   if (!start->has_rate || (end && !end->has_rate)) return loop;
   const bore_pose now = self->first_leads ? start->second : start->first;
@@ -199,8 +214,7 @@ static size_t rows_in_common(const pairer *self) {
   return count;
 }
 
-bool bore_pair_loops(const bore_pairing *pairing, size_t most, bore_arena *arena,
-                     bore_loops *loops) {
+static pairer pairer_of(const bore_pairing *pairing) {
   pairer self = {pairing, .lead = bore_pairing_lead(pairing)};
   self.first_leads = self.lead == &pairing->first;
   self.other = self.first_leads ? &pairing->second : &pairing->first;
@@ -210,6 +224,30 @@ bool bore_pair_loops(const bore_pairing *pairing, size_t most, bore_arena *arena
     self.reach_ns = llround(fmin(fmax(2 * (double)interval_of(self.other), 3e7), 1e12));
     self.shift_ns = llround(1e9 * (self.first_leads ? -pairing->offset_s : pairing->offset_s));
   }
+  return self;
+}
+
+bore_loop_miss bore_usual_acceleration(const bore_pairing *pairing, const bore_loops *sample) {
+  const pairer self = pairer_of(pairing);
+  double bends_m[BORE_MOUNT_SAMPLE], bends_rad[BORE_MOUNT_SAMPLE];
+  size_t count = 0;
+  for (size_t i = 0; i < sample->count; i++) {
+    instant now;
+    if (!instant_at(&self, sample->at[i].row, &now) || !now.has_rate) continue;
+    const bore_pose middle = self.first_leads ? now.second : now.first;
+    const bore_pose straight = bore_pose_between(now.around[0], now.around[1], 0.5);
+    bends_m[count] = bore_distance(middle.translation, straight.translation);
+    bends_rad[count++] = bore_chord_between(&middle.rotation, &straight.rotation);
+  }
+  if (count == 0) return (bore_loop_miss){0};
+  const double chord_s2 = pow(1e-9 * (double)self.reach_ns, 2) / 2;
+  return (bore_loop_miss){bore_quantile(bends_m, count, 0.5) / chord_s2,
+                          bore_quantile(bends_rad, count, 0.5) / chord_s2};
+}
+
+bool bore_pair_loops(const bore_pairing *pairing, size_t most, bore_arena *arena,
+                     bore_loops *loops) {
+  const pairer self = pairer_of(pairing);
   const size_t stride = bore_max_size(rows_in_common(&self) / most, 1);
   const size_t room = bore_divide_up(self.lead->count, stride);
   *loops = (bore_loops){.at = BORE_NEW(arena, bore_loop, room),

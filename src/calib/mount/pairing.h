@@ -23,6 +23,10 @@ typedef struct {
 bool bore_pair_loops(const bore_pairing *pairing, size_t most, bore_arena *arena,
                      bore_loops *loops);
 
+// Of the interpolated side, in m/s^2 and rad/s^2, at up to BORE_MOUNT_SAMPLE of the pairing's
+// loops.
+bore_loop_miss bore_usual_acceleration(const bore_pairing *pairing, const bore_loops *sample);
+
 // The side whose rows the loops are at. The other is interpolated.
 const bore_trajectory *bore_pairing_lead(const bore_pairing *pairing);
 

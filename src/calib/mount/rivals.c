@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "calib/mount/excerpt.h"
 #include "frames/convention.h"
 
 // Of a scale's logarithm. An arm that keeps its distance from the target shows the scale only
@@ -127,6 +128,24 @@ static void enter_all(contest *self) {
   if (!self->is_timed && bore_trial_fits(&self->best_trial))
     return;  // Each search for an offset takes a while.
   for (size_t i = 0; i < count; i++) enter_readings(self, inversions[i]);
+}
+
+// Of a long recording, an excerpt finds the best rival. It must then win on the whole too.
+static void enter_best(contest *self) {
+  bore_mount_job part = *self->job;
+  if (!bore_job_excerpt(self->job, self->pairing, self->is_timed, part.sides)) {
+    enter_all(self);
+    return;
+  }
+  bore_pairing pairing = *self->pairing;
+  pairing.first = part.sides[0].trajectory;
+  pairing.second = part.sides[1].trajectory;
+  pairing.span = bore_pairing_span(&pairing, 1);
+  contest heat = {&part, &pairing, self->is_timed, .best_trial = self->best_trial,
+                  .best_misfit = INFINITY};
+  enter(&heat, (rival){0});
+  enter_all(&heat);
+  enter(self, heat.best);
 }
 
 double bore_aim_of(const bore_trajectory *sights, bool inverted) {
@@ -264,7 +283,7 @@ bore_status bore_check_conventions(const bore_mount_job *job, const bore_pairing
   enter(&self, (rival){0});
   const bore_mount_trial scaled = self.best_trial;
   self.is_timed = !pairing->by_time || (is_timed && bore_trial_fits(&scaled));
-  enter_all(&self);
+  enter_best(&self);
 
   const double decisive = decisive_gain(self.best_trial.count);
   // Of few loops, a wrong convention may fit all but one.

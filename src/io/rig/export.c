@@ -182,25 +182,47 @@ static void note_figures(const bore_sensor *sensor, bore_reason *left_out) {
        "uncertainty");
 }
 
+static bool is_written(const bore_export *job, const bore_sensor *imu, const bore_sensor *sensor) {
+  for (size_t i = 0; i < job->camera_count; i++) {
+    if (job->cameras[i].sensor == sensor) return true;
+  }
+  return sensor == imu;
+}
+
+// A file holds the mounts among its own sensors, and the time offsets of its cameras to its IMU.
+static void note_links(const rig_format *format, const bore_export *job, const bore_sensor *sensor,
+                       bore_reason *left_out) {
+  const bore_sensor *imu = format->holds_imu ? bore_first_imu(job->rig) : NULL;
+  const bore_sensor *parent = bore_rig_find(job->rig, sensor->parent);
+  const bore_sensor *clock = bore_rig_find(job->rig, sensor->clock);
+  const bool is_own = is_written(job, imu, sensor);
+  if (parent && format->most_cameras > 0) {
+    const bool has_mounts = format->holds_pairs && (imu || job->camera_count > 1);
+    note(left_out, !has_mounts, "mounts");
+    note(left_out, has_mounts && !(is_own && is_written(job, imu, parent)),
+         "the mounts of other sensors");
+  }
+  if (!clock) return;
+  if (imu && !(is_own && is_written(job, imu, clock))) {
+    note(left_out, true, "the time offsets of other sensors");
+    return;
+  }
+  double offset_s;
+  const bool reaches_imu = imu && bore_rig_time_offset(job->rig, imu->name, sensor->name, &offset_s,
+                                                       NULL, NULL) == BORE_OK;
+  note(left_out, !reaches_imu, imu ? "time offsets between cameras" : "time offsets");
+}
+
 static void note_losses(const rig_format *format, const bore_export *job, bore_reason *left_out) {
   const bore_rig *rig = job->rig;
   if (job->only_imu) {
     note(left_out, rig->count > 1, "the other sensors");
     return;
   }
-  const bore_sensor *imu = format->holds_imu ? bore_first_imu(rig) : NULL;
   const bool holds_lenses = format->most_cameras > 0;
   for (const bore_sensor *sensor = rig->sensors; sensor < rig->sensors + rig->count; sensor++) {
-    const bore_sensor *parent = bore_rig_find(rig, sensor->parent);
-    const bore_sensor *clock = bore_rig_find(rig, sensor->clock);
-    const bool is_camera = sensor->kind == BORE_SENSOR_CAMERA;
-    const bool is_held = is_camera || sensor == imu;
-    const bool keeps_mount = format->holds_pairs && is_held && parent &&
-                             (parent->kind == BORE_SENSOR_CAMERA || parent == imu);
-    const bool keeps_clock = imu && is_held && clock && (clock == imu || sensor == imu);
-    note(left_out, is_camera && !holds_lenses, "lenses");
-    note(left_out, holds_lenses && parent && !keeps_mount, "mounts");
-    note(left_out, clock && !keeps_clock, "time offsets");
+    note(left_out, sensor->kind == BORE_SENSOR_CAMERA && !holds_lenses, "lenses");
+    note_links(format, job, sensor, left_out);
     note_figures(sensor, left_out);
     note(left_out, holds_lenses && sensor->camera.max_angle_rad > 0, "the valid region");
   }
