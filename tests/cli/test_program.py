@@ -34,7 +34,9 @@ def test_every_command_has_help_with_examples_that_parse(boresight):
             assert boresight.run(*shlex.split(example)).returncode in (0, 1), example
 
 
-@pytest.mark.parametrize("value", ["0", "-1", "0,25", "25ms", "25cm2", "cm", "nan", "inf", "1e999", ""])
+@pytest.mark.parametrize(
+    "value", ["0", "-1", "0,25", "25ms", "25cm2", "cm", "nan", "inf", "1e999", ""]
+)
 def test_numbers_are_strict(boresight, value):
     result = boresight.json("align", "a", "b", "--threshold", value, status="wrong_usage")
     assert "--threshold" in result["reason"]
