@@ -147,7 +147,7 @@ lint-arm: build-packages
 	  -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
 	ninja -C build/arm
 	@# Emulation is a hundred times slower, and these reach no kernel that the others do not.
-	cd build/arm && $(CTEST) --exclude-regex 'bad_|coverage|outliers|resources|calib_(imu|check)'
+	cd build/arm && $(CTEST) --exclude-regex 'bad_|coverage|invariance|outliers|resources|calib_(imu|check)'
 
 format: $(VENV)/lint.installed
 	@$(INSTALL) clang-format-$(LLVM)
