@@ -43,20 +43,13 @@ OWNER_OF_HEADER = {
     "recording": "io",
     "register": "align",
     "shutter": "rig",
-    "sim_board": "sim",
-    "sim_map": "sim",
-    "sim_fuse": "sim",
-    "sim_check": "sim",
-    "sim_mount": "sim",
-    "sim_lidar": "sim",
-    "sim_pose": "sim",
     "sim_rig": "survey",
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:[<"]boresight/(?P<public>\w+)\.h|"(?P<path>[^"]+)")')
 
 
 def owner(header: str) -> str:
-    return OWNER_OF_HEADER.get(header, header)
+    return OWNER_OF_HEADER.get(header, "sim" if header.startswith("sim_") else header)
 
 
 def faults(path: Path, module: str) -> Iterator[str]:

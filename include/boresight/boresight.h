@@ -45,13 +45,6 @@
 #include <boresight/recording.h>
 #include <boresight/report.h>
 #include <boresight/sim.h>
-#include <boresight/sim_board.h>
-#include <boresight/sim_check.h>
-#include <boresight/sim_fuse.h>
-#include <boresight/sim_lidar.h>
-#include <boresight/sim_map.h>
-#include <boresight/sim_mount.h>
-#include <boresight/sim_pose.h>
 #include <boresight/sim_rig.h>
 
 #endif

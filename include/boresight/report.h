@@ -41,6 +41,7 @@ bore_status bore_report_register(const char *path, const bore_register_call *cal
 bore_status bore_report_map(const char *path, const bore_map *map,
                             const bore_map_files_result *result, bore_status status,
                             bore_reason *reason);
+
 /// A call of bore_check_recording(), and the monitor's result after it.
 typedef struct {
   const char *name;
@@ -155,6 +156,7 @@ typedef struct {
 
 /// Runs the other methods too, to compare them.
 bore_status bore_report_track(const char *path, const bore_track_call *call, bore_reason *reason);
+
 /// A call of bore_fuse().
 typedef struct {
   const char *imu_name;
@@ -180,6 +182,7 @@ bore_status bore_report_imu_calibration(const char *path, const bore_imu_calibra
 bore_status bore_report_imu_noise(const char *path, const char *imu_name,
                                   const bore_imu_noise_result *result, bore_status status,
                                   bore_reason *reason);
+
 /// For a status of bore_calibrate_cameras() that has a result.
 bore_status bore_report_cameras(const char *path, const bore_calibrate_cameras_result *result,
                                 bore_status status, bore_reason *reason);

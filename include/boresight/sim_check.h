@@ -3,7 +3,8 @@
 #define BORESIGHT_SIM_CHECK_H
 
 #include <boresight/check.h>
-#include <boresight/sim.h>
+#include <boresight/sim_scan.h>
+#include <boresight/sim_streams.h>
 
 BORE_BEGIN_API
 

@@ -3,7 +3,7 @@
 #define BORESIGHT_SIM_FUSE_H
 
 #include <boresight/fuse.h>
-#include <boresight/sim.h>
+#include <boresight/sim_imu.h>
 
 BORE_BEGIN_API
 

@@ -4,7 +4,7 @@
 
 #include <boresight/board.h>
 #include <boresight/camera.h>
-#include <boresight/sim.h>
+#include <boresight/sim_scan.h>
 
 BORE_BEGIN_API
 

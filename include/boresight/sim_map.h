@@ -3,7 +3,7 @@
 #define BORESIGHT_SIM_MAP_H
 
 #include <boresight/rig.h>
-#include <boresight/sim.h>
+#include <boresight/sim_scan.h>
 
 BORE_BEGIN_API
 

@@ -3,7 +3,8 @@
 #ifndef BORESIGHT_SIM_RIG_H
 #define BORESIGHT_SIM_RIG_H
 
-#include <boresight/sim.h>
+#include <boresight/rig.h>
+#include <boresight/sim_streams.h>
 
 BORE_BEGIN_API
 

@@ -1,5 +1,5 @@
 // A device's messages, and when they reach the host.
-#include <boresight/sim.h>
+#include <boresight/sim_streams.h>
 
 #include "base/nanoseconds.h"
 #include "base/random.h"

@@ -1,4 +1,4 @@
-#include <boresight/sim.h>
+#include <boresight/sim_scan.h>
 
 #include "math/pose.h"
 #include "sim/waves.h"

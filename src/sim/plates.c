@@ -1,5 +1,5 @@
 // Vehicles with armor plates, seen by a camera on a gimbal.
-#include <boresight/sim.h>
+#include <boresight/sim_plates.h>
 #include <stdlib.h>
 
 #include "base/random.h"

@@ -2,7 +2,7 @@
 #ifndef BORE_SIM_SCENE_H
 #define BORE_SIM_SCENE_H
 
-#include <boresight/sim.h>
+#include <boresight/sim_scan.h>
 
 #include "sim/solid.h"
 

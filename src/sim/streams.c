@@ -1,5 +1,5 @@
 // Two sensors that record how one body turns.
-#include <boresight/sim.h>
+#include <boresight/sim_streams.h>
 #include <stdlib.h>
 
 #include "base/nanoseconds.h"

@@ -2,7 +2,7 @@
 #ifndef BORE_SIM_WAVES_H
 #define BORE_SIM_WAVES_H
 
-#include <boresight/sim.h>
+#include <boresight/sim_streams.h>
 
 #include "base/random.h"
 
