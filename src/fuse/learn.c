@@ -14,16 +14,24 @@ enum {
   MOST_FIGURES = 2 + BORE_NOISE_PARTS * BORE_OBSERVATION_KINDS
 };
 static const double SHORTEST_STRETCH_S = 3, STRETCH_S = 15, CLEAR_LEAD = 100;
-static const double STRETCH_ROWS = 3000, STRETCH_INSTANTS = 50, FIX_STEP_S = 0.09;
+static const double STRETCH_ROWS = 3000, STRETCH_INSTANTS = 50, ENOUGH_FRAMES = 250;
 
 static size_t sample_after(const bore_imu_samples *imu, size_t from, double seconds) {
   return bore_stamps_up_to(imu->stamps_ns, imu->count,
                            bore_stamp_after(imu->stamps_ns[from], seconds));
 }
 
+// After a frame of some fixes. A few landmarks need every frame, to hold the filter.
+static double least_step_s(bore_observation_kind kind, size_t fixes, double duration_s) {
+  if (kind == BORE_OBSERVED_POSE) return fmin(0.19, duration_s / ENOUGH_FRAMES);
+  return fixes >= BORE_START_SIGHTS ? fmin(0.09, duration_s / ENOUGH_FRAMES) : 0;
+}
+
 // Fixes that lie close, in time or in an image, share their errors. A few of them, over a longer
 // time, show more.
 void bore_run_choose_taped(bore_fuse_run *run) {
+  const int64_t *stamps_ns = run->imu->stamps_ns;
+  const double duration_s = bore_seconds_between(stamps_ns[0], stamps_ns[run->imu->count - 1]);
   struct {
     int64_t stamp_ns;
     size_t seen, stride;  // The stride is what the frame before would have needed.
@@ -32,10 +40,8 @@ void bore_run_choose_taped(bore_fuse_run *run) {
     at->is_taped = !bore_kind_is_fix(at->seen->kind);
     if (at->is_taped) continue;
     const size_t i = at->stream;
-    const bool is_firm =
-        at->seen->kind == BORE_OBSERVED_POSE || frames[i].seen >= BORE_START_SIGHTS;
     const double step_s = bore_seconds_between(frames[i].stamp_ns, at->stamp_ns);
-    if (frames[i].seen == 0 || step_s > (is_firm ? FIX_STEP_S : 0)) {
+    if (frames[i].seen == 0 || step_s > least_step_s(at->seen->kind, frames[i].seen, duration_s)) {
       frames[i].stamp_ns = at->stamp_ns;
       frames[i].stride = 1 + frames[i].seen / FRAME_SIGHTS;
       frames[i].seen = 0;
