@@ -111,7 +111,7 @@ def misplaced() -> None:
         mount = np.eye(4)
         mount[:3, :3] = Rotation.from_euler("x", turn_deg, degrees=True).as_matrix()
         mount[1, 3] = shift_mm / 1000
-        stamps = mocap.stamps_ns[::24] + late_ms * 10**6
+        stamps = np.asarray(mocap.stamps_ns)[::24] + late_ms * 10**6
         result = boresight.fuse(imu, boresight.Trajectory(mocap.poses[::24] @ mount, stamps))
         states, stream = result.states, result.streams[0]
         truth = np.array([mocap.at(stamp) for stamp in states.stamps_ns[400:-20:20]])

@@ -234,7 +234,8 @@ static void take_pass(bore_fuse_run *run, const bore_fuse_options *given,
   run->options.timeline.capacity = 512;
   run->options.noise = bore_noise_or_usual(&given->filter);
   run->status = bore_timeline_create(&run->options.timeline, &run->roster, run->reason);
-  if (run->status == BORE_OK) line_up(run, observations, count);
+  if (!run->roster) return;
+  line_up(run, observations, count);
   if (run->status == BORE_OK) {
     if (!run->options.start && !run->has_fixes) run->options.start = &run->start;
     bore_run_choose_taped(run);

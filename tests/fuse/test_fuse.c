@@ -180,15 +180,6 @@ static void errors_that_the_rig_hides_are_found_and_covered(void **state) {
   }
 }
 
-static void noisy_pixels_still_give_a_start(void **state) {
-  simulate(9, PIXELS, 0);
-  bore_random random = {2};
-  for (size_t i = 0; i < 2 * scene.count; i++)
-    scene.observations[i / 2].value[i % 2] += 3 * bore_random_normal(&random);
-  assert_int_equal(fuse(false), BORE_OK);
-  assert_near(result.noise.sigma[BORE_OBSERVED_PIXEL][0], 3, 0.7);
-}
-
 // Keeps only the landmarks of the first few pixels.
 static void keep_landmarks(size_t count) {
   size_t kept = count;
@@ -401,7 +392,6 @@ int main(void) {
       cmocka_unit_test(errors_that_the_rig_hides_are_found_and_covered),
       cmocka_unit_test(covariances_hold_the_errors_that_landmarks_keep),
       cmocka_unit_test(the_imu_s_noise_is_learnt_across_its_gaps),
-      cmocka_unit_test(noisy_pixels_still_give_a_start),
       cmocka_unit_test(noise_is_learnt_among_outliers),
       cmocka_unit_test(beacons_or_wheels_alone_give_a_start),
       cmocka_unit_test(a_failing_imu_only_widens_the_estimate),

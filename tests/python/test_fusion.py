@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import numpy as np
@@ -70,3 +71,21 @@ def test_real_poses_are_covered_with_no_rig_to_place_them(data, shift_m, turn_ra
     assert result.time_offset_s == pytest.approx(-late_ms / 1000, abs=0.003)
     assert result.position_sigma_m > shift_m / 2
     assert result.rotation_sigma_rad > turn_rad / 3
+
+
+def test_noisy_real_landmarks_give_a_start_and_their_noise(data):
+    folder, random = data / "motion/euroc_cam_imu", np.random.default_rng(0)
+    known = json.loads((data / "motion/reference.json").read_text())["euroc_cam_imu"]
+    fx, fy, cx, cy = known["fx_fy_cx_cy"]
+    lens = boresight.Camera([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], known["distortion_k1_k2_p1_p2"])
+    rig = boresight.Rig([boresight.Sensor("imu", "imu")])
+    rig.set_camera("cam0", lens)
+    rig.set_mount("imu", "cam0", known["published_T_imu_cam"])
+    rows = np.loadtxt(folder / "corners.csv", delimiter=",", skiprows=1)
+    rows = rows[np.isin(rows[:, 2], random.choice(144, 12, replace=False))]
+    frames = np.loadtxt(folder / "frames.csv", delimiter=",", skiprows=1, dtype=np.int64)
+    places = boresight.Board("aprilgrid:6x6:88mm:0.3").corners_m[rows[:, 2].astype(int)]
+    pixels = random.normal(rows[:, 3:], 1.5)
+    seen = Observations("pixel", frames[rows[:, 1].astype(int), 1], pixels, "cam0", places)
+    result = boresight.fuse(boresight.read_imu(folder / "imu.csv"), seen, rig=rig)
+    assert result.sigmas[4][0] == pytest.approx(1.5, abs=0.2)
