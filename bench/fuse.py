@@ -93,7 +93,7 @@ def real() -> None:
         speed_row("the same, with all poses at 120 Hz", imu, mocap),
     ]
     made = boresight.simulate_fuse(duration_s=400)
-    stamps = made.imu.stamps_ns
+    stamps = np.asarray(made.imu.stamps_ns)
     sparse = boresight.Trajectory(made.world_from_imu[::100], stamps[::100])
     rows.append(speed_row("simulated, 400 s", made.imu, sparse))
     print_table(
