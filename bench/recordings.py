@@ -1,4 +1,4 @@
-"""Decoding IMU messages beside rosbags and mcap, and the memory that streaming 2 GB takes."""
+"""Decoding messages beside rosbags, mcap and OpenCV, and the memory that streaming 2 GB takes."""
 
 import subprocess
 import sys
@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from harness import best_cpu_s, duration, print_table
 from mcap.reader import make_reader
@@ -19,12 +20,19 @@ import boresight
 
 SAMPLES = 20_000
 IMU = "sensor_msgs/msg/Imu"
+IMAGE = "sensor_msgs/msg/Image"
 START_NS = 1_700_000_000_000_000_000
 CONTAINERS = {
     "MCAP, zstd": ("MCAP", "STORAGE"),
     "sqlite3": ("SQLITE3", None),
     "ROS 1": (None, None),
     "ROS 1, lz4": (None, "LZ4"),
+}
+ENCODINGS = {
+    "bgr8": (np.uint8, (3,), cv2.COLOR_BGR2RGB),
+    "bayer_rggb8": (np.uint8, (), cv2.COLOR_BayerRGGB2RGB),
+    "bayer_rggb16": (np.uint16, (), cv2.COLOR_BayerRGGB2RGB),
+    "yuv422": (np.uint8, (2,), cv2.COLOR_YUV2RGB_UYVY),
 }
 STREAM = """
 import sys, time, boresight
@@ -101,6 +109,26 @@ def measure(name: str, path: Path) -> list[str]:
     return row
 
 
+def decode_colour(encoding: str, folder: Path) -> list[str]:
+    """OpenCV gets the array, and we get the message."""
+    dtype, values, code = ENCODINGS[encoding]
+    pixels = np.random.default_rng(1).integers(0, 256, (1024, 1280, *values)).astype(dtype)
+    store = get_typestore(Stores.ROS1_NOETIC)
+    stamp = store.types["builtin_interfaces/msg/Time"](1, 0)
+    header = store.types["std_msgs/msg/Header"](0, stamp, "cam")
+    data = pixels.view(np.uint8).ravel()
+    image = store.types[IMAGE](header, 1024, 1280, encoding, 0, pixels.strides[0], data)
+    path = folder / f"{encoding}.bag"
+    with rosbag1.Writer(path) as writer:
+        connection = writer.add_connection("/cam", IMAGE, typestore=store)
+        writer.write(connection, START_NS, store.serialize_ros1(image, IMAGE))
+    message = next(iter(boresight.Recording(path).messages()))
+    cv2.setNumThreads(1)
+    peer_s = best_cpu_s(partial(cv2.cvtColor, pixels, code), 20)
+    ours_s = best_cpu_s(message.decode, 20)
+    return [encoding, duration(peer_s), duration(ours_s), f"{peer_s / ours_s:.1f}x"]
+
+
 def stream(name: str, cameras: int, folder: Path) -> list[str]:
     """Each camera's images are written after the last one's, so that their chunks all overlap."""
     path, frames = folder / "large.mcap", 1000
@@ -126,6 +154,11 @@ def main() -> None:
             "An IMU message from its file, in CPU time from Python (target: 5x rosbags)",
             ["Container", "rosbags", "mcap", "read_imu", "Ratio", "One by one", "Ratio"],
             (measure(name, write_with_rosbags(name, messages, folder)) for name in CONTAINERS),
+        )
+        print_table(
+            "An image message of 1280 x 1024 into RGB, in CPU time from Python",
+            ["Encoding", "OpenCV", "boresight", "Ratio"],
+            (decode_colour(encoding, folder) for encoding in ENCODINGS),
         )
         print_table(
             "Decoding every message, with Python's own memory (target: under 200 MB)",

@@ -3,16 +3,8 @@
 #include <math.h>
 
 #include "base/sizes.h"
+#include "image/colour.h"
 #include "io/image/formats.h"
-
-static inline void put_value(uint8_t *row, size_t bits, size_t index, unsigned value) {
-  const uint16_t wide = (uint16_t)value;
-  if (bits == 8) {
-    row[index] = (uint8_t)value;
-  } else {
-    memcpy(row + 2 * index, &wide, sizeof wide);
-  }
-}
 
 static size_t copy_rows(const bore_raw_pixels *raw, const bore_image *image) {
   for (size_t y = 0; y < image->height; y++) {
@@ -22,86 +14,41 @@ static size_t copy_rows(const bore_raw_pixels *raw, const bore_image *image) {
 }
 
 static size_t pick_channels(const bore_raw_pixels *raw, const bore_image *image) {
-  const bore_encoding from = *raw->encoding;
+  const bore_simd simd = bore_simd_widest();
   for (size_t y = 0; y < image->height; y++) {
-    const uint8_t *source = raw->bytes + y * raw->step;
-    uint8_t *row = bore_image_own_row(image, y);
-    for (size_t x = 0, width = image->width; x < width; x++) {
-      for (size_t k = 0; k < 3; k++) {
-        const unsigned value = bore_row_value(source, from.bits, x * from.values + from.places[k]);
-        put_value(row, from.bits, 3 * x + k, value);
-      }
-    }
+    const bore_colour_row row = {.values = raw->bytes + y * raw->step,
+                                 .width = image->width,
+                                 .bits = image->bits,
+                                 .has_alpha = raw->encoding->values == 4,
+                                 .starts_blue = raw->encoding->places[0] == 2};
+    BORE_KERNEL(simd, bore_rgb_from_colours)(&row, bore_image_own_row(image, y));
   }
   return 0;
 }
 
-// Mirrored at the edges, which keeps the colour of a neighbour.
-static size_t before(size_t index, size_t count) {
-  return index > 0 ? index - 1 : count > 1;
-}
-
-static size_t after(size_t index, size_t count) {
-  return index + 1 < count ? index + 1 : before(index, count);
-}
-
-// Bilinear: each colour that a pixel lacks is the mean of its nearest pixels of that colour. Being
-// symmetric, it shifts no edge.
 static size_t interpolate_mosaic(const bore_raw_pixels *raw, const bore_image *image) {
-  const size_t bits = image->bits;
-  const size_t width = image->width;
+  const bore_simd simd = bore_simd_widest();
   for (size_t y = 0; y < image->height; y++) {
-    const uint8_t *above = raw->bytes + before(y, image->height) * raw->step;
-    const uint8_t *level = raw->bytes + y * raw->step;
-    const uint8_t *below = raw->bytes + after(y, image->height) * raw->step;
-    uint8_t *row = bore_image_own_row(image, y);
     const bool has_red = y % 2 == raw->encoding->places[1];
-    const size_t in_row = has_red ? 0 : 2;  // The channel that this row has beside green.
-    const size_t green_parity = raw->encoding->places[0] ^ has_red;
-    for (size_t x = 0; x < width; x++) {
-      const size_t left = before(x, width);
-      const size_t right = after(x, width);
-      const unsigned own = bore_row_value(level, bits, x);
-      const unsigned across =
-          bore_row_value(level, bits, left) + bore_row_value(level, bits, right);
-      const unsigned upright = bore_row_value(above, bits, x) + bore_row_value(below, bits, x);
-      const unsigned corners =
-          bore_row_value(above, bits, left) + bore_row_value(above, bits, right) +
-          bore_row_value(below, bits, left) + bore_row_value(below, bits, right);
-      const bool is_green = x % 2 == green_parity;
-      put_value(row, bits, 3 * x + in_row, is_green ? (across + 1) / 2 : own);
-      put_value(row, bits, 3 * x + 1, is_green ? own : (across + upright + 2) / 4);
-      put_value(row, bits, 3 * x + 2 - in_row, is_green ? (upright + 1) / 2 : (corners + 2) / 4);
-    }
+    const bore_mosaic_row row = {
+        .above = raw->bytes + bore_mirrored_before(y, image->height) * raw->step,
+        .level = raw->bytes + y * raw->step,
+        .below = raw->bytes + bore_mirrored_after(y, image->height) * raw->step,
+        .width = image->width,
+        .bits = image->bits,
+        .has_red = has_red,
+        .starts_green = raw->encoding->places[0] == has_red};
+    BORE_KERNEL(simd, bore_rgb_from_mosaic)(&row, bore_image_own_row(image, y));
   }
   return 0;
 }
 
-// The colours below are in 65,536ths of a level.
-static inline uint8_t to_byte(int value) {
-  const int level = (value + (1 << 15)) >> 16;
-  const int raised = level & ~(level >> 31);  // Without a branch, which noise would make costly.
-  return (uint8_t)(raised < 255 ? raised : 255);
-}
-
-static inline void put_colour(uint8_t *pixel, int luma, const int chroma[3]) {
-  const int grey = 76284 * (luma > 16 ? luma - 16 : 0);
-  for (size_t k = 0; k < 3; k++) pixel[k] = to_byte(grey + chroma[k]);
-}
-
-// ITU-R BT.601, with luma from 16 to 235.
 static size_t convert_yuv(const bore_raw_pixels *raw, const bore_image *image) {
-  const bore_encoding from = *raw->encoding;
+  const bore_simd simd = bore_simd_widest();
   for (size_t y = 0; y < image->height; y++) {
-    const uint8_t *pair = raw->bytes + y * raw->step;
-    uint8_t *row = bore_image_own_row(image, y);
-    for (size_t x = 0, width = image->width; x < width; x += 2, pair += 4) {
-      const int u = pair[from.places[1]] - 128;
-      const int v = pair[from.places[2]] - 128;
-      const int chroma[3] = {104595 * v, -25625 * u - 53281 * v, 132252 * u};
-      put_colour(row + 3 * x, pair[from.places[0]], chroma);
-      if (x + 1 < width) put_colour(row + 3 * x + 3, pair[from.places[0] + 2], chroma);
-    }
+    const uint8_t *pairs = raw->bytes + y * raw->step;
+    uint8_t *rgb = bore_image_own_row(image, y);
+    BORE_KERNEL(simd, bore_rgb_from_yuv)(pairs, raw->encoding->places, image->width, rgb);
   }
   return 0;
 }
@@ -115,10 +62,13 @@ uint16_t bore_depth_in_mm(float depth_m, size_t *beyond) {
 static size_t convert_depth(const bore_raw_pixels *raw, const bore_image *image) {
   size_t beyond = 0;
   for (size_t y = 0; y < image->height; y++) {
-    for (size_t x = 0; x < image->width; x++) {
+    const uint8_t *source = raw->bytes + y * raw->step;
+    uint8_t *row = bore_image_own_row(image, y);
+    for (size_t x = 0, width = image->width; x < width; x++) {
       float depth_m = 0;
-      memcpy(&depth_m, raw->bytes + y * raw->step + x * sizeof depth_m, sizeof depth_m);
-      put_value(bore_image_own_row(image, y), 16, x, bore_depth_in_mm(depth_m, &beyond));
+      memcpy(&depth_m, source + x * sizeof depth_m, sizeof depth_m);
+      const uint16_t mm = bore_depth_in_mm(depth_m, &beyond);
+      memcpy(row + x * sizeof mm, &mm, sizeof mm);
     }
   }
   return beyond;
