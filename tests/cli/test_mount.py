@@ -223,7 +223,12 @@ EXPORTS = {
         lambda rotation: np.roll(rotation.as_quat(canonical=True), 1, axis=-1),
         1e-3,
     ),
-    "ur": ("def calib():", "movel(p[{}, {}, {}, {}, {}, {}], a=1.2)", Rotation.as_rotvec, 1),
+    "ur": (
+        "def calib():\n  set_tcp(p[0, 0, 0.1, 0, 0, 0])\n  # movel(p[1, 1, 1, 0, 0, 0])",
+        "movel(p[{}, {}, {}, {}, {}, {}], a=1.2)",
+        Rotation.as_rotvec,
+        1,
+    ),
     "yaskawa": (
         "/JOB\n///RECTAN\n///RCONF 0,0,0,0,0,0",
         "C00001={},{},{},{},{},{}",

@@ -43,14 +43,27 @@ static const char *match(const char *pattern, const char *text, bore_pose_row *r
   return text;
 }
 
-// Counts the positions, and writes them unless `rows` is NULL.
+// A comment of KUKA, ABB or UR, or the setting of a UR's tool.
+static bool is_idle(bore_span line) {
+  line = bore_span_trim(line);
+  return strchr(";!#", *line.start) || bore_span_starts_with(line, "set_tcp");
+}
+
+// Counts the positions, and writes them unless `rows` is NULL. One may run over several lines.
 static size_t find_positions(const language *spoken, const char *text, bore_pose_row *rows) {
   size_t count = 0;
+  bore_span line = {text, text};  // That of the last match.
   while ((text = strchr(text, spoken->pattern[0]))) {
     bore_pose_row row;
     const char *end = match(spoken->pattern, text, &row);
-    if (end && rows) rows[count] = row;
-    count += end != NULL;
+    while (end && line.end <= text) {
+      line.start = line.end + strspn(line.end, "\r\n");
+      line.end = line.start + strcspn(line.start, "\r\n");
+    }
+    if (end && !is_idle(line)) {
+      if (rows) rows[count] = row;
+      count++;
+    }
     text = end ? end : text + 1;
   }
   return count;
