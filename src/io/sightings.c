@@ -139,13 +139,14 @@ static bore_status read_corners(bore_input *input, bore_arena *kept, bore_corner
 
 bore_status bore_read_corners(const char *path, bore_corner_list *corners, bore_reason *reason) {
   *corners = (bore_corner_list){0};
-  bore_input table, kept = {.path = path, .reason = reason};
-  bore_status status = bore_input_load(&table, path, reason);
-  if (status == BORE_OK) status = bore_input_start(&kept, path, reason);
-  if (status == BORE_OK) status = read_corners(&table, kept.arena, corners);
-  if (status == BORE_OK) kept.storage->warning = table.storage->warning;
-  bore_storage_destroy(table.storage);
-  return bore_input_finish(&kept, status, &corners->storage);
+  bore_input input;
+  bore_status status = bore_input_load(&input, path, reason);
+  if (status == BORE_OK) {
+    input.arena = &input.storage->file;
+    status = read_corners(&input, &input.storage->arena, corners);
+    bore_arena_free(&input.storage->file);
+  }
+  return bore_input_finish(&input, status, &corners->storage);
 }
 
 bore_status bore_write_sightings(const char *path, const bore_vec3 *points_m,

@@ -222,7 +222,7 @@ static void *copy_of(const void *values, size_t count, size_t size, bore_arena *
   return copy ? memcpy(copy, values, count * size) : NULL;
 }
 
-// The table takes ten times as much memory as its views, so they move out of its storage.
+// The table takes ten times as much memory as its views, so they move out of its arena.
 static bore_status move_views(bore_view_list *list, bore_arena *arena) {
   bore_view *views = copy_of(list->views, list->count, sizeof *views, arena);
   bore_view_camera *cameras = copy_of(list->cameras, list->camera_count, sizeof *cameras, arena);
@@ -241,14 +241,15 @@ static bore_status move_views(bore_view_list *list, bore_arena *arena) {
 
 bore_status bore_read_views(const char *path, bore_view_list *views, bore_reason *reason) {
   *views = (bore_view_list){0};
-  bore_input table, kept = {.path = path, .reason = reason};
-  bore_status status = bore_input_load(&table, path, reason);
-  if (status == BORE_OK) status = read_views(&table, views);
-  if (status == BORE_OK) status = bore_input_start(&kept, path, reason);
-  if (status == BORE_OK) status = move_views(views, kept.arena);
-  if (status == BORE_OK) kept.storage->warning = table.storage->warning;
-  bore_storage_destroy(table.storage);
-  return bore_input_finish(&kept, status, &views->storage);
+  bore_input input;
+  bore_status status = bore_input_load(&input, path, reason);
+  if (status == BORE_OK) {
+    input.arena = &input.storage->file;
+    status = read_views(&input, views);
+    if (status == BORE_OK) status = move_views(views, &input.storage->arena);
+    bore_arena_free(&input.storage->file);
+  }
+  return bore_input_finish(&input, status, &views->storage);
 }
 
 typedef struct {
