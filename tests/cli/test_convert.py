@@ -212,6 +212,30 @@ def test_las_lists_the_points_that_it_cannot_hold(boresight, tmp_path):
     assert (result["points"], result["left_out"]) == (2, "2 points with no position")
 
 
+@pytest.mark.parametrize(
+    ("scale", "expected"), [(1e-4, 1e-4), (1e-3, 1e-3), (0.01, 1e-3), (1e-9, 1e-8)]
+)
+def test_a_moved_las_keeps_a_fine_scale(boresight, tmp_path, scale, expected):
+    """On the last grid the points have no room to turn."""
+    reach = min(2e9 * scale, 30)
+    corners = reach * (2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1)
+    np.savetxt(tmp_path / "a.xyz", corners)
+    boresight.json("convert", "a.xyz", "a.las")
+    las = bytearray((tmp_path / "a.las").read_bytes())
+    struct.pack_into("<3d", las, 131, scale, scale, scale)
+    start, size = struct.unpack_from("<I5xH", las, 96)
+    for i, steps in enumerate(np.rint(corners / scale).astype(int)):
+        struct.pack_into("<3i", las, start + i * size, *steps)
+    (tmp_path / "a.las").write_bytes(las)
+
+    write_transform(tmp_path / "pose.txt", far := UTM + 2000)
+    boresight.json("convert", "a.las", "b.las", "--transform", "pose.txt")
+    assert struct.unpack_from("<3d", (tmp_path / "b.las").read_bytes(), 131) == (expected,) * 3
+    boresight.json("convert", "b.las", "b.csv")
+    moved = np.loadtxt(tmp_path / "b.csv", delimiter=",", skiprows=1)[:, :3]
+    assert abs(moved - ROTATION.apply(corners) - far).max() < 0.7 * expected
+
+
 def test_las_keeps_its_records_and_grid(boresight, tmp_path):
     write_pcd(tmp_path / "a.pcd", make_scan())
     boresight.json("convert", "a.pcd", "a.las")

@@ -235,6 +235,16 @@ REFUSALS = {
     "row_names.txt": ("t x y z a b c\n1 1 2 3 4 5 6 7\n", "line 1: the header does not match"),
     "grouped.txt": ("1\u00a0234,5\n", "no unit or grouping"),
     "preamble.csv": ("# note\n" * 10001 + table(), "up to 10000 lines"),
+    "total.csv": ("name,x,y,z\na,1,2,3\nb,4,5,7\nTotal:,5,7,10\n\n", 'line 4: the row "Total:"'),
+    "tf.csv": (
+        "t,field.transforms0.child_frame_id,x,y,z,qx,qy,qz,qw\n"
+        "1,odom,1,2,3,0,0,0,1\n2,odom,1,2,3,0,0,0,1\n3,base,1,2,3,0,0,0,1\n",
+        "line 4: it mixes the poses of several frames, such as 'odom' and 'base'",
+    ),
+    "echo.csv": (
+        "1,5000000,map,odom,1,2,3,0,0,0,1\n2,5000000,odom,base,1,2,3,0,0,0,1\n",
+        "several frames",
+    ),
     "wide.csv": ("1," * 5000, "up to 4096 values"),
 }
 

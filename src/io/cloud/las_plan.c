@@ -77,6 +77,16 @@ static bore_las_grid fit_grid(double low, double high) {
   return bore_las_grid_of(1 / per_unit, offset);
 }
 
+// For values that a move took off their grid: its scale, or a tenth of one that is above 1 mm.
+// False if that cannot span the returns.
+static bool regrid(double old_scale, double low, double high, bore_las_grid *grid) {
+  const double scale = fabs(old_scale) > 1.001e-3 ? fabs(old_scale) / 10 : fabs(old_scale);
+  const double offset = round(low / 2 + high / 2);
+  if (fmax(offset - low, high - offset) / scale >= INT32_MAX) return false;
+  *grid = bore_las_grid_of(scale, offset);
+  return true;
+}
+
 static bore_status choose_grids(bore_las_plan *plan) {
   const bore_writer *writer = plan->writer;
   const bore_las_header *old = &plan->source.header;
@@ -86,6 +96,7 @@ static bore_status choose_grids(bore_las_plan *plan) {
     if (old->scale[k] != 0) {
       *grid = bore_las_grid_of(old->scale[k], old->offset[k]);
       if (grid_holds(*grid, axis, writer->count, BORE_TYPE_INT32)) continue;
+      if (regrid(old->scale[k], plan->low[k], plan->high[k], grid)) continue;
     }
     *grid = fit_grid(plan->low[k], plan->high[k]);
     if (grid->per_unit >= coarsest_per_unit) continue;

@@ -126,12 +126,31 @@ static bore_status keep_in_order(const bore_table *table, const written_poses *w
   return BORE_OK;
 }
 
+// An export of /tf has the transforms of all frames, one after another.
+static bore_status expect_one_frame(const bore_table *table) {
+  const size_t column = bore_table_find(table, "*child_frame_id child_frame child", 0);
+  if (column == BORE_NO_COLUMN) return BORE_OK;
+  const char *const *frames = bore_table_texts(table, column);
+  if (!frames) return BORE_NO_MEMORY;
+  const char *first = "";
+  for (size_t i = 0; i < table->rows.count; i++) {
+    if (!first[0]) first = frames[i];
+    if (!frames[i][0] || strcmp(frames[i], first) == 0) continue;
+    return bore_refuse(table->input, bore_table_line(table, i),
+                       "it mixes the poses of several frames, such as '%.40s' and '%.40s'; keep "
+                       "only the rows of one child frame",
+                       first, frames[i]);
+  }
+  return BORE_OK;
+}
+
 bore_status bore_poses_from_table(bore_table *table, bore_pose_convention named,
                                   bore_motion_data *data) {
   static const bore_pose no_pose = {{{{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}}},
                                     {NAN, NAN, NAN}};
   written_poses written = {0};
-  bore_status status = read_rows(table, named, &written);
+  bore_status status = expect_one_frame(table);
+  if (status == BORE_OK) status = read_rows(table, named, &written);
   if (status != BORE_OK) return status;
   bore_pose *poses = BORE_NEW(table->input->arena, bore_pose, written.count);
   bool *missing = BORE_NEW(table->input->arena, bool, written.count);

@@ -75,6 +75,20 @@ static bore_status expect_labels_aside(const bore_table *table) {
   return BORE_OK;
 }
 
+// Below a column of labels, a spreadsheet's row of sums looks like one more row.
+static bore_status expect_no_summary(const bore_table *table) {
+  if (table->rows.columns[0].text_count == 0) return BORE_OK;
+  bore_lines lines = table->body;
+  bore_span cell = {0};
+  for (size_t i = 0; i < table->rows.count; i++) cell = bore_table_take_cell(table, &lines, 0);
+  const bore_excerpt label = bore_span_excerpt(cell);
+  if (!bore_name_among(label.text, "total totals grand_total sum mean average")) return BORE_OK;
+  return bore_refuse(table->input, lines.number,
+                     "the row \"%s\" seems to sum up the others; remove it, or give it another "
+                     "label if it is data",
+                     label.text);
+}
+
 static void supply_header(const bore_table *table, bore_layout *layout) {
   const bore_reason header = bore_ros_echo_header(&table->rows);
   const char *text =
@@ -91,6 +105,7 @@ bore_status bore_read_table(const bore_input *input, const char *known_names, bo
   bore_layout layout;
   status = bore_find_layout(&text, known_names, &layout);
   if (status == BORE_OK) status = read_body(layout, table);
+  if (status == BORE_OK) status = expect_no_summary(table);
   if (status != BORE_OK) return status;
 
   table->numeric = BORE_NEW_ZEROS(input->arena, size_t, layout.column_count);
