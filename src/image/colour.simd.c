@@ -124,7 +124,7 @@ void BORE_DEFINE_KERNEL(bore_rgb_from_yuv)(const uint8_t *pairs, const uint8_t p
   for (size_t first = 0; first < width; first += BLOCK) {
     const size_t count = bore_min_size(BLOCK, width - first);
     plane planes[3];
-    for (size_t i = 0; i < (count + 1) / 2; i++) {
+    for (size_t i = 0; 2 * i < count; i++) {
       uint32_t pair;
       memcpy(&pair, pairs + 2 * first + 4 * i, sizeof pair);
       const int32_t left = grey_of(byte_of(pair, places[0]));

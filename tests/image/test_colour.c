@@ -88,7 +88,8 @@ static void yuv_follows_bt601(void **state) {
       BORE_KERNEL(simd, bore_rgb_from_yuv)(bytes, places, width, rgb);
       for (size_t x = 0; x < width; x++) {
         const double grey = 1.164 * fmax(bytes[2 * x + places[0]] - 16, 0);
-        const double u = bytes[x / 2 * 4 + places[1]] - 128, v = bytes[x / 2 * 4 + places[2]] - 128;
+        const uint8_t *pair = bytes + x / 2 * 4;
+        const double u = pair[places[1]] - 128, v = pair[places[2]] - 128;
         const double chroma[] = {1.596 * v, -0.391 * u - 0.813 * v, 2.018 * u};
         for (size_t k = 0; k < 3; k++) {
           assert_between(rgb[3 * x + k] - fmin(fmax(grey + chroma[k], 0), 255), -0.51, 0.51);

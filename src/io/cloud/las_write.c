@@ -181,10 +181,10 @@ static void write_points(const bore_las_plan *plan) {
     if (!bore_writer_put(writer, bytes, size)) return;
     size = 0;
   }
-  if (rounding > 1e-9) {
-    bore_list_add(&writer->result->left_out, "up to %.0f nm of each coordinate",
-                  ceil(1e9 * rounding));
-  }
+  if (rounding <= 1e-9) return;
+  const bool is_fine = rounding < 1e-6;
+  bore_list_add(&writer->result->left_out, "up to %.3g %s of each coordinate",
+                is_fine ? ceil(1e9 * rounding) : 1e3 * rounding, is_fine ? "nm" : "mm");
 }
 
 bore_status bore_write_las(bore_writer *writer) {
