@@ -14,8 +14,8 @@ static void lay_out(const bore_alignment *alignment, bore_pose pose, double scal
   for (; moved && count < alignment->source_count; count++) {
     moved[count] = bore_transform(&pose, bore_scale(scale, alignment->source[count]));
   }
-  layers[TARGET] = (bore_layer){alignment->target, alignment->target_count, BORE_INK_BLUE};
-  layers[SOURCE] = (bore_layer){moved, count, BORE_INK_ORANGE};
+  layers[TARGET] = (bore_layer){alignment->target, alignment->target_count, .ink = BORE_INK_BLUE};
+  layers[SOURCE] = (bore_layer){moved, count, .ink = BORE_INK_ORANGE};
 }
 
 static void write_legend(bore_page *page, bore_frame_names names, bool has_free_directions) {

@@ -140,8 +140,8 @@ static void draw_rig(bore_page *page, const calibration *result, bore_arena *are
     frame_count += isfinite(camera->baseline_m) != 0;
   }
   bore_page_section(page, "The rig", "Each camera with its axes, in the frame of the first.");
-  bore_page_frames(page, frames, frame_count, (bore_layer){boards, board_count, BORE_INK_GREY},
-                   arena);
+  bore_page_frames(page, frames, frame_count,
+                   (bore_layer){boards, board_count, .ink = BORE_INK_GREY}, arena);
   bore_page_legend(page, keys, BORE_COUNT_OF(keys));
 }
 

@@ -18,9 +18,9 @@ static void draw_surface(bore_page *page, const bore_mesh *mesh,
   if (arena->exhausted || !mesh->vertex_count) return;
   const bore_points points = bore_points_from_doubles((double *)mesh->vertices, mesh->vertex_count);
   bore_layer layers[] = {
-      {sample, bore_sample_returns(&points, DRAWN_POINTS, sample), BORE_INK_BLUE},
-      {fused, 0, BORE_INK_ORANGE},
-      {flagged, 0, BORE_INK_RED}};
+      {sample, bore_sample_returns(&points, DRAWN_POINTS, sample), .ink = BORE_INK_BLUE},
+      {fused, 0, BORE_INK_ORANGE, .stands_out = true},
+      {flagged, 0, BORE_INK_RED, .stands_out = true}};
   for (size_t i = 0; i < result->frame_count; i++) {
     const bore_mapped_frame *frame = result->frames + i;
     if (isnan(frame->position_m.x)) continue;

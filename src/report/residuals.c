@@ -77,7 +77,7 @@ static bore_layer layer_of(const bore_residuals *residuals, bore_ink ink, double
     const bore_ink own = ink_of(bin_of(residuals->distances_m[i], end_m));
     if (own == ink) points[count++] = residuals->points[i];
   }
-  return (bore_layer){points, count, ink};
+  return (bore_layer){points, count, .ink = ink};
 }
 
 void bore_page_residuals(bore_page *page, const bore_residuals *residuals, bore_bounds bounds,

@@ -110,8 +110,8 @@ void bore_page_views(bore_page *page, const bore_layer *layers, size_t count, bo
   for (const side *view = sides; view < sides + BORE_COUNT_OF(sides); view++) {
     const bore_plot plot = begin_view(page, *view, bounds);
     for (size_t i = 0; i < count; i++) {
-      const bool is_rare = layers[i].count < 2000 && 5 * layers[i].count < points;
-      draw_layer(&plot, *view, &layers[i], is_rare ? fmax(size_px, 4) : size_px, arena);
+      draw_layer(&plot, *view, &layers[i], layers[i].stands_out ? fmax(size_px, 4) : size_px,
+                 arena);
     }
     if (uncertainty) draw_free_directions(&plot, *view, uncertainty);
     bore_plot_end(&plot);

@@ -12,6 +12,7 @@ typedef struct {
   const bore_vec3 *points;
   size_t count;
   bore_ink ink;
+  bool stands_out;  // In large dots, however many points the others have.
 } bore_layer;
 
 typedef struct {
