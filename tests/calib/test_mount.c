@@ -266,7 +266,7 @@ static void the_derivatives_match_differences(void **state) {
   bore_random random = {3};
   for (int variant = 0; variant < 8; variant++) {
     bore_loop at[8];
-    const bore_loops loops = {at, BORE_COUNT_OF(at), variant & 1, variant & 2, !(variant & 1)};
+    const bore_loops loops = {at, BORE_COUNT_OF(at), 0, variant & 1, variant & 2, !(variant & 1)};
     for (size_t i = 0; i < loops.count; i++) {
       at[i] = (bore_loop){random_pose(&random, 1), random_pose(&random, 1), random_vec3(&random, 1),
                           random_vec3(&random, 1), random_vec3(&random, 1), .row = i};

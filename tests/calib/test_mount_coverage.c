@@ -1,4 +1,5 @@
 // The 95% regions hold the truth 90 to 98% of the time.
+#include "math/pose.h"
 #include "support/mounts.h"
 
 typedef struct {
@@ -54,6 +55,67 @@ static void with_errors_that_last(void **state) {
   }
   assert_share(sums.mounts, sums.runs, 0.9, 0.98);
   assert_share(sums.offsets, sums.runs, 0.9, 0.99);
+}
+
+typedef struct {
+  bore_vec3 rates_rad_s[2], phases_rad[2];
+} waving;
+
+static bore_pose waved(const waving *wave, double time_s) {
+  bore_vec3 parts[2];
+  for (int i = 0; i < 2; i++) {
+    const bore_vec3 at = bore_add(wave->phases_rad[i], bore_scale(time_s, wave->rates_rad_s[i]));
+    parts[i] = (bore_vec3){sin(at.x), sin(at.y), sin(at.z)};
+  }
+  return (bore_pose){bore_rotation_from_vector(bore_scale(0.4, parts[0])),
+                     bore_scale(0.15, parts[1])};
+}
+
+// Twenty seconds with white noise on both sides, the second of which has 10 Hz.
+static tally run_waves(mount_case kind, size_t first_hz, double rate_rad_s, size_t runs) {
+  enum { SECONDS = 20, MOST = 100 * SECONDS };
+  static bore_pose poses[2][MOST];
+  static int64_t stamps_ns[2][MOST];
+  const bore_pose target = {bore_mat3_identity(), {0, 0, 0.6}};
+  const bore_vec3 usual_rad_s = bore_scale(rate_rad_s, (bore_vec3){0.7, 1, 1.3});
+  bore_random random = {3};
+  tally sums = {0};
+  for (uint64_t seed = 0; seed < trials(runs); seed++) {
+    bore_mount_recording truth = {.parent_from_sensor = random_pose(&random, 0.07)};
+    waving wave;
+    for (int i = 0; i < 2; i++) {
+      wave.rates_rad_s[i] = bore_add(usual_rad_s, random_vec3(&random, 0.1 * rate_rad_s));
+      wave.phases_rad[i] = random_vec3(&random, 3);
+    }
+    for (size_t side = 0; side < 2; side++) {
+      const size_t hz = side ? 10 : first_hz;
+      for (size_t i = 0; i < SECONDS * hz; i++) {
+        stamps_ns[side][i] = (int64_t)(i * (1000000000 / hz) + side * 37000000);
+        bore_pose pose = waved(&wave, 1e-9 * (double)stamps_ns[side][i]);
+        if (side) pose = bore_pose_compose(pose, truth.parent_from_sensor);
+        if (side && kind == ON_HAND) pose = bore_pose_compose(bore_pose_inverse(pose), target);
+        poses[side][i] = pose;
+      }
+      bore_mount_poses *stream = side ? &truth.second : &truth.first;
+      stream->trajectory = (bore_trajectory){poses[side], stamps_ns[side], .count = SECONDS * hz};
+      shake_poses(stream, 1e-3, 1e-3, 2 * seed + side);
+    }
+    bore_mount_result result;
+    count_run(&sums, &truth, calibrate(kind, &truth, NULL, &result), &result);
+  }
+  return sums;
+}
+
+static void with_brisk_motion_between_few_poses(void **state) {
+  const tally sums = run_waves(ON_HAND, 10, 3, 30);
+  assert_share(sums.mounts, sums.runs, 0.85, 1);
+  assert_share(sums.offsets, sums.runs, 0.85, 1);
+}
+
+static void with_slow_motion_between_many_poses(void **state) {
+  const tally sums = run_waves(ODOMETRY, 100, 0.4, 20);
+  assert_share(sums.mounts, sums.runs, 0.85, 1);
+  assert_share(sums.offsets, sums.runs, 0.8, 1);
 }
 
 static void with_a_measured_height(void **state) {
@@ -147,6 +209,8 @@ int main(void) {
       cmocka_unit_test(with_few_poses),
       cmocka_unit_test(with_outliers),
       cmocka_unit_test(with_errors_that_last),
+      cmocka_unit_test(with_brisk_motion_between_few_poses),
+      cmocka_unit_test(with_slow_motion_between_many_poses),
       cmocka_unit_test(with_a_measured_height),
       cmocka_unit_test(from_corners),
       cmocka_unit_test(with_little_tilt_and_a_noisy_hand),

@@ -173,6 +173,24 @@ def test_a_still_rig_takes_a_board_that_moves(tmp_path):
     assert_allclose(result.rig.transform("front", "lidar"), shown.camera_from_lidar, atol=0.02)
 
 
+def test_a_long_recording_says_which_part_the_imu_took(made, tmp_path):
+    poses = boresight.read_trajectory(f"{made.path}:/marker/pose")
+    samples = list(boresight.Recording(made.path).messages("/imu/data"))
+    first_ns, step_ns = samples[0].stamp_ns, samples[1].stamp_ns - samples[0].stamp_ns
+    with boresight.Recorder(tmp_path / "a.mcap") as out:
+        for stamp_ns in range(first_ns - 70 * 10**9, first_ns, step_ns):
+            out.imu("/imu/data", stamp_ns, [0, 0, 0], [0, 0, 9.81])
+        for message in samples:
+            sample = message.decode()
+            out.imu("/imu/data", message.stamp_ns, sample.gyro_rad_s, sample.accel_m_s2)
+        for stamp_ns, pose in zip(poses.stamps_ns, poses.poses, strict=True):
+            out.pose("/marker/pose", int(stamp_ns), pose)
+    told = "of the 76 s of imu, the fit took the 6 s that turn most, from 70 s on"
+    with pytest.warns(boresight.ReadWarning, match=told):
+        result = boresight.calibrate_rig(tmp_path / "a.mcap")
+    assert_calibrated(result.rig, made.truth, "imu", "marker")
+
+
 def test_a_gyro_in_degrees_spoils_only_the_imu(made, tmp_path):
     def in_unix_seconds(cloud, stamp_ns):
         times_s = 1e-9 * stamp_ns + 1e-9 * cloud.fields["t"]

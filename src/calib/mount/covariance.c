@@ -71,6 +71,14 @@ static double mean_ratio(const bore_directions *directions, const bore_mat6 *mod
   return trace / (double)(6 - directions->free_count);
 }
 
+// A motion shares its last pose's noise with the motion that starts there, which can double the
+// variance. The jackknife shows that only where both lie in one block; this factor adds the rest.
+static double for_shared_poses(const bore_loops *loops, size_t block_count, double excess) {
+  const double across = fmin((double)(loops->span * block_count) / (double)loops->count, 0.5);
+  const double correlation = fmin((excess - 1) / (1 - across), 1);
+  return 1 + across * correlation / excess;
+}
+
 // The model takes the loops as independent. The jackknife does not, but a dozen blocks say little
 // about six dimensions. So the model, grown to the jackknife's size, supplies half of the shape.
 bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bore_mount_fit *fit,
@@ -84,7 +92,8 @@ bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bo
   // Errors last for about `excess` loops. In a short recording they outlast a block, and the fit
   // takes up much of them.
   const double lasting = fmin(fmax(excess - 2, 0) / (double)loops->count, 0.1);
-  const double growth = WEIGHTING * (1 + TAKEN_UP * lasting);
+  const double growth =
+      WEIGHTING * (1 + TAKEN_UP * lasting) * for_shared_poses(loops, evidence->block_count, excess);
 
   // The more that errors last, the more it all rests on the blocks, which are few.
   const double for_sigmas = bore_few_residuals_factor(fmax(fit->noise_freedom - UNEVEN_FREEDOM, 1));

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
   bore_loop *at;
   size_t count;
+  size_t span;  // A motion ends where the one so many loops later starts. 0 for poses.
   bool are_motions;
   bool sensor_is_interpolated;  // And not the body.
   bool are_of_gimbal;

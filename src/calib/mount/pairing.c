@@ -35,11 +35,6 @@ const bore_trajectory *bore_pairing_lead(const bore_pairing *pairing) {
   return first_is_sparser ? &pairing->first : &pairing->second;
 }
 
-bool bore_pose_is_usable(const bore_pose *pose) {
-  const double size = bore_mat3_dot(pose->rotation, pose->rotation);
-  return isfinite(size) && bore_is_finite(pose->translation);
-}
-
 static bool pose_at(const bore_trajectory *side, int64_t stamp_ns, int64_t shift_ns,
                     bore_pose *pose) {
   int64_t shifted_ns;
@@ -70,6 +65,7 @@ static bool instant_at(const pairer *self, size_t row, instant *now) {
   const int64_t stamp_ns = self->lead->stamps_ns[row];
   const int64_t reach_ns = self->first_leads ? -self->reach_ns : self->reach_ns;
   if (!pose_at(self->other, stamp_ns, self->shift_ns, followed)) return false;
+  bore_stream_bend(self->other, stamp_ns + self->shift_ns, followed);
   now->chord_s2 = chord_s2_at(self->other, stamp_ns + self->shift_ns);
   now->has_rate = pose_at(self->other, stamp_ns, self->shift_ns - reach_ns, &now->around[0]) &&
                   pose_at(self->other, stamp_ns, self->shift_ns + reach_ns, &now->around[1]);
@@ -110,17 +106,6 @@ static bore_pose interpolated_side(const pairer *self, const instant *start, con
   return self->first_leads ? bore_pose_inverse(loop.sensor_from_target) : loop.world_from_body;
 }
 
-// Motion adds up over two steps, and jitter does not.
-static bool is_moving(bore_pose before, bore_pose now, bore_pose after) {
-  const double least_ratio = 1.5;
-  const double step_m = fmax(bore_distance(before.translation, now.translation),
-                             bore_distance(now.translation, after.translation));
-  const double step_rad = fmax(bore_chord_between(&before.rotation, &now.rotation),
-                               bore_chord_between(&now.rotation, &after.rotation));
-  return bore_distance(before.translation, after.translation) > least_ratio * step_m ||
-         bore_chord_between(&before.rotation, &after.rotation) > least_ratio * step_rad;
-}
-
 // A gimbal yaws about the base's z, and the gap to its pitch axis lies across both.
 static bore_vec3 by_axis_gap(const bore_pairing *pairing, const bore_mat3 *base_from_hand) {
   const bore_vec3 pitch_axis = bore_mat3_apply(*base_from_hand, pairing->pitch_axis);
@@ -136,7 +121,7 @@ static bore_loop make_loop(const pairer *self, const instant *start, const insta
   loop.by_axis_gap = by_axis_gap(self->pairing, &start->first.rotation);
   if (!start->has_rate || (end && !end->has_rate)) return loop;
   const bore_pose now = self->first_leads ? start->second : start->first;
-  loop.is_at_rest = !is_moving(start->around[0], now, start->around[1]);
+  loop.is_at_rest = !bore_poses_move(&start->around[0], &now, &start->around[1]);
 
   // A sensor that moves one way sees the target move the other.
   const double per_s = (self->first_leads ? -1 : 1) / (2e-9 * (double)self->reach_ns);
@@ -193,6 +178,7 @@ static void drop_still_motions(bore_loops *loops, double *room) {
 
 static void pair_motions(const pairer *self, size_t stride, bore_loops *loops) {
   const size_t span = self->pairing->span;
+  loops->span = span / stride;
   for (size_t row = 0; row + span < self->lead->count; row += stride) {
     instant start, end;
     if (!instant_at(self, row, &start) || !instant_at(self, row + span, &end)) continue;
@@ -219,9 +205,7 @@ static pairer pairer_of(const bore_pairing *pairing) {
   self.first_leads = self.lead == &pairing->first;
   self.other = self.first_leads ? &pairing->second : &pairing->first;
   if (pairing->by_time) {
-    // A rate from far enough apart shares no noise with the pose between, which would otherwise
-    // draw the offset to where interpolation averages the most.
-    self.reach_ns = llround(fmin(fmax(2 * (double)interval_of(self.other), 3e7), 1e12));
+    self.reach_ns = bore_stream_reach_ns(self.other);
     self.shift_ns = llround(1e9 * (self.first_leads ? -pairing->offset_s : pairing->offset_s));
   }
   return self;

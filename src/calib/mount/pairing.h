@@ -5,7 +5,7 @@
 #include <boresight/frames.h>
 
 #include "base/arena.h"
-#include "calib/mount/loop.h"
+#include "calib/mount/stream.h"
 
 typedef enum { BORE_LOOP_HAND, BORE_LOOP_FIXED, BORE_LOOP_MOTION } bore_loop_kind;
 
@@ -32,7 +32,5 @@ const bore_trajectory *bore_pairing_lead(const bore_pairing *pairing);
 
 // The loop of any row of each side, or of the motions from there across `span` rows.
 bore_loop bore_loop_at_rows(const bore_pairing *pairing, size_t first, size_t second, size_t span);
-
-bool bore_pose_is_usable(const bore_pose *pose);
 
 #endif
