@@ -136,7 +136,7 @@ void bore_page_frames(bore_page *page, const bore_frame *frames, size_t count, b
   if (!layers) return;
   layers[count] = points;
   for (size_t i = 0; i < count; i++) {
-    layers[i] = (bore_layer){&frames[i].world_from_frame.translation, 1, BORE_INK_GREY};
+    layers[i] = (bore_layer){&frames[i].world_from_frame.translation, 1, BORE_INK_GREY, false};
   }
   const bore_bounds tight = bore_bounds_of(layers, count + 1, arena);
   const double axis_m = 0.08 * bore_distance(tight.low, tight.high);
