@@ -275,6 +275,9 @@ def test_las_in_other_units_than_metres_says_so(boresight, tmp_path, record_id, 
     add_crs(tmp_path / "a.las", record_id, body)
     warnings = boresight.json("info", "a.las").get("warnings")
     assert f"coordinates in {unit}" in warnings[0] if unit else not warnings
+    if unit == "degrees":
+        for command in ("convert a.las b.las --voxel 0.5", "register a.las a.las"):
+            assert "longitude" in boresight.json(*command.split(), status="bad_input")["reason"]
 
 
 def test_a_registered_las_names_the_coordinate_system_of_the_target(boresight, tmp_path, simulate):

@@ -80,6 +80,7 @@ def test_real_files_convert_as_on_the_command_line(program, data, tmp_path):
             continue
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", boresight.DataLeftOut)
+            warnings.filterwarnings("ignore", ".* has coordinates in feet")
             boresight.write_cloud(ours, boresight.read_cloud(path))
         assert ours.read_bytes() == theirs.read_bytes(), path
 

@@ -90,6 +90,7 @@ typedef struct bore_las_source {
   size_t slot_count;
   bore_las_crs_record crs[BORE_LAS_MOST_CRS_RECORDS];  // They lie within the spans above.
   size_t crs_count;
+  bool is_in_degrees;
 } bore_las_source;
 
 // Lists the attributes of a point format, after x, y and z. Returns the size of such a point.

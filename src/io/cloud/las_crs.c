@@ -1,6 +1,7 @@
 #include "io/cloud/las_crs.h"
 
 #include "base/sizes.h"
+#include "base/status.h"
 
 enum { GEOTIFF_KEYS_ID = 34735, WKT_ID = 2112, SUPERSEDED_ID = 7 };
 
@@ -39,11 +40,19 @@ void bore_las_note_crs(const bore_input *input, bore_las_source *las, bore_las_c
 
   const char *unit = heading->id == GEOTIFF_KEYS_ID ? unit_of_keys(record.body) : NULL;
   if (heading->id == WKT_ID) unit = unit_of_wkt(record.body);
+  las->is_in_degrees |= unit && strcmp(unit, "degrees") == 0;
   if (!unit || input->storage->warning.text[0]) return;
   bore_add_warning(&input->storage->warning,
                    "%s has coordinates in %s, which are taken as they are, and shown as metres; "
                    "reproject it to metres first, as with PDAL",
                    input->path, unit);
+}
+
+bore_status bore_las_expect_lengths(const bore_cloud_data *data, bore_reason *reason) {
+  if (!data->storage || !data->storage->las || !data->storage->las->is_in_degrees) return BORE_OK;
+  return bore_fail(reason, BORE_BAD_INPUT,
+                   "a LAS file's x and y are longitude and latitude, and no lengths; reproject it "
+                   "to metres first, as with PDAL");
 }
 
 static bool have_same_crs(const bore_las_source *a, const bore_las_source *b) {
