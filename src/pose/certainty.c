@@ -82,7 +82,8 @@ bool bore_pose_fit_compare(bore_pose_fit *fit, const bore_pose *other) {
   return is_better;
 }
 
-bool bore_shape_looks_collinear(const bore_shape *shape, double noise_m) {
+// Whether the inliers lie on one line, for all that their pixels can tell.
+static bool looks_collinear(const bore_shape *shape, double noise_m) {
   return shape->width_m < 2.5 * noise_m && shape->width_m <= 0.2 * shape->length_m;
 }
 
@@ -267,7 +268,7 @@ bore_status bore_pose_fit_conclude(const bore_pose_fit *fit, const bore_shape *l
   const noise_model noise = noise_of(fit, misfit, 0);
   const double widened = bore_few_residuals_factor(freedom) * misfit / freedom;
   const view seen = view_of(fit, noise.is_given ? noise.variance : fmax(noise.variance, widened));
-  if (bore_shape_looks_collinear(&fit->shape, sqrt(seen.variance) * seen.metres_per_px)) {
+  if (looks_collinear(&fit->shape, sqrt(seen.variance) * seen.metres_per_px)) {
     line = &fit->shape;
   }
 

@@ -17,9 +17,6 @@ bool bore_poses_coincide(const bore_pose *a, const bore_pose *b);
 // the two change places: then this returns true, and the rows' squares are out of date.
 bool bore_pose_fit_compare(bore_pose_fit *fit, const bore_pose *other);
 
-// Whether the inliers lie on one line, for all that their pixels can tell.
-bool bore_shape_looks_collinear(const bore_shape *shape, double noise_m);
-
 // Fills in the result, but for `dropped`. The status is BORE_OK or BORE_UNDERDETERMINED. If `line`
 // is not NULL, the turn about that shape's length is free whatever the inliers say. The rows'
 // squares and weights are spent.

@@ -36,7 +36,7 @@ void bore_mount_gather_evidence(const bore_loops *loops, const bore_mount_fit *f
   }
 }
 
-bore_mat6 bore_step_matrix_mount(const bore_step_matrix *matrix) {
+static bore_mat6 mount_block(const bore_step_matrix *matrix) {
   bore_mat6 block;
   for (int i = 0; i < 36; i++) block.m[i / 6][i % 6] = matrix->m[i / 6][i % 6];
   return block;
@@ -85,8 +85,8 @@ bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bo
                                                const bore_mount_evidence *evidence) {
   const bore_step_matrix inverse = bore_mount_invert(loops, fit, &evidence->all.information);
   const bore_step_matrix moves = jackknife(loops, fit, evidence);
-  const bore_mat6 model = bore_step_matrix_mount(&inverse);
-  const bore_mat6 scatter = bore_step_matrix_mount(&moves);
+  const bore_mat6 model = mount_block(&inverse);
+  const bore_mat6 scatter = mount_block(&moves);
   const double excess = fmax(mean_ratio(&fit->directions, &model, &scatter), 1);
 
   // Errors last for about `excess` loops. In a short recording they outlast a block, and the fit

@@ -24,6 +24,4 @@ typedef struct {
 bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bore_mount_fit *fit,
                                                const bore_mount_evidence *evidence);
 
-bore_mat6 bore_step_matrix_mount(const bore_step_matrix *matrix);
-
 #endif
