@@ -31,6 +31,18 @@ static bore_status take_points(void *user, bore_scan *scan, bore_reason *reason)
   return BORE_OK;
 }
 
+// The LiDAR's mount is right at any scale of the path, but the mounts between cameras are not.
+static bore_status check_board_size(const bore_survey *job, double path_scale,
+                                    bore_reason *reason) {
+  const double most_error = 0.03;
+  if (job->reference->kind != BORE_SENSOR_CAMERA || fabs(path_scale - 1) < most_error)
+    return BORE_OK;
+  return bore_fail(
+      reason, BORE_INCONSISTENT,
+      "%s seems to move %.3g times as far as the scans say; check the size of the board",
+      job->reference->name, 1 / path_scale);
+}
+
 static void fit_to_path(bore_survey *job, bore_recorded_sensor *lidar,
                         const bore_trajectory *odometry) {
   bore_mount_result rough;
@@ -38,7 +50,12 @@ static void fit_to_path(bore_survey *job, bore_recorded_sensor *lidar,
   const bore_status matched = bore_match_path(job, odometry, &rough);
   const bool has_free_axis =
       matched == BORE_UNDERDETERMINED && rough.pairs > 0 && bore_has_lone_axis(&rough.uncertainty);
-  if (!bore_survey_accept(job, lidar, matched, &rough.reason) && !has_free_axis) return;
+  // Odometry from skewed scans can miss a right mount by a lot, so the surfaces are the judge.
+  const bool is_only_loose =
+      matched == BORE_INCONSISTENT && rough.pairs > 0 && rough.uncertainty.unobservable_count == 0;
+  if (!is_only_loose && !bore_survey_accept(job, lidar, matched, &rough.reason) && !has_free_axis) {
+    return;
+  }
   sample drawn = {&job->path, rough.time_offset_s,
                   BORE_NEW(job->work.arena, bore_timed_point, MOST_POINTS), 0};
   size_t scans = 1;
@@ -48,8 +65,9 @@ static void fit_to_path(bore_survey *job, bore_recorded_sensor *lidar,
   bore_surface_fit fit = {rough.a_from_b, .time_offset_s = rough.time_offset_s};
   if (has_free_axis) fit.held_axis = rough.uncertainty.unobservable->axis;
   bore_reason reason = {""};
-  const bore_status status =
+  bore_status status =
       bore_fit_to_surfaces(&job->work, &job->path, drawn.points, drawn.count, &fit, &reason);
+  if (status == BORE_OK) status = check_board_size(job, fit.path_scale, &reason);
   if (!bore_survey_accept(job, lidar, status, &reason)) return;
   const bore_tie mount = bore_tie_from(fit.body_from_lidar, &fit.covariance);
   if (has_free_axis) {

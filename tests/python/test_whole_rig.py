@@ -126,6 +126,12 @@ def test_lidars_are_calibrated_by_their_own_motion(tmp_path):
     assert_calibrated(rig, truth, "lidar0", "imu")
 
 
+def test_a_lidar_names_a_board_of_another_size(made):
+    topics = ["/cam0/image_raw", "/lidar0/points"]
+    _, sensors = refusal(made.path, "aprilgrid:6x6:110mm:0.3", topics=topics)
+    assert "1.25 times as far as the scans say" in sensors["lidar0"].reason
+
+
 def test_one_axis_gives_the_clocks_and_names_the_motion(tmp_path):
     path = tmp_path / "run.mcap"
     truth = boresight.simulate_rig(path, "one-axis", duration_s=7, cameras=0, poses=True)

@@ -266,6 +266,7 @@ bore_status bore_fit_to_surfaces(bore_work *work, const bore_trajectory *world_f
     if (!bore_work_loop(work, count, 4096, place_points, &run)) return BORE_CANCELLED;
     sigmas = take_step(&run);
   }
+  fit->path_scale = 1 + run.scale_error;
   if (isnan(sigmas)) {
     return bore_fail(reason, BORE_UNDERDETERMINED,
                      "its scans show too few flat surfaces; record for longer, among walls");

@@ -17,6 +17,7 @@ typedef struct {
   bore_vec3 held_axis;   // Zero, or a unit vector along which the mount is not to move.
   bore_mat6 covariance;  // As in bore_pose_uncertainty.
   double time_offset_s, time_offset_sigma_s;  // t_body = t_lidar + offset.
+  double path_scale;                          // The LiDAR's metres in one of the path's.
   size_t points;                              // Those that lie on flat patches,
   double rmse_m;                              // and how far from them.
 } bore_surface_fit;
