@@ -31,9 +31,9 @@ bore_phrase bore_phrase_length(double length_m) {
 }
 
 bore_phrase bore_phrase_time(double time_s) {
-  if (fabs(time_s) < 1e-3) return bore_phrase_from("%.3g us", 1e6 * time_s);
-  return fabs(time_s) < 1 ? bore_phrase_from("%.3g ms", 1e3 * time_s)
-                          : bore_phrase_from("%.4g s", time_s);
+  if (fabs(time_s) < 0.9995e-3) return bore_phrase_from("%.3g us", 1e6 * time_s);
+  return fabs(time_s) < 0.9995 ? bore_phrase_from("%.3g ms", 1e3 * time_s)
+                               : bore_phrase_from("%.4g s", time_s);
 }
 
 bore_phrase bore_phrase_angle(double angle_rad) {

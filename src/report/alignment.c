@@ -103,7 +103,6 @@ bore_status bore_write_alignment(const char *path, const bore_alignment *alignme
   write_before(&page, alignment, work->arena);
   if (has_result) {
     write_after(&page, alignment, work->arena);
-    bore_page_section(&page, "Result", "The summary of the command line.");
     bore_page_summary(&page, alignment->description, alignment->result, alignment->status,
                       alignment->names);
   }

@@ -166,7 +166,6 @@ static bore_status report(const char *path, const calibration *result, bore_stat
     bore_page_end_row(&page);
   }
   draw_rig(&page, result, work->arena);
-  bore_page_section(&page, "Summary", "As the command prints it.");
   bore_page_summary(&page, &bore_calibrate_cameras_description, result, verdict,
                     (bore_frame_names){0});
   return bore_page_end(&page, bore_work_continues(work) ? path : NULL, reason);

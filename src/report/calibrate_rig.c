@@ -78,7 +78,6 @@ bore_status bore_report_rig(const char *path, const char *recording,
     bore_page_camera_maps(&page, &sensor->lens_fit, 0, &arena);
   }
   if (result->imu.measurements > 0) bore_page_imu_motion(&page, &result->imu);
-  bore_page_section(&page, "Summary", "As the command prints it.");
   bore_page_summary(&page, &bore_rig_calibration_description, result, status,
                     (bore_frame_names){0});
   const bool is_whole = !arena.exhausted;

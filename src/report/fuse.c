@@ -96,7 +96,6 @@ bore_status bore_report_fuse(const char *path, const bore_fuse_call *call, bore_
   bore_page_verdict(&page, call->status, &call->result->reason);
   if (bore_status_has_result(call->status)) {
     if (call->result->rows > 0) write_plots(&page, call);
-    bore_page_section(&page, "Result", "What became of each sensor's observations.");
     bore_page_summary(&page, &bore_fuse_description, call->result, call->status,
                       (bore_frame_names){.source = call->imu_name});
   }

@@ -143,7 +143,6 @@ bore_status bore_report_imu_noise(const char *path, const char *imu_name,
   if (gyro.lines > 1) bore_page_legend(&page, keys, 2);
   draw_chart(&page, &gyro, "log10 of the averaging time (s)", "gyro, log10 rad/s");
   draw_chart(&page, &accel, "log10 of the averaging time (s)", "accelerometer, log10 m/s^2");
-  bore_page_section(&page, "Result", "The summary of the command line.");
   bore_page_summary(&page, &bore_imu_noise_description, result, status,
                     (bore_frame_names){imu_name, imu_name});
   return bore_page_end(&page, path, reason);

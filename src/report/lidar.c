@@ -127,7 +127,6 @@ bore_status bore_report_lidar(const char *path, const bore_lidar_call *call, bor
       bore_page_begin(&page, reason, "Mount of %s on %s", call->names.source, call->names.target);
   if (status != BORE_OK) return status;
   bore_page_verdict(&page, call->status, &call->result->reason);
-  bore_page_section(&page, "Result", "The summary of the command line.");
   bore_page_summary(&page, &bore_lidar_description, call->result, call->status, call->names);
   if (call->pixels && call->result->points > 0) write_pairs(&page, call);
   if (call->scene_count > 0) status = write_overlays(&page, call, reason);

@@ -119,7 +119,6 @@ bore_status bore_report_mount(const char *path, const bore_mount_call *call, bor
     if (call->status != BORE_INCONSISTENT) write_cards(&page, result);
     if (call->residuals) write_residuals(&page, call);
     if (call->status != BORE_INCONSISTENT) write_excitation(&page, result);
-    bore_page_section(&page, "Summary", "As the command prints it.");
     bore_page_summary(&page, call->description, result, call->status, call->names);
   }
   return bore_page_end(&page, path, reason);

@@ -95,7 +95,6 @@ static void write_points(bore_page *page, const void *untyped, bore_scatter *roo
     draw_misses(page, room, cameras, c);
   }
   bore_page_end_row(page);
-  bore_page_section(page, "Result", "The summary of the command line.");
   bore_page_summary(page, &bore_triangulate_description, call->result, call->status, call->names);
 }
 
@@ -126,7 +125,6 @@ static void write_rig_pose(bore_page *page, const void *untyped, bore_scatter *r
     draw_misses(page, room, cameras, c);
   }
   bore_page_end_row(page);
-  bore_page_section(page, "Result", "The summary of the command line.");
   bore_page_summary(page, &bore_rig_pose_description, call->result, call->status, call->names);
 }
 
@@ -160,7 +158,6 @@ static void write_objects(bore_page *page, const void *untyped, bore_scatter *ro
         (bore_axes){"", {.label = labels[axis]}, {.label = labels[axis + 1]}, .y_stretch = 1});
   }
   bore_page_end_row(page);
-  bore_page_section(page, "Result", "The summary of the command line.");
   bore_page_summary(page, &bore_combine_description, call->result, call->status, call->names);
 }
 

@@ -148,7 +148,6 @@ static void write_result(bore_page *page, const bore_offset_call *call, bore_are
   if (call->status == BORE_OK) write_cards(page, call->result);
   draw_rates(page, &both);
   draw_search(page, &both);
-  bore_page_section(page, "Result", "The summary of the command line.");
   bore_page_summary(page, &bore_offset_description, call->result, call->status, call->names);
 }
 

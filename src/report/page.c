@@ -178,5 +178,6 @@ void bore_page_summary(bore_page *page, const bore_description *description, con
   if (!text) return;
   description->summarize(result, status, names, text);
   fclose(text);
+  bore_page_section(page, "Summary", "As the command prints it.");
   element(page, "pre", summary);
 }

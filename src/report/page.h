@@ -68,7 +68,7 @@ void bore_page_legend(bore_page *page, const bore_key *keys, size_t count);
 void bore_page_begin_row(bore_page *page);
 void bore_page_end_row(bore_page *page);
 
-// The summary that the command line prints.
+// A section with the summary that the command line prints.
 void bore_page_summary(bore_page *page, const bore_description *description, const void *result,
                        bore_status status, bore_frame_names names);
 

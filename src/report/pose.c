@@ -61,7 +61,6 @@ static void write_pose(bore_page *page, const void *untyped, bore_scatter *room)
                                 .x.label = "radius (px)",
                                 .y.label = "residual (px)"});
   bore_page_end_row(page);
-  bore_page_section(page, "Result", "The summary of the command line.");
   bore_page_summary(page, &bore_pose_description, result, call->status, call->names);
 }
 
@@ -123,7 +122,6 @@ static void write_tags(bore_page *page, const void *untyped, bore_scatter *room)
         (bore_axes){.title = "", .x.label = "row", .y.label = series[s].label, .wide = true});
     bore_page_end_row(page);
   }
-  bore_page_section(page, "Result", "The summary of the command line.");
   bore_page_summary(page, &bore_tags_description, call->result, call->status, call->names);
 }
 

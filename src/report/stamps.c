@@ -104,7 +104,6 @@ bore_status bore_report_stamps(const char *path, const bore_stamps_call *call,
     if (call->status == BORE_OK) write_cards(&page, call->result);
     if (bore_status_has_result(call->status)) {
       write_plots(&page, room);
-      bore_page_section(&page, "Result", "The summary of the command line.");
       bore_page_summary(&page, &bore_clock_description, call->result, call->status,
                         (bore_frame_names){.source = call->name});
     }
