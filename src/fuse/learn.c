@@ -14,6 +14,7 @@ enum {
   MOST_FIGURES = 2 + BORE_NOISE_PARTS * BORE_OBSERVATION_KINDS
 };
 static const double SHORTEST_STRETCH_S = 3, STRETCH_S = 15, CLEAR_LEAD = 100;
+static const double POSE_STEP_S = 0.19;
 static const double STRETCH_ROWS = 3000, STRETCH_INSTANTS = 50, ENOUGH_FRAMES = 250;
 
 static size_t sample_after(const bore_imu_samples *imu, size_t from, double seconds) {
@@ -23,7 +24,7 @@ static size_t sample_after(const bore_imu_samples *imu, size_t from, double seco
 
 // After a frame of some fixes. A few landmarks need every frame, to hold the filter.
 static double least_step_s(bore_observation_kind kind, size_t fixes, double duration_s) {
-  if (kind == BORE_OBSERVED_POSE) return fmin(0.19, duration_s / ENOUGH_FRAMES);
+  if (kind == BORE_OBSERVED_POSE) return fmin(POSE_STEP_S, duration_s / ENOUGH_FRAMES);
   return fixes >= BORE_START_SIGHTS ? fmin(0.09, duration_s / ENOUGH_FRAMES) : 0;
 }
 
@@ -257,7 +258,7 @@ static void find_misplacements(const excerpt *chosen) {
   if (run->work->arena->exhausted) run->status = BORE_NO_MEMORY;
 }
 
-void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
+static void learn_figures(bore_fuse_run *run, bore_imu_noise floor, excerpt *chosen) {
   bore_fusion_noise *noise = &run->options.noise;
   figure figures[MOST_FIGURES];
   size_t count = 0;
@@ -277,14 +278,34 @@ void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
   noise->imu.accelerometer_noise_density = fmax(accel, 2e-2);
 
   static const double FACTORS[] = {4, 2, 1.4};
-  excerpt chosen;
-  choose_excerpt(run, &chosen);
-  double cost = cost_of(&chosen);
+  choose_excerpt(run, chosen);
+  double cost = cost_of(chosen);
   double finest[MOST_FIGURES] = {0};
   for (size_t round = 0; round < BORE_COUNT_OF(FACTORS); round++) {
     for (size_t i = 0; i < count; i++)
-      finest[i] = descend(&chosen, figures[i], FACTORS[round], &cost);
+      finest[i] = descend(chosen, figures[i], FACTORS[round], &cost);
   }
   for (size_t i = 0; i < count; i++) *figures[i].value = finest[i];
+}
+
+// Noisy attitudes hide the gyro's errors from a thinned tape, though the filter, which has them
+// all, would feel those. Returns whether that put more poses on the tape.
+static bool tape_noisy_poses_whole(bore_fuse_run *run) {
+  enum { ROTATION = 1, HIDING_RATIO = 10 };
+  const bore_fusion_noise *noise = &run->options.noise;
+  const double drift_rad = noise->imu.gyroscope_noise_density * sqrt(POSE_STEP_S);
+  if (!(noise->sigma[BORE_OBSERVED_POSE][ROTATION] > HIDING_RATIO * drift_rad)) return false;
+  bool has_more = false;
+  for (bore_arrival *at = run->arrivals; at < run->arrivals + run->count; at++) {
+    if (at->is_taped || at->seen->kind != BORE_OBSERVED_POSE) continue;
+    at->is_taped = has_more = true;
+  }
+  return has_more;
+}
+
+void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
+  excerpt chosen;
+  learn_figures(run, floor, &chosen);
+  if (tape_noisy_poses_whole(run)) learn_figures(run, floor, &chosen);
   find_misplacements(&chosen);
 }

@@ -73,6 +73,22 @@ def test_real_poses_are_covered_with_no_rig_to_place_them(data, shift_m, turn_ra
     assert result.rotation_sigma_rad > turn_rad / 3
 
 
+def test_noisy_dense_attitudes_do_not_hide_a_real_gyros_errors(data):
+    imu = boresight.read_imu(data / "motion/tumvi_room4/imu.csv")
+    mocap = boresight.read_trajectory(data / "motion/tumvi_room4/mocap.csv")
+    random, poses = np.random.default_rng(1), mocap.poses.copy()
+    poses[:, :3, 3] += random.normal(0, 0.02, (len(poses), 3))
+    for pose in poses:
+        pose[:3, :3] = boresight.rotation_from_vector(random.normal(0, 0.01, 3)) @ pose[:3, :3]
+    states = boresight.fuse(imu, boresight.Trajectory(poses, mocap.stamps_ns)).states
+    squares = []
+    for row in range(400, len(states.stamps_ns) - 20, 20):
+        turn = mocap.at(states.stamps_ns[row])[:3, :3] @ states.world_from_imu[row, :3, :3].T
+        error = boresight.rotation_to_vector(turn)
+        squares.append(error @ np.linalg.solve(states.covariance[row, 3:, 3:], error))
+    assert np.mean(np.less(squares, 7.815)) > 0.7  # The reference itself jitters by 0.1 degree.
+
+
 def test_noisy_real_landmarks_give_a_start_and_their_noise(data):
     folder, random = data / "motion/euroc_cam_imu", np.random.default_rng(0)
     known = json.loads((data / "motion/reference.json").read_text())["euroc_cam_imu"]
