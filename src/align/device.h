@@ -10,14 +10,19 @@
 enum { BORE_DEVICE_MAX_PARTS = 64 };  // Of a sum over a pairing.
 
 struct bore_device {
-  // As bore_voxelize(), in another order.
+  // As bore_voxelize(), but the centroids stay on the GPU. The second thins a surface that is
+  // there.
   bool (*voxelize)(bore_work *work, const bore_points *points, bore_grid grid, bore_voxels *voxels);
+  bool (*voxelize_surface)(bore_work *work, const bore_surface *surface, bore_grid grid,
+                           bore_voxels *voxels);
 
-  // Builds a surface's tree. All of the surface, on both sides, lives as long as `home` holds it.
+  // Builds a surface's tree from such centroids; so far the host gets only the leaves' boxes. All
+  // of the surface, on both sides, lives as long as `home` holds it.
   bool (*build_tree)(bore_work *work, bore_arena *home, bore_entries entries,
                      bore_surface *surface);
 
-  // Smooths that surface over `smoothing_m`, unless that is 0, and fits its normals.
+  // Smooths that surface over `smoothing_m`, unless that is 0, fits its normals, and copies it to
+  // the host.
   bool (*fit_surface)(bore_work *work, float smoothing_m, bore_surface *surface);
 
   // Sets `on_device`. The pairs stay there, and only sums come back: one for each `grain` blocks,

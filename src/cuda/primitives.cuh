@@ -8,7 +8,8 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
-#define BORE_THREAD [=] __device__
+#define BORE_ON_GPU __device__
+#define BORE_THREAD [=] BORE_ON_GPU
 
 namespace primitive {
 
@@ -52,17 +53,21 @@ static error for_each(size_t count, Body body) {
   return cudaGetLastError();
 }
 
-// Like CUB's own calls, these two only set `bytes` if there is no scratch. The sort is stable, and
-// goes from the first `count` keys and values to the second.
-static error sort(void *scratch, size_t &bytes, uint64_t *keys, uint32_t *values, size_t count,
-                  int bits) {
-  return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, keys + count, values, values + count,
-                                         (int)count, 0, bits, cudaStreamPerThread);
+// Whole numbers add up alike in any order.
+static __device__ void add(uint64_t *sum, uint64_t value) {
+  atomicAdd((unsigned long long *)sum, (unsigned long long)value);
+}
+
+// Like CUB's own calls, these two only set `bytes` if there is no scratch. The sort is stable.
+template <class Key>
+static error sort(void *scratch, size_t &bytes, const Key *keys, Key *sorted_keys,
+                  const uint32_t *values, uint32_t *sorted_values, size_t count) {
+  return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted_keys, values, sorted_values,
+                                         (int)count, 0, 8 * sizeof(Key), cudaStreamPerThread);
 }
 
 static error sum_up_to_each(void *scratch, size_t &bytes, uint32_t *values, size_t count) {
-  return cub::DeviceScan::InclusiveSum(scratch, bytes, values, values, (int)count,
-                                       cudaStreamPerThread);
+  return cub::DeviceScan::InclusiveSum(scratch, bytes, values, values, count, cudaStreamPerThread);
 }
 
 static __global__ void sum_part(const float *table, size_t rows, size_t grain, double *sums) {

@@ -65,9 +65,11 @@ struct bore_queue {
     bore_arena_rewind(work->arena, before);
   }
 
-  void sort(uint64_t *keys, uint32_t *values, size_t count, int bits) const {
+  template <class Key>
+  void sort(const Key *keys, Key *sorted_keys, const uint32_t *values, uint32_t *sorted_values,
+            size_t count) const {
     with_scratch([=](void *scratch, size_t &bytes) {
-      return primitive::sort(scratch, bytes, keys, values, count, bits);
+      return primitive::sort(scratch, bytes, keys, sorted_keys, values, sorted_values, count);
     });
   }
 

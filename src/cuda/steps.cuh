@@ -125,7 +125,7 @@ static bool bore_device_sum_moments(bore_work *work, const bore_pairs *given, si
 }
 
 static const bore_device BORE_DEVICE_STEPS = {
-    bore_device_voxelize,    bore_device_build_tree,    bore_device_fit_surface,
-    bore_device_start_pairs, bore_device_find_partners, bore_device_sum_pairs,
-    bore_device_fetch_pairs, bore_device_sum_moments,
+    bore_device_voxelize,    bore_device_voxelize_surface, bore_device_build_tree,
+    bore_device_fit_surface, bore_device_start_pairs,      bore_device_find_partners,
+    bore_device_sum_pairs,   bore_device_fetch_pairs,      bore_device_sum_moments,
 };

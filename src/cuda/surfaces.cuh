@@ -1,38 +1,12 @@
 // The tree and the normals, in the CPU's layout.
 #pragma once
 
-#include "cuda/queue.cuh"
+#include "cuda/split.cuh"
 
 struct bore_device_surface {
   bore_surface arrays;           // On the host, with pointers into the GPU.
   const bore_surface *resident;  // The same on the GPU.
 };
-
-// The part of the points that holds a leaf, while the tree is being split.
-struct bore_leaf_span {
-  uint32_t begin, end;
-  int axis;
-};
-
-// An integer that orders as the value does.
-BORE_EITHER_SIDE uint32_t bore_ordered_bits(float value) {
-  const int32_t bits = ((bore_ints)bore_splat(value + 0.0F))[0];  // The sum turns -0 into 0.
-  return bits < 0 ? ~bits : bits ^ INT32_MIN;
-}
-
-// The widest axis of a span, which is made of up to 16 whole children of one node.
-BORE_EITHER_SIDE int bore_span_axis(const bore_tree *tree, size_t begin, size_t end) {
-  size_t child = BORE_BLOCK;
-  int level = 0;
-  for (; child * BORE_BLOCK < end - begin; level++) child *= BORE_BLOCK;
-  const bore_boxes *boxes = tree->boxes[level] + begin / child / BORE_BLOCK;
-  const size_t first = begin / child % BORE_BLOCK, count = bore_divide_up(end - begin, child);
-  float low[3], high[3];
-  bore_bound_axis(boxes->low.x + first, boxes->high.x + first, count, low, high);
-  bore_bound_axis(boxes->low.y + first, boxes->high.y + first, count, low + 1, high + 1);
-  bore_bound_axis(boxes->low.z + first, boxes->high.z + first, count, low + 2, high + 2);
-  return bore_widest_axis(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
-}
 
 // How many children the nodes of a level have together.
 static size_t bore_children_at(const bore_tree *tree, int level) {
@@ -69,72 +43,16 @@ static void bore_device_fill(bore_queue gpu, const bore_entry *entries, const ui
   }
 }
 
-static bool bore_device_fetch_tree(bore_queue gpu, bore_surface *surface) {
-  const bore_tree *tree = &surface->on_device->arrays.tree, *copy = &surface->tree;
+static void bore_device_fetch_surface(bore_queue gpu, bore_surface *copy) {
+  const bore_surface *own = &copy->on_device->arrays;
+  const bore_tree *tree = &own->tree;
   for (int level = 0; level < tree->levels; level++) {
-    gpu.download(copy->boxes[level], tree->boxes[level], bore_children_at(tree, level + 1));
+    gpu.download(copy->tree.boxes[level], tree->boxes[level], bore_children_at(tree, level + 1));
   }
-  gpu.download(copy->leaves, tree->leaves, tree->leaf_count);
-  return gpu.download(copy->numbers, tree->numbers, bore_tree_slots(tree));
-}
-
-// Puts the entries in the order of bore_is_before(), which later stable sorts keep among ties.
-// `keys` and `places` have room for two of each entry.
-static const bore_entry *bore_device_presort(bore_queue gpu, bore_entries given, uint64_t *keys,
-                                             uint32_t *places) {
-  const size_t count = given.count;
-  const bore_entry *entries = gpu.upload(given.entries, count);
-  bore_entry *sorted = gpu.take<bore_entry>(count);
-  for (int axis = 2; axis >= 0; axis--) {
-    gpu.for_each(
-        count, BORE_THREAD(size_t i) {
-          places[i] = axis == 2 ? (uint32_t)i : places[count + i];
-          keys[i] = bore_ordered_bits(entries[places[i]].xyz[axis]);
-        });
-    gpu.sort(keys, places, count, 32);
-  }
-  gpu.for_each(
-      count, BORE_THREAD(size_t i) {
-        sorted[i] = entries[places[count + i]];
-        places[count + i] = (uint32_t)i;
-      });
-  return sorted;
-}
-
-// Fills the tree with the same leaves as the CPU's. One sort, by span and then along the span's
-// axis, splits all the spans of a level.
-static void bore_device_split(bore_queue gpu, bore_entries given, bore_tree tree) {
-  const size_t count = given.count;
-  int rounds = 0;
-  while ((size_t)1 << rounds < tree.leaf_count) rounds++;
-  uint64_t *keys = gpu.take<uint64_t>(2 * count);
-  uint32_t *places = gpu.take<uint32_t>(2 * count);
-  bore_leaf_span *spans = gpu.take<bore_leaf_span>(tree.leaf_count);
-  const bore_entry *entries = bore_device_presort(gpu, given, keys, places);
-  if (!gpu.ok()) return;
-
-  bore_device_fill(gpu, entries, nullptr, tree);
-  for (int round = 0; round < rounds; round++) {
-    gpu.for_each(
-        tree.leaf_count, BORE_THREAD(size_t leaf) {
-          size_t begin = round ? spans[leaf].begin : 0, end = round ? spans[leaf].end : count;
-          if (round && end - begin > BORE_BLOCK) {
-            const size_t middle = begin + bore_first_part(end - begin);
-            (leaf * BORE_BLOCK < middle ? end : begin) = middle;
-          }
-          spans[leaf] = {(uint32_t)begin, (uint32_t)end, bore_span_axis(&tree, begin, end)};
-        });
-    gpu.for_each(
-        count, BORE_THREAD(size_t i) {
-          const bore_leaf_span span = spans[i / BORE_BLOCK];
-          const uint32_t place = places[count + i];
-          keys[place] = (uint64_t)(span.begin / BORE_BLOCK) << 32 |
-                        bore_ordered_bits(entries[place].xyz[span.axis]);
-          places[place] = place;
-        });
-    gpu.sort(keys, places, count, 32 + rounds);
-    bore_device_fill(gpu, entries, places + count, tree);
-  }
+  gpu.download(copy->tree.leaves, tree->leaves, tree->leaf_count);
+  gpu.download(copy->tree.numbers, tree->numbers, bore_tree_slots(tree));
+  gpu.download(copy->normals, own->normals, tree->leaf_count);
+  gpu.download(copy->roughness, own->roughness, bore_tree_slots(tree));
 }
 
 static bool bore_device_build_tree(bore_work *work, bore_arena *home, bore_entries entries,
@@ -158,8 +76,8 @@ static bool bore_device_build_tree(bore_work *work, bore_arena *home, bore_entri
   twin->resident = gpu.upload(&twin->arrays, 1, home);
 
   const bore_scratch scratch(work);
-  bore_device_split(gpu, entries, *tree);
-  return bore_device_fetch_tree(gpu, surface);
+  bore_device_fill(gpu, entries.entries, bore_device_split(gpu, entries), *tree);
+  return gpu.download(surface->tree.boxes[0], tree->boxes[0], bore_children_at(tree, 1));
 }
 
 static bool bore_device_fit_surface(bore_work *work, float smoothing_m, bore_surface *surface) {
@@ -174,14 +92,11 @@ static bool bore_device_fit_surface(bore_work *work, float smoothing_m, bore_sur
           in_thread::bore_smooth_leaves(&job, {i, i, i + 1});
         });
     bore_device_fill(gpu, smoothed, nullptr, surface->on_device->arrays.tree);
-    bore_device_fetch_tree(gpu, surface);
   }
-  const size_t slots = bore_tree_slots(&surface->tree);
   gpu.for_each(
-      slots, BORE_THREAD(size_t i) {
+      bore_tree_slots(&surface->tree), BORE_THREAD(size_t i) {
         in_thread::bore_fit_normals(resident, 0, {i, i, i + 1});
       });
-  gpu.download(surface->normals, surface->on_device->arrays.normals, surface->tree.leaf_count);
-  gpu.download(surface->roughness, surface->on_device->arrays.roughness, slots);
+  bore_device_fetch_surface(gpu, surface);
   return bore_work_continues(work);
 }

@@ -17,71 +17,46 @@ static bore_work cpu, gpu;
 static bore_scan_pair pair;
 static double voxel_m;
 
-// A slanted direction, along which no wall's points all tie.
-static double place_of(const bore_entry *entry) {
-  return bore_dot(bore_entry_point(*entry), (bore_vec3){0.48, 0.6, 0.64});
-}
-
-static int by_place(const void *a, const void *b) {
-  return (place_of(a) > place_of(b)) - (place_of(a) < place_of(b));
-}
-
 static bore_grid grid_of(const bore_points *points) {
   return bore_grid_near(bore_bulk_of(points).centre_m, voxel_m);
 }
 
-static void compare_voxels(bore_points points) {
-  bore_voxels ours, theirs;
-  assert_true(device->voxelize(&gpu, &points, grid_of(&points), &ours));
-  assert_true(bore_voxelize(&cpu, &points, grid_of(&points), &theirs));
-  const size_t count = theirs.centroids.count;
-  assert_int_equal(ours.centroids.count, count);
-  assert_int_equal(ours.dropped, theirs.dropped);
-  qsort(ours.centroids.entries, count, sizeof(bore_entry), by_place);
-  qsort(theirs.centroids.entries, count, sizeof(bore_entry), by_place);
-  const double rounding_m = 1e-3 * voxel_m;
-  const bore_entry *first = theirs.centroids.entries, *end = first + count;
-  for (const bore_entry *a = ours.centroids.entries; a < ours.centroids.entries + count; a++) {
-    while (first < end && place_of(first) < place_of(a) - rounding_m) first++;
-    const bore_entry *b = first;
-    while (b < end && bore_distance(bore_entry_point(*a), bore_entry_point(*b)) > rounding_m) b++;
-    assert_true(b < end && a->number == b->number);
+// The slot of `theirs` that is nearest to one of `ours`, within the same leaf.
+static size_t twin_of(size_t slot, const bore_tree *ours, const bore_tree *theirs) {
+  const bore_vec3 point = bore_block_at(ours->leaves, slot);
+  const size_t leaf = slot / BORE_BLOCK, first = leaf * BORE_BLOCK;
+  size_t twin = first;
+  for (size_t k = first; k < first + bore_leaf_size(theirs, leaf); k++) {
+    if (bore_distance(point, bore_block_at(theirs->leaves, k)) <
+        bore_distance(point, bore_block_at(theirs->leaves, twin))) {
+      twin = k;
+    }
   }
+  assert_between(bore_distance(point, bore_block_at(theirs->leaves, twin)), 0, 1e-3 * voxel_m);
+  assert_int_equal(ours->numbers[slot], theirs->numbers[twin]);
+  return twin;
 }
 
-static void voxels_agree_in_any_layout(void **state) {
-  const bore_points points = pair.source.points;
-  compare_voxels(points);
-  bore_points reversed = points;
-  reversed.data = (const char *)points.data + (ptrdiff_t)(points.count - 1) * points.point_stride;
-  reversed.point_stride = -points.point_stride;
-  compare_voxels(reversed);
-  const float odd[] = {1, 2, 3, NAN, 0, 0, 0, 0, 0, 1, 2, 3, 1e30F, 0, 1, 4, 2, 3};
-  for (size_t count = 0; count <= 6; count++) compare_voxels(bore_points_from_floats(odd, count));
-}
+// Each side makes its own voxels, tree and normals.
+static void compare_surfaces(bore_points points, bool is_smoothed) {
+  bore_voxels on_gpu, on_cpu;
+  assert_true(device->voxelize(&gpu, &points, grid_of(&points), &on_gpu));
+  assert_true(bore_voxelize(&cpu, &points, grid_of(&points), &on_cpu));
+  const size_t count = on_cpu.centroids.count;
+  assert_int_equal(on_gpu.centroids.count, count);
+  assert_int_equal(on_gpu.dropped, on_cpu.dropped);
+  if (count == 0) return;
 
-// Both sides get the same entries, numbered alike, so that their points can be matched up.
-static void compare_surfaces(size_t most, bool is_smoothed) {
-  bore_voxels voxels;
-  assert_true(bore_voxelize(&cpu, &pair.target.points, grid_of(&pair.target.points), &voxels));
-  bore_entries entries = voxels.centroids;
-  entries.count = bore_min_size(entries.count, most);
-  for (size_t i = 0; i < entries.count; i++) entries.entries[i].number = (uint32_t)i + 1;
   bore_surface ours, theirs;
-  assert_true(device->build_tree(&gpu, gpu.arena, entries, &ours));
+  assert_true(device->build_tree(&gpu, gpu.arena, on_gpu.centroids, &ours));
   assert_true(device->fit_surface(&gpu, is_smoothed ? bore_smooth_radius_m(voxel_m) : 0, &ours));
-  assert_true(bore_tree_build(&cpu, entries, &theirs.tree));
-  if (is_smoothed) bore_smooth(&cpu, entries, voxel_m, &theirs.tree);
+  assert_true(bore_tree_build(&cpu, on_cpu.centroids, &theirs.tree));
+  if (is_smoothed) bore_smooth(&cpu, on_cpu.centroids, voxel_m, &theirs.tree);
   assert_true(bore_surface_fit(&cpu, 0, &theirs));
 
-  size_t *slot_of = BORE_NEW(cpu.arena, size_t, entries.count + 1), flat = 0, same = 0;
-  for (size_t i = 0; i < entries.count; i++) slot_of[theirs.tree.numbers[i]] = i;
-  for (size_t i = 0; i < entries.count; i++) {
-    const size_t k = slot_of[ours.tree.numbers[i]];
-    assert_int_equal(i / BORE_BLOCK, k / BORE_BLOCK);
-    const bore_vec3 a = bore_block_at(ours.tree.leaves, i),
-                    b = bore_block_at(theirs.tree.leaves, k);
-    assert_between(bore_distance(a, b), 0, 1e-3 * voxel_m);
+  size_t flat = 0, same = 0;
+  for (size_t i = 0; i < count; i++) {
+    const size_t k = twin_of(i, &ours.tree, &theirs.tree);
     if (theirs.roughness[k] > 0.5) continue;  // Its normal means nothing.
     const double cosine =
         bore_dot(bore_block_at(ours.normals, i), bore_block_at(theirs.normals, k));
@@ -91,10 +66,32 @@ static void compare_surfaces(size_t most, bool is_smoothed) {
   assert_true(same >= flat - flat / 200);  // The tenth neighbour may tie with the next.
 }
 
+static void surfaces_agree_in_any_layout(void **state) {
+  const bore_points points = pair.source.points;
+  compare_surfaces(points, true);
+  bore_points reversed = points;
+  reversed.data = (const char *)points.data + (ptrdiff_t)(points.count - 1) * points.point_stride;
+  reversed.point_stride = -points.point_stride;
+  compare_surfaces(reversed, false);
+  const float odd[] = {NAN, 0, 0, 1, 2, 3, 0, 0, 0, 1, 2, 3, 1e30F, 0, 1, 4, 2, 3};
+  for (size_t count = 0; count <= 6; count++) {
+    compare_surfaces(bore_points_from_floats(odd, count), false);
+  }
+}
+
+// One point in each voxel of a floor with steps, where many tie along every axis.
 static void surfaces_agree_at_any_size(void **state) {
-  const size_t sizes[] = {3, 16, 17, 256, 257, SIZE_MAX};
-  for (size_t i = 0; i < BORE_COUNT_OF(sizes); i++) compare_surfaces(sizes[i], false);
-  compare_surfaces(SIZE_MAX, true);
+  enum { MOST = 4097, WIDTH = 37 };
+  static bore_vec3 points[MOST];
+  for (size_t i = 0; i < MOST; i++) {
+    const size_t row = i / WIDTH, step = row / 9;
+    const bore_vec3 voxels = {(double)(i % WIDTH) + 0.5, (double)row + 0.5, (double)step + 0.5};
+    points[i] = bore_scale(voxel_m, voxels);
+  }
+  const size_t sizes[] = {3, 16, 17, 33, 256, 257, 700, MOST};
+  for (size_t i = 0; i < BORE_COUNT_OF(sizes); i++) {
+    compare_surfaces(bore_points_from_doubles((const double *)points, sizes[i]), false);
+  }
 }
 
 static void compare_sums(const bore_pair_sums *ours, const bore_pair_sums *theirs) {
@@ -217,7 +214,7 @@ static void compare_all(void) {
   pair.target_from_source = found.target_from_source;
   voxel_m = found.voxel_m;
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(voxels_agree_in_any_layout),
+      cmocka_unit_test(surfaces_agree_in_any_layout),
       cmocka_unit_test(surfaces_agree_at_any_size),
       cmocka_unit_test(pairs_and_their_sums_agree),
       cmocka_unit_test(paired_fits_agree),

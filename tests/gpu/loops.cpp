@@ -15,6 +15,7 @@
 
 #include "gpu/loops.h"
 
+#define BORE_ON_GPU
 #define BORE_THREAD [=]
 
 size_t loops_calls, loops_failing_call, loops_blocks_held;
@@ -81,17 +82,22 @@ static error for_each(size_t count, Body body) {
   });
 }
 
-static error sort(void *scratch, size_t &bytes, uint64_t *keys, uint32_t *values, size_t count,
-                  int bits) {
+static void add(uint64_t *sum, uint64_t value) {
+  *sum += value;
+}
+
+template <class Key>
+static error sort(void *scratch, size_t &bytes, const Key *keys, Key *sorted_keys,
+                  const uint32_t *values, uint32_t *sorted_values, size_t count) {
   bytes = 1;
   if (!scratch) return NO_ERROR;
   return launch([=] {
-    std::vector<std::pair<uint64_t, size_t>> order(count);
-    for (size_t i = 0; i < count; i++) order[i] = {keys[i] << (64 - bits), i};
+    std::vector<std::pair<Key, size_t>> order(count);
+    for (size_t i = 0; i < count; i++) order[i] = {keys[i], i};
     std::sort(order.begin(), order.end());
     for (size_t i = 0; i < count; i++) {
-      keys[count + i] = keys[order[i].second];
-      values[count + i] = values[order[i].second];
+      sorted_keys[i] = order[i].first;
+      sorted_values[i] = values[order[i].second];
     }
   });
 }

@@ -79,12 +79,6 @@ static double relief_of(const bore_surface *surface) {
   return bore_mat3_eigen(facing).values[0] / fmax(bore_mat3_trace(facing), 1);
 }
 
-static bool voxelize(bore_work *work, const bore_points *points, bore_grid grid,
-                     bore_voxels *voxels) {
-  const bore_device *device = work->compute.device;
-  return (device ? device->voxelize : bore_voxelize)(work, points, grid, voxels);
-}
-
 static bool add_level(bore_work *work, bore_arena *home, bore_entries entries,
                       bore_thinning thinning, bore_scan *scan) {
   bore_level *level = scan->levels + scan->level_count++;
@@ -104,26 +98,35 @@ static bool add_level(bore_work *work, bore_arena *home, bore_entries entries,
   return back_from_home(work, &kept);
 }
 
-// Keeps the tree's origin.
-static bool thin_further(bore_work *work, const bore_tree *tree, double voxel_m,
-                         bore_entries *entries) {
+static bool voxelize_surface(bore_work *work, const bore_surface *surface, bore_grid grid,
+                             bore_voxels *voxels) {
+  const bore_tree *tree = &surface->tree;
   bore_entry *rows = BORE_NEW(work->arena, bore_entry, tree->count);
   if (!rows) return false;
   for (size_t i = 0; i < tree->count; i++) {
     rows[i] = bore_entry_from(bore_block_at(tree->leaves, i), i);
   }
   const bore_points points = {rows, tree->count, BORE_FLOAT32, sizeof *rows, sizeof(float)};
+  return bore_voxelize(work, &points, grid, voxels);
+}
+
+// Keeps the surface's origin. The entries are on the device, if one is given.
+static bool thin_further(bore_work *work, const bore_device *device, const bore_surface *surface,
+                         double voxel_m, bore_entries *entries) {
+  const bore_grid grid = bore_grid_near((bore_vec3){0}, voxel_m);
   bore_voxels voxels;
-  if (!voxelize(work, &points, bore_grid_near((bore_vec3){0}, voxel_m), &voxels)) return false;
+  if (!(device ? device->voxelize_surface : voxelize_surface)(work, surface, grid, &voxels)) {
+    return false;
+  }
   *entries = voxels.centroids;
-  entries->origin_m = tree->origin_m;
+  entries->origin_m = surface->tree.origin_m;
   return true;
 }
 
 bool bore_scan_coarsen(bore_work *work, const bore_scan *scan, double voxel_m, double radius_m,
                        bore_surface *surface) {
   bore_entries entries;
-  if (!thin_further(work, &bore_scan_surface(scan)->tree, voxel_m, &entries)) return false;
+  if (!thin_further(work, NULL, bore_scan_surface(scan), voxel_m, &entries)) return false;
   if (!bore_surface_build(work, entries, radius_m, surface)) return false;
   bore_surface_face(surface, scan->front);
   return true;
@@ -134,7 +137,7 @@ static bool add_coarse_levels(bore_work *work, bore_arena *home, bore_scan *scan
     const bore_level *finer = scan->levels + scan->level_count - 1;
     const double voxel_m = LEVEL_RATIO * finer->spacing_m;
     bore_entries entries;
-    if (!thin_further(work, &finer->surface.tree, voxel_m, &entries)) return false;
+    if (!thin_further(work, work->compute.device, &finer->surface, voxel_m, &entries)) return false;
     if (entries.count < LEAST_COARSE_POINTS) break;
     if (!add_level(work, home, entries, (bore_thinning){voxel_m, false}, scan)) return false;
   }
@@ -165,9 +168,12 @@ static bool add_viewpoint(bore_work *work, bore_arena *home, const bore_cloud *c
 
 bool bore_scan_prepare(bore_work *work, bore_arena *home, const bore_cloud *cloud,
                        bore_vec3 centre_m, bore_thinning thinning, bore_scan *scan) {
+  const bore_device *device = work->compute.device;
+  const bore_grid grid = bore_grid_near(centre_m, thinning.voxel_m);
   bore_voxels voxels;
-  if (!voxelize(work, &cloud->points, bore_grid_near(centre_m, thinning.voxel_m), &voxels))
+  if (!(device ? device->voxelize : bore_voxelize)(work, &cloud->points, grid, &voxels)) {
     return false;
+  }
   *scan = (bore_scan){
       .thinning = thinning,
       .returns = cloud->points.count - voxels.dropped,
