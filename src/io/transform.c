@@ -34,8 +34,13 @@ static bore_status read_document(const bore_input *input, bore_pose *pose) {
   const bore_node *root = bore_parse_document(&document);
   const bore_node *status = bore_node_find(root, "status"), *scale = bore_node_find(root, "scale");
   if (status && !bore_name_among(status->text, "ok underdetermined")) {
-    bore_document_refuse(&document, NULL, "its status is %s, so it holds no answer; make it again",
-                         bore_span_excerpt(bore_span_of(status->text)).text);
+    const char *kind = status->kind == BORE_NODE_MAP ? "an object" : "a list";
+    const char *word = status->text[0] ? status->text : "empty";
+    bore_document_refuse(
+        &document, NULL,
+        "its status is %s and not ok, so it may hold no answer; make it again, or remove the "
+        "status if the matrix is good",
+        status->kind == BORE_NODE_SCALAR ? bore_span_excerpt(bore_span_of(word)).text : kind);
   }
   if (scale && bore_is_digit(scale->text[0]) && bore_node_number(&document, scale) != 1) {
     bore_document_refuse(&document, NULL,

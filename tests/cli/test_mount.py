@@ -224,7 +224,9 @@ EXPORTS = {
         1e-3,
     ),
     "ur": (
-        "def calib():\n  set_tcp(p[0, 0, 0.1, 0, 0, 0])\n  # movel(p[1, 1, 1, 0, 0, 0])",
+        "def calib():\n  set_tcp(p[0, 0, 0.1, 0, 0, 0])\n  # movel(p[1, 1, 1, 0, 0, 0])\n"
+        "grip = p[0, 0, 0.2, 0, 0, 0]\nset_tcp(grip)  # pose_add(p[0, 0, 0.3, 0, 0, 0])\n"
+        "force_mode(p[0, 0, 0, 0, 0, 0], axes, wrench, 2, limits)",
         "movel(p[{}, {}, {}, {}, {}, {}], a=1.2)",
         Rotation.as_rotvec,
         1,
@@ -236,6 +238,19 @@ EXPORTS = {
         1e-3,
     ),
 }
+
+
+@pytest.mark.parametrize(
+    ("program", "call"),
+    [
+        ("\r\nmovel(pose_trans(plane,\r\n p[0, 0, 0.1, 0, 0, 0]))", "pose_trans()"),
+        ("step = p[0, 0, 0.1, 0, 0, 0]\nmovel(pose_add (start, step))", "pose_add()"),
+        ("p1:=[[1,2,3],[1,0,0,0],[0,0,0,0]];\nMoveL Offs(p1,0,0,50),v100,fine,tool0;", "Offs()"),
+    ],
+)
+def test_a_program_that_computes_its_positions_is_refused(boresight, program, call):
+    (boresight.folder / "program").write_bytes(program.encode())
+    assert f"line 2: {call}" in boresight.json("info", "program", status="bad_input")["reason"]
 
 
 @pytest.mark.parametrize("robot", EXPORTS)
