@@ -1,14 +1,24 @@
 #include "clouds.h"
 
 #include "describe/summary.h"
+#include "io/cloud/formats.h"
 #include "json.h"
 #include "progress.h"
 
-bore_status cli_read_cloud(cli_call *call, const char *path, bore_cloud_data *data) {
+static bore_status read_with(bore_status (*read)(const char *, bore_cloud_data *, bore_reason *),
+                             cli_call *call, const char *path, bore_cloud_data *data) {
   cli_progress("reading %s", path);
-  const bore_status status = bore_read_cloud(path, data, &call->reason);
+  const bore_status status = read(path, data, &call->reason);
   if (status == BORE_OK) cli_warn(call, bore_storage_warning(data->storage));
   return status;
+}
+
+bore_status cli_read_cloud(cli_call *call, const char *path, bore_cloud_data *data) {
+  return read_with(bore_read_cloud, call, path, data);
+}
+
+bore_status cli_read_any_cloud(cli_call *call, const char *path, bore_cloud_data *data) {
+  return read_with(bore_read_any_cloud, call, path, data);
 }
 
 bore_status cli_write_cloud(cli_call *call, const char *path, const char *format,

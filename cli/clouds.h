@@ -8,6 +8,9 @@
 
 bore_status cli_read_cloud(cli_call *call, const char *path, bore_cloud_data *data);
 
+// For showing or copying it: its coordinates need not be lengths.
+bore_status cli_read_any_cloud(cli_call *call, const char *path, bore_cloud_data *data);
+
 // Also says what the file lacks. A NULL format is chosen by the extension.
 bore_status cli_write_cloud(cli_call *call, const char *path, const char *format,
                             const bore_cloud_data *data, bore_write_cloud_result *result);

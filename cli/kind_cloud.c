@@ -1,13 +1,29 @@
 // `info` and `convert` for point clouds.
 #include "clouds.h"
 #include "describe/summary.h"
+#include "io/cloud/las_units.h"
 #include "json.h"
 #include "kinds.h"
 #include "progress.h"
 
-static void show_vector(cli_call *call, const char *label, const char *key, bore_vec3 vector) {
-  bore_summary_line(call->summary, label, "%.4f  %.4f  %.4f m", vector.x, vector.y, vector.z);
-  json_object_set_new(call->json, key, cli_json_vector(vector));
+// In the file's own units, as its header and other programs have them.
+static void show_vector(cli_call *call, const char *label, const char *key, bore_vec3 point_m,
+                        const bore_las_units *units) {
+  const double across_m = units->across.size_m, up_m = units->up.size_m;
+  const bore_vec3 point = {point_m.x / across_m, point_m.y / across_m, point_m.z / up_m};
+  const bool is_metric = across_m == 1 && up_m == 1 && !units->no_lengths;
+  bore_summary_line(call->summary, label, "%.4f  %.4f  %.4f%s", point.x, point.y, point.z,
+                    is_metric ? " m" : "");
+  json_object_set_new(call->json, key, cli_json_vector(point));
+}
+
+static void show_units(cli_call *call, const bore_las_units *units) {
+  const bore_vec3 unit_m = {units->across.size_m, units->across.size_m, units->up.size_m};
+  json_object_set_new(call->json, "unit_m",
+                      units->no_lengths ? json_null() : cli_json_vector(unit_m));
+  if (unit_m.x == 1 && unit_m.z == 1) return;
+  bore_summary_line(call->summary, "units", "x and y below are in %s, and z in %s",
+                    units->across.name.text, units->up.name.text);
 }
 
 static void show_points(cli_call *call, const bore_cloud_data *data) {
@@ -26,13 +42,15 @@ static void show_points(cli_call *call, const bore_cloud_data *data) {
     json_object_set_new(call->json, "width", cli_json_count(width));
     json_object_set_new(call->json, "height", cli_json_count(data->grid_rows));
   }
+  const bore_las_units units = bore_units_of_file(data);
+  show_units(call, &units);
   if (census.finite > 0) {
-    show_vector(call, "centroid", "centroid", census.centroid);
-    show_vector(call, "lowest", "min", census.low);
-    show_vector(call, "highest", "max", census.high);
+    show_vector(call, "centroid", "centroid", census.centroid, &units);
+    show_vector(call, "lowest", "min", census.low, &units);
+    show_vector(call, "highest", "max", census.high, &units);
   }
   if (data->cloud.viewpoint_kind == BORE_VIEWPOINT_KNOWN) {
-    show_vector(call, "viewpoint", "viewpoint_m", data->cloud.viewpoint_m);
+    show_vector(call, "viewpoint", "viewpoint_m", data->cloud.viewpoint_m, &units);
   }
 }
 
@@ -65,7 +83,7 @@ static void show_cloud(cli_call *call, const bore_cloud_data *data) {
 static bore_status info(cli_call *call, const cli_file_options *options) {
   (void)options;
   bore_cloud_data data;
-  const bore_status status = cli_read_cloud(call, call->operands[0], &data);
+  const bore_status status = cli_read_any_cloud(call, call->operands[0], &data);
   if (status == BORE_OK) show_cloud(call, &data);
   bore_storage_destroy(data.storage);
   return status;
@@ -116,7 +134,8 @@ static bore_status convert(cli_call *call, const cli_file_options *options) {
   if (status != BORE_OK) return status;
 
   bore_cloud_data data;
-  status = cli_read_cloud(call, call->operands[0], &data);
+  const bool is_copy = !transform_path && options->voxel_m <= 0;
+  status = (is_copy ? cli_read_any_cloud : cli_read_cloud)(call, call->operands[0], &data);
   if (status != BORE_OK) return status;
   bore_summary_line(call->summary, "read", "%s: %zu points as %s", call->operands[0],
                     data.cloud.points.count, data.format);

@@ -1,7 +1,6 @@
 #include <boresight/report.h>
 #include <strings.h>
 
-#include "io/cloud/las_crs.h"
 #include "options.h"
 #include "outputs.h"
 #include "progress.h"
@@ -75,8 +74,6 @@ static bore_status run(cli_call *call) {
   if (status == BORE_OK && init) status = read_guess(call);
   if (status == BORE_OK) status = cli_read_cloud(call, call->operands[0], &source);
   if (status == BORE_OK) status = cli_read_cloud(call, call->operands[1], &target);
-  if (status == BORE_OK) status = bore_las_expect_lengths(&source, &call->reason);
-  if (status == BORE_OK) status = bore_las_expect_lengths(&target, &call->reason);
   if (status == BORE_OK) status = register_clouds(call, &source, &target);
   bore_storage_destroy(source.storage);
   bore_storage_destroy(target.storage);

@@ -71,6 +71,7 @@ typedef struct {
 } bore_cloud_data;
 
 /// Reads PLY, PCD, LAS, KITTI or nuScenes .bin, PTS, or a text table such as XYZ or CSV.
+/// The points are in metres, also where LAS states feet. LAS in degrees is refused.
 /// On failure there is nothing to destroy, here and in the other readers.
 bore_status bore_read_cloud(const char *path, bore_cloud_data *data, bore_reason *reason);
 
@@ -88,7 +89,7 @@ typedef struct {
 } bore_write_cloud_result;
 
 /// A NULL format is chosen by the extension. A format that would round coordinates by more than
-/// 0.05 mm is refused.
+/// 0.05 mm is refused. LAS that keeps a coordinate system is written in that system's units.
 bore_status bore_write_cloud(const char *path, const char *format, const bore_cloud_data *data,
                              bore_write_cloud_result *result);
 

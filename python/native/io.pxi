@@ -19,8 +19,9 @@ cdef Cloud _view_cloud(const bore_cloud_data *data, path):
 def read_cloud(path):
     """Reads PLY, PCD, LAS, KITTI or nuScenes .bin, PTS, or a text table such as XYZ or CSV.
 
-    The Cloud has the file's precision, its other fields and its viewpoint. Content that cannot be
-    used raises ValueError, and a file that cannot be read OSError.
+    The Cloud has the file's precision, its other fields and its viewpoint. It is in metres, also
+    where LAS states feet. Content that cannot be used, such as LAS in degrees, raises ValueError,
+    and a file that cannot be read OSError.
     """
     encoded = _c_string(path, "path")
     cdef const char *c_path = encoded

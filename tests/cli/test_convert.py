@@ -198,6 +198,18 @@ def test_bare_floats_hold_what_they_can_and_the_rest_is_listed(boresight, tmp_pa
         assert boresight.json("info", name)["points"] == len(scan)
 
 
+@pytest.mark.parametrize(
+    ("status", "shown"), [({"code": 0}, "an object"), ([], "a list"), ("failed", "failed")]
+)
+def test_a_transform_with_another_status_is_refused(boresight, tmp_path, status, shown):
+    (tmp_path / "t.json").write_text(json.dumps({"status": status, "t": np.eye(4).tolist()}))
+    np.savetxt(tmp_path / "a.xyz", [UTM])
+    result = boresight.json(
+        "convert", "a.xyz", "b.xyz", "--transform", "t.json", status="bad_input"
+    )
+    assert f"its status is {shown} and not ok" in result["reason"]
+
+
 def test_a_format_that_would_round_utm_is_refused(boresight, tmp_path):
     np.savetxt(tmp_path / "a.xyz", [UTM + 0.01])
     assert (
@@ -258,26 +270,6 @@ def add_crs(path, record_id, body):
     start, count = struct.unpack_from("<II", las, 96)
     struct.pack_into("<II", las, 96, start + len(record), count + 1)
     path.write_bytes(las[:start] + record + las[start:])
-
-
-@pytest.mark.parametrize(
-    ("record_id", "body", "unit"),
-    [
-        (2112, b'PROJCS["A",GEOGCS["B"],UNIT["US survey foot",0.3048006]]', "feet"),
-        (2112, b'GEOGCRS["WGS 84"]', "degrees"),
-        (34735, struct.pack("<8H", 1, 1, 0, 1, 3076, 0, 1, 9002), "feet"),
-        (34735, struct.pack("<8H", 1, 1, 0, 1, 3076, 0, 1, 9001), None),
-    ],
-)
-def test_las_in_other_units_than_metres_says_so(boresight, tmp_path, record_id, body, unit):
-    np.savetxt(tmp_path / "a.xyz", [UTM])
-    boresight.json("convert", "a.xyz", "a.las")
-    add_crs(tmp_path / "a.las", record_id, body)
-    warnings = boresight.json("info", "a.las").get("warnings")
-    assert f"coordinates in {unit}" in warnings[0] if unit else not warnings
-    if unit == "degrees":
-        for command in ("convert a.las b.las --voxel 0.5", "register a.las a.las"):
-            assert "longitude" in boresight.json(*command.split(), status="bad_input")["reason"]
 
 
 def test_a_registered_las_names_the_coordinate_system_of_the_target(boresight, tmp_path, simulate):

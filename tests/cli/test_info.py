@@ -49,7 +49,7 @@ def test_real_clouds_read_as_their_reference_says(boresight, data):
         boresight.json("convert", path, "points.csv")
         points = np.loadtxt(boresight.folder / "points.csv", delimiter=",", skiprows=1)[:, :3]
         points = points[np.isfinite(points).all(axis=1)]
-        found = [result["centroid"], points[0], points[-1]]
+        found = [result["centroid"], *points[[0, -1]] / result["unit_m"]]
         wanted = [expected[key] for key in ("centroid", "first_finite", "last_finite")]
         tolerance = min(1e-6 * np.abs(points).max(), 1e-3)
         np.testing.assert_allclose(found, wanted, rtol=0, atol=tolerance, err_msg=name)

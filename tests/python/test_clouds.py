@@ -4,7 +4,9 @@ import gc
 import pickle
 import warnings
 
+import laspy
 import numpy as np
+import pyproj
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from scipy.spatial import KDTree
@@ -80,9 +82,23 @@ def test_real_files_convert_as_on_the_command_line(program, data, tmp_path):
             continue
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", boresight.DataLeftOut)
-            warnings.filterwarnings("ignore", ".* has coordinates in feet")
+            warnings.filterwarnings("ignore", ".* has x and y in US survey feet")
             boresight.write_cloud(ours, boresight.read_cloud(path))
         assert ours.read_bytes() == theirs.read_bytes(), path
+
+
+def test_las_in_feet_is_metres_in_memory_and_feet_on_disk(tmp_path):
+    las = laspy.create(point_format=6)
+    las.header.add_crs(pyproj.CRS("EPSG:2222"))
+    las.xyz = feet = np.array([[700000.25, 900000.5, 1000.75], [700100, 900200, 1010]])
+    las.write(tmp_path / "a.las")
+    with pytest.warns(boresight.ReadWarning, match="z presumably in feet"):
+        cloud = boresight.read_cloud(tmp_path / "a.las")
+    np.testing.assert_allclose(cloud.points, 0.3048 * feet, rtol=1e-15)
+    shift = np.eye(4)
+    shift[:3, 3] = 3.048
+    boresight.write_cloud(tmp_path / "b.las", cloud.moved(shift))
+    np.testing.assert_allclose(laspy.read(tmp_path / "b.las").xyz, feet + 10, rtol=1e-15)
 
 
 def test_las_header_is_not_lost_in_silence(cloud, tmp_path):

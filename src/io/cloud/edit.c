@@ -5,7 +5,6 @@
 #include "base/status.h"
 #include "cloud/points.h"
 #include "io/cloud/field.h"
-#include "io/cloud/las_crs.h"
 #include "io/cloud/viewpoint.h"
 #include "io/file.h"
 #include "math/pose.h"
@@ -62,7 +61,6 @@ static void turn_normals(bore_field_list fields, size_t count, bore_mat3 rotatio
 
 bore_status bore_cloud_data_move(bore_cloud_data *data, bore_pose new_from_old,
                                  bore_reason *reason) {
-  if (bore_las_expect_lengths(data, reason) != BORE_OK) return BORE_BAD_INPUT;
   bore_field_list fields;
   bore_arena *arena = start_edit(data, &fields);
   if (!arena) return out_of_memory(reason);
@@ -77,7 +75,6 @@ bore_status bore_cloud_data_move(bore_cloud_data *data, bore_pose new_from_old,
 
 bore_status bore_cloud_data_thin(bore_cloud_data *data, double voxel_m, const bore_compute *compute,
                                  bore_reason *reason) {
-  if (bore_las_expect_lengths(data, reason) != BORE_OK) return BORE_BAD_INPUT;
   bore_points *points = &data->cloud.points;
   bore_field_list fields;
   bore_arena *arena = start_edit(data, &fields);
@@ -102,7 +99,6 @@ bore_status bore_cloud_data_thin(bore_cloud_data *data, double voxel_m, const bo
 
 bore_status bore_cloud_data_intensity(bore_cloud_data *data, const float **intensity,
                                       bore_reason *reason) {
-  if (bore_las_expect_lengths(data, reason) != BORE_OK) return BORE_BAD_INPUT;
   bore_field_list fields;
   bore_arena *arena = start_edit(data, &fields);
   if (!arena) return out_of_memory(reason);

@@ -2,7 +2,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
-#include "io/cloud/las.h"
+#include "io/cloud/las_units.h"
 #include "io/recording/topic/readers.h"
 
 typedef struct {
@@ -94,7 +94,7 @@ static bore_status read_any(const bore_input *input, bore_cloud_data *data) {
   return format->read(input, data);
 }
 
-bore_status bore_read_cloud(const char *path, bore_cloud_data *data, bore_reason *reason) {
+bore_status bore_read_any_cloud(const char *path, bore_cloud_data *data, bore_reason *reason) {
   *data = (bore_cloud_data){0};
   if (bore_is_recording(path)) return bore_read_topic_cloud(path, data, reason);
   bore_input input;
@@ -102,6 +102,17 @@ bore_status bore_read_cloud(const char *path, bore_cloud_data *data, bore_reason
   if (status == BORE_OK) status = read_any(&input, data);
   if (status != BORE_OK) *data = (bore_cloud_data){0};
   return bore_input_finish(&input, status, &data->storage);
+}
+
+bore_status bore_read_cloud(const char *path, bore_cloud_data *data, bore_reason *reason) {
+  const bore_status status = bore_read_any_cloud(path, data, reason);
+  const char *no_lengths = bore_units_of_file(data).no_lengths;
+  if (!no_lengths) return status;
+  bore_storage_destroy(data->storage);
+  *data = (bore_cloud_data){0};
+  return bore_fail(reason, BORE_BAD_INPUT,
+                   "%s: its coordinates are %s; reproject it to metres first, as with PDAL", path,
+                   no_lengths);
 }
 
 static bore_status refuse_format(const char *path, const char *name, bore_reason *reason) {

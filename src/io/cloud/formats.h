@@ -9,6 +9,9 @@
 // Such as ".pcd", or NULL if no format has this name.
 const char *bore_cloud_format_extension(const char *name);
 
+// As bore_read_cloud(), but it also takes coordinates that are no lengths, to show or to copy them.
+bore_status bore_read_any_cloud(const char *path, bore_cloud_data *data, bore_reason *reason);
+
 // A reader is given zeroed data, and sets its `format`.
 
 bool bore_is_ply(const bore_input *input);

@@ -94,12 +94,13 @@ bool bore_las_extra_slot(const bore_las_extra *extra, size_t start, bore_las_slo
   return extra->type <= 30 && slot->width > 0;
 }
 
-bore_las_grid bore_las_grid_of(double scale, double offset) {
+bore_las_grid bore_las_grid_of(double scale, double offset, double unit) {
   const double per_unit = round(1 / scale);
   const double offset_steps = round(offset * per_unit);
   const bool is_decimal =
       1 / per_unit == scale && offset_steps / per_unit == offset && fabs(offset_steps) < 0x1p52;
-  return (bore_las_grid){scale, offset, is_decimal ? per_unit : 0, is_decimal ? offset_steps : 0};
+  return (bore_las_grid){scale, offset, is_decimal ? per_unit : 0, is_decimal ? offset_steps : 0,
+                         unit};
 }
 
 bore_las_grid bore_las_slot_grid(const bore_las_slot *slot, size_t k) {
@@ -107,5 +108,5 @@ bore_las_grid bore_las_slot_grid(const bore_las_slot *slot, size_t k) {
   const bore_las_extra *extra = slot->extra;
   const unsigned options = extra && extra->type > 0 ? extra->options : 0;
   return bore_las_grid_of(options & HAS_SCALE ? extra->scale[k] : 1,
-                          options & HAS_OFFSET ? extra->offset[k] : 0);
+                          options & HAS_OFFSET ? extra->offset[k] : 0, 1);
 }

@@ -77,6 +77,20 @@ typedef struct {
   bore_span body;
 } bore_las_crs_record;
 
+typedef struct {
+  double size_m;
+  bore_excerpt name;  // Such as "feet".
+} bore_las_unit;
+
+typedef struct {
+  bore_las_unit across, up;  // Of x and y, and of z.
+  const char *no_lengths;    // What the coordinates are if they cannot become metres, or NULL.
+} bore_las_units;
+
+static inline double bore_las_axis_unit_m(const bore_las_units *units, size_t axis) {
+  return axis < 2 ? units->across.size_m : units->up.size_m;
+}
+
 // What a file holds beside its points. The spans view its bytes.
 typedef struct bore_las_source {
   bore_las_header header;
@@ -90,7 +104,7 @@ typedef struct bore_las_source {
   size_t slot_count;
   bore_las_crs_record crs[BORE_LAS_MOST_CRS_RECORDS];  // They lie within the spans above.
   size_t crs_count;
-  bool is_in_degrees;
+  bore_las_units units;
 } bore_las_source;
 
 // Lists the attributes of a point format, after x, y and z. Returns the size of such a point.
@@ -99,13 +113,14 @@ size_t bore_las_standard_slots(unsigned point_format, bore_las_slot *slots, size
 // False if the description is not valid.
 bool bore_las_extra_slot(const bore_las_extra *extra, size_t start, bore_las_slot *slot);
 
-// A stored integer n stands for n * scale + offset.
+// A stored integer n stands for (n * scale + offset) * unit.
 typedef struct {
   double scale, offset;
   double per_unit, offset_steps;  // Whole numbers if the grid is decimal, and else 0.
+  double unit;                    // For a coordinate, the file's unit in metres.
 } bore_las_grid;
 
-bore_las_grid bore_las_grid_of(double scale, double offset);
+bore_las_grid bore_las_grid_of(double scale, double offset, double unit);
 
 // The grid of value k of a slot. Its scale is 1 and its offset 0 unless an extra says otherwise.
 bore_las_grid bore_las_slot_grid(const bore_las_slot *slot, size_t k);
@@ -116,12 +131,12 @@ static inline bool bore_las_is_plain(bore_las_grid grid) {
 
 // On a decimal grid, dividing gives the double nearest to the decimal, and exactly 0 for 0.
 static inline double bore_las_decode(const bore_las_grid *grid, double stored) {
-  return grid->per_unit > 0 ? (stored + grid->offset_steps) / grid->per_unit
-                            : stored * grid->scale + grid->offset;
+  return grid->unit * (grid->per_unit > 0 ? (stored + grid->offset_steps) / grid->per_unit
+                                          : stored * grid->scale + grid->offset);
 }
 
 static inline double bore_las_steps(const bore_las_grid *grid, double value) {
-  return (value - grid->offset) / grid->scale;
+  return (value - grid->offset * grid->unit) / (grid->scale * grid->unit);
 }
 
 // As nearbyint(), which is a slow call unless the build may use SSE4.

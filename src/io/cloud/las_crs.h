@@ -4,11 +4,8 @@
 
 #include "io/cloud/las.h"
 
-// Lists a record of either length if it is one of them, and warns of units other than the metre.
-void bore_las_note_crs(const bore_input *input, bore_las_source *las, bore_las_crs_record record);
-
-// Refuses a cloud in degrees, which can be neither moved nor cut into voxels.
-bore_status bore_las_expect_lengths(const bore_cloud_data *data, bore_reason *reason);
+// Lists a record of either length if it is one of them.
+void bore_las_note_crs(bore_las_source *las, bore_las_crs_record record);
 
 // For a cloud that was moved into the frame of `target`, which must outlast its writing: LAS then
 // names the target's coordinate system. False if the target has none, or the same.

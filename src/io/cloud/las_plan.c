@@ -2,12 +2,15 @@
 // LAS 1.4. Fields that the point format has no place for become extra attributes.
 #include "io/cloud/las_plan.h"
 
+#include <float.h>
+
 #include "base/sizes.h"
 #include "base/status.h"
 #include "cloud/points.h"
+#include "io/cloud/las_units.h"
 #include "io/cloud/reader.h"
 
-// The finest and the coarsest grid that is chosen, in steps a metre.
+// The finest and the coarsest grid that is chosen, in steps a unit.
 static const double finest_per_unit = 1e9;
 static const double coarsest_per_unit = 1e4;
 
@@ -49,9 +52,10 @@ static size_t find_bounds(bore_las_plan *plan) {
   return returns;
 }
 
-// Whether each value lies within a thousandth of a step from one that can be stored.
+// Whether each value can be stored, to a thousandth of a step or to the rounding of a double.
 static bool grid_holds(bore_las_grid grid, const bore_field *field, size_t count,
                        bore_type stored_type) {
+  const double slack = 1e-3 + 4 * DBL_EPSILON * fabs(grid.offset / grid.scale);
   double steps[BORE_FIELD_BLOCK];
   for (size_t first = 0, size = 0; first < count; first += size) {
     size = bore_field_load(field, first, count, steps);
@@ -59,7 +63,7 @@ static bool grid_holds(bore_las_grid grid, const bore_field *field, size_t count
     for (size_t i = 0; i < size; i++) {
       const double exact = bore_las_steps(&grid, steps[i]);
       steps[i] = bore_las_round(exact);
-      misses = fabs(exact - steps[i]) <= 1e-3 ? misses : 1;
+      misses = fabs(exact - steps[i]) <= slack ? misses : 1;
     }
     if (misses > 0 || !bore_type_holds_all(stored_type, steps, size)) return false;
   }
@@ -67,38 +71,44 @@ static bool grid_holds(bore_las_grid grid, const bore_field *field, size_t count
 }
 
 // The finest decimal grid that spans the returns, near the origin if that costs little.
-static bore_las_grid fit_grid(double low, double high) {
+static bore_las_grid fit_grid(double low, double high, double unit_m) {
   const double offset = fmax(-low, high) < BORE_FLOAT_RANGE ? 0 : round(low / 2 + high / 2);
   const double reach = fmax(offset - low, high - offset);
   double per_unit = finest_per_unit;
   while (per_unit > 1 && (reach * per_unit >= INT32_MAX || fabs(offset) * per_unit >= 1e15)) {
     per_unit /= 10;
   }
-  return bore_las_grid_of(1 / per_unit, offset);
+  return bore_las_grid_of(1 / per_unit, offset, unit_m);
 }
 
 // For values that a move took off their grid: its scale, or a tenth of one that is above 1 mm.
 // False if that cannot span the returns.
-static bool regrid(double old_scale, double low, double high, bore_las_grid *grid) {
-  const double scale = fabs(old_scale) > 1.001e-3 ? fabs(old_scale) / 10 : fabs(old_scale);
+static bool regrid(double low, double high, bore_las_grid *grid) {
+  const double old_scale = fabs(grid->scale);
+  const double scale = old_scale * grid->unit > 1.001e-3 ? old_scale / 10 : old_scale;
   const double offset = round(low / 2 + high / 2);
   if (fmax(offset - low, high - offset) / scale >= INT32_MAX) return false;
-  *grid = bore_las_grid_of(scale, offset);
+  *grid = bore_las_grid_of(scale, offset, grid->unit);
   return true;
 }
 
 static bore_status choose_grids(bore_las_plan *plan) {
   const bore_writer *writer = plan->writer;
   const bore_las_header *old = &plan->source.header;
+  const bore_storage *storage = writer->data->storage;
+  const bore_las_units units =
+      storage && storage->las_frame ? storage->las_frame->units : bore_units_of_file(writer->data);
   for (size_t k = 0; k < 3; k++) {
     const bore_field *axis = &writer->fields.items[k];
     bore_las_grid *grid = &plan->grids[k];
+    const double unit_m = bore_las_axis_unit_m(&units, k);
+    const double low = plan->low[k] / unit_m, high = plan->high[k] / unit_m;
     if (old->scale[k] != 0) {
-      *grid = bore_las_grid_of(old->scale[k], old->offset[k]);
+      *grid = bore_las_grid_of(old->scale[k], old->offset[k], unit_m);
       if (grid_holds(*grid, axis, writer->count, BORE_TYPE_INT32)) continue;
-      if (regrid(old->scale[k], plan->low[k], plan->high[k], grid)) continue;
+      if (regrid(low, high, grid)) continue;
     }
-    *grid = fit_grid(plan->low[k], plan->high[k]);
+    *grid = fit_grid(low, high, unit_m);
     if (grid->per_unit >= coarsest_per_unit) continue;
     return bore_fail(&writer->result->reason, BORE_BAD_INPUT,
                      "%s: LAS cannot hold so wide a range of %s to 0.1 mm; write PLY or PCD",

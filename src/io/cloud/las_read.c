@@ -1,6 +1,7 @@
 #include "base/sizes.h"
 #include "io/cloud/formats.h"
 #include "io/cloud/las_crs.h"
+#include "io/cloud/las_units.h"
 
 bool bore_is_las(const bore_input *input) {
   return strncmp(input->bytes, "LASF", 4) == 0;
@@ -66,7 +67,7 @@ static bore_status read_records(const bore_input *input, bore_las_source *las, b
     } else {
       kept->end = at;
       las->record_count++;
-      bore_las_note_crs(input, las, (bore_las_crs_record){record, {at - record->size, at}});
+      bore_las_note_crs(las, (bore_las_crs_record){record, {at - record->size, at}});
     }
   }
   las->gap = (bore_span){at, points};
@@ -87,7 +88,7 @@ static bore_status read_extended_records(const bore_input *input, bore_las_sourc
     }
     char *at = input->bytes + start;
     const bore_span body = {at + HEADING_BYTES, at + HEADING_BYTES + size};
-    bore_las_note_crs(input, las, (bore_las_crs_record){(bore_las_record *)at, body});
+    bore_las_note_crs(las, (bore_las_crs_record){(bore_las_record *)at, body});
     start += HEADING_BYTES + size;
   }
   return BORE_OK;
@@ -207,7 +208,10 @@ static void unpack_points(const bore_las_source *las, const bore_field *fields, 
                           double *xyz) {
   const bore_las_header header = las->header;
   bore_las_grid grids[3];
-  for (size_t k = 0; k < 3; k++) grids[k] = bore_las_grid_of(header.scale[k], header.offset[k]);
+  for (size_t k = 0; k < 3; k++) {
+    grids[k] =
+        bore_las_grid_of(header.scale[k], header.offset[k], bore_las_axis_unit_m(&las->units, k));
+  }
   for (size_t first = 0; first < header.count; first += BORE_FIELD_BLOCK) {
     const size_t count = bore_min_size(BORE_FIELD_BLOCK, header.count - first);
     for (size_t i = first; i < first + count; i++) {
@@ -250,5 +254,7 @@ bore_status bore_read_las(const bore_input *input, bore_cloud_data *data) {
   if (status == BORE_OK) status = read_slots(input, las, extras);
   if (status == BORE_OK) status = find_end_of_points(input, las);
   if (status == BORE_OK) status = read_extended_records(input, las);
-  return status == BORE_OK ? read_points(input, las, data) : status;
+  if (status != BORE_OK) return status;
+  bore_las_find_units(input, las);
+  return read_points(input, las, data);
 }

@@ -7,10 +7,11 @@ static void describe_coordinates(bore_las_plan *plan) {
   bore_las_header *header = &plan->source.header;
   for (size_t k = 0; k < 3; k++) {
     const bore_las_grid *grid = &plan->grids[k];
+    const bore_las_grid unconverted = bore_las_grid_of(grid->scale, grid->offset, 1);
     header->scale[k] = grid->scale;
     header->offset[k] = grid->offset;
-    header->bounds[k].low = bore_las_decode(grid, bore_las_encode(grid, plan->low[k]));
-    header->bounds[k].high = bore_las_decode(grid, bore_las_encode(grid, plan->high[k]));
+    header->bounds[k].low = bore_las_decode(&unconverted, bore_las_encode(grid, plan->low[k]));
+    header->bounds[k].high = bore_las_decode(&unconverted, bore_las_encode(grid, plan->high[k]));
   }
 }
 
