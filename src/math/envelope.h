@@ -4,6 +4,7 @@
 #ifndef BORE_MATH_ENVELOPE_H
 #define BORE_MATH_ENVELOPE_H
 
+#include "base/arena.h"
 #include "base/simd.h"
 
 typedef struct {
@@ -23,12 +24,15 @@ static inline size_t bore_chain_size(bore_chain chain) {
   return chain.blocks * chain.block_size;
 }
 
-// The first column of a row that may be other than zero.
+// The first column of a block's rows that may be other than zero.
+static inline size_t bore_chain_first(bore_chain chain, size_t block) {
+  return block > chain.reach ? (block - chain.reach) * chain.block_size : 0;
+}
+
+// The same for any row.
 static inline size_t bore_envelope_first(const bore_envelope *shape, size_t row) {
   const bore_chain chain = shape->chain;
-  if (row >= bore_chain_size(chain)) return 0;
-  const size_t block = row / chain.block_size;
-  return block > chain.reach ? (block - chain.reach) * chain.block_size : 0;
+  return row < bore_chain_size(chain) ? bore_chain_first(chain, row / chain.block_size) : 0;
 }
 
 // An entry lies at its row's offset plus its column, for columns from the first to the diagonal.
@@ -44,8 +48,10 @@ static inline size_t bore_envelope_entries(const bore_envelope *shape) {
   return bore_envelope_row(shape, shape->size);
 }
 
-// Replaces A with L, where A = L L'. False if A is not positive definite.
-bool bore_envelope_factor(const bore_envelope *shape, bore_simd simd, double *matrix);
+// Replaces A with L, where A = L L'. False if A is not positive definite, or if memory ran out.
+// A plain matrix of under 16 rows takes none.
+bool bore_envelope_factor(const bore_envelope *shape, bore_simd simd, bore_arena *arena,
+                          double *matrix);
 
 // Replaces `vector` with the solution of A x = vector.
 void bore_envelope_solve(const bore_envelope *shape, const double *factor, double *vector);

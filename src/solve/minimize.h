@@ -29,6 +29,9 @@ typedef struct {
   bore_simd simd;
   // Of each unknown's information; 1e-4 if zero. Less suits a good start in a narrow valley.
   double first_damping;
+  // Whether the first step may well be all but the last. The second is then tried with the first's
+  // factor, for which linearize() must accept a NULL information.
+  bool starts_near;
 } bore_problem;
 
 static inline bore_envelope bore_envelope_of(const bore_problem *problem) {

@@ -7,11 +7,14 @@ enum { SIZE = 2 };
 // Adds each residual of a problem in two parameters with add_residual().
 typedef void residuals(const double *x, bore_normal_equations *equations);
 
+static int informations;  // How often one was asked for.
+
 static void add_residual(bore_normal_equations *equations, double value, double by_x0,
                          double by_x1) {
   equations->cost += value * value;
   equations->gradient[0] += by_x0 * value;
   equations->gradient[1] += by_x1 * value;
+  if (!equations->information) return;
   equations->information[0] += by_x0 * by_x0;
   equations->information[2] += by_x1 * by_x0;
   equations->information[3] += by_x1 * by_x1;
@@ -20,8 +23,11 @@ static void add_residual(bore_normal_equations *equations, double value, double 
 static void linearize(void *context, const void *state, bore_normal_equations *equations) {
   equations->cost = 0;
   memset(equations->gradient, 0, SIZE * sizeof(double));
-  memset(equations->information, 0, sizeof(double[SIZE][SIZE]));
-  equations->information[1] = NAN;  // The upper triangle must not be read.
+  if (equations->information) {
+    memset(equations->information, 0, sizeof(double[SIZE][SIZE]));
+    equations->information[1] = NAN;  // The upper triangle must not be read.
+    informations++;
+  }
   (**(residuals **)context)(state, equations);
 }
 
@@ -109,6 +115,31 @@ static void a_step_into_nan_is_undone_and_what_nothing_measures_stays(void **sta
   assert_near(x[1], 7, 0);
 }
 
+// Least at (1, 2), where a cost of 1 is left.
+static void gently_curved(const double *x, bore_normal_equations *equations) {
+  add_residual(equations, x[0] * x[1] - 2, x[1], x[0]);
+  add_residual(equations, x[0] - 1, 1, 0);
+  add_residual(equations, 1, 0, 0);
+}
+
+static void a_near_start_takes_one_factor_and_a_far_one_still_arrives(void **state) {
+  residuals *function = gently_curved;
+  bore_problem problem = problem_of(&function, 50);
+  problem.least_gain = 1e-6;
+  problem.starts_near = true;
+  bore_arena arena = {0};
+  double near[SIZE] = {1.01, 2.01}, far[SIZE] = {5, 9};
+  informations = 0;
+  assert_true(bore_minimize(&problem, &arena, near));
+  assert_int_equal(informations, 1);
+  assert_true(bore_minimize(&problem, &arena, far));
+  for (int i = 0; i < SIZE; i++) {
+    assert_near(near[i], i + 1, 1e-5);
+    assert_near(far[i], i + 1, 1e-5);
+  }
+  bore_arena_free(&arena);
+}
+
 static void without_memory_the_state_stays(void **state) {
   double x[SIZE] = {-1.2, 1};
   fail_allocation_after(ALLOCATION_HEAP, 0);
@@ -122,6 +153,7 @@ int main(void) {
       cmocka_unit_test(a_minimum_with_large_residuals_is_the_published_one),
       cmocka_unit_test(parameters_may_differ_by_twelve_orders),
       cmocka_unit_test(a_step_into_nan_is_undone_and_what_nothing_measures_stays),
+      cmocka_unit_test(a_near_start_takes_one_factor_and_a_far_one_still_arrives),
       cmocka_unit_test(without_memory_the_state_stays),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

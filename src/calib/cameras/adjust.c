@@ -4,8 +4,8 @@
 
 #include "calib/cameras/columns.h"
 #include "calib/cameras/field.h"
+#include "math/gram.h"
 #include "math/pose.h"
-#include "math/products.h"
 
 static const bore_unknowns *unknowns_of(const bore_adjustment *adjustment, size_t camera) {
   static const bore_unknowns none = {0};
@@ -39,38 +39,45 @@ static places places_of(const bore_adjustment *adjustment, const bore_snapshot *
 
 static void add_entry(const bore_adjustment *adjustment, bore_normal_equations *equations, size_t i,
                       size_t j, double value) {
+  if (!equations->information) return;
   equations->information[i > j ? adjustment->rows[i] + j : adjustment->rows[j] + i] += value;
 }
 
 // A point of the board moves its pixel just as a shift of the whole board does, so the first three
 // columns serve it too.
-static void add_points(const bore_adjustment *adjustment, const bore_snapshot *snapshot,
-                       const places *list, bore_normal_equations *equations) {
+static void add_point_blocks(const bore_adjustment *adjustment, const bore_snapshot *snapshot,
+                             const places *list, double *information) {
   const size_t half = bore_half_column(snapshot->kept), length = 2 * half;
   for (size_t n = 0; n < snapshot->kept; n++) {
     const double *x = adjustment->columns + n, *y = x + half;
     const double by_x[3] = {x[0], x[length], x[2 * length]};
     const double by_y[3] = {y[0], y[length], y[2 * length]};
     const size_t point = adjustment->first_point + 3 * snapshot->corners[n].id;
-    double *own_rows[3];
     for (size_t k = 0; k < 3; k++) {
-      own_rows[k] = equations->information + adjustment->rows[point + k];
-      for (size_t i = 0; i <= k; i++)
-        own_rows[k][point + i] += by_x[k] * by_x[i] + by_y[k] * by_y[i];
-    }
-    // Only the lower triangle is kept: the point has the rows against earlier unknowns, and the
-    // columns against later ones.
-    size_t i = 0;
-    for (; i < list->count && list->at[i] < point; i++, x += length, y += length) {
-      for (size_t k = 0; k < 3; k++) own_rows[k][list->at[i]] += by_x[k] * *x + by_y[k] * *y;
-    }
-    for (; i <= list->count; i++, x += length, y += length) {
-      const double in_x = *x, in_y = *y;  // The last column holds the residuals.
-      double *row = i < list->count ? equations->information + adjustment->rows[list->at[i]]
-                                    : equations->gradient;
-      for (size_t k = 0; k < 3; k++) row[point + k] += by_x[k] * in_x + by_y[k] * in_y;
+      double *row = information + adjustment->rows[point + k];
+      for (size_t i = 0; i <= k; i++) row[point + i] += by_x[k] * by_x[i] + by_y[k] * by_y[i];
+      for (size_t i = 0; i < list->count && list->at[i] < point; i++) {
+        row[list->at[i]] += by_x[k] * x[i * length] + by_y[k] * y[i * length];
+      }
     }
   }
+}
+
+// Only the lower triangle is kept: a point has its own rows against earlier unknowns, and a place
+// in the rows of later ones.
+static void add_points(const bore_adjustment *adjustment, const bore_snapshot *snapshot,
+                       const places *list, bore_normal_equations *equations) {
+  const size_t first = adjustment->first_point;
+  double *rows[BORE_MAX_COLUMNS];
+  size_t count = 0;
+  if (equations->information) add_point_blocks(adjustment, snapshot, list, equations->information);
+  for (size_t i = 0; equations->information && i < list->count; i++) {
+    if (list->at[i] > first)
+      rows[count++] = equations->information + adjustment->rows[list->at[i]] + first;
+  }
+  rows[count++] = equations->gradient + first;  // The last column holds the residuals.
+  BORE_KERNEL(adjustment->bundle->work->simd, bore_add_point_products)
+  (snapshot, adjustment->columns, list->count + 1 - count, rows, count);
 }
 
 static void add_snapshot(const bore_adjustment *adjustment, const bore_estimate *at,
@@ -96,12 +103,17 @@ static void add_snapshot(const bore_adjustment *adjustment, const bore_estimate 
   const size_t length = 2 * bore_half_column(snapshot->kept), side = list.count + 1;
   double *columns = adjustment->columns + (adjustment->fit.holds_poses ? 6 * length : 0);
   double gram[BORE_MAX_COLUMNS * BORE_MAX_COLUMNS];
-  BORE_KERNEL(bundle->work->simd, bore_gram)(columns, side, length, gram);
-  for (size_t i = 0; i < list.count; i++) {
-    double *row = equations->information + adjustment->rows[list.at[i]];
-    for (size_t j = 0; j <= i; j++) row[list.at[j]] += gram[i * side + j];
-    equations->gradient[list.at[i]] += gram[list.count * side + i];
+  if (equations->information) {
+    BORE_KERNEL(bundle->work->simd, bore_gram)(columns, side, length, gram);
+    for (size_t i = 0; i < list.count; i++) {
+      double *row = equations->information + adjustment->rows[list.at[i]];
+      for (size_t j = 0; j <= i; j++) row[list.at[j]] += gram[i * side + j];
+    }
+  } else {
+    BORE_KERNEL(bundle->work->simd, bore_last_of_gram)(columns, side, length, gram);
   }
+  for (size_t i = 0; i < list.count; i++)
+    equations->gradient[list.at[i]] += gram[list.count * side + i];
   if (adjustment->fit.shape == BORE_SHAPE_FREE) add_points(adjustment, snapshot, &list, equations);
 }
 
@@ -189,7 +201,9 @@ static void linearize(void *context, const void *state, bore_normal_equations *e
   const bore_envelope shape = bore_envelope_of(&adjustment->problem);
   equations->cost = 0;
   memset(equations->gradient, 0, shape.size * sizeof(double));
-  memset(equations->information, 0, bore_envelope_entries(&shape) * sizeof(double));
+  if (equations->information) {
+    memset(equations->information, 0, bore_envelope_entries(&shape) * sizeof(double));
+  }
   if (!bore_work_continues(bundle->work)) return;  // With no slope, the minimizer stops.
 
   for (size_t i = 0; i < bundle->snapshot_count; i++) {
@@ -201,7 +215,7 @@ static void linearize(void *context, const void *state, bore_normal_equations *e
     add_lens_priors(adjustment, c, at.lenses + c, equations);
     if (adjustment->fit.is_unbounded) continue;
     add_fold_guards(adjustment, c, at.lenses + c, equations);
-    hold_pinned_terms(adjustment, c, at.lenses + c, equations);
+    if (equations->information) hold_pinned_terms(adjustment, c, at.lenses + c, equations);
   }
 }
 
@@ -266,6 +280,15 @@ static double least_gain(const bore_bundle *bundle, bore_fit fit) {
   return 0.2 / (2 * (double)bore_bundle_kept_corners(bundle) + 1);
 }
 
+// Guards and the limits of terms switch on and off.
+static bool is_smooth(const bore_bundle *bundle) {
+  for (size_t c = 0; c < bundle->camera_count; c++) {
+    const bore_camera_role *role = bundle->roles + c;
+    if (role->guard_weight > 0 || !bore_model_is_portable(role->model)) return false;
+  }
+  return true;
+}
+
 bool bore_adjustment_init(bore_adjustment *adjustment, const bore_bundle *bundle, bore_fit fit) {
   bore_arena *arena = bundle->work->arena;
   *adjustment = (bore_adjustment){.bundle = bundle, .fit = fit};
@@ -293,6 +316,7 @@ bool bore_adjustment_init(bore_adjustment *adjustment, const bore_bundle *bundle
       .chain = shape.chain,
       .simd = bundle->work->simd,
       .first_damping = fit.is_rough ? 1e-6 : 1e-9,
+      .starts_near = !fit.is_rough && is_smooth(bundle),
   };
   return true;
 }
@@ -332,7 +356,7 @@ static bool tighten_guards(bore_camera_role *role, const bore_camera *lens, doub
 }
 
 // Gently at first: stiff guards on a lens that is far out would tear the rest of the fit.
-bool bore_unfold(const bore_bundle *bundle, bore_fit fit) {
+bool bore_unfold(const bore_bundle *bundle, bore_fit fit, bool *refitted) {
   const double most_cost = 4 * (double)bore_bundle_kept_corners(bundle);
   for (int round = 1; pow(4, round) < most_cost; round++) {
     bool any_folds = false;
@@ -341,6 +365,7 @@ bool bore_unfold(const bore_bundle *bundle, bore_fit fit) {
     }
     if (!any_folds) break;
     if (!bore_adjust(bundle, fit)) return false;
+    if (refitted) *refitted = true;
   }
   return true;
 }

@@ -39,7 +39,8 @@ bool bore_adjustment_equations(const bore_adjustment *adjustment, bore_normal_eq
 // Moves the bundle's estimate to the optimum.
 bool bore_adjust(const bore_bundle *bundle, bore_fit fit);
 
-// If a lens of an adjusted bundle folds, adjusts it again with guards against that.
-bool bore_unfold(const bore_bundle *bundle, bore_fit fit);
+// If a lens of an adjusted bundle folds, adjusts it again with guards against that. It then sets
+// `refitted`, which may be NULL.
+bool bore_unfold(const bore_bundle *bundle, bore_fit fit, bool *refitted);
 
 #endif

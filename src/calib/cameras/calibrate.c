@@ -88,17 +88,21 @@ static bool fit_rig(bore_calibration_job *job) {
   bore_bundle *rig = &job->rig;
   bore_fit fit = {.lenses = true, .mounts = true};
   const bool is_adjusted = job->input.camera_count == 1 && !job->setups->known;
+  bool refitted = false;
   if (!bore_link_cameras(job->alone, job->input.camera_count, rig, job->links) ||
-      !(is_adjusted || bore_adjust(rig, fit)) || !bore_settle_outliers(rig, fit)) {
+      !(is_adjusted || bore_adjust(rig, fit)) || !bore_settle_outliers(rig, fit, &refitted)) {
     return false;
   }
   if (!job->options.exact_board && !bore_choose_shape(rig, &job->shape)) return false;
   job->result->board_shape = fit.shape = job->shape.fitted;
+  bool needs_halves = fit.shape == BORE_SHAPE_EXACT;
   if (fit.shape != BORE_SHAPE_EXACT &&
-      !(choose_models_again(job, fit) && bore_settle_outliers(rig, fit))) {
+      !(choose_models_again(job, fit) && bore_settle_outliers(rig, fit, &needs_halves))) {
     return false;
   }
-  return bore_hold_out(rig, fit, true, &job->heldout);
+  job->heldout = job->shape.heldout;
+  return (!needs_halves || bore_train_halves(rig, fit, &job->heldout)) &&
+         bore_test_halves(rig, true, &job->heldout);
 }
 
 // That the choice of model left out a term does not show that the term is zero.

@@ -31,7 +31,10 @@ typedef struct {
 } candidate;
 
 static bool validate(candidate *choice, bore_fit fit) {
-  if (!bore_hold_out(&choice->bundle, fit, false, &choice->heldout)) return false;
+  if (!bore_train_halves(&choice->bundle, fit, &choice->heldout) ||
+      !bore_test_halves(&choice->bundle, false, &choice->heldout)) {
+    return false;
+  }
   choice->rms_px = fmin(bore_heldout_rms_px(&choice->bundle, &choice->heldout), INFINITY);
   return true;
 }
@@ -78,7 +81,7 @@ static bool try_model(const bore_bundle *bundle, bool skew, candidate *choice,
   choice->rms_px = INFINITY;
   if (!bore_bundle_copy(bundle, &choice->bundle) ||
       !bore_fit_model(&choice->bundle, trial->model, skew) ||
-      !bore_unfold(&choice->bundle, (bore_fit){.lenses = true})) {
+      !bore_unfold(&choice->bundle, (bore_fit){.lenses = true}, NULL)) {
     return false;
   }
   choice->fitted_squares_px = bore_bundle_measure(&choice->bundle);
@@ -189,13 +192,38 @@ static bool free_points(const bore_bundle *bent, bore_bundle *freed) {
   if (is_affordable_to_free(bent) && !estimate_point_sigma(bent, &freed->point_sigma_m))
     return false;
   if (!(freed->point_sigma_m > 0)) return true;
-  // The points' errors had counted as noise, which would hold them too stiffly.
+  // The points' errors had counted as noise, which would hold them too stiffly. So a first
+  // step holds them loosely, to find the noise.
   bore_fit first = fit_of(BORE_SHAPE_FREE);
   first.is_one_step = true;
-  if (!bore_adjust(freed, first)) return false;
+  bore_bundle loose = *freed;
+  loose.point_sigma_m *= 2;
+  if (!bore_adjust(&loose, first)) return false;
   bore_bundle_measure(freed);
   bore_update_noises(freed);
   return bore_adjust(freed, fit_of(BORE_SHAPE_FREE));
+}
+
+// One camera's views are never predicted better than they are fitted. So a shape that predicts
+// clearly better than the next plainer one fits has won already.
+static bool is_beyond_reach(const candidate *rich, const bore_bundle *plain) {
+  if (plain->camera_count > 1) return false;
+  const double fitted_px =
+      sqrt(bore_bundle_measure(plain) / (double)bore_bundle_kept_corners(plain));
+  return rich->rms_px < (1 - LOW_HURDLE.clear_gain) * fitted_px;
+}
+
+static bool compare_shapes(candidate *choices, bore_board_shape richest, bore_board_shape *best) {
+  *best = richest;
+  if (richest == BORE_SHAPE_EXACT) return true;
+  if (!validate(choices + richest, fit_of(richest))) return false;
+  if (is_beyond_reach(choices + richest, &choices[richest - 1].bundle)) return true;
+  *best = BORE_SHAPE_EXACT;
+  for (bore_board_shape tried = *best; tried <= richest; tried++) {
+    if (tried < richest && !validate(choices + tried, fit_of(tried))) return false;
+    if (outdoes(choices + tried, choices + *best, LOW_HURDLE)) *best = tried;
+  }
+  return true;
 }
 
 bool bore_choose_shape(bore_bundle *bundle, bore_shape_choice *chosen) {
@@ -208,11 +236,8 @@ bool bore_choose_shape(bore_bundle *bundle, bore_shape_choice *chosen) {
   const bore_board_shape richest = freed->point_sigma_m > 0    ? BORE_SHAPE_FREE
                                    : shows_bends(bundle, bent) ? BORE_SHAPE_BENT
                                                                : BORE_SHAPE_EXACT;
-  bore_board_shape best = BORE_SHAPE_EXACT;
-  for (bore_board_shape tried = best; richest != BORE_SHAPE_EXACT && tried <= richest; tried++) {
-    if (!validate(choices + tried, fit_of(tried))) return false;
-    if (outdoes(choices + tried, choices + best, LOW_HURDLE)) best = tried;
-  }
+  bore_board_shape best;
+  if (!compare_shapes(choices, richest, &best)) return false;
   const bool is_flat = richest == BORE_SHAPE_EXACT && bundle->pose_count >= ENOUGH_VIEWS;
   *chosen =
       (bore_shape_choice){.fitted = best,
@@ -222,12 +247,14 @@ bool bore_choose_shape(bore_bundle *bundle, bore_shape_choice *chosen) {
   return true;
 }
 
-bool bore_challenge(bore_bundle *bundle, const bore_heldout *heldout, const bore_bundle *rival,
+bool bore_challenge(bore_bundle *bundle, bore_heldout *heldout, const bore_bundle *rival,
                     bore_fit fit) {
   const candidate holder = {*bundle, *heldout, .rms_px = bore_heldout_rms_px(bundle, heldout)};
   candidate challenger = {.bundle = *rival};
-  if (!bore_adjust(rival, fit) || !bore_unfold(rival, fit) || !validate(&challenger, fit))
+  if (!bore_adjust(rival, fit) || !bore_unfold(rival, fit, NULL) || !validate(&challenger, fit))
     return false;
-  if (!outdoes(&holder, &challenger, LOW_HURDLE)) *bundle = *rival;
+  if (outdoes(&holder, &challenger, LOW_HURDLE)) return true;
+  *bundle = *rival;
+  *heldout = challenger.heldout;
   return true;
 }

@@ -23,8 +23,8 @@ typedef struct {
 // Gives a fitted bundle with an exact board the shape that predicts best.
 bool bore_choose_shape(bore_bundle *bundle, bore_shape_choice *chosen);
 
-// Fits a rival with other models, and takes it unless the bundle predicts better.
-bool bore_challenge(bore_bundle *bundle, const bore_heldout *heldout, const bore_bundle *rival,
+// Fits a rival with other models, and takes it and its halves unless the bundle predicts better.
+bool bore_challenge(bore_bundle *bundle, bore_heldout *heldout, const bore_bundle *rival,
                     bore_fit fit);
 
 #endif

@@ -32,4 +32,10 @@ static inline size_t bore_half_column(size_t corners) {
 // Returns the cost.
 BORE_DECLARE_KERNEL(double, bore_write_columns, (const bore_column_job *job, double *columns));
 
+// To three entries of rows[i] for each corner, from three times its id, adds the products of the
+// first three columns with column `first + i`. It may add zero to the entry after those.
+BORE_DECLARE_KERNEL(void, bore_add_point_products,
+                    (const bore_snapshot *snapshot, const double *columns, size_t first,
+                     double *const *rows, size_t count));
+
 #endif

@@ -126,3 +126,21 @@ double BORE_DEFINE_KERNEL(bore_write_columns)(const bore_column_job *job, double
   for (size_t lane = 0; lane < REAL_LANES; lane++) cost += costs[lane];
   return cost;
 }
+
+void BORE_DEFINE_KERNEL(bore_add_point_products)(const bore_snapshot *snapshot,
+                                                 const double *columns, size_t first,
+                                                 double *const *rows, size_t count) {
+  const size_t half = bore_half_column(snapshot->kept), length = 2 * half;
+  for (size_t n = 0; n < snapshot->kept; n++) {
+    const double *x = columns + n, *y = x + half;
+    const bore_quad by_x = {x[0], x[length], x[2 * length]};
+    const bore_quad by_y = {y[0], y[length], y[2 * length]};
+    const size_t point = 3 * (size_t)snapshot->corners[n].id;
+    for (size_t i = 0, at = first * length; i < count; i++, at += length) {
+      bore_quad sums;
+      memcpy(&sums, rows[i] + point, sizeof sums);
+      sums += x[at] * by_x + y[at] * by_y;
+      memcpy(rows[i] + point, &sums, sizeof sums);
+    }
+  }
+}

@@ -108,7 +108,7 @@ static bool leave_out(const bore_bundle *group, jackknife *sums) {
   // The others may not determine everything, as when this group alone joins two cameras.
   for (size_t i = 0; i < n * n; i += n + 1) rest[i] += 1e-12 * sums->all.information[i];
   const bore_envelope dense = {.size = n};
-  if (!bore_envelope_factor(&dense, group->work->simd, rest)) return true;
+  if (!bore_envelope_factor(&dense, group->work->simd, arena, rest)) return !arena->exhausted;
   bore_envelope_solve(&dense, rest, effect);
   sums->disagreement += dot(n, effect, own.gradient);
   for (size_t i = 0; i < n * n; i++) sums->scatter[i] += effect[i / n] * effect[i % n];
@@ -127,7 +127,7 @@ static bool run_jackknife(const bore_bundle *bundle, const size_t *labels, size_
   sums->step = BORE_NEW(arena, double, n);
   if (arena->exhausted || !reduce(bundle, sums->fit, &sums->all)) return false;
   memcpy(factor, sums->all.information, n * n * sizeof *factor);
-  if (!bore_envelope_factor(&dense, bundle->work->simd, factor)) return false;
+  if (!bore_envelope_factor(&dense, bundle->work->simd, arena, factor)) return false;
   bore_envelope_invert_last(&dense, factor, n, sums->inverse);
   for (size_t i = 0; i < n; i++) sums->step[i] = -dot(n, sums->inverse + i * n, sums->all.gradient);
 
@@ -145,9 +145,10 @@ static bool run_jackknife(const bore_bundle *bundle, const size_t *labels, size_
 static bool invert_with_points(const bore_adjustment *adjustment, bore_joint_covariance *covariance,
                                double *cost) {
   const bore_envelope shape = bore_envelope_of(&adjustment->problem);
+  const bore_work *work = adjustment->bundle->work;
   bore_normal_equations at;
   if (!bore_adjustment_equations(adjustment, &at) ||
-      !bore_envelope_factor(&shape, adjustment->problem.simd, at.information)) {
+      !bore_envelope_factor(&shape, work->simd, work->arena, at.information)) {
     return false;
   }
   bore_envelope_invert_last(&shape, at.information, covariance->size, covariance->matrix);

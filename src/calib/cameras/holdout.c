@@ -14,6 +14,24 @@ static void assign_halves(const bore_bundle *bundle, size_t *halves) {
   }
 }
 
+bool bore_train_halves(const bore_bundle *bundle, bore_fit fit, bore_heldout *heldout) {
+  bore_arena *arena = bundle->work->arena;
+  heldout->halves = BORE_NEW(arena, size_t, bundle->pose_count);
+  if (!heldout->halves) return false;
+  assign_halves(bundle, heldout->halves);
+  for (size_t half = 0; half < 2; half++) {
+    if (!bore_bundle_like(bundle, 0, heldout->trained + half)) return false;
+    const bore_arena_mark scratch = arena->top;
+    bore_bundle rest;
+    if (!bore_bundle_part(bundle, heldout->halves, 1 - half, &rest) || !bore_adjust(&rest, fit)) {
+      return false;
+    }
+    bore_bundle_copy_setup(&rest, heldout->trained + half);
+    bore_arena_rewind(arena, scratch);
+  }
+  return true;
+}
+
 typedef struct {
   const bore_bundle *whole;
   const size_t *halves;
@@ -32,32 +50,26 @@ static bool test(split fold, const bore_bundle *tested, double *squares_px) {
   return true;
 }
 
-static bool run_fold(split fold, bore_fit fit, bool is_final, const bore_heldout *heldout) {
-  const bore_bundle *whole = fold.whole;
-  bore_bundle trained, paired, unpaired;
-  if (!bore_bundle_part(whole, fold.halves, 1 - fold.half, &trained) ||
-      !bore_bundle_part(whole, fold.halves, fold.half, &paired) || !bore_adjust(&trained, fit)) {
-    return false;
-  }
-  bore_bundle_copy_setup(&trained, &paired);
+static bool test_half(split fold, bool is_final, const bore_heldout *heldout) {
+  bore_bundle paired, unpaired;
+  if (!bore_bundle_part(fold.whole, fold.halves, fold.half, &paired)) return false;
+  bore_bundle_copy_setup(heldout->trained + fold.half, &paired);
   if (is_final) bore_bundle_readmit(&paired);
   return bore_bundle_sample(&paired, SIZE_MAX, &unpaired) &&
          test(fold, &unpaired, heldout->squares_px) &&
-         (!is_final || whole->camera_count == 1 || test(fold, &paired, heldout->rig_squares_px));
+         (!is_final || paired.camera_count == 1 || test(fold, &paired, heldout->rig_squares_px));
 }
 
-bool bore_hold_out(const bore_bundle *bundle, bore_fit fit, bool is_final, bore_heldout *heldout) {
+bool bore_test_halves(const bore_bundle *bundle, bool is_final, bore_heldout *heldout) {
   bore_arena *arena = bundle->work->arena;
   const size_t count = bundle->snapshot_count;
   heldout->squares_px = BORE_NEW(arena, double, count);
   heldout->rig_squares_px =
       bundle->camera_count == 1 ? heldout->squares_px : BORE_NEW(arena, double, count);
-  size_t *halves = BORE_NEW(arena, size_t, bundle->pose_count);
   if (arena->exhausted) return false;
-  assign_halves(bundle, halves);
   for (size_t half = 0; half < 2; half++) {
     const bore_arena_mark scratch = arena->top;
-    if (!run_fold((split){bundle, halves, half}, fit, is_final, heldout)) return false;
+    if (!test_half((split){bundle, heldout->halves, half}, is_final, heldout)) return false;
     bore_arena_rewind(arena, scratch);
   }
   return true;

@@ -10,6 +10,7 @@ static const double LEAST_OUTLIER_PX = 0.25;
 static const double BAD_VIEW_RATIO = 10;
 static const double LEAST_BAD_VIEW_PX = 1;
 static const double LEAST_NOISE_PX = 1e-4;
+static const double SAME_NOISE_SHARE = 0.02;  // So small a change of weights moves no fit.
 
 typedef enum {
   JUDGE_VISIBILITY,  // Keeps all corners that the lens can see.
@@ -141,15 +142,27 @@ bool bore_adjust_robustly(bore_bundle *bundle, bore_fit fit) {
          bore_adjust(bundle, fit) && judge(bundle, JUDGE_FIRST, &changed);
 }
 
-bool bore_settle_outliers(bore_bundle *bundle, bore_fit fit) {
+// Judging also renews the noises, and so the weights of the cameras and of the board's shape.
+static bool judge_and_weigh(bore_bundle *bundle, bool has_weights, bool *changed) {
+  double old_px[BORE_MAX_CALIBRATED_CAMERAS];
+  const size_t count = has_weights ? bundle->camera_count : 0;
+  for (size_t c = 0; c < count; c++) old_px[c] = bundle->roles[c].noise_px;
+  if (!judge(bundle, JUDGE_AGAIN, changed)) return false;
+  for (size_t c = 0; c < count; c++) {
+    *changed |= fabs(bundle->roles[c].noise_px / old_px[c] - 1) > SAME_NOISE_SHARE;
+  }
+  return true;
+}
+
+bool bore_settle_outliers(bore_bundle *bundle, bore_fit fit, bool *refitted) {
   enum { ROUNDS = 3 };
-  // Judging also renews the noises, and so the weights of the cameras and of the board's shape.
   const bool has_weights = bundle->camera_count > 1 || fit.shape != BORE_SHAPE_EXACT;
   for (int round = 0; round < ROUNDS; round++) {
     bool changed = false;
-    if (!judge(bundle, JUDGE_AGAIN, &changed)) return false;
-    if (!changed && !(has_weights && round == 0)) break;
+    if (!judge_and_weigh(bundle, has_weights && round == 0, &changed)) return false;
+    if (!changed) break;
     if (!bore_adjust(bundle, fit)) return false;
+    *refitted = true;
   }
-  return bore_unfold(bundle, fit);
+  return bore_unfold(bundle, fit, refitted);
 }

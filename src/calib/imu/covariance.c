@@ -165,7 +165,7 @@ bool bore_motion_covariance_of(const bore_work *work, bore_motion_model *model,
   all->factor = BORE_NEW(work->arena, double, bore_envelope_entries(&all->shape));
   if (work->arena->exhausted) return false;
   problem.linearize(model, state, &(bore_normal_equations){0, all->pull, all->factor});
-  if (!bore_envelope_factor(&all->shape, work->simd, all->factor)) return false;
+  if (!bore_envelope_factor(&all->shape, work->simd, work->arena, all->factor)) return false;
   bore_envelope_invert_last(&all->shape, all->factor, all->count, all->independent);
 
   add_parts(all);

@@ -120,7 +120,7 @@ bool bore_test_lens(const bore_work *work, const bore_motion_model *model,
   const bundle job = {model, state, sensor, problem, step};
   bore_sums sums = bore_sums_start(&problem, &at);
   for (size_t view = 0; view < views; view++) add_view(&job, view, &sums);
-  if (bore_envelope_factor(&shape, work->simd, at.information)) {
+  if (bore_envelope_factor(&shape, work->simd, work->arena, at.information)) {
     for (size_t i = 0; i < shape.size; i++) step[i] = -at.gradient[i];
     bore_envelope_solve(&shape, at.information, step);
     double sigmas[SHARED] = {0};
@@ -128,7 +128,7 @@ bool bore_test_lens(const bore_work *work, const bore_motion_model *model,
     write_findings(step + 6 * views, sigmas, test);
   }
   bore_arena_rewind(work->arena, scratch);
-  return true;
+  return !work->arena->exhausted;
 }
 
 bore_status bore_judge_lens(const bore_camera *camera, const bore_lens_test *test,

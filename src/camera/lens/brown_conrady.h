@@ -59,7 +59,7 @@ static real2 brown_undo(lens_terms terms, real2 bent, double max_radius, double 
   return undo_bend(brown_apply, terms, bent, max_radius, tolerance);
 }
 
-static void brown_by_terms(lens_terms terms, real2 flat, real2 *derivatives) {
+LENS_INLINE void brown_by_terms(lens_terms terms, real2 flat, real2 *derivatives) {
   static const int numerator[3] = {K1, K2, K3};
   const real r2 = squared_length(flat);
   const brown_radial radial = brown_radial_at(terms, r2);

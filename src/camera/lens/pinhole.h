@@ -4,7 +4,7 @@
 
 #include "camera/lens/brown_conrady.h"
 
-static lens_depth pinhole_depth(const double *k, real3 point) {
+LENS_INLINE lens_depth pinhole_depth(const double *k, real3 point) {
   (void)k;
   return (lens_depth){.value = point.z, .by_point = {.z = real_of(1)}};
 }
