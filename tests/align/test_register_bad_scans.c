@@ -239,6 +239,30 @@ static void views_of_different_rooms_are_refused(void **state) {
   }
 }
 
+static bore_scan_pair depth_views(bore_scene_kind scene, size_t rays, uint64_t seed) {
+  return make_scans(scene, BORE_SCANNER_DEPTH_CAMERA, rays, seed);
+}
+
+// These two views share little but walls, and another corner fits better than their own.
+static void a_bare_corner_is_refused(void **state) {
+  bore_scan_pair pair = depth_views(BORE_SCENE_ROOM, 5000, 7445);
+  assert_refused(&pair, NULL, BORE_INCONSISTENT, "few planes");
+}
+
+// Each view shows one car, and not the same one.
+static void one_car_is_not_put_onto_another(void **state) {
+  bore_scan_pair pair = depth_views(BORE_SCENE_STREET, 20000, 5222);
+  assert_refused(&pair, NULL, BORE_INCONSISTENT, "parked car");
+}
+
+// Upside down, these views share more walls, but furniture is in the way.
+static void a_room_is_not_turned_over(void **state) {
+  bore_scan_pair pair = depth_views(BORE_SCENE_ROOM, 5000, 7176);
+  const bore_register_result result = register_expecting(&pair, NULL, BORE_OK);
+  assert_pose_near(result.target_from_source, pair.target_from_source, 0.02, 0.2 * DEGREE);
+  bore_scan_pair_free(&pair);
+}
+
 static void aligned_scans_stay_aligned(void **state) {
   const bore_pose identity = bore_pose_identity();
   bore_scan_pair pair = make_room(RAYS, 9);
@@ -329,6 +353,9 @@ int main(void) {
       cmocka_unit_test(scans_that_do_not_overlap_are_refused),
       cmocka_unit_test(unrelated_scenes_are_refused),
       cmocka_unit_test(views_of_different_rooms_are_refused),
+      cmocka_unit_test(a_bare_corner_is_refused),
+      cmocka_unit_test(one_car_is_not_put_onto_another),
+      cmocka_unit_test(a_room_is_not_turned_over),
       cmocka_unit_test(aligned_scans_stay_aligned),
       cmocka_unit_test(a_symmetric_box_needs_a_guess),
       cmocka_unit_test(dust_is_refused),

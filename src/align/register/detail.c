@@ -4,7 +4,7 @@
 #include "base/sizes.h"
 #include "math/quantile.h"
 
-enum { MOST_PATCHES = 512, PLANES = 3, SEEDS = 8 };
+enum { MOST_PATCHES = 512, PLANES = 3, SEEDS = 8, MOST_PAIRS = 8192 };
 
 static const double PARALLEL = 0.96;  // The cosine of 16 degrees.
 
@@ -73,4 +73,19 @@ bore_detail bore_detail_of(const bore_pairing *pairing, bore_pose target_from_so
   const double sigmas_per_median = 1.4826;
   return (bore_detail){(double)left / (double)agreeing,
                        sigmas_per_median * bore_quantile(distances_m, parallel, 0.5)};
+}
+
+double bore_stray_share(const bore_pairing *pairing, bore_pose target_from_source, double apart_m) {
+  const double smooth = 0.1;
+  size_t parallel = 0, stray = 0;
+  const size_t stride = pairing->count / MOST_PAIRS + 1;
+  for (size_t i = 0; i < pairing->source.count; i += stride) {
+    bore_contact pair;
+    if (!bore_contact_at(pairing, &target_from_source, i, &pair)) continue;
+    if (fmax(pair.source_roughness, pair.target_roughness) > smooth) continue;
+    if (bore_dot(pair.source_normal, pair.target_normal) < PARALLEL) continue;
+    parallel++;
+    stray += fabs(bore_dot(pair.target_normal, pair.offset)) > apart_m;
+  }
+  return (double)stray / (double)bore_max_size(parallel, 1);
 }

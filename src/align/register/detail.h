@@ -14,4 +14,7 @@ typedef struct {
 bore_detail bore_detail_of(const bore_pairing *pairing, bore_pose target_from_source,
                            double tolerance_m);
 
+// The share of smooth, parallel pairs that lie further apart than this, along their normal.
+double bore_stray_share(const bore_pairing *pairing, bore_pose target_from_source, double apart_m);
+
 #endif

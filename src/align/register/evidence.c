@@ -153,6 +153,8 @@ bool bore_weigh(bore_work *work, const bore_witness *source, const bore_witness 
   evidence->score = a.touching + b.touching > 2 * by_chance ? score_of(evidence) : 0;
 
   // Warped scans fit loosely, and conflict where they bend apart.
-  evidence->is_contradicted = evidence->conflict > 0.13 + 5 * evidence->misfit * evidence->misfit;
+  const double explained = 5 * evidence->misfit * evidence->misfit, tolerated = 0.13;
+  evidence->is_contradicted = evidence->conflict > explained + tolerated;
+  evidence->is_disputed = evidence->conflict > explained + tolerated / 2;
   return true;
 }

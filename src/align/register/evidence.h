@@ -28,6 +28,7 @@ typedef struct {
   // There is more conflict than the scans' misfit explains: the scene changed, or the pose is
   // wrong.
   bool is_contradicted;
+  bool is_disputed;  // It has half the unexplained conflict that would make it so.
 } bore_evidence;
 
 // `scale_m` is the size of the shapes that are compared, and sets every tolerance.

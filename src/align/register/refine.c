@@ -119,6 +119,11 @@ static bool weigh(bore_work *work, const bore_job *job, const bore_pairing *pair
   const bore_detail detail = bore_detail_of(pairing, fit->target_from_source, tolerance_m);
   fit->is_at_guess = bore_same_pose(job, fit->target_from_source, job->guess);
   fit->detail = detail.share;
+  const double little_grip = 0.02;
+  if (!job->has_guess && fit->evidence.grip < little_grip) {
+    const double apart_m = fmax(8 * detail.scatter_m, 0.1 * job->scale_m);
+    fit->stray = bore_stray_share(pairing, fit->target_from_source, apart_m);
+  }
   // Only gentle slopes add in proportion. Steep things just find other partners.
   const double slope = sqrt(fmin(fit->evidence.grip, 0.05));
   fit->looseness = detail.scatter_m / (slope * job->scale_m);

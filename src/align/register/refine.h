@@ -9,9 +9,9 @@
 typedef struct {
   bore_pose target_from_source;
   bore_evidence evidence;
-  double detail;  // The share of the contact that lies beyond its three largest planes.
-  double
-      looseness;  // The pairs' scatter, over what sliding the weakest way by one scale would add.
+  double detail;     // The share of the contact that lies beyond its three largest planes.
+  double looseness;  // The pairs' scatter, over what sliding the weakest way by one scale adds.
+  double stray;  // With no guess and little grip: the share of pairs that are parallel yet apart.
   bool is_at_guess;  // Or at the identity, if there is no guess.
   bore_directions directions;
   bore_mat6 covariance;  // About the directions' pivot.

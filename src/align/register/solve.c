@@ -49,10 +49,12 @@ static bool search_and_refine(bore_work *work, const bore_job *job, bore_search_
   if (!bore_search_poses(work, job, effort, &found)) return false;
   *out = (outcome){.has_rival = found.rival.score * CLEARLY_BETTER > found.best.score};
   if (!bore_refine(work, job, found.best.target_from_source, &out->fit)) return false;
-  if (!out->has_rival) return true;
+  const bool may_be_outweighed = out->fit.evidence.is_disputed && found.rival.score > 0;
+  if (!out->has_rival && !may_be_outweighed) return true;
 
   bore_fit fits[2] = {out->fit};
   if (!bore_refine(work, job, found.rival.target_from_source, fits + 1)) return false;
+  if (!out->has_rival && !bore_outweighs(fits + 1, fits)) return true;
   out->has_rival = !bore_same_pose(job, fits[0].target_from_source, fits[1].target_from_source);
   if (!out->has_rival) return true;
   size_t chosen = bore_poses_apart_m(job, fits[1].target_from_source, job->guess) <
@@ -102,13 +104,15 @@ static outcome better_of(const bore_job *job, const outcome *a, const outcome *b
 
 static bool solve_without_guess(bore_work *work, const bore_job *job, outcome *out) {
   if (!search_and_refine(work, job, BORE_SEARCH_QUICK, out)) return false;
-  if (!is_sure(&out->fit)) {
+  // A room that is turned around can fit well by its walls, with only its furniture in the way.
+  if (!is_sure(&out->fit) || out->fit.evidence.is_disputed) {
     outcome thorough;
     if (!search_and_refine(work, job, BORE_SEARCH_THOROUGH, &thorough)) return false;
     *out = better_of(job, out, &thorough);
   }
   const bool is_free = out->fit.directions.free_count > 0;
-  if (!is_free && (is_sure(&out->fit) || bore_fits_tightly(&out->fit))) return true;
+  const bool is_good = is_sure(&out->fit) || bore_fits_tightly(&out->fit);
+  if (!is_free && is_good && !out->fit.evidence.is_disputed) return true;
 
   // A plane or a corridor also fits turned over or around. Of those poses, keep the identity's. And
   // open ground has few shapes to match, but georeferenced scans of it are nearly in place.

@@ -20,8 +20,9 @@ bool bore_fits_cleanly(const bore_fit *fit);
 // would a little to one side. That vouches for a pose on open ground, even at a low overlap.
 bool bore_fits_tightly(const bore_fit *fit);
 
-// Whether one fit is tight where the other is loose, or is only planes. That decides between them
-// whatever their scores: on open ground, a pose that slid a long way can score as well.
+// Whether one fit is tight where the other is loose, is only planes, or is disputed. That decides
+// between them whatever their scores: on open ground, a pose that slid a long way can score as
+// well.
 bool bore_outweighs(const bore_fit *a, const bore_fit *b);
 
 // Judges a fit on its own evidence.
