@@ -178,15 +178,36 @@ static void keep(survey *scan, uint16_t number, size_t quota, bore_marks *found)
   scan->count = 0;
 }
 
+// What the camera sees, with a margin that gives the returns at the image's rim their neighbours.
+static bore_cone view_of(const bore_camera *camera, const bore_image *image,
+                         bore_mat3 camera_from_lidar) {
+  const double margin_rad = 0.1;
+  double along_x_rad = 0, along_y_rad = 0, widest_rad = 0;
+  for (int i = 0; i < 9; i++) {
+    const int column = i % 3, row = i / 3;
+    const bore_vec2 pixel = {column * (double)image->width / 2, row * (double)image->height / 2};
+    bore_vec3 ray;
+    if (!bore_camera_unproject(camera, pixel, &ray)) ray = (bore_vec3){1, 1, 0};
+    along_x_rad = fmax(along_x_rad, atan2(fabs(ray.x), ray.z));
+    along_y_rad = fmax(along_y_rad, atan2(fabs(ray.y), ray.z));
+    widest_rad = fmax(widest_rad, atan2(hypot(ray.x, ray.y), ray.z));
+  }
+  bore_cone view = {.axis = bore_mat3_row(camera_from_lidar, 2),
+                    .cosine = cos(fmin(widest_rad, WIDEST_RAD) + margin_rad)};
+  for (int wall = 0; wall < 4; wall++) {
+    const double angle_rad = fmin(wall < 2 ? along_x_rad : along_y_rad, WIDEST_RAD) + margin_rad;
+    const bore_vec3 sideways = bore_mat3_row(camera_from_lidar, wall / 2);
+    view.walls[wall] =
+        bore_add(bore_scale(tan(angle_rad), view.axis), bore_scale(wall % 2 ? 1 : -1, sideways));
+  }
+  return view;
+}
+
 bool bore_find_marks(bore_work *work, const bore_lidar_scene *scene, const bore_camera *camera,
                      bore_pose guess, uint16_t number, size_t quota, bore_marks *found) {
   const bore_arena_mark start = work->arena->top;
   survey scan = {.scene = scene, .camera = camera, .guess = guess};
-  const bore_vec2 corner = {fmax(camera->cx, (double)scene->image.width - camera->cx),
-                            fmax(camera->cy, (double)scene->image.height - camera->cy)};
-  const double corner_rad = bore_vec2_norm(corner) / bore_camera_central_focal_px(camera).x;
-  const bore_cone view = {bore_mat3_row(guess.rotation, 2),
-                          cos(fmin(corner_rad, WIDEST_RAD) + 0.2)};
+  const bore_cone view = view_of(camera, &scene->image, guess.rotation);
   if (!bore_sweep_build(work, &scene->points, view, &scan.sweep)) return false;
   scan.candidates = BORE_NEW(work->arena, bore_mark, 2 * scan.sweep.count);
   scan.scratch = BORE_NEW(work->arena, double, 2 * scan.sweep.count);

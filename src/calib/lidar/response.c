@@ -47,10 +47,3 @@ bool bore_edge_image_build(bore_work *work, const bore_image *image, double foca
   }
   return true;
 }
-
-float bore_edge_threshold(const bore_edge_level *level, const bore_mark *mark, bore_vec2 pixel) {
-  bore_vec2 at = bore_plane_from_image(&level->contrast, pixel);
-  at = (bore_vec2){at.x < 0 ? 0 : at.x, at.y < 0 ? 0 : at.y};
-  const float usual = bore_plane_sample(&level->contrast, at) + level->least_contrast;
-  return bore_edge_gain(level, mark) * usual;
-}

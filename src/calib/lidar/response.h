@@ -21,18 +21,13 @@ typedef struct {
 bool bore_edge_image_build(bore_work *work, const bore_image *image, double focal_px,
                            bore_edge_image *edges);
 
-// A mark's threshold over the usual contrast. Rays that lie far apart differ more by chance.
-static inline float bore_edge_gain(const bore_edge_level *level, const bore_mark *mark) {
-  const float half = (float)(mark->half_gap_px / level->grey.scale);
-  return 1.5F * (half > 1 ? sqrtf(half) : 1);
-}
+// A mark's threshold over the usual contrast is this, times the root of its reach: rays that lie
+// far apart differ more by chance.
+#define BORE_EDGE_GAIN 1.5F
 
-// The contrast between a mark's two rays that counts as half an edge, near a pixel.
-float bore_edge_threshold(const bore_edge_level *level, const bore_mark *mark, bore_vec2 pixel);
-
-// From a mark's middle to its second ray, in the level's pixels: at least one.
-static inline bore_vec2 bore_edge_reach(const bore_edge_level *level, const bore_mark *mark) {
-  return bore_vec2_scale(fmax(mark->half_gap_px / level->grey.scale, 1), mark->across);
+// From a mark's middle to its second ray, in the level's pixels.
+static inline double bore_edge_reach(const bore_edge_level *level, const bore_mark *mark) {
+  return fmax(mark->half_gap_px / level->grey.scale, 1);
 }
 
 // All that a match is judged on.
@@ -40,7 +35,8 @@ typedef struct {
   bore_simd simd;
   const bore_camera *camera;
   const bore_edge_image *images;  // By scene.
-  bore_marks marks;               // By patch.
+  size_t scene_count;
+  bore_marks marks;  // By patch, and then by scene.
   size_t patch_starts[BORE_PATCHES + 1];
 } bore_evidence;
 

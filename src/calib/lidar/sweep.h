@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   bore_vec3 axis;
   double cosine;
+  bore_vec3 walls[4];  // The inward normals of planes that cut it further, or zeros.
 } bore_cone;
 
 bool bore_sweep_build(bore_work *work, const bore_points *points, bore_cone cone,

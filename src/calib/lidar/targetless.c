@@ -19,7 +19,7 @@ static const double MOST_SIGMA_RAD = 0.5 * DEGREE / 3;  // An answer is within h
 // What all patches share, and so no half shows: the beam's width, the lens's error, a little
 // motion.
 static const double SHARED_SIGMA_RAD = 0.04 * DEGREE, SHARED_SIGMA_M = 0.005;
-enum { MARKS = 3000, LEAST_MARKS = 100, PEAKS = 5, HALVES = 24 };
+enum { MARKS = 3000, LEAST_MARKS = 100, PEAKS = 5, GUESSES = 6 };
 
 typedef struct {
   bore_work work;
@@ -27,11 +27,13 @@ typedef struct {
   bore_pose guess;
   bore_turn_grid grid;
   bore_chance cues[BORE_CUES];
+  bore_terrain terrain;
   bore_climb climb;  // Its blended score is in deviations of chance, which lies at `usual`.
   double usual;
   bore_pose best;
-  bore_blend halves[HALVES];
-  double errors[HALVES][6];
+  bore_blend halves[BORE_HALVES];
+  bore_pose starts[GUESSES];  // For each of guess_error_m().
+  double errors[BORE_HALVES][6];
 } job;
 
 static bore_status check(const bore_lidar_scene *scenes, size_t count, const bore_camera *camera,
@@ -57,6 +59,7 @@ static bool gather(job *run, const bore_lidar_scene *scenes, size_t count) {
   bore_edge_image *images = BORE_NEW(run->work.arena, bore_edge_image, count);
   evidence->marks.marks = BORE_NEW(run->work.arena, bore_mark, count * quota);
   evidence->images = images;
+  evidence->scene_count = count;
   if (run->work.arena->exhausted) return false;
   const double focal_px = bore_camera_central_focal_px(evidence->camera).x;
   for (size_t i = 0; i < count; i++) {
@@ -81,7 +84,7 @@ static bool blend_cues(job *run, const double trust[BORE_CUES]) {
   for (bore_cue cue = 0; cue < BORE_CUES; cue++) {
     blend->cues[cue] = run->cues[cue].deviation > 0 ? trust[cue] / run->cues[cue].deviation : 0;
   }
-  const size_t peak = bore_turn_grid_blend(&run->grid, blend);
+  const size_t peak = bore_turn_grid_blend(&run->grid, blend->cues);
   const bore_chance chance = bore_turn_grid_chance(&run->grid);
   if (!(chance.deviation > 0)) return false;
   for (bore_cue cue = 0; cue < BORE_CUES; cue++) blend->cues[cue] /= chance.deviation;
@@ -95,9 +98,9 @@ static bool blend_cues(job *run, const double trust[BORE_CUES]) {
 static bool weigh_cues(job *run) {
   double trust[BORE_CUES] = {0};
   for (bore_cue cue = 0; cue < BORE_CUES; cue++) {
-    bore_blend alone = {0};
-    alone.cues[cue] = 1;
-    const size_t peak = bore_turn_grid_blend(&run->grid, &alone);
+    double alone[BORE_CUES] = {0};
+    alone[cue] = 1;
+    const size_t peak = bore_turn_grid_blend(&run->grid, alone);
     const bore_chance chance = run->cues[cue] = bore_turn_grid_chance(&run->grid);
     if (!(chance.deviation > 0)) continue;
     trust[cue] = fmax((run->grid.blended[peak] - chance.usual) / chance.deviation - 2, 1);
@@ -116,27 +119,25 @@ static double angle_between(bore_pose a, bore_pose b) {
   return bore_norm(bore_vec3_from(motion + 3));
 }
 
-static bool descend_levels(bore_climb climb, bore_arena *arena, bore_pose *mount) {
-  for (climb.level = 0; climb.level < BORE_EDGE_LEVELS; climb.level++) {
-    if (!bore_climb_from(&climb, arena, mount)) return false;
-  }
-  return true;
-}
-
 // Climbs the highest peaks of the grid, and keeps the best. Its rival is the best of the others.
+// The terrain is left at the best.
 static bool compare_peaks(job *run, bore_lidar_result *result) {
   bore_pose peaks[PEAKS];
   double heights[PEAKS];
   size_t best = 0;
   for (size_t i = 0; i < PEAKS; i++) {
     peaks[i] = turned(run->guess, bore_turn_grid_take_peak(&run->grid, 1.5 * SAME_PEAK_RAD));
-    if (!descend_levels(run->climb, run->work.arena, &peaks[i])) return false;
+    bore_terrain_move(&run->terrain, &run->evidence, peaks[i]);
+    if (!bore_climb_from(&run->climb, 0, run->work.arena, &peaks[i])) return false;
     const double shift = bore_distance(peaks[i].translation, run->guess.translation);
-    heights[i] = bore_climb_score(&run->climb, run->work.arena, peaks[i]) - run->usual -
+    heights[i] = bore_climb_score(&run->climb, peaks[i]) - run->usual -
                  pow(shift / BORE_GUESS_SIGMA_M, 2) / (2 * run->climb.gain);
     if (heights[i] > heights[best]) best = i;
   }
   run->best = peaks[best];
+  bore_terrain_move(&run->terrain, &run->evidence, run->best);
+  if (!bore_climb_from(&run->climb, BORE_EDGE_LEVELS - 1, run->work.arena, &run->best))
+    return false;
   result->significance = heights[best];
   for (size_t i = 0; i < PEAKS && heights[best] > 0; i++) {
     if (angle_between(peaks[i], peaks[best]) < SAME_PEAK_RAD) continue;
@@ -144,12 +145,11 @@ static bool compare_peaks(job *run, bore_lidar_result *result) {
   }
   double *const by_cue[BORE_CUES] = {&result->edge_significance, &result->intensity_significance};
   for (bore_cue cue = 0; cue < BORE_CUES; cue++) {
-    bore_climb alone = {.evidence = &run->evidence};
+    bore_climb alone = {.terrain = &run->terrain};
     alone.blend.cues[cue] = 1;
     const bore_chance chance = run->cues[cue];
     if (!(chance.deviation > 0)) continue;
-    *by_cue[cue] =
-        (bore_climb_score(&alone, run->work.arena, run->best) - chance.usual) / chance.deviation;
+    *by_cue[cue] = (bore_climb_score(&alone, run->best) - chance.usual) / chance.deviation;
   }
   return bore_work_continues(&run->work);
 }
@@ -158,10 +158,9 @@ static bool compare_peaks(job *run, bore_lidar_result *result) {
 // own best rotation is that of the whole.
 static double split(job *run) {
   const size_t *starts = run->evidence.patch_starts;
-  const bore_vec3 whole = bore_turn_at(bore_turn_grid_blend(&run->grid, &run->climb.blend));
+  const bore_vec3 whole = bore_turn_at(bore_turn_grid_blend(&run->grid, run->climb.blend.cues));
   bore_random random = {1};
-  double agreement = 0;
-  for (size_t i = 0; i < HALVES; i++) {
+  for (size_t i = 0; i < BORE_HALVES; i++) {
     bore_blend *half = &run->halves[i];
     *half = run->climb.blend;
     bool skips = false;
@@ -170,11 +169,16 @@ static double split(job *run) {
       skips = seen++ % 2 ? !skips : bore_random_index(&random, 2);
       half->skips[patch] = i % 2 ? !half[-1].skips[patch] : skips;
     }
-    bore_vec3 apart = bore_subtract(bore_turn_at(bore_turn_grid_blend(&run->grid, half)), whole);
+  }
+  size_t peaks[BORE_HALVES];
+  bore_turn_grid_split(&run->grid, run->halves, peaks);
+  double agreement = 0;
+  for (size_t i = 0; i < BORE_HALVES; i++) {
+    bore_vec3 apart = bore_subtract(bore_turn_at(peaks[i]), whole);
     apart.z /= 2;  // A roll moves the image less.
     agreement += bore_norm(apart) < 1.5 * SAME_PEAK_RAD;
   }
-  return agreement / HALVES;
+  return agreement / BORE_HALVES;
 }
 
 // The best mount after a shift, and the turn that best hides it from the camera. Where parallax
@@ -203,6 +207,12 @@ static bore_pose orbit(const job *run, bore_vec3 shift_m) {
   return bore_pose_moved(run->best, motion, (bore_vec3){0});
 }
 
+// Along and against each axis, so that together they have the guess's deviation.
+static bore_vec3 guess_error_m(size_t index) {
+  const double length_m = (index < 3 ? 1 : -1) * sqrt(3) * BORE_GUESS_SIGMA_M;
+  return bore_scale(length_m, bore_mat3_row(bore_mat3_identity(), (int)(index % 3)));
+}
+
 // A half scatters about the whole as the whole does about the truth. Each also gets a guess that is
 // off by as much as the real one may be, so what the scenes leave to the guess scatters with it.
 static bool refit_half(bore_work *work, void *context, size_t index) {
@@ -210,11 +220,10 @@ static bool refit_half(bore_work *work, void *context, size_t index) {
   bore_climb climb = run->climb;
   climb.blend = run->halves[index];
   climb.gain *= 2;
-  double offset_m[3] = {0};
-  offset_m[index / 2 % 3] = (index / 6 % 2 ? -1 : 1) * sqrt(3) * BORE_GUESS_SIGMA_M;
-  climb.guess_m = bore_add(climb.guess_m, bore_vec3_from(offset_m));
-  bore_pose mount = orbit(run, bore_vec3_from(offset_m));
-  if (!descend_levels(climb, work->arena, &mount)) return false;
+  const size_t guess = index / 2 % GUESSES;
+  climb.guess_m = bore_add(climb.guess_m, guess_error_m(guess));
+  bore_pose mount = run->starts[guess];
+  if (!bore_climb_from(&climb, 0, work->arena, &mount)) return false;
   bore_pose_motion(run->best, mount, run->best.translation, run->errors[index]);
   return true;
 }
@@ -230,7 +239,7 @@ static bool add_dissent(job *run, const bore_lidar_result *result, bore_mat6 *co
     climb.blend = (bore_blend){0};
     climb.blend.cues[cue] = 1 / run->cues[cue].deviation;
     climb.gain = alone[cue];
-    if (!descend_levels(climb, run->work.arena, &answers[cue])) return false;
+    if (!bore_climb_from(&climb, 0, run->work.arena, &answers[cue])) return false;
   }
   double apart[6];
   bore_pose_motion(answers[0], answers[1], answers[0].translation, apart);
@@ -242,8 +251,8 @@ static bool add_dissent(job *run, const bore_lidar_result *result, bore_mat6 *co
 static bool state_uncertainty(job *run, bore_lidar_result *result) {
   bore_mat6 covariance = {0};
   if (!add_dissent(run, result, &covariance)) return false;
-  for (size_t i = 0; i < HALVES; i++)
-    bore_mat6_add_outer(&covariance, 1.0 / HALVES, run->errors[i]);
+  for (size_t i = 0; i < BORE_HALVES; i++)
+    bore_mat6_add_outer(&covariance, 1.0 / BORE_HALVES, run->errors[i]);
   for (int k = 0; k < 6; k++)
     covariance.m[k][k] += pow(k < 3 ? SHARED_SIGMA_M : SHARED_SIGMA_RAD, 2);
   const bore_directions directions = bore_directions_all_fixed(run->best.translation, 1);
@@ -294,7 +303,7 @@ static bore_status calibrate(job *run, const bore_lidar_scene *scenes, bore_lida
   *result = (bore_lidar_result){
       .method = BORE_LIDAR_TARGETLESS, .camera_from_lidar = run->guess, .scenes = result->scenes};
   run->evidence = (bore_evidence){.simd = run->work.simd, .camera = run->evidence.camera};
-  run->climb = (bore_climb){.evidence = &run->evidence, .guess_m = run->guess.translation};
+  run->climb = (bore_climb){.terrain = &run->terrain, .guess_m = run->guess.translation};
   if (!gather(run, scenes, result->scenes)) return BORE_CANCELLED;
   const bore_marks *marks = &run->evidence.marks;
   result->points = marks->count;
@@ -308,7 +317,8 @@ static bore_status calibrate(job *run, const bore_lidar_scene *scenes, bore_lida
         "a camera_from_lidar and not its inverse, and that the scans are in metres",
         marks->count);
   }
-  if (!bore_turn_grid_build(&run->work, &run->evidence, run->guess, &run->grid)) {
+  if (!bore_turn_grid_build(&run->work, &run->evidence, run->guess, &run->grid) ||
+      !bore_terrain_init(&run->terrain, &run->evidence, run->work.arena)) {
     return BORE_CANCELLED;
   }
   if (!weigh_cues(run)) {
@@ -318,7 +328,8 @@ static bore_status calibrate(job *run, const bore_lidar_scene *scenes, bore_lida
   if (!compare_peaks(run, result)) return BORE_CANCELLED;
   result->camera_from_lidar = run->best;
   result->agreement = split(run);
-  if (!bore_work_each(&run->work, HALVES, bore_climb_bytes(&run->evidence), refit_half, run))
+  for (size_t i = 0; i < GUESSES; i++) run->starts[i] = orbit(run, guess_error_m(i));
+  if (!bore_work_each(&run->work, BORE_HALVES, BORE_CLIMB_BYTES, refit_half, run))
     return BORE_CANCELLED;
   return state_uncertainty(run, result) ? judge(run, result) : BORE_NO_MEMORY;
 }

@@ -1,94 +1,83 @@
-// To one mark, a roll is only another pan and tilt. So its response is sampled once, over pans and
-// tilts, and that map is added to the grid at each roll with a shift.
 #include "calib/lidar/turns.h"
 
 #include <string.h>
 
+#include "calib/lidar/chart.h"
 #include "calib/lidar/probes.h"
-#include "math/pose.h"
 #include "math/quantile.h"
-
-typedef struct {
-  const bore_evidence *evidence;
-  bore_pose guess;
-  const bore_turn_grid *grid;
-} filling;
-
-// How a pixel moves with one step about a camera's axis.
-static bore_vec2 pixel_step(double by_point[2][3], bore_vec3 axis, bore_vec3 point) {
-  const bore_vec3 move = bore_scale(BORE_TURN_STEP_RAD, bore_cross(axis, point));
-  return (bore_vec2){bore_dot(bore_vec3_from(by_point[0]), move),
-                     bore_dot(bore_vec3_from(by_point[1]), move)};
-}
-
-static int shift_of(double steps) {
-  return (int)lround(fmin(fmax(steps, -BORE_MOST_SHIFT), BORE_MOST_SHIFT));
-}
-
-static void add_mark(const filling *job, const bore_mark *mark, float *scores) {
-  const bore_edge_level *level = &job->evidence->images[mark->scene].levels[0];
-  const bore_vec3 point = bore_transform(&job->guess, mark->middle_m);
-  bore_vec2 pixel;
-  double by_point[2][3];
-  if (!bore_camera_project(job->evidence->camera, point, &pixel, by_point)) return;
-  const bore_vec2 by_tilt = pixel_step(by_point, (bore_vec3){1, 0, 0}, point);
-  const bore_vec2 by_pan = pixel_step(by_point, (bore_vec3){0, 1, 0}, point);
-  const bore_vec2 per_roll = {-point.x / point.z, -point.y / point.z};  // Tilt and pan.
-  const int tilts = BORE_TURN_REACH + shift_of(BORE_TURN_REACH * fabs(per_roll.x));
-  const int pans = BORE_TURN_REACH + shift_of(BORE_TURN_REACH * fabs(per_roll.y));
-
-  const bore_vec2 first_px = bore_vec2_add(bore_vec2_add(pixel, -tilts, by_tilt), -pans, by_pan);
-  bore_mark_places places = {
-      mark, level, first_px, by_tilt, by_pan, .rows = 2 * tilts + 1, .columns = 2 * pans + 1};
-  for (int i = 0; i < BORE_TURN_ROLLS; i++) {
-    const int roll = 2 * i - BORE_TURN_REACH;
-    places.tops[i] = tilts - BORE_TURN_REACH + shift_of(roll * per_roll.x);
-    places.lefts[i] = pans - BORE_TURN_REACH + shift_of(roll * per_roll.y);
-  }
-  BORE_KERNEL(job->grid->simd, bore_score_turns)(&places, scores);
-}
-
-static void fill_patches(void *context, bore_chunk patches) {
-  const filling *job = context;
-  const size_t *starts = job->evidence->patch_starts;
-  for (size_t i = starts[patches.begin]; i < starts[patches.end]; i++) {
-    const bore_mark *mark = &job->evidence->marks.marks[i];
-    add_mark(job, mark, job->grid->scores[mark->patch][mark->cue]);
-  }
-}
+#include "math/vec3.h"
 
 bool bore_turn_grid_build(bore_work *work, const bore_evidence *evidence, bore_pose guess,
                           bore_turn_grid *grid) {
-  grid->simd = work->simd;
-  grid->scores = bore_arena_take_zeros(work->arena, BORE_PATCHES, sizeof *grid->scores);
+  *grid = (bore_turn_grid){.simd = work->simd};
+  for (size_t patch = 0; patch < BORE_PATCHES; patch++) {
+    if (evidence->patch_starts[patch] == evidence->patch_starts[patch + 1]) continue;
+    grid->scores[patch] = bore_arena_take_zeros(work->arena, BORE_CUES, sizeof(float[BORE_TURNS]));
+  }
+  grid->totals = bore_arena_take_zeros(work->arena, BORE_CUES, sizeof(float[BORE_TURNS]));
   grid->blended = BORE_NEW(work->arena, float, BORE_TURNS);
   grid->scratch = BORE_NEW(work->arena, double, BORE_TURNS);
-  filling job = {evidence, guess, grid};
-  return !work->arena->exhausted && bore_work_loop(work, BORE_PATCHES, 1, fill_patches, &job);
+  if (work->arena->exhausted || !bore_score_turns(work, evidence, guess, grid)) return false;
+  for (size_t patch = 0; patch < BORE_PATCHES; patch++) {
+    for (bore_cue cue = 0; grid->scores[patch] && cue < BORE_CUES; cue++) {
+      BORE_KERNEL(grid->simd, bore_add_scores)
+      (1, grid->scores[patch][cue], BORE_TURNS, grid->totals[cue]);
+    }
+  }
+  return true;
 }
 
 bore_vec3 bore_turn_at(size_t index) {
   const int pan = (int)index % BORE_TURN_SIDE, tilt = (int)index / BORE_TURN_SIDE % BORE_TURN_SIDE;
-  const int roll = (int)index / (BORE_TURN_SIDE * BORE_TURN_SIDE);
-  return bore_scale(BORE_TURN_STEP_RAD, (bore_vec3){tilt - BORE_TURN_REACH, pan - BORE_TURN_REACH,
-                                                    2 * roll - BORE_TURN_REACH});
+  const int roll = (int)index / BORE_TURN_SLAB;
+  const double middle = BORE_TURN_REACH - 0.5;
+  return bore_scale(BORE_TURN_STEP_RAD,
+                    (bore_vec3){tilt - middle, pan - middle, 2 * roll - BORE_TURN_REACH});
 }
 
-static size_t highest(const float *scores) {
-  size_t best = 0;
-  for (size_t i = 1; i < BORE_TURNS; i++) best = scores[i] > scores[best] ? i : best;
-  return best;
+static size_t highest(const bore_turn_grid *grid, const float *scores, size_t count) {
+  return BORE_KERNEL(grid->simd, bore_highest_score)(scores, count);
 }
 
-size_t bore_turn_grid_blend(const bore_turn_grid *grid, const bore_blend *blend) {
+size_t bore_turn_grid_blend(const bore_turn_grid *grid, const double cues[BORE_CUES]) {
   memset(grid->blended, 0, BORE_TURNS * sizeof *grid->blended);
+  for (bore_cue cue = 0; cue < BORE_CUES; cue++) {
+    BORE_KERNEL(grid->simd, bore_add_scores)
+    ((float)cues[cue], grid->totals[cue], BORE_TURNS, grid->blended);
+  }
+  return highest(grid, grid->blended, BORE_TURNS);
+}
+
+static void blend_slab(const bore_turn_grid *grid, const bore_blend *blend, size_t first,
+                       float slab[BORE_TURN_SLAB]) {
+  memset(slab, 0, BORE_TURN_SLAB * sizeof *slab);
   for (size_t patch = 0; patch < BORE_PATCHES; patch++) {
-    for (bore_cue cue = 0; cue < BORE_CUES && !blend->skips[patch]; cue++) {
-      const float weight = (float)blend->cues[cue], *scores = grid->scores[patch][cue];
-      if (weight != 0) BORE_KERNEL(grid->simd, bore_add_turn_scores)(weight, scores, grid->blended);
+    if (!grid->scores[patch] || blend->skips[patch]) continue;
+    for (bore_cue cue = 0; cue < BORE_CUES; cue++) {
+      BORE_KERNEL(grid->simd, bore_add_scores)
+      ((float)blend->cues[cue], grid->scores[patch][cue] + first, BORE_TURN_SLAB, slab);
     }
   }
-  return highest(grid->blended);
+}
+
+// A slab at a time, as its scores stay in the cache for all halves.
+void bore_turn_grid_split(const bore_turn_grid *grid, const bore_blend halves[BORE_HALVES],
+                          size_t peaks[BORE_HALVES]) {
+  float heights[BORE_HALVES];
+  _Alignas(64) float slab[BORE_TURN_SLAB];
+  for (size_t first = 0; first < BORE_TURNS; first += BORE_TURN_SLAB) {
+    for (size_t half = 0; half < BORE_HALVES; half++) {
+      if (half % 2 == 0) {
+        blend_slab(grid, halves + half, first, slab);
+      } else {
+        for (size_t i = 0; i < BORE_TURN_SLAB; i++) slab[i] = grid->blended[first + i] - slab[i];
+      }
+      const size_t peak = highest(grid, slab, BORE_TURN_SLAB);
+      if (first > 0 && slab[peak] <= heights[half]) continue;
+      heights[half] = slab[peak];
+      peaks[half] = first + peak;
+    }
+  }
 }
 
 bore_chance bore_turn_grid_chance(const bore_turn_grid *grid) {
@@ -99,10 +88,13 @@ bore_chance bore_turn_grid_chance(const bore_turn_grid *grid) {
 }
 
 size_t bore_turn_grid_take_peak(const bore_turn_grid *grid, double radius_rad) {
-  const size_t peak = highest(grid->blended);
+  const size_t peak = highest(grid, grid->blended, BORE_TURNS);
   const bore_vec3 turn = bore_turn_at(peak);
-  for (size_t i = 0; i < BORE_TURNS; i++) {
-    if (bore_distance(bore_turn_at(i), turn) < radius_rad) grid->blended[i] = -INFINITY;
+  for (size_t first = 0; first < BORE_TURNS; first += BORE_TURN_SLAB) {
+    if (fabs(bore_turn_at(first).z - turn.z) >= radius_rad) continue;
+    for (size_t i = first; i < first + BORE_TURN_SLAB; i++) {
+      if (bore_distance(bore_turn_at(i), turn) < radius_rad) grid->blended[i] = -INFINITY;
+    }
   }
   return peak;
 }

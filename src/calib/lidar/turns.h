@@ -7,12 +7,13 @@
 
 #define BORE_TURN_STEP_RAD (M_PI / 720)
 
-// Steps to either side. Those about the optical axis are twice as long.
+// The grid has a slab of tilts and pans for each roll. Rolls lie two steps apart.
 enum {
-  BORE_TURN_REACH = 16,
-  BORE_TURN_SIDE = 2 * BORE_TURN_REACH + 1,
+  BORE_TURN_REACH = 16,  // Steps to either side.
+  BORE_TURN_SIDE = 2 * BORE_TURN_REACH,
+  BORE_TURN_SLAB = BORE_TURN_SIDE * BORE_TURN_SIDE,
   BORE_TURN_ROLLS = BORE_TURN_REACH + 1,
-  BORE_TURNS = BORE_TURN_ROLLS * BORE_TURN_SIDE * BORE_TURN_SIDE,
+  BORE_TURNS = BORE_TURN_ROLLS * BORE_TURN_SLAB,
 };
 
 // How much each cue and each patch counts.
@@ -23,7 +24,8 @@ typedef struct {
 
 typedef struct {
   bore_simd simd;
-  float (*scores)[BORE_CUES][BORE_TURNS];  // By patch.
+  float (*scores[BORE_PATCHES])[BORE_TURNS];  // By cue. NULL for a patch with no marks.
+  float (*totals)[BORE_TURNS];                // By cue.
   float *blended;
   double *scratch;
 } bore_turn_grid;
@@ -34,8 +36,15 @@ bool bore_turn_grid_build(bore_work *work, const bore_evidence *evidence, bore_p
 // A rotation vector in the camera's frame.
 bore_vec3 bore_turn_at(size_t index);
 
-// Sums the scores into `blended`, and returns the index of the highest.
-size_t bore_turn_grid_blend(const bore_turn_grid *grid, const bore_blend *blend);
+// Sums the scores of all patches into `blended`, and returns the index of the highest.
+size_t bore_turn_grid_blend(const bore_turn_grid *grid, const double cues[BORE_CUES]);
+
+enum { BORE_HALVES = 24 };
+
+// The highest turn of each half. They come in pairs that together have all patches, and `blended`
+// must hold the whole.
+void bore_turn_grid_split(const bore_turn_grid *grid, const bore_blend halves[BORE_HALVES],
+                          size_t peaks[BORE_HALVES]);
 
 typedef struct {
   double usual, deviation;
