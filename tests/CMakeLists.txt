@@ -42,12 +42,12 @@ endforeach()
 
 # The vector operations are checked as each SIMD target compiles them.
 foreach(simd baseline avx2 avx512)
-  if(TARGET boresight_${simd})
+  if(TARGET boresight_kernels_${simd})
     add_library(lanes_check_${simd} OBJECT base/lanes_check.simd.c)
     boresight_compile_rules(lanes_check_${simd})
     target_compile_definitions(lanes_check_${simd} PRIVATE BORE_SIMD_TARGET=${simd})
     target_compile_options(lanes_check_${simd} PRIVATE
-      $<TARGET_PROPERTY:boresight_${simd},COMPILE_OPTIONS>)
+      $<TARGET_PROPERTY:boresight_kernels_${simd},COMPILE_OPTIONS>)
     target_link_libraries(lanes_check_${simd} PRIVATE test_support)
     target_link_libraries(test_base_lanes PRIVATE lanes_check_${simd})
   endif()

@@ -250,8 +250,12 @@ def read_imu(path):
     with nogil:
         status = bore_read_imu(c_path, &data, &reason)
     _check(status, &reason)
-    _owner = _own(data.storage)
-    return _imu_from(&data.imu)
+    owner, count = _own(data.storage), data.imu.count
+    accel = None
+    if data.imu.accel_m_s2:
+        accel = _view(owner, data.imu.accel_m_s2, np.float64, (count, 3), None)
+    return ImuSamples(_view(owner, data.imu.stamps_ns, np.int64, (count,), None),
+                      _view(owner, data.imu.gyro_rad_s, np.float64, (count, 3), None), accel)
 
 
 def read_stamps(path):

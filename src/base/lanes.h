@@ -39,6 +39,8 @@ typedef double bore_quad __attribute__((vector_size(4 * sizeof(double))));
 // Also what a comparison gives: all ones where it holds, and zero elsewhere.
 typedef int32_t bore_ints __attribute__((vector_size(4 * BORE_LANES)));
 
+typedef uint8_t bore_bytes __attribute__((vector_size(4 * BORE_LANES)));
+
 BORE_INLINE bore_floats bore_splat(float value) {
   return value - (bore_floats){0};
 }
@@ -183,6 +185,41 @@ BORE_INLINE uint32_t bore_mask_bits(bore_ints mask) {
   return (uint32_t)vaddvq_s32(mask & (bore_ints){1, 2, 4, 8});
 #else
   return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+#endif
+}
+
+// Likewise for a mask of bytes.
+BORE_INLINE uint64_t bore_byte_bits(bore_bytes mask) {
+#if BORE_LANES == 16
+  return _mm512_movepi8_mask((__m512i)mask);
+#elif BORE_LANES == 8
+  return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
+#elif defined(BORE_X86)
+  return (uint32_t)_mm_movemask_epi8((__m128i)mask);
+#else
+  const uint64_t gather = 0x0002040810204081, tops = 0x8080808080808080;
+  uint64_t words[2];
+  memcpy(words, &mask, sizeof words);
+  return (words[0] & tops) * gather >> 56 | (words[1] & tops) * gather >> 56 << 8;
+#endif
+}
+
+typedef uint8_t bore_32_bytes __attribute__((vector_size(32)));
+
+// Each eight decimal digits, the first highest, as one number.
+BORE_INLINE void bore_join_digits(const bore_32_bytes *digits, uint32_t eights[4]) {
+#if BORE_LANES >= 8
+  const __m256i twos = _mm256_maddubs_epi16((__m256i)*digits, _mm256_set1_epi16(1 << 8 | 10));
+  const __m256i fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 << 16 | 100));
+  const __m128i packed =
+      _mm_packus_epi32(_mm256_castsi256_si128(fours), _mm256_extracti128_si256(fours, 1));
+  _mm_storeu_si128((__m128i *)eights, _mm_madd_epi16(packed, _mm_set1_epi32(1 << 16 | 10000)));
+#else
+  typedef uint16_t shorts __attribute__((vector_size(32)));
+  typedef uint32_t words __attribute__((vector_size(32)));
+  const shorts twos = (shorts)*digits * (10 << 8 | 1) >> 8;
+  const words fours = (words)twos * (100 << 16 | 1) >> 16;
+  for (int k = 0; k < 4; k++) eights[k] = 10000 * fours[2 * k] + fours[2 * k + 1];
 #endif
 }
 

@@ -31,6 +31,14 @@ void bore_prefer_huge_pages(void *bytes, size_t size) {
 #endif
 }
 
+void bore_abandon(const void *bytes, size_t size) {
+  const size_t step = (size_t)2 << 20;  // A multiple of any page's size.
+  const size_t skipped = -(uintptr_t)bytes % step;
+  if (size >= skipped + step)
+    (void)madvise((char *)bytes + skipped, (size - skipped) / step * step, MADV_DONTNEED);
+  bore_forbid_access(bytes, size);
+}
+
 void bore_forbid_access(const void *bytes, size_t size) {
   ASAN_POISON_MEMORY_REGION(bytes, size);
 }

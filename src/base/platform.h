@@ -14,4 +14,7 @@ void bore_prefer_huge_pages(void *bytes, size_t size);
 void bore_forbid_access(const void *bytes, size_t size);
 void bore_allow_access(const void *bytes, size_t size);
 
+// Lets the system have the pages of a large piece of an arena, which is never used again.
+void bore_abandon(const void *bytes, size_t size);
+
 #endif

@@ -183,7 +183,7 @@ bore_status bore_pose_from_row(const bore_pose_row *row, bore_pose_convention co
                                bore_pose *pose, bore_reason *reason) {
   const double largest = 1e100;  // Its square is still finite.
   bool is_finite = bore_is_finite(row->position);
-  for (size_t k = 0; k < bore_rotation_width(convention.form); k++) {
+  for (size_t k = 0, width = bore_rotation_width(convention.form); k < width; k++) {
     is_finite &= fabs(row->rotation[k]) < largest;
   }
   if (!is_finite) {

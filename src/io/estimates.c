@@ -94,14 +94,20 @@ static bore_status read_estimates(const bore_input *input, bore_estimate_table *
       object == BORE_NO_COLUMN || sensor == BORE_NO_COLUMN) {
     return bore_table_refuse_header(&table, WANTED);
   }
+  out->rows = (bore_estimates){.count = table.rows.count};
+  status = read_labels(&table, object, sensor, out);
+  if (status != BORE_OK) return status;
+  bore_table_drop_text(&table);
+
   bore_position *estimates = BORE_NEW_ZEROS(input->arena, bore_position, table.rows.count);
   bore_points points;
   status = estimates ? read_spreads(&table, estimates) : BORE_NO_MEMORY;
   if (status == BORE_OK) status = bore_table_points(&table, axes, &points);
   if (status != BORE_OK) return status;
   for (size_t i = 0; i < points.count; i++) estimates[i].position_m = bore_point_at(&points, i);
-  out->rows = (bore_estimates){.count = points.count, .estimates = estimates};
-  return read_labels(&table, object, sensor, out);
+  out->rows.estimates = estimates;
+  bore_table_drop_rows(&table);
+  return BORE_OK;
 }
 
 bore_status bore_read_estimates(const char *path, bore_estimate_table *table, bore_reason *reason) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/platform.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/text/number.h"
@@ -61,6 +62,8 @@ const int64_t *bore_table_groups(const bore_table *table, size_t column, size_t 
     if (has_moments) labels->moments[*count] = moments[i];
     labels->names[(*count)++] = names[i];
   }
+  bore_abandon(slots, slot_count * sizeof *slots);
+  bore_abandon(names, rows * sizeof *names);
   return groups;
 }
 

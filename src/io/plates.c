@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/platform.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/file.h"
@@ -95,6 +96,7 @@ static bore_status convert(const bore_input *input, const bore_corner_list *corn
   plates->ids = corners->ids;
   plates->table =
       (bore_track_table){corners->count, corners->stamps_ns, detections, .lines = corners->lines};
+  bore_abandon(corners->pixels, corners->count * sizeof detections->corners);
   return find_poses(input, corners, source, &plates->table);
 }
 

@@ -57,6 +57,7 @@ static bore_status read_views(const bore_input *input, const bore_rig *rig, bore
     }
     *pixel = (bore_vec2){u[i], v[i]};
   }
+  bore_table_drop_rows(&table);
   return status;
 }
 

@@ -116,6 +116,15 @@ static bore_status read_camera_poses(bore_table *table, bore_arena *kept,
   return BORE_OK;
 }
 
+static bore_status read_labels(const bore_table *table, const corner_columns *columns,
+                               bore_corner_list *corners) {
+  corners->lines = bore_table_lines(table);
+  if (columns->id != BORE_NO_COLUMN) corners->ids = bore_table_texts(table, columns->id);
+  if (columns->type != BORE_NO_COLUMN) corners->types = bore_table_texts(table, columns->type);
+  if (columns->stamp == BORE_NO_COLUMN) return BORE_OK;
+  return bore_table_stamps(table, columns->stamp, &corners->stamps_ns);
+}
+
 // The text and its cells take several times as much memory as the list, which goes to `kept`.
 static bore_status read_corners(bore_input *input, bore_arena *kept, bore_corner_list *corners) {
   bore_table table;
@@ -123,18 +132,16 @@ static bore_status read_corners(bore_input *input, bore_arena *kept, bore_corner
   bore_status status =
       bore_read_table(input, "t id type u0 v0 u1 v1 u2 v2 u3 v3 x1 y1 x2 y2 x3 y3", &table);
   if (status == BORE_OK) status = find_corner_columns(&table, &columns);
-  if (status == BORE_OK) status = read_camera_poses(&table, kept, corners);
-  input->arena = kept;
-  if (status == BORE_OK) corners->pixels = gather(&table, columns.pixels, 8, &status);
-  if (status == BORE_OK && columns.stamp != BORE_NO_COLUMN) {
-    status = bore_table_stamps(&table, columns.stamp, &corners->stamps_ns);
-  }
   if (status != BORE_OK) return status;
+  input->arena = kept;
+  status = read_labels(&table, &columns, corners);
+  if (status != BORE_OK) return status;
+  bore_table_drop_text(&table);
   corners->count = table.rows.count;
-  corners->lines = bore_table_lines(&table);
-  if (columns.id != BORE_NO_COLUMN) corners->ids = bore_table_texts(&table, columns.id);
-  if (columns.type != BORE_NO_COLUMN) corners->types = bore_table_texts(&table, columns.type);
-  return input->arena->exhausted ? BORE_NO_MEMORY : BORE_OK;
+  corners->pixels = gather(&table, columns.pixels, 8, &status);
+  input->arena = &input->storage->file;
+  if (status == BORE_OK) status = read_camera_poses(&table, kept, corners);
+  return kept->exhausted ? BORE_NO_MEMORY : status;
 }
 
 bore_status bore_read_corners(const char *path, bore_corner_list *corners, bore_reason *reason) {

@@ -1,11 +1,10 @@
 // The table of a tag's poses.
 #include <boresight/io.h>
-#include <stdlib.h>
 
 #include "base/sizes.h"
-#include "base/status.h"
 #include "io/file.h"
 #include "io/recording/estimates.h"
+#include "io/text/write_table.h"
 
 typedef struct {
   int64_t stamp_ns;
@@ -31,42 +30,49 @@ static table_row row_of(const bore_corner_list *corners, size_t row, const bore_
                      .ambiguity = pose->ambiguity};
 }
 
+typedef struct {
+  const bore_corner_list *corners;
+  const bore_tag_pose *poses;
+  table_row row;
+} row_source;
+
+static bool make_row(void *user, size_t row) {
+  row_source *source = user;
+  if (source->poses[row].status != BORE_OK) return false;
+  source->row = row_of(source->corners, row, &source->poses[row]);
+  return true;
+}
+
 bore_status bore_write_tag_poses(const char *path, const bore_corner_list *corners,
                                  const bore_tag_pose *poses, bore_reason *reason) {
   if (bore_path_ends_with(path, ".mcap"))
     return bore_record_tag_poses(path, corners, poses, reason);
-  table_row *rows = calloc(corners->count + 1, sizeof *rows);
-  if (!rows) return bore_fail(reason, BORE_NO_MEMORY, "out of memory while writing %s", path);
-  size_t count = 0;
-  for (size_t i = 0; i < corners->count; i++) {
-    if (poses[i].status == BORE_OK) rows[count++] = row_of(corners, i, &poses[i]);
-  }
-  bore_table_column columns[] = {
-      {"t", .stamps_ns = corners->stamps_ns ? &rows->stamp_ns : NULL},
-      {"x", .numbers = &rows->position_m.x},
-      {"y", .numbers = &rows->position_m.y},
-      {"z", .numbers = &rows->position_m.z},
-      {"qx", .numbers = &rows->rotation.x},
-      {"qy", .numbers = &rows->rotation.y},
-      {"qz", .numbers = &rows->rotation.z},
-      {"qw", .numbers = &rows->rotation.w},
-      {"id", .texts = corners->ids ? &rows->id : NULL},
-      {"line", .numbers = &rows->line},
-      {"position_sigma_m", .numbers = &rows->position_sigma_m},
-      {"rotation_sigma_rad", .numbers = &rows->rotation_sigma_rad},
-      {"rmse_px", .numbers = &rows->rmse_px},
-      {"ambiguity", .numbers = &rows->ambiguity},
-      {"alt_x", .numbers = &rows->other_position_m.x},
-      {"alt_y", .numbers = &rows->other_position_m.y},
-      {"alt_z", .numbers = &rows->other_position_m.z},
-      {"alt_qx", .numbers = &rows->other_rotation.x},
-      {"alt_qy", .numbers = &rows->other_rotation.y},
-      {"alt_qz", .numbers = &rows->other_rotation.z},
-      {"alt_qw", .numbers = &rows->other_rotation.w},
-      {"alt_rmse_px", .numbers = &rows->other_rmse_px},
+  row_source source = {.corners = corners, .poses = poses};
+  const table_row *row = &source.row;
+  const bore_table_column columns[] = {
+      {"t", .stamps_ns = corners->stamps_ns ? &row->stamp_ns : NULL},
+      {"x", .numbers = &row->position_m.x},
+      {"y", .numbers = &row->position_m.y},
+      {"z", .numbers = &row->position_m.z},
+      {"qx", .numbers = &row->rotation.x},
+      {"qy", .numbers = &row->rotation.y},
+      {"qz", .numbers = &row->rotation.z},
+      {"qw", .numbers = &row->rotation.w},
+      {"id", .texts = corners->ids ? &row->id : NULL},
+      {"line", .numbers = &row->line},
+      {"position_sigma_m", .numbers = &row->position_sigma_m},
+      {"rotation_sigma_rad", .numbers = &row->rotation_sigma_rad},
+      {"rmse_px", .numbers = &row->rmse_px},
+      {"ambiguity", .numbers = &row->ambiguity},
+      {"alt_x", .numbers = &row->other_position_m.x},
+      {"alt_y", .numbers = &row->other_position_m.y},
+      {"alt_z", .numbers = &row->other_position_m.z},
+      {"alt_qx", .numbers = &row->other_rotation.x},
+      {"alt_qy", .numbers = &row->other_rotation.y},
+      {"alt_qz", .numbers = &row->other_rotation.z},
+      {"alt_qw", .numbers = &row->other_rotation.w},
+      {"alt_rmse_px", .numbers = &row->other_rmse_px},
   };
-  for (size_t c = 0; c < BORE_COUNT_OF(columns); c++) columns[c].stride = sizeof *rows;
-  const bore_status status = bore_write_table(path, columns, BORE_COUNT_OF(columns), count, reason);
-  free(rows);
-  return status;
+  const bore_row_maker rows = {corners->count, make_row, &source};
+  return bore_write_made_table(path, columns, BORE_COUNT_OF(columns), rows, reason);
 }

@@ -21,13 +21,14 @@ static double size_at(const bore_table *table, size_t row, const size_t *columns
                                bore_table_cell(table, row, columns[2])});
 }
 
-// Whether three columns are mostly about this long.
+// Whether three columns are mostly about this long. It stops once the majority is known.
 static bool is_about(const bore_table *table, const size_t *columns, double size) {
+  const size_t half = table->rows.count / 2;
   size_t count = 0;
-  for (size_t i = 0; i < table->rows.count; i++) {
-    count += fabs(size_at(table, i, columns) / size - 1) < 0.3;
+  for (size_t i = 0; count <= half && count + table->rows.count - i > half; i++) {
+    count += fabs(size_at(table, i, columns) - size) < 0.3 * size;
   }
-  return 2 * count > table->rows.count;
+  return count > half;
 }
 
 static bool shows_gravity(const bore_table *table, const size_t *columns) {

@@ -26,7 +26,14 @@ bore_status bore_order_stamps(const int64_t *stamps_ns, const bool *missing, siz
   *order = (bore_row_order){.rows = BORE_NEW(arena, size_t, count),
                             .stamps_ns = BORE_NEW(arena, int64_t, count)};
   if (!order->rows || !order->stamps_ns) return BORE_NO_MEMORY;
-  for (*jump = 0; *jump < count; ++*jump) {
+  size_t row = 0;  // Usually all are in order.
+  for (; row < count && !missing[row] && (row == 0 || stamps_ns[row] >= stamps_ns[row - 1]);
+       row++) {
+    order->rows[row] = row;
+    order->stamps_ns[row] = stamps_ns[row];
+  }
+  order->count = row;
+  for (*jump = row; *jump < count; ++*jump) {
     if (!missing[*jump] && !insert(order, *jump, stamps_ns[*jump])) return BORE_BAD_INPUT;
   }
   return BORE_OK;

@@ -251,22 +251,25 @@ static bore_status read_column(bore_table *table, size_t column, bool is_strict,
 bore_status bore_read_pose_rows(bore_table *table, const bore_pose_columns *columns, bool is_strict,
                                 bore_pose_row **rows) {
   const size_t count = table->rows.count;
-  *rows = BORE_NEW_ZEROS(table->input->arena, bore_pose_row, count);
-  if (!*rows) return BORE_NO_MEMORY;
-  for (size_t k = 0; k < bore_rotation_width(columns->convention.form); k++) {
+  const double *values[9] = {0};
+  bore_points points = {0};
+  bore_status status = BORE_OK;
+  for (size_t k = 0; status == BORE_OK && k < bore_rotation_width(columns->convention.form); k++) {
     if (columns->rotation[k] == BORE_NO_COLUMN) continue;
-    const double *values = NULL;
-    const bore_status status = read_column(table, columns->rotation[k], is_strict, &values);
-    if (status != BORE_OK) return status;
-    for (size_t i = 0; i < count; i++) (*rows)[i].rotation[k] = values[i];
+    status = read_column(table, columns->rotation[k], is_strict, &values[k]);
   }
-  if (columns->position.count == 0) return BORE_OK;
-  bore_points points;
-  const bore_status status = bore_table_points(table, columns->position.columns, &points);
-  for (size_t i = 0; status == BORE_OK && i < count; i++) {
-    (*rows)[i].position = bore_point_at(&points, i);
+  if (status == BORE_OK && columns->position.count > 0) {
+    status = bore_table_points(table, columns->position.columns, &points);
   }
-  return status;
+  if (status != BORE_OK) return status;
+  bore_pose_row *written = *rows = BORE_NEW(table->input->arena, bore_pose_row, count);
+  if (!written) return BORE_NO_MEMORY;
+  for (size_t i = 0; i < count; i++) {
+    written[i].position = points.data ? bore_point_at(&points, i) : (bore_vec3){0};
+    for (size_t k = 0; k < BORE_COUNT_OF(values); k++)
+      written[i].rotation[k] = values[k] ? values[k][i] : 0;
+  }
+  return BORE_OK;
 }
 
 bore_status bore_expect_radians(const bore_table *table, const bore_pose_columns *columns,

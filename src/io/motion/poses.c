@@ -62,8 +62,7 @@ static bore_status read_rows(bore_table *table, bore_pose_convention named,
 }
 
 // A tracker that has lost its target writes NaN, nothing, or zeros.
-static bool is_missing(const bore_pose_row *row, bore_rotation_form form) {
-  const size_t width = bore_rotation_width(form);
+static bool is_missing(const bore_pose_row *row, size_t width) {
   double sum = 0;
   for (size_t k = 0; k < width; k++) sum += fabs(row->rotation[k]);
   return !isfinite(sum) || !bore_is_finite(row->position) || (width > 3 && sum == 0);
@@ -72,13 +71,14 @@ static bool is_missing(const bore_pose_row *row, bore_rotation_form form) {
 static bore_status convert_row(const bore_table *table, const written_poses *written, size_t i,
                                bore_pose *pose) {
   const bore_pose_columns *columns = &written->columns;
-  bore_reason cause = {
-      "the matrix's last row is not 0 0 0 1; write it by rows, or add a header that names the "
-      "columns"};
-  if ((!columns->has_last_row || is_last_row_of_matrix(table, i, columns->last_row)) &&
-      bore_pose_from_row(&written->rows[i], columns->convention, pose, &cause) == BORE_OK) {
-    return BORE_OK;
+  if (columns->has_last_row && !is_last_row_of_matrix(table, i, columns->last_row)) {
+    return bore_refuse(table->input, bore_table_line(table, i),
+                       "the matrix's last row is not 0 0 0 1; write it by rows, or add a header "
+                       "that names the columns");
   }
+  bore_reason cause;
+  if (bore_pose_from_row(&written->rows[i], columns->convention, pose, &cause) == BORE_OK)
+    return BORE_OK;
   return bore_refuse(table->input, bore_table_line(table, i * written->lines_each), "%s",
                      cause.text);
 }
@@ -155,11 +155,15 @@ bore_status bore_poses_from_table(bore_table *table, bore_pose_convention named,
   bore_pose *poses = BORE_NEW(table->input->arena, bore_pose, written.count);
   bool *missing = BORE_NEW(table->input->arena, bool, written.count);
   if (!poses || !missing) return BORE_NO_MEMORY;
+  const size_t width = bore_rotation_width(written.columns.convention.form);
   for (size_t i = 0; status == BORE_OK && i < written.count; i++) {
-    missing[i] = is_missing(&written.rows[i], written.columns.convention.form);
+    missing[i] = is_missing(&written.rows[i], width);
     data->missing += missing[i];
-    poses[i] = no_pose;
-    if (!missing[i]) status = convert_row(table, &written, i, &poses[i]);
+    if (missing[i]) {
+      poses[i] = no_pose;
+    } else {
+      status = convert_row(table, &written, i, &poses[i]);
+    }
   }
   if (status != BORE_OK) return status;
   if (data->missing == written.count) {

@@ -15,11 +15,13 @@ static bore_status read_text(const bore_input *input, bore_pose_convention named
     return bore_poses_from_program(input, named, data);
   }
   bore_table table;
-  const bore_status status = bore_read_table(input, MOTION_NAMES, &table);
+  bore_status status = bore_read_table(input, MOTION_NAMES, &table);
   if (status != BORE_OK) return status;
   const bool is_imu = wanted == BORE_WANT_IMU || (wanted == BORE_WANT_EITHER && !named.form &&
                                                   bore_table_holds_imu(&table, true));
-  return is_imu ? bore_imu_from_table(&table, data) : bore_poses_from_table(&table, named, data);
+  status = is_imu ? bore_imu_from_table(&table, data) : bore_poses_from_table(&table, named, data);
+  bore_table_drop_rows(&table);
+  return status;
 }
 
 static bore_status read_file(const char *path, const char *convention, bore_motion_wanted wanted,

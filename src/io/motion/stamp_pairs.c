@@ -85,6 +85,7 @@ static bore_status read_pairs(const bore_input *input, bore_stamp_pair_list *lis
     status = bore_table_stamps(&table, columns.exposure, &exposures_ns);
   }
   if (status != BORE_OK) return status;
+  bore_table_drop_rows(&table);
   list->pairs = BORE_NEW(input->arena, bore_stamp_pair, table.rows.count);
   list->corrected = BORE_NEW(input->arena, bore_corrected_stamp, table.rows.count);
   if (!list->pairs || !list->corrected) return BORE_NO_MEMORY;

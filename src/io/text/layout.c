@@ -312,15 +312,15 @@ static bore_status find_first_row(const bore_input *input, const char *known_nam
 
 bore_status bore_find_layout(const bore_input *input, const char *known_names,
                              bore_layout *layout) {
-  const char *zero = memchr(input->bytes, '\0', input->size);
-  if (zero) {
+  const char *quote = strchrnul(input->bytes, '"'), *zero = strchr(quote, '\0');
+  if (zero < input->bytes + input->size) {
     return bore_refuse(input, 0,
                        "byte %zu is zero, so this is no plain text; save it as a table in UTF-8, "
                        "such as CSV, or in another supported format",
                        (size_t)(zero - input->bytes));
   }
   bore_lines lines = bore_lines_of(input->bytes, input->size);
-  lines.has_quotes = memchr(input->bytes, '"', input->size) != NULL;
+  lines.has_quotes = quote < zero;
   reading sample;
   choose_separator(lines, &sample);
   if (sample.score == 0) return lay_out_without_numbers(input, lines, layout);

@@ -6,66 +6,12 @@
 #include <stdlib.h>
 
 #include "base/sizes.h"
-
-__extension__ typedef unsigned __int128 uint128;
+#include "io/text/decimal.h"
 
 enum {
-  WORD_DIGITS = 19,         // So many digits always fit in 64 bits,
-  LARGEST_WORD_POWER = 27,  // as does five to this power.
-  LONGEST_NUMBER = 400,     // Digits. The largest double, printed in full, has 309.
+  WORD_DIGITS = 19,      // So many digits always fit in 64 bits.
+  LONGEST_NUMBER = 400,  // Digits. The largest double, printed in full, has 309.
 };
-
-static uint64_t power_of_five(int exponent) {
-  uint64_t power = 1;
-  for (uint64_t square = 5; exponent; exponent >>= 1, square *= square) {
-    if (exponent & 1) power *= square;
-  }
-  return power;
-}
-
-// 5^-n, shifted so that its first bit is the highest of 64, and rounded down.
-#define FIFTH(five_n) (uint64_t)((((uint128)1 << (127 - __builtin_clzll(five_n))) - 1) / (five_n))
-#define FOUR_FIFTHS(five_n) \
-  FIFTH(five_n), FIFTH(5 * (five_n)), FIFTH(25 * (five_n)), FIFTH(125 * (five_n))
-
-static double power_of_two(int exponent) {
-  const uint64_t bits = (uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1);
-  double power;
-  memcpy(&power, &bits, sizeof power);
-  return power;
-}
-
-// A quotient of 63 or 64 bits, whose last bit tells of any remainder, rounds once.
-static double divided_exactly(uint64_t digits, int decimals) {
-  const uint64_t divisor = power_of_five(decimals);
-  const int shift = 63 + __builtin_clzll(digits) - __builtin_clzll(divisor);
-  const uint128 dividend = (uint128)digits << shift;
-  const uint64_t quotient = (uint64_t)(dividend / divisor);
-  const bool inexact = (uint128)quotient * divisor != dividend;
-  return (double)(quotient | inexact) * power_of_two(-shift - decimals);
-}
-
-// digits / 10^decimals, correctly rounded, for up to LARGEST_WORD_POWER decimals.
-static inline double decimal_value(uint64_t digits, int decimals) {
-  static const uint64_t fifths[LARGEST_WORD_POWER + 1] = {FOUR_FIFTHS(1ULL),
-                                                          FOUR_FIFTHS(625ULL),
-                                                          FOUR_FIFTHS(390625ULL),
-                                                          FOUR_FIFTHS(244140625ULL),
-                                                          FOUR_FIFTHS(152587890625ULL),
-                                                          FOUR_FIFTHS(95367431640625ULL),
-                                                          FOUR_FIFTHS(59604644775390625ULL)};
-  if (digits == 0) return 0;
-  if (decimals == 0) return (double)digits;
-
-  // The product's upper half has 63 or 64 bits, and is less than two too small. That changes the
-  // rounding to 53 bits only just below a tie.
-  const int zeros = __builtin_clzll(digits);
-  const uint64_t product = (uint64_t)((uint128)(digits << zeros) * fifths[decimals] >> 64);
-  const uint64_t tie = (uint64_t)512 << (product >> 63);
-  if (((product + 2 - tie) & (2 * tie - 1)) <= 2) return divided_exactly(digits, decimals);
-  const int five_bits = decimals * 2378 >> 10;  // log2(5^decimals), rounded down.
-  return (double)(int64_t)(product >> 1 | 1) * power_of_two(1 - zeros - five_bits - decimals);
-}
 
 // The library's conversion. It is given no decimal mark, so the locale has no say.
 static double library_value(bore_span digits, int decimals) {
@@ -113,16 +59,6 @@ static inline const char *parse_digits(const char *at, uint64_t *digits) {
   return at;
 }
 
-static inline const char *parse_exponent(const char *text, int *exponent) {
-  if (*text != 'e' && *text != 'E') return text;
-  const char *at = text + 1 + (text[1] == '-' || text[1] == '+');
-  if (!bore_is_digit(*at)) return text;
-  int size = 0;
-  for (; bore_is_digit(*at); at++) size = size < 100000 ? 10 * size + (*at - '0') : size;
-  *exponent = text[1] == '-' ? -size : size;
-  return at;
-}
-
 static size_t leading_zeros(bore_span digits) {
   size_t zeros = 0;
   for (const char *at = digits.start; at < digits.end && (*at < '1' || *at > '9'); at++) {
@@ -156,12 +92,12 @@ const char *bore_parse_number_in(bore_span line, bool decimal_comma, bore_number
   if (count > LONGEST_NUMBER) return NULL;
 
   int exponent = 0;
-  const char *end = parse_exponent(all.end, &exponent);
+  const char *end = bore_parse_exponent(all.end, &exponent);
   const size_t fraction_digits = count - (size_t)(mark - start);
   const int decimals = (int)fraction_digits - exponent;
   const bool fits = count <= WORD_DIGITS || count - leading_zeros(all) <= WORD_DIGITS;
-  const bool quick = fits && decimals >= 0 && decimals <= LARGEST_WORD_POWER;
-  const double size = quick ? decimal_value(digits, decimals) : library_value(all, decimals);
+  const bool quick = fits && decimals >= 0 && decimals <= BORE_MOST_DECIMALS;
+  const double size = quick ? bore_decimal_value(digits, decimals) : library_value(all, decimals);
 
   // Signs come at random, so they are applied without a branch. Only a double has a minus zero.
   const int sign = 1 - 2 * negative;
@@ -196,13 +132,25 @@ bool bore_cell_count(bore_span cell, size_t *count) {
   return true;
 }
 
+// Splits a number below 10^8 into fours, pairs and single digits, all within one word.
+static inline void print_eight(char *text, uint64_t value) {
+  uint64_t word = value / 10000 | value % 10000 << 32;
+  const uint64_t hundreds = word * 10486 >> 20 & 0x0000007F0000007F;
+  word = hundreds | (word - 100 * hundreds) << 16;
+  const uint64_t tens = word * 103 >> 10 & 0x000F000F000F000F;
+  word = (tens | (word - 10 * tens) << 8) + '0' * UINT64_C(0x0101010101010101);
+  memcpy(text, &word, sizeof word);
+}
+
 char *bore_print_whole(char *text, bool negative, uint64_t magnitude) {
-  char digits[20];
+  char digits[24];
   char *first = digits + sizeof digits;
-  do {
-    *--first = (char)('0' + magnitude % 10);
-    magnitude /= 10;
-  } while (magnitude);
+  for (; magnitude >= 100000000; magnitude /= 100000000)
+    print_eight(first -= 8, magnitude % 100000000);
+  print_eight(first -= 8, magnitude);
+  uint64_t word;
+  memcpy(&word, first, sizeof word);
+  first += __builtin_ctzll((word & 0x0F0F0F0F0F0F0F0F) | UINT64_C(1) << 56) / 8;  // Leading zeros.
   *text = '-';
   const size_t length = (size_t)(digits + sizeof digits - first);
   return (char *)memcpy(text + negative, first, length) + length;
@@ -242,7 +190,7 @@ static char *print_by_library(char *text, double size, int digit_count) {
   snprintf(printed, sizeof printed, "%.*e", digit_count - 1, size);
   uint64_t digits = (uint64_t)(printed[0] - '0');
   int exponent = 0;
-  parse_exponent(parse_digits(strpbrk(printed + 1, "0123456789"), &digits), &exponent);
+  bore_parse_exponent(parse_digits(strpbrk(printed + 1, "0123456789"), &digits), &exponent);
   return print_decimal(text, digits, digit_count - 1 - exponent);
 }
 
@@ -256,14 +204,14 @@ static char *print_size(char *text, double size, bool is_float) {
   const int magnitude = (int)floor((exponent - 1) * 0.30102999566398120);
   const int first = fewest - 2 - magnitude;
   const int last = most - 1 - magnitude;
-  if (first < 0 || last > LARGEST_WORD_POWER) return print_by_library(text, size, most);
+  if (first < 0 || last > BORE_MOST_DECIMALS) return print_by_library(text, size, most);
 
   // size * 10^decimals = mantissa * 5^decimals / 2^shift, exactly.
-  uint128 scaled = (uint128)mantissa * power_of_five(first);
+  bore_uint128 scaled = (bore_uint128)mantissa * bore_power_of_five(first);
   for (int decimals = first;; decimals++, scaled *= 5) {
     const int shift = DBL_MANT_DIG - exponent - decimals;
     const uint64_t digits = (uint64_t)((scaled >> (shift - 1)) + 1) / 2;
-    const double read = decimal_value(digits, decimals);
+    const double read = bore_decimal_value(digits, decimals);
     if ((is_float ? (float)read : read) == size || decimals == last) {
       return print_decimal(text, digits, decimals);
     }

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "base/sizes.h"
+#include "io/text/bare_rows.h"
+#include "io/text/decimal.h"
 #include "io/text/number.h"
 
 typedef enum { NO_CELL, NUMBER, OTHER } cell_kind;
@@ -52,6 +55,13 @@ static inline void store(bore_column *column, size_t row, const bore_number *num
   column->cells[row].real = number->real;
 }
 
+static void store_billionths(bore_column *column, size_t row, const bore_number *number) {
+  if ((number->decimals <= 0 && !number->is_whole) ||
+      !bore_to_billionths(number->whole, number->decimals, &column->billionths[row])) {
+    column->billionths = NULL;
+  }
+}
+
 static void note_other(bore_column *column, bore_span cell, size_t line) {
   if (cell.start == cell.end) {
     column->empty_count++;
@@ -80,7 +90,8 @@ static bool skip_list(bore_span *line, const bore_number *length) {
 }
 
 // False if the line has too few or too many cells.
-static bool read_row(bore_rows *rows, bore_span line, size_t line_number, unsigned *marks) {
+static bool read_row(bore_rows *rows, bore_span line, size_t line_number, unsigned *marks,
+                     bore_arena *arena) {
   for (size_t c = 0; c < rows->column_count; c++) {
     bore_column *column = &rows->columns[c];
     bore_number number;
@@ -93,6 +104,10 @@ static bool read_row(bore_rows *rows, bore_span line, size_t line_number, unsign
     }
     *marks |= number.mark;
     store(column, rows->count, &number);
+    if (rows->count == 0 && number.mark && number.real >= BORE_FINE_RANGE) {
+      column->billionths = BORE_NEW(arena, int64_t, rows->capacity);
+    }
+    if (column->billionths) store_billionths(column, rows->count, &number);
     if (column->is_list && !skip_list(&line, &number)) return false;
   }
   return !line.start || count_filled(line, rows->separator) == 0;
@@ -130,17 +145,48 @@ bool bore_rows_retake(const bore_rows *rows, bore_lines *lines, bore_span *line)
   return false;
 }
 
+static bool may_be_bare(const bore_rows *rows, const bore_lines *lines) {
+  for (size_t c = 0; c < rows->column_count; c++) {
+    if (rows->columns[c].is_list) return false;
+  }
+  return lines->newline == '\n';
+}
+
+// The quick way reports no marks, so a column of reals may take it only once a point was seen.
+static bool expects_points(const bore_rows *rows, unsigned marks) {
+  for (size_t c = 0; marks == 0 && c < rows->column_count; c++) {
+    const bore_column *column = &rows->columns[c];
+    if (column->is_real && column->text_count < rows->count) return false;
+  }
+  return marks <= BORE_MARK_POINT;
+}
+
 bore_status bore_rows_read(bore_rows *rows, bore_lines *lines, const bore_input *input) {
+  enum { WATCH_ROWS = 1 << 16, PAUSE_ROWS = 8 };
+  const bore_simd simd = bore_simd_widest();
   unsigned marks = 0;
   size_t first_comma_line = 0;
-  bore_span line;
-  while (rows->count < rows->capacity && bore_take_line(lines, &line)) {
+  const char *start = lines->rest.start;
+  size_t next_try = may_be_bare(rows, lines) ? 1 : SIZE_MAX;  // The first row sets the kinds.
+  for (size_t next_watch = WATCH_ROWS; rows->count < rows->capacity;) {
+    if (rows->count >= next_watch) {
+      if (bore_ask_watcher() != BORE_OK) return BORE_CANCELLED;
+      next_watch += WATCH_ROWS;
+    }
+    if (rows->count >= next_try && expects_points(rows, marks) &&
+        lines->rest.start - start >= BORE_BARE_LOOKBACK) {
+      const size_t before = rows->count, most = bore_min_size(next_watch, rows->capacity - 1);
+      BORE_KERNEL(simd, bore_take_bare_rows)(rows, lines, most);
+      next_try = rows->count + (rows->count > before ? 0 : PAUSE_ROWS);
+    }
+    bore_span line;
+    if (!bore_take_line(lines, &line)) break;
     if (holds_no_row(line)) continue;
-    if (!read_row(rows, line, lines->number, &marks)) {
+    if (!read_row(rows, line, lines->number, &marks, input->arena)) {
       if (take_count_line(rows, line)) continue;
       return refuse_row(rows, lines, line, input);
     }
-    if (++rows->count % (1 << 16) == 0 && bore_ask_watcher() != BORE_OK) return BORE_CANCELLED;
+    rows->count++;
     if (marks <= BORE_MARK_POINT) continue;
     if (first_comma_line == 0) first_comma_line = lines->number;
     if (marks & BORE_MARK_POINT) {

@@ -8,6 +8,9 @@
 // The most values that one row or one point may have.
 enum { BORE_MOST_COLUMNS = 4096 };
 
+// Below this, a double is exact to a billionth.
+enum { BORE_FINE_RANGE = 1000000 };
+
 typedef union {
   int64_t whole;
   double real;
@@ -16,6 +19,9 @@ typedef union {
 // Holds whole numbers until a cell is anything else. Empty cells and text are NaN.
 typedef struct {
   bore_cell *cells;
+  // The cells times 10^9, exactly, for decimals that start too large for a double to give that, as
+  // stamps in seconds do. NULL otherwise, and if any cell does not fit.
+  int64_t *billionths;
   bool is_real;
   bool is_list;  // Set beforehand: the cell counts further cells, which are skipped.
 

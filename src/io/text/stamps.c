@@ -132,20 +132,36 @@ static bore_status parse_cells(const bore_table *table, size_t column, int64_t u
                      bore_span_excerpt(cell).text);
 }
 
-static bore_status read_column(const bore_table *table, size_t column, int64_t *stamps_ns) {
-  if (holds_dates(table, column)) return parse_cells(table, column, SECOND_NS, stamps_ns);
-  const bore_status status = bore_table_unit(table, column, BORE_TIME, &(double){0});
-  if (status != BORE_OK) return status;
-  int64_t unit_ns = table->headings ? named_unit_ns(&table->headings[column]) : 0;
-  if (unit_ns == 0) unit_ns = unit_by_size_ns(bore_table_cell(table, 0, column));
-
-  // Whole numbers are exact as they were parsed.
-  const bore_column *whole = &table->rows.columns[column];
-  bool is_exact = !whole->is_real;
-  for (size_t i = 0; is_exact && i < table->rows.count; i++) {
-    is_exact = !__builtin_mul_overflow(whole->cells[i].whole, unit_ns, &stamps_ns[i]);
+// Whole numbers are exact as they were parsed, and so are small ones. False if any is neither.
+static bool scale_cells(const bore_column *column, size_t count, int64_t unit_ns,
+                        int64_t *stamps_ns) {
+  for (size_t i = 0; i < count; i++) {
+    const bore_cell cell = column->cells[i];
+    if (column->is_real) {
+      if (!(fabs(cell.real) < BORE_FINE_RANGE) || unit_ns > SECOND_NS) return false;
+      stamps_ns[i] = (int64_t)(cell.real * (double)unit_ns + copysign(0.5, cell.real));
+    } else if (__builtin_mul_overflow(cell.whole, unit_ns, &stamps_ns[i])) {
+      return false;
+    }
   }
-  return is_exact ? BORE_OK : parse_cells(table, column, unit_ns, stamps_ns);
+  return true;
+}
+
+static bore_status read_column(const bore_table *table, size_t column, int64_t *stamps) {
+  int64_t unit_ns = SECOND_NS;
+  if (!holds_dates(table, column)) {
+    const bore_status status = bore_table_unit(table, column, BORE_TIME, &(double){0});
+    if (status != BORE_OK) return status;
+    unit_ns = table->headings ? named_unit_ns(&table->headings[column]) : 0;
+    if (unit_ns == 0) unit_ns = unit_by_size_ns(bore_table_cell(table, 0, column));
+  }
+  const bore_column *parsed = &table->rows.columns[column];
+  if (parsed->billionths && unit_ns == SECOND_NS) {
+    memcpy(stamps, parsed->billionths, table->rows.count * sizeof *stamps);
+    return BORE_OK;
+  }
+  if (scale_cells(parsed, table->rows.count, unit_ns, stamps)) return BORE_OK;
+  return parse_cells(table, column, unit_ns, stamps);
 }
 
 static bool is_whole_below(const bore_table *table, size_t column, double limit) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/platform.h"
 #include "base/sizes.h"
 #include "base/status.h"
 #include "io/text/layout.h"
@@ -9,12 +10,17 @@
 #include "io/text/plain.h"
 #include "io/text/ros_echo.h"
 
+// In blocks that a byte can count, which the compiler turns into vectors.
 static size_t count_lines(bore_lines lines) {
+  enum { BLOCK = 192 };
   size_t count = 1;
-  for (const char *at = lines.rest.start;
-       (at = memchr(at, lines.newline, (size_t)(lines.rest.end - at))); at++) {
-    count++;
+  const char *at = lines.rest.start;
+  for (; lines.rest.end - at >= BLOCK; at += BLOCK) {
+    uint8_t found = 0;
+    for (size_t i = 0; i < BLOCK; i++) found += at[i] == lines.newline;
+    count += found;
   }
+  for (; at < lines.rest.end; at++) count += *at == lines.newline;
   return count;
 }
 
@@ -269,6 +275,17 @@ bore_status bore_table_expect_no_index(const bore_table *table, const char *exam
                      "the first column counts upwards, so it may be an index or a coordinate; add "
                      "a header such as %s",
                      example_header);
+}
+
+void bore_table_drop_text(bore_table *table) {
+  bore_abandon(table->body.rest.start, bore_span_length(table->body.rest));
+  table->body.rest.end = table->body.rest.start;
+}
+
+void bore_table_drop_rows(bore_table *table) {
+  const bore_rows *rows = &table->rows;
+  bore_table_drop_text(table);
+  bore_abandon(rows->columns->cells, rows->column_count * rows->capacity * sizeof(bore_cell));
 }
 
 bore_status bore_table_flatten(bore_table *table, const double **values, size_t *count) {

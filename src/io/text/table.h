@@ -81,6 +81,13 @@ bore_status bore_table_points(bore_table *table, const size_t columns[3], bore_p
 // Refuses a table with no header whose first column counts the rows, where that is ambiguous.
 bore_status bore_table_expect_no_index(const bore_table *table, const char *example_header);
 
+// A table's text and cells are several times the size of what a reader makes of them. After these
+// calls only the headings are left of the text, so that no stamps, labels or lines can be read,
+void bore_table_drop_text(bore_table *table);
+
+// and nothing of the cells, or of any view of them.
+void bore_table_drop_rows(bore_table *table);
+
 // All the numbers, row by row.
 bore_status bore_table_flatten(bore_table *table, const double **values, size_t *count);
 

@@ -80,8 +80,21 @@ bore_status bore_write_styled_table(const char *path, bore_table_style style,
   return bore_output_finish(&output, BORE_OK);
 }
 
+static const bore_table_style csv = {",", ""};
+
+bore_status bore_write_made_table(const char *path, const bore_table_column *columns,
+                                  size_t column_count, bore_row_maker rows, bore_reason *reason) {
+  bore_output output;
+  const bore_status status = bore_output_open(&output, path, reason);
+  if (status != BORE_OK) return status;
+  write_line(output.stream, csv, columns, column_count, 0);
+  for (size_t row = 0; row < rows.count; row++) {
+    if (rows.make(rows.user, row)) write_line(output.stream, csv, columns, column_count, 1);
+  }
+  return bore_output_finish(&output, BORE_OK);
+}
+
 bore_status bore_write_table(const char *path, const bore_table_column *columns,
                              size_t column_count, size_t row_count, bore_reason *reason) {
-  const bore_table_style csv = {",", ""};
   return bore_write_styled_table(path, csv, columns, column_count, row_count, reason);
 }

@@ -13,4 +13,14 @@ bore_status bore_write_styled_table(const char *path, bore_table_style style,
                                     const bore_table_column *columns, size_t column_count,
                                     size_t row_count, bore_reason *reason);
 
+// Rows that are made one at a time, in the one place that the columns point at.
+typedef struct {
+  size_t count;
+  bool (*make)(void *user, size_t row);  // False leaves the row out.
+  void *user;
+} bore_row_maker;
+
+bore_status bore_write_made_table(const char *path, const bore_table_column *columns,
+                                  size_t column_count, bore_row_maker rows, bore_reason *reason);
+
 #endif
