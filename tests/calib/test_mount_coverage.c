@@ -204,6 +204,61 @@ static void through_a_lens_that_is_as_wrong_as_it_says(void **state) {
   assert_share(sums.mounts, sums.runs, 0.88, 0.99);
 }
 
+enum { GIMBAL_VIEWS = 20, CORNERS = 54 };
+
+// Sweeps a board a metre away across the image, and calibrates with a focal length that is off.
+static bore_status run_gimbal(double focal, bore_pose mount, bore_random *random,
+                              bore_mount_result *result) {
+  const bore_board board = {.columns = 9, .rows = 6, .square_m = 0.04};
+  bore_camera camera = {
+      .fx = 1200, .fy = 1200, .cx = 640, .cy = 512, .width = 1280, .height = 1024};
+  assert_int_equal(bore_camera_prepare(&camera, NULL), BORE_OK);
+  const bore_pose ahead = {bore_rotation_from_vector(random_vec3(random, 0.2)), {-0.16, -0.1, 1}};
+  const bore_pose base_from_board = bore_pose_compose(mount, ahead);
+  bore_pose hands[GIMBAL_VIEWS];
+  bore_view seen[GIMBAL_VIEWS];
+  static bore_vec2 pixels[GIMBAL_VIEWS][CORNERS];
+  uint32_t ids[CORNERS];
+  for (size_t v = 0; v < GIMBAL_VIEWS; v++) {
+    const bore_vec3 yaw = {.z = bore_random_between(random, -0.28, 0.28)};
+    const bore_vec3 pitch = {.y = bore_random_between(random, -0.25, 0.25)};
+    const bore_mat3 turn =
+        bore_mat3_multiply(bore_rotation_from_vector(yaw), bore_rotation_from_vector(pitch));
+    const bore_pose camera_from_board = bore_pose_compose(
+        bore_pose_inverse(bore_pose_compose((bore_pose){.rotation = turn}, mount)),
+        base_from_board);
+    for (uint32_t id = 0; id < CORNERS; id++) {
+      bore_vec2 *pixel = &pixels[v][ids[id] = id];
+      bore_camera_project(
+          &camera, bore_transform(&camera_from_board, bore_board_corner(&board, id)), pixel, NULL);
+      pixel->x += 0.2 * bore_random_normal(random);
+      pixel->y += 0.2 * bore_random_normal(random);
+    }
+    const bore_mat3 error = bore_rotation_from_vector(random_vec3(random, 0.02 * DEGREE));
+    hands[v] = (bore_pose){.rotation = bore_mat3_multiply(turn, error)};
+    seen[v] = (bore_view){0, v, CORNERS, ids, pixels[v], NULL};
+  }
+  camera.fx = camera.fy = focal * camera.fx;
+  const bore_mount_poses hand = {.trajectory = {hands, .count = GIMBAL_VIEWS}};
+  const bore_board_views views = {&camera, &board, seen, GIMBAL_VIEWS, NULL};
+  return bore_calibrate_hand_eye_from_views(&hand, &views, BORE_MOUNT_HAND, NULL, result);
+}
+
+static void on_a_gimbal_through_a_lens_that_does_not_say_it_is_wrong(void **state) {
+  const bore_pose mount = {{{{0, 0, 1}, {-1, 0, 0}, {0, -1, 0}}}, {0.1, 0, 0.05}};
+  bore_random random = {6};
+  bore_mount_result result;
+  size_t held = 0, sharp = 0;
+  for (size_t run = 0; run < trials(20); run++) {
+    assert_int_equal(run_gimbal(run % 2 ? 1.01 : 0.99, mount, &random, &result), BORE_OK);
+    held += region_holds_truth(result.hand_from_camera, &result.uncertainty.covariance, mount);
+    assert_int_equal(run_gimbal(1, mount, &random, &result), BORE_OK);
+    sharp += result.uncertainty.position_sigma_m < 0.003;
+  }
+  assert_share(held, trials(20), 0.85, 1);
+  assert_share(sharp, trials(20), 0.8, 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(with_few_poses),
@@ -215,6 +270,7 @@ int main(void) {
       cmocka_unit_test(from_corners),
       cmocka_unit_test(with_little_tilt_and_a_noisy_hand),
       cmocka_unit_test(through_a_lens_that_is_as_wrong_as_it_says),
+      cmocka_unit_test(on_a_gimbal_through_a_lens_that_does_not_say_it_is_wrong),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,9 +5,6 @@
 
 enum { SIZE = BORE_STEP_SIZE };
 
-// Reweighting overstates the curvature of Student's t. This factor undoes that in a covariance.
-static const double WEIGHTING = 1.25;
-
 // The chance shape of the jackknife lengthens the distance to the truth by this factor, squared.
 static const double CHANCE_SHAPE = 1.2;
 
@@ -92,8 +89,8 @@ bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bo
   // Errors last for about `excess` loops. In a short recording they outlast a block, and the fit
   // takes up much of them.
   const double lasting = fmin(fmax(excess - 2, 0) / (double)loops->count, 0.1);
-  const double growth =
-      WEIGHTING * (1 + TAKEN_UP * lasting) * for_shared_poses(loops, evidence->block_count, excess);
+  const double growth = BORE_MOUNT_WEIGHTING * (1 + TAKEN_UP * lasting) *
+                        for_shared_poses(loops, evidence->block_count, excess);
 
   // The more that errors last, the more it all rests on the blocks, which are few.
   const double for_sigmas = bore_few_residuals_factor(fmax(fit->noise_freedom - UNEVEN_FREEDOM, 1));

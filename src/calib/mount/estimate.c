@@ -99,16 +99,20 @@ static bool allow_for_scale(const bore_mount_job *job, bore_mount_estimate *esti
   return true;
 }
 
-// The lens is as unsure as it says, and as wrong as the views show.
-static bool allow_for_lens(const bore_mount_job *job, const bore_loops *sample,
-                           bore_mount_estimate *estimate, bore_mount_result *result) {
-  bore_intrinsics_covariance lens = {0};
-  if (job->options->lens_covariance) lens = *job->options->lens_covariance;
+// The lens is as unsure as it says, and as wrong as the views show by themselves and together
+// with the hand. A board of another size must not pass for another lens.
+static bool judge_lens(const bore_mount_job *job, const bore_loops *sample,
+                       const bore_mount_estimate *estimate, bore_intrinsics_covariance *lens,
+                       bore_mount_result *result) {
+  if (job->options->lens_covariance) *lens = *job->options->lens_covariance;
   double change_px[4];
   if (!bore_find_lens_change(job->views, job->work, change_px)) return false;
-  bore_add_lens_change(&lens, 1, change_px);
+  bore_mount_fit scaled = estimate->fit;
+  scaled.fits_scale |= estimate->shows_scale;
+  const double by_gaps_px = bore_mount_doubt_lens(job->views, sample, &scaled, lens);
+  bore_add_lens_change(lens, 1, change_px);
+  if (change_px[0] == 0) change_px[0] = by_gaps_px;
   result->better_focal = 1 + change_px[0] / job->views->camera->fx;
-  bore_mount_allow_for_lens(job->views, &lens, sample, &estimate->fit, &estimate->covariance);
   return true;
 }
 
@@ -208,9 +212,11 @@ bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *tria
   if (!allow_for_scale(job, estimate, evidence, result)) return false;
 
   find_outliers(&sample, estimate);
+  bore_intrinsics_covariance lens = {0};
+  if (job->views && !judge_lens(job, &sample, estimate, &lens, result)) return false;
   const bool has_pixels = job->views && !loops->sensor_is_interpolated;
   if (has_pixels && !fit_pixels(job, estimate, result)) return false;
-  if (job->views && !allow_for_lens(job, &sample, estimate, result)) return false;
+  if (job->views) bore_mount_allow_for_lens(job->views, &lens, &sample, fit, &estimate->covariance);
   estimate->stand_ins = bore_mount_slide(loops, job->options, fit, &estimate->covariance);
   fill_in(estimate, result);
   return true;

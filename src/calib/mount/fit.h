@@ -28,6 +28,9 @@ typedef struct {
   bore_step_matrix information;
 } bore_mount_sums;
 
+// Reweighting overstates the curvature of Student's t. This factor undoes that in a covariance.
+#define BORE_MOUNT_WEIGHTING 1.25
+
 // The weight of a loop whose gap has this square, and whether the loop counts as wrong.
 double bore_loop_weight(double square);
 bool bore_loop_is_wrong(double square);
