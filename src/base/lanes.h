@@ -13,14 +13,17 @@
 #include <immintrin.h>
 #define BORE_LANES 16
 #define BORE_X86(operation) _mm512_##operation
+#define BORE_X86_WHOLE __m512i
 #elif defined(__AVX2__)
 #include <immintrin.h>
 #define BORE_LANES 8
 #define BORE_X86(operation) _mm256_##operation
+#define BORE_X86_WHOLE __m256i
 #elif defined(__SSE2__)
 #include <emmintrin.h>
 #define BORE_LANES 4
 #define BORE_X86(operation) _mm_##operation
+#define BORE_X86_WHOLE __m128i
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define BORE_LANES 4
@@ -54,6 +57,12 @@ BORE_INLINE bore_floats bore_load(const float *values) {
 BORE_INLINE bore_ints bore_load_ints(const int32_t *values) {
   bore_ints lanes;
   memcpy(&lanes, values, sizeof lanes);
+  return lanes;
+}
+
+BORE_INLINE bore_bytes bore_load_bytes(const void *bytes) {
+  bore_bytes lanes;
+  memcpy(&lanes, bytes, sizeof lanes);
   return lanes;
 }
 
@@ -102,6 +111,50 @@ BORE_INLINE bore_ints bore_permute(bore_ints values, bore_ints numbers) {
 #else
   return (bore_ints){values[numbers[0]], values[numbers[1]], values[numbers[2]],
                      values[numbers[3]]};
+#endif
+}
+
+// Rounded up.
+BORE_INLINE bore_bytes bore_mean_bytes(bore_bytes a, bore_bytes b) {
+#if defined(BORE_X86)
+  return (bore_bytes)BORE_X86(avg_epu8)((BORE_X86_WHOLE)a, (BORE_X86_WHOLE)b);
+#else
+  return (a | b) - ((a ^ b) >> 1);
+#endif
+}
+
+// Stores a byte of each of three vectors in turn.
+BORE_INLINE void bore_interleave_bytes(const bore_bytes planes[3], uint8_t *restrict to) {
+#if BORE_LANES >= 8
+  // Bytes can be shuffled only within 16, so each 16 first get the words that they draw on.
+#pragma GCC unroll 3
+  for (int part = 0; part < 3; part++) {
+    bore_ints words;
+    bore_bytes places, joined = {0};
+#pragma GCC unroll 16
+    for (int k = 0; k < BORE_LANES; k++)
+      words[k] = ((part * BORE_LANES + k) / 4 * 4 / 3 + k % 4) % BORE_LANES;
+#pragma GCC unroll 3
+    for (int plane = 0; plane < 3; plane++) {
+#pragma GCC unroll 64
+      for (int k = 0; k < 4 * BORE_LANES; k++) {
+        const int place = 4 * BORE_LANES * part + k;
+        places[k] = (uint8_t)(place % 3 == plane ? place / 3 - place / 16 * 4 / 3 * 4 : 128);
+      }
+      const bore_ints near = bore_permute((bore_ints)planes[plane], words);
+      joined |= (bore_bytes)BORE_X86(shuffle_epi8)((BORE_X86_WHOLE)near, (BORE_X86_WHOLE)places);
+    }
+    memcpy(to + part * sizeof joined, &joined, sizeof joined);
+  }
+#elif defined(__aarch64__)
+  vst3q_u8(to, (uint8x16x3_t){{planes[0], planes[1], planes[2]}});
+#else
+  uint8_t bytes[3][4 * BORE_LANES];
+  memcpy(bytes, planes, sizeof bytes);
+#pragma GCC unroll 1
+  for (int k = 0; k < 4 * BORE_LANES; k++) {
+    for (int plane = 0; plane < 3; plane++) to[3 * k + plane] = bytes[plane][k];
+  }
 #endif
 }
 

@@ -7,7 +7,7 @@
 
 enum { WIDEST = 1101 };
 
-static const size_t widths[] = {2, 3, 70, 513, 514, 515, WIDEST};
+static const size_t widths[] = {2, 3, 18, 34, 65, 66, 70, 513, 514, 515, WIDEST};
 
 static uint8_t *noise(void) {
   static uint8_t bytes[1 + 8 * WIDEST];

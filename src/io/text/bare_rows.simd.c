@@ -25,8 +25,7 @@ static bool map_from(digit_map *map, const char *start) {
   const size_t size = bore_min_size((size_t)(map->end - start) / REACH * REACH, MAP_BYTES);
   for (size_t i = 0; i < size; i += sizeof(bore_bytes)) {
     __builtin_prefetch(start + i + MAP_BYTES);
-    bore_bytes text;
-    memcpy(&text, start + i, sizeof text);
+    const bore_bytes text = bore_load_bytes(start + i);
     const uint64_t bits = bore_byte_bits((bore_bytes)(text - '0' > 9));
     memcpy(map->bits + i / 8, &bits, sizeof text / 8);
   }
