@@ -161,23 +161,41 @@ static bool expects_points(const bore_rows *rows, unsigned marks) {
   return marks <= BORE_MARK_POINT;
 }
 
+enum { WATCH_ROWS = 1 << 16 };
+
+// The last row is left to the caller. Returns the row at which to try again.
+static size_t take_bare_rows(bore_rows *rows, bore_lines *lines) {
+  enum { PAUSE_ROWS = 8 };
+  const size_t before = rows->count, most = bore_min_size(before + WATCH_ROWS, rows->capacity - 1);
+  BORE_KERNEL(bore_simd_widest(), bore_take_bare_rows)(rows, lines, most);
+  return rows->count > before ? rows->count : before + PAUSE_ROWS;
+}
+
+static bore_status watch(size_t row, size_t *next_row) {
+  if (row < *next_row) return BORE_OK;
+  *next_row = row + WATCH_ROWS;
+  return bore_ask_watcher();
+}
+
+static bore_status expect_no_grouping(const bore_rows *rows, unsigned marks, size_t line,
+                                      const bore_input *input) {
+  // Programs that group thousands with a comma separate cells with a comma or a tab.
+  if (marks != BORE_MARK_COMMA_OR_THOUSANDS || !strchr(",\t", rows->separator)) return BORE_OK;
+  return bore_refuse(input, line,
+                     "a comma before three digits may be a decimal comma or may group "
+                     "thousands; save the file with decimal points and no grouping");
+}
+
 bore_status bore_rows_read(bore_rows *rows, bore_lines *lines, const bore_input *input) {
-  enum { WATCH_ROWS = 1 << 16, PAUSE_ROWS = 8 };
-  const bore_simd simd = bore_simd_widest();
   unsigned marks = 0;
   size_t first_comma_line = 0;
   const char *start = lines->rest.start;
   size_t next_try = may_be_bare(rows, lines) ? 1 : SIZE_MAX;  // The first row sets the kinds.
   for (size_t next_watch = WATCH_ROWS; rows->count < rows->capacity;) {
-    if (rows->count >= next_watch) {
-      if (bore_ask_watcher() != BORE_OK) return BORE_CANCELLED;
-      next_watch += WATCH_ROWS;
-    }
+    if (watch(rows->count, &next_watch) != BORE_OK) return BORE_CANCELLED;
     if (rows->count >= next_try && expects_points(rows, marks) &&
         lines->rest.start - start >= BORE_BARE_LOOKBACK) {
-      const size_t before = rows->count, most = bore_min_size(next_watch, rows->capacity - 1);
-      BORE_KERNEL(simd, bore_take_bare_rows)(rows, lines, most);
-      next_try = rows->count + (rows->count > before ? 0 : PAUSE_ROWS);
+      next_try = take_bare_rows(rows, lines);
     }
     bore_span line;
     if (!bore_take_line(lines, &line)) break;
@@ -195,13 +213,7 @@ bore_status bore_rows_read(bore_rows *rows, bore_lines *lines, const bore_input 
                          "thousands; save the file with one decimal mark and no grouping");
     }
   }
-  // Programs that group thousands with a comma separate cells with a comma or a tab.
-  if (marks == BORE_MARK_COMMA_OR_THOUSANDS && strchr(",\t", rows->separator)) {
-    return bore_refuse(input, first_comma_line,
-                       "a comma before three digits may be a decimal comma or may group "
-                       "thousands; save the file with decimal points and no grouping");
-  }
-  return BORE_OK;
+  return expect_no_grouping(rows, marks, first_comma_line, input);
 }
 
 bore_status bore_column_expect_numbers(const bore_column *column, const bore_input *input) {
