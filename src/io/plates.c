@@ -96,8 +96,13 @@ static bore_status convert(const bore_input *input, const bore_corner_list *corn
   plates->ids = corners->ids;
   plates->table =
       (bore_track_table){corners->count, corners->stamps_ns, detections, .lines = corners->lines};
-  bore_abandon(corners->pixels, corners->count * sizeof detections->corners);
-  return find_poses(input, corners, source, &plates->table);
+  const size_t count = corners->count;
+  bore_abandon(corners->pixels, count * sizeof detections->corners);
+  const bore_status status = find_poses(input, corners, source, &plates->table);
+  if (corners->camera_rotations) bore_abandon(corners->camera_rotations, count * sizeof(bore_quat));
+  if (corners->camera_positions_m)
+    bore_abandon(corners->camera_positions_m, count * sizeof(bore_vec3));
+  return status;
 }
 
 bore_status bore_read_plates(const char *path, const bore_plate_source *source,
