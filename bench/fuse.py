@@ -7,6 +7,7 @@ from typing import Any
 import gtsam
 import numpy as np
 from harness import best_cpu_s, data, duration, print_table
+from scipy.signal import savgol_filter
 from scipy.spatial.transform import Rotation
 
 import boresight
@@ -14,6 +15,7 @@ import boresight
 STEP = 60  # Of poses at 120 Hz.
 TRIALS = 30
 SUBSETS = 12
+SEEDS = 5
 
 
 def errors(found: Any, truth: Any) -> Any:
@@ -23,6 +25,15 @@ def errors(found: Any, truth: Any) -> Any:
 
 def chi_squares(error: Any, covariance: Any) -> Any:
     return np.einsum("ni,ni->n", error, np.linalg.solve(covariance, error[..., None])[..., 0])
+
+
+def thinned(path: Any, step: int, sigma_m: float = 0, sigma_rad: float = 0, seed: int = 0) -> Any:
+    """Some of the poses, with white noise."""
+    random, poses = np.random.default_rng(seed), path.poses[::step].copy()
+    slips = Rotation.from_rotvec(random.normal(0, sigma_rad, (len(poses), 3)))
+    poses[:, :3, :3] = slips.as_matrix() @ poses[:, :3, :3]
+    poses[:, :3, 3] += random.normal(0, sigma_m, (len(poses), 3))
+    return boresight.Trajectory(poses, np.asarray(path.stamps_ns)[::step])
 
 
 def gtsam_filter(imu: Any, poses: Any, noise: Any, sigma_m: float) -> Any:
@@ -68,7 +79,7 @@ def real() -> None:
     imu = boresight.read_imu(data("motion/tumvi_room4/imu.csv"))
     mocap = boresight.read_trajectory(data("motion/tumvi_room4/mocap.csv"))
     stamps, matrices = np.asarray(mocap.stamps_ns), mocap.poses
-    poses = boresight.Trajectory(matrices[::STEP], stamps[::STEP])
+    poses = thinned(mocap, STEP)
     result = boresight.fuse(imu, poses)
     states = result.states
 
@@ -90,7 +101,9 @@ def real() -> None:
 
     rows = [
         speed_row("tumvi_room4, 40 s", imu, poses),
+        speed_row("the same, with poses at 10 Hz", imu, thinned(mocap, 12)),
         speed_row("the same, with all poses at 120 Hz", imu, mocap),
+        speed_row("the same, with 20 mm and 0.01 rad added", imu, thinned(mocap, 1, 0.02, 0.01)),
     ]
     made = boresight.simulate_fuse(duration_s=400)
     stamps = np.asarray(made.imu.stamps_ns)
@@ -99,6 +112,77 @@ def real() -> None:
     print_table(
         "A state with its covariance at each sample, from Python, with poses at 2 Hz",
         ["Recording", "GTSAM NavStateImuEKF", "Default", "Ratio", "With the noise given", "Ratio"],
+        rows,
+    )
+
+
+def mocap_error(imu: Any, mocap: Any) -> Any:
+    """The covariance of its attitudes about the gyro's, less a drift over many seconds."""
+    stamps = np.asarray(imu.stamps_ns)[20:-20]
+    rates = imu.gyro_rad_s[20:-20]
+    steps = Rotation.from_rotvec((rates[1:] + rates[:-1]) / 2 * np.diff(stamps)[:, None] / 1e9)
+    seen = np.array([mocap.at(stamp)[:3, :3] for stamp in stamps])
+    slips = seen[:-1] @ steps.as_matrix() @ seen[1:].transpose(0, 2, 1)
+    apart = np.cumsum(Rotation.from_matrix(slips).as_rotvec(), axis=0)
+    drift = savgol_filter(apart, 2401, 2, axis=0)
+    covariance = np.zeros((6, 6))
+    covariance[3:, 3:] = np.cov((apart - drift).T)
+    return covariance
+
+
+def noisy() -> None:
+    imu = boresight.read_imu(data("motion/tumvi_room4/imu.csv"))
+    mocap = boresight.read_trajectory(data("motion/tumvi_room4/mocap.csv"))
+    stamps = np.asarray(imu.stamps_ns)[400:-20:20]
+    truth, own = np.array([mocap.at(stamp) for stamp in stamps]), mocap_error(imu, mocap)
+    rows = []
+    for step in (60, 12, 1):
+        for sigmas in ((0, 0), (0.005, 0.003), (0.02, 0.01)):
+            shares = []
+            for seed in range(SEEDS if sigmas[0] else 1):
+                states = boresight.fuse(imu, thinned(mocap, step, *sigmas, seed)).states
+                row = np.searchsorted(states.stamps_ns, stamps)
+                error, covariance = (
+                    errors(states.world_from_imu[row], truth),
+                    states.covariance[row],
+                )
+                shares.append([chi_squares(error, covariance + more) < 12.592 for more in (0, own)])
+            added = f"{1000 * sigmas[0]:.0f} mm, {sigmas[1]} rad"
+            rows.append([120 // step, added, *(f"{s:.0%}" for s in np.mean(shares, axis=(0, 2)))])
+    own_deg = np.degrees(np.sqrt(np.trace(own) / 3))
+    print_table(
+        "tumvi_room4: its motion capture within the 95% region of the whole pose",
+        ["Poses (Hz)", "Added noise", "As it is", f"Allowing for its own {own_deg:.2f} deg"],
+        rows,
+    )
+
+
+def skewed() -> None:
+    """The errors are the sigmas of each entry of the two matrices. The gyro's is symmetric."""
+    rows = []
+    for sigma in (0, 0.01, 0.02):
+        for step, sigmas in ((100, (0.02, 0.01)), (2, (0.001, 0.001))):
+            squares, sizes = [], []
+            for seed in range(2 * SEEDS):
+                made = boresight.simulate_fuse(duration_s=30, seed=seed)
+                gyro, accel = np.random.default_rng(seed).normal(0, sigma, (2, 3, 3))
+                gyro = np.tril(gyro) + np.tril(gyro, -1).T
+                rates, forces = made.imu.gyro_rad_s, made.imu.accel_m_s2
+                stamps = made.imu.stamps_ns
+                imu = boresight.ImuSamples(stamps, rates + rates @ gyro, forces + forces @ accel)
+                path = boresight.Trajectory(made.world_from_imu, stamps)
+                states = boresight.fuse(imu, thinned(path, step, *sigmas, seed)).states
+                error = errors(states.world_from_imu[:-5400:-20], path.poses[:-5400:-20])
+                squares.extend(chi_squares(error, states.covariance[:-5400:-20]))
+                sizes.extend(np.linalg.norm(error[:, 3:], axis=1))
+            poses = f"{200 // step} Hz, {1000 * sigmas[0]:.0f} mm, {sigmas[1]} rad"
+            inside = np.mean(np.less(squares, 12.592))
+            rows.append(
+                [f"{sigma:.0%}", poses, f"{np.degrees(np.median(sizes)):.3f}", f"{inside:.0%}"]
+            )
+    print_table(
+        "A simulated IMU with further errors of its scales and axes",
+        ["Errors", "Poses", "Median error (deg)", "Truth within the 95% region"],
         rows,
     )
 
@@ -190,6 +274,8 @@ def consistency() -> None:
 
 if __name__ == "__main__":
     real()
+    noisy()
+    skewed()
     misplaced()
     few_landmarks()
     consistency()

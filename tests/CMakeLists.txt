@@ -6,7 +6,7 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC boresight)
 
 # The linker sends these calls through support/allocations.c and support/simd.c.
-foreach(function malloc calloc realloc free bore_arena_take bore_arena_take_zeros bore_simd_widest)
+foreach(function malloc calloc aligned_alloc realloc free bore_arena_take bore_arena_take_zeros bore_simd_widest)
   target_link_options(test_support PUBLIC LINKER:--wrap=${function},-u,__wrap_${function})
 endforeach()
 

@@ -102,7 +102,8 @@ typedef struct {
   bore_imu_noise imu;
 
   /// For observations with no covariance. By kind: of a pose's position and rotation; of odometry's
-  /// vx, its vy and vz, and its wz; of a range; of a pixel; of a depth's pixel and z.
+  /// vx, its vy and vz, and its wz; of a range; of a pixel; of a depth's pixel and z. A pose's
+  /// third is its wander: a further error of any pose's rotation, which lasts for about a second.
   double sigma[BORE_OBSERVATION_KINDS][BORE_NOISE_PARTS];
 } bore_fusion_noise;
 

@@ -54,6 +54,16 @@ BORE_INLINE bore_floats bore_load(const float *values) {
   return lanes;
 }
 
+BORE_INLINE bore_doubles bore_load_doubles(const double *values) {
+  bore_doubles lanes;
+  memcpy(&lanes, values, sizeof lanes);
+  return lanes;
+}
+
+BORE_INLINE void bore_store_doubles(double *values, bore_doubles lanes) {
+  memcpy(values, &lanes, sizeof lanes);
+}
+
 BORE_INLINE bore_ints bore_load_ints(const int32_t *values) {
   bore_ints lanes;
   memcpy(&lanes, values, sizeof lanes);
@@ -300,6 +310,14 @@ BORE_INLINE float bore_sum_of_lanes(bore_floats values) {
 #pragma GCC unroll 4
   for (int step = BORE_LANES / 2; step > 0; step /= 2) values += bore_swap_lanes(values, step);
   return values[0];
+}
+
+BORE_INLINE double bore_sum_of_doubles(bore_doubles lanes) {
+  typedef double pair __attribute__((vector_size(16)));
+  pair sum = {lanes[0], lanes[1]};
+#pragma GCC unroll 4
+  for (int lane = 2; lane < BORE_LANES / 2; lane += 2) sum += (pair){lanes[lane], lanes[lane + 1]};
+  return sum[0] + sum[1];
 }
 
 BORE_INLINE float bore_min_of_lanes(bore_floats values) {

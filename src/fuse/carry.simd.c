@@ -1,136 +1,148 @@
 #include "fuse/carry.h"
 
 #include "base/lanes.h"
-#include "math/mat3.h"
+#include "imu/step.h"
 
-enum { MOVING = BORE_MOVING_ERRORS, CAUSES = BORE_ERROR_SCALE, WIDTH = BORE_LANES / 2 };
+enum { MOVING = BORE_MOVING_ERRORS, WIDTH = BORE_LANES / 2 };
 
-BORE_INLINE bore_doubles load(const double *values) {
-  bore_doubles lanes;
-  memcpy(&lanes, values, sizeof lanes);
-  return lanes;
+#define UNROLLED _Pragma("GCC unroll 9")
+
+void BORE_DEFINE_KERNEL(bore_step_body)(const bore_imu_reading *mean, bore_nominal *state,
+                                        bore_error_step *step) {
+  bore_imu_state body = state->body;
+  const bore_imu_step taken =
+      bore_take_imu_step(*mean, step->duration_s, &body.world_from_imu, &body.velocity_m_s);
+  state->body = bore_fallen(body, state->gravity_m_s2, step->duration_s);
+  step->world_from_imu = taken.middle;
+  step->kick_m_s = taken.kick_m_s;
 }
 
-// Where a transition is not zero. Unrolled loops lose the other terms as they are compiled.
-BORE_INLINE bool depends(int error, int cause) {
-  const int part = error / 3 * 3, axis = error % 3, causing = cause / 3 * 3;
-  if (cause == error || causing == BORE_ERROR_GYRO) return true;
-  if (part == BORE_ERROR_ROTATION) return false;
-  return causing == BORE_ERROR_ROTATION || causing == BORE_ERROR_ACCEL ||
-         cause == BORE_ERROR_VELOCITY + axis || cause == BORE_ERROR_GRAVITY + axis;
-}
-
-BORE_INLINE void carry(const bore_transition *transition, const double *columns, size_t stride,
-                       size_t count, double *moved) {
-  for (size_t j = 0; j < count; j += WIDTH) {
-    bore_doubles sums[MOVING];
-#pragma GCC unroll 9
-    for (int i = 0; i < MOVING; i++) sums[i] = load(columns + (size_t)i * stride + j);
-#pragma GCC unroll 18
-    for (int k = 0; k < CAUSES; k++) {
-      const bore_doubles cause = load(columns + (size_t)k * stride + j);
-#pragma GCC unroll 9
-      for (int i = 0; i < MOVING; i++) {
-        if (k != i && depends(i, k)) sums[i] += transition->by[k][i] * cause;
-      }
+// The moving errors of some columns after the step. Half of the turn comes before the push.
+BORE_INLINE void step_lanes(const bore_error_step *step, const double *errors, size_t stride,
+                            bore_doubles moved[MOVING]) {
+  double rate[3], force[3], kick[3];
+  bore_vec3_to(step->level.gyro_rad_s, rate);
+  bore_vec3_to(step->level.accel_m_s2, force);
+  bore_vec3_to(step->kick_m_s, kick);
+  bore_doubles gyro[3], accel[3], middle[3];
+  UNROLLED for (size_t i = 0; i < 3; i++) {
+    gyro[i] = bore_load_doubles(errors + (BORE_ERROR_GYRO + i) * stride);
+    accel[i] = bore_load_doubles(errors + (BORE_ERROR_ACCEL + i) * stride);
+    UNROLLED for (size_t j = 0; j < 3; j++) {
+      gyro[i] += rate[j] * bore_load_doubles(errors + bore_gyro_matrix_error(i, j) * stride);
+      accel[i] += force[j] * bore_load_doubles(errors + bore_accel_matrix_error(i, j) * stride);
     }
-#pragma GCC unroll 9
-    for (size_t i = 0; i < MOVING; i++) memcpy(moved + i * stride + j, &sums[i], sizeof *sums);
+  }
+  const double half_s = step->duration_s / 2;
+  UNROLLED for (size_t i = 0; i < 3; i++) {
+    const double *axis = step->world_from_imu.m[i];
+    const bore_doubles turning = axis[0] * gyro[0] + axis[1] * gyro[1] + axis[2] * gyro[2];
+    middle[i] = bore_load_doubles(errors + (BORE_ERROR_ROTATION + i) * stride) - half_s * turning;
+    moved[BORE_ERROR_ROTATION + i] = middle[i] - half_s * turning;
+  }
+  UNROLLED for (size_t i = 0; i < 3; i++) {
+    const size_t next = (i + 1) % 3, last = (i + 2) % 3;
+    const double *axis = step->world_from_imu.m[i];
+    const bore_doubles pushing = axis[0] * accel[0] + axis[1] * accel[1] + axis[2] * accel[2];
+    const bore_doubles falling = bore_load_doubles(errors + (BORE_ERROR_GRAVITY + i) * stride);
+    const bore_doubles swerve = middle[next] * kick[last] - middle[last] * kick[next];
+    const bore_doubles before = bore_load_doubles(errors + (BORE_ERROR_VELOCITY + i) * stride);
+    const bore_doubles after = before + swerve + step->duration_s * (falling - pushing);
+    moved[BORE_ERROR_VELOCITY + i] = after;
+    moved[BORE_ERROR_POSITION + i] =
+        bore_load_doubles(errors + (BORE_ERROR_POSITION + i) * stride) + half_s * (before + after);
   }
 }
 
-void BORE_DEFINE_KERNEL(bore_carry_columns)(const bore_transition *transition,
-                                            const double *columns, size_t stride, size_t count,
-                                            double *moved) {
-  carry(transition, columns, stride, count, moved);
-}
-
-BORE_INLINE bore_mat3 block_at(const double *corner, size_t stride) {
-  return bore_mat3_from_rows(bore_vec3_from(corner), bore_vec3_from(corner + stride),
-                             bore_vec3_from(corner + 2 * stride));
-}
-
-BORE_INLINE void set_block(bore_transition *transition, size_t error, size_t cause,
-                           bore_mat3 block) {
-  for (size_t i = 0; i < 3; i++) {
-    for (size_t k = 0; k < 3; k++) transition->by[cause + k][error + i] = block.m[i][k];
+BORE_INLINE void step_columns(bore_error_step step, bore_columns errors) {
+  for (double *lanes = errors.values; lanes < errors.values + errors.count; lanes += WIDTH) {
+    bore_doubles moved[MOVING];
+    step_lanes(&step, lanes, errors.stride, moved);
+    UNROLLED for (size_t i = 0; i < MOVING; i++)
+        bore_store_doubles(lanes + i * errors.stride, moved[i]);
   }
 }
 
-BORE_INLINE void find_transition(const bore_preintegration *motion, bore_mat3 rotation,
-                                 bore_transition *transition) {
-  const bore_vec3 moved = bore_mat3_apply(rotation, motion->start_from_end.translation);
-  const bore_vec3 gained = bore_mat3_apply(rotation, motion->velocity_m_s);
-  const double duration_s = motion->duration_s;
-  *transition = (bore_transition){0};
-  set_block(transition, BORE_ERROR_POSITION, BORE_ERROR_ROTATION,
-            bore_mat3_cross(bore_scale(-1, moved)));
-  set_block(transition, BORE_ERROR_VELOCITY, BORE_ERROR_ROTATION,
-            bore_mat3_cross(bore_scale(-1, gained)));
-#pragma GCC unroll 3
-  for (size_t error = 0; error < MOVING; error += 3) {
-    const double *by_bias = &motion->by_bias[0][0] + 6 * error;
-    set_block(transition, error, BORE_ERROR_GYRO,
-              bore_mat3_multiply(rotation, block_at(by_bias, 6)));
-    if (error == BORE_ERROR_ROTATION) continue;
-    set_block(transition, error, BORE_ERROR_ACCEL,
-              bore_mat3_multiply(rotation, block_at(by_bias + 3, 6)));
-  }
-  for (size_t i = 0; i < MOVING; i++) transition->by[i][i] = 1;
-  for (size_t i = 0; i < 3; i++) {
-    transition->by[BORE_ERROR_VELOCITY + i][BORE_ERROR_POSITION + i] = duration_s;
-    transition->by[BORE_ERROR_GRAVITY + i][BORE_ERROR_POSITION + i] = duration_s * duration_s / 2;
-    transition->by[BORE_ERROR_GRAVITY + i][BORE_ERROR_VELOCITY + i] = duration_s;
-  }
+void BORE_DEFINE_KERNEL(bore_step_columns)(const bore_error_step *step, bore_columns errors) {
+  step_columns(*step, errors);
 }
 
-// The lower triangle of F P F', from the rows of F P.
-BORE_INLINE void close_corner(const bore_carried_errors *half, double corner[MOVING][MOVING]) {
-  enum { LAST = MOVING - 1 };
-  for (size_t j = 0; j < LAST; j += WIDTH) {
+// F P F' is F (F P)', and F changes only the moving rows.
+void BORE_DEFINE_KERNEL(bore_step_covariance)(const bore_error_step *step, bore_gaussian *errors) {
+  double(*covariance)[BORE_KALMAN_STATES] = errors->covariance;
+  step_columns(*step, (bore_columns){(double *)covariance, BORE_KALMAN_STATES, BORE_ERRORS});
+  bore_transpose_moving_rows(errors);
+  double corner[MOVING][2 * BORE_COLUMN_GROUP];
+  for (size_t j = 0; j < MOVING; j += WIDTH) {
+    bore_doubles moved[MOVING];
+    step_lanes(step, (double *)covariance + j, BORE_KALMAN_STATES, moved);
+    UNROLLED for (size_t i = 0; i < MOVING; i++) bore_store_doubles(&corner[i][j], moved[i]);
+  }
+  for (size_t i = 0; i < MOVING; i++) memcpy(covariance[i], corner[i], MOVING * sizeof(double));
+}
+
+// A few rows at once, whose sums stay in registers.
+BORE_INLINE void add_rows(double factor, bore_matrix_view a, size_t first, size_t count,
+                          const double *b, size_t b_stride, bore_columns sum) {
+  const double *slopes = a.values + first * a.row_step;
+  for (size_t j = 0; j < sum.count; j += WIDTH) {
     bore_doubles sums[MOVING] = {{0}};
-    for (size_t k = 0; k < CAUSES; k++) {
-      const bore_doubles slopes = load(&half->transition.by[k][j]);
-#pragma GCC unroll 9
-      for (size_t i = 0; i < MOVING; i++) sums[i] += half->covariance[i][k] * slopes;
+    for (size_t k = 0; k < a.columns; k++) {
+      const bore_doubles lanes = bore_load_doubles(b + k * b_stride + j);
+      UNROLLED for (size_t i = 0; i < count; i++) {
+        sums[i] += slopes[i * a.row_step + k * a.column_step] * lanes;
+      }
     }
-#pragma GCC unroll 9
-    for (size_t i = 0; i < MOVING; i++) memcpy(&corner[i][j], &sums[i], sizeof *sums);
+    UNROLLED for (size_t i = 0; i < count; i++) {
+      double *values = sum.values + (first + i) * sum.stride + j;
+      bore_store_doubles(values, bore_load_doubles(values) + factor * sums[i]);
+    }
   }
-  double last = 0;
-#pragma GCC unroll 18
-  for (int k = 0; k < CAUSES; k++) {
-    if (depends(LAST, k)) last += half->covariance[LAST][k] * half->transition.by[k][LAST];
-  }
-  corner[LAST][LAST] = last;
 }
 
-void BORE_DEFINE_KERNEL(bore_carry_errors)(const bore_gaussian *errors,
-                                           const bore_preintegration *motion,
-                                           const bore_mat3 *world_from_start,
-                                           bore_carried_errors *carried) {
-  const bore_mat3 rotation = *world_from_start;
-  double corner[MOVING][MOVING];
-  find_transition(motion, rotation, &carried->transition);
-  carry(&carried->transition, &errors->covariance[0][0], BORE_KALMAN_STATES, BORE_ERRORS,
-        &carried->covariance[0][0]);
-  close_corner(carried, corner);
+void BORE_DEFINE_KERNEL(bore_add_product)(double factor, const bore_matrix_view *a, const double *b,
+                                          size_t b_stride, bore_columns sum) {
+  size_t row = 0;
+  for (; row + MOVING <= a->rows; row += MOVING)
+    add_rows(factor, *a, row, MOVING, b, b_stride, sum);
+  for (; row + 6 <= a->rows; row += 6) add_rows(factor, *a, row, 6, b, b_stride, sum);
+  for (; row + 2 <= a->rows; row += 2) add_rows(factor, *a, row, 2, b, b_stride, sum);
+  if (row < a->rows) add_rows(factor, *a, row, 1, b, b_stride, sum);
+}
 
-  // The motion's own noise is turned onto the world's axes, and added.
-#pragma GCC unroll 3
-  for (size_t row = 0; row < MOVING; row += 3) {
-#pragma GCC unroll 3
-    for (size_t column = 0; column <= row; column += 3) {
-      const bore_mat3 own = block_at(&motion->covariance[0][0] + MOVING * row + column, MOVING);
-      const bore_mat3 added =
-          bore_mat3_multiply(bore_mat3_multiply(rotation, own), bore_mat3_transpose(rotation));
-#pragma GCC unroll 9
-      for (size_t cell = 0; cell < 9; cell++) {
-        const size_t i = row + cell / 3, j = column + cell % 3;
-        if (j > i) continue;
-        carried->covariance[i][j] = corner[i][j] + added.m[cell / 3][cell % 3];
-        carried->covariance[j][i] = carried->covariance[i][j];
-      }
+// To a symmetric matrix of `size` rows.
+BORE_INLINE void add_spread(const double *errors, size_t stride, const double *weights,
+                            size_t count, size_t size, double *matrix) {
+  UNROLLED for (size_t i = 0; i < size; i++) {
+    bore_doubles sums[6] = {{0}};
+    for (size_t k = 0; k < count; k += WIDTH) {
+      const bore_doubles weighed =
+          bore_load_doubles(weights + k) * bore_load_doubles(errors + i * stride + k);
+      UNROLLED for (size_t j = 0; j <= i; j++) sums[j] +=
+          weighed * bore_load_doubles(errors + j * stride + k);
+    }
+    UNROLLED for (size_t j = 0; j <= i; j++) {
+      matrix[j * size + i] = matrix[i * size + j] += bore_sum_of_doubles(sums[j]);
+    }
+  }
+}
+
+void BORE_DEFINE_KERNEL(bore_add_spread)(const double *errors, size_t stride, const double *weights,
+                                         size_t count, bore_fused_state *state) {
+  add_spread(errors, stride, weights, count, 6, (double *)state->covariance.m);
+  add_spread(errors + BORE_ERROR_VELOCITY * stride, stride, weights, count, 3,
+             (double *)state->velocity_covariance.m);
+}
+
+void BORE_DEFINE_KERNEL(bore_whiten_columns)(size_t rows, const double *factor,
+                                             bore_columns columns) {
+  for (size_t i = 0; i < rows; i++) {
+    const double *shares = factor + i * rows, inverse = 1 / shares[i];
+    for (double *lanes = columns.values; lanes < columns.values + columns.count; lanes += WIDTH) {
+      bore_doubles left = bore_load_doubles(lanes + i * columns.stride);
+      for (size_t k = 0; k < i; k++)
+        left -= shares[k] * bore_load_doubles(lanes + k * columns.stride);
+      bore_store_doubles(lanes + i * columns.stride, inverse * left);
     }
   }
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/nanoseconds.h"
+#include "base/sizes.h"
 #include "fuse/filter.h"
 #include "math/cholesky.h"
 #include "math/mat3.h"
@@ -63,139 +64,142 @@ static double unmodelled(const bore_filter *filter, const bore_observation *seen
   return bore_dot(slope, slope) * bend_m * bend_m / 4;
 }
 
-// Makes the rows independent, each with a variance of 1. Returns the logarithm of the determinant
-// of their covariance, or NaN.
+static void whiten_rows(const bore_filter *filter, size_t rows, const double *factor,
+                        double *values, size_t length) {
+  BORE_KERNEL(filter->errors.simd, bore_whiten_columns)
+  (rows, factor, (bore_columns){values, length, bore_min_size(length, BORE_ERRORS)});
+}
+
+// Makes the rows independent, each with a variance of 1, and gives `update` its slopes by the
+// noise. Returns the logarithm of the determinant of their covariance, or NaN.
 static double whiten(const bore_filter *filter, const bore_observation *seen,
-                     const bore_placement *placement, bore_measurement *measurement) {
+                     const bore_placement *placement, bore_measurement *measurement,
+                     bore_update_map *update) {
   const size_t rows = measurement->rows;
   double factor[36], volume = 1;
   for (size_t i = 0; i < rows; i++) {
-    const double sigma = filter->setup->noise.sigma[seen->kind][bore_kinds[seen->kind].parts[i]];
     memcpy(factor + i * rows, seen->covariance.m[i], rows * sizeof *factor);
-    if (seen->covariance.m[i][i] == 0) factor[i * rows + i] = sigma * sigma;
+    if (seen->covariance.m[i][i] == 0) {
+      const double sigma = filter->setup->noise.sigma[seen->kind][bore_kinds[seen->kind].parts[i]];
+      factor[i * rows + i] = sigma * sigma;
+      update->others[i][BORE_BY_NOISE + i] = sigma;
+    }
     factor[i * rows + i] += unmodelled(filter, seen, placement, measurement->jacobian[i]);
   }
   if (!bore_cholesky_factor(rows, factor)) return NAN;
   bore_cholesky_forward(rows, factor, measurement->residual);
-  for (size_t i = 0; i < rows; i++) {
-    double *row = measurement->jacobian[i];
-    for (size_t k = 0; k < i; k++) {
-      for (size_t j = 0; j < BORE_SLOPES; j++)
-        row[j] -= factor[i * rows + k] * measurement->jacobian[k][j];
-    }
-    const double inverse = 1 / factor[i * rows + i];
-    for (size_t j = 0; j < BORE_SLOPES; j++) row[j] *= inverse;
-    volume *= factor[i * rows + i];
-  }
+  whiten_rows(filter, rows, factor, (double *)measurement->jacobian, BORE_KALMAN_STATES);
+  whiten_rows(filter, rows, factor, (double *)update->others, BORE_OTHER_SLOPES);
+  for (size_t i = 0; i < rows; i++) volume *= factor[i * rows + i];
   return 2 * log(volume);
 }
 
 // What a correction does to the errors that remain. An error of rotation turns the correction along
 // with the rest (Barrau and Bonnabel, 2017). The errors of tilt and velocity are tied to the body's
 // biases, so they turn with its heading. Without either, what nothing observes would seem known.
-typedef struct {
-  bore_mat3 heading;
-  bore_vec3 position_m, velocity_m_s;
-} recentring;
-
-static recentring recentring_of(const bore_filter *filter) {
-  const double *change = filter->errors.mean;
-  const bore_vec3 down = bore_unit(filter->state.gravity_m_s2);
-  const double turn_rad = bore_dot(down, bore_vec3_from(change + BORE_ERROR_ROTATION));
+static void find_recentring(const bore_nominal *state, const double *change,
+                            double gain[BORE_MOVING_ERRORS][BORE_MOVING_ERRORS]) {
+  enum { POSITION = BORE_ERROR_POSITION, TURN = BORE_ERROR_ROTATION, SPEED = BORE_ERROR_VELOCITY };
+  const bore_vec3 down = bore_unit(state->gravity_m_s2);
+  const double turn_rad = bore_dot(down, bore_vec3_from(change + TURN));
   const bore_mat3 heading = bore_rotation_from_vector(bore_scale(turn_rad, down));
-  const bore_vec3 before = filter->state.body.velocity_m_s;
-  const bore_vec3 after = bore_add(before, bore_vec3_from(change + BORE_ERROR_VELOCITY));
-  return (recentring){heading, bore_vec3_from(change + BORE_ERROR_POSITION),
-                      bore_subtract(after, bore_mat3_apply(heading, before))};
-}
-
-static void recentre(const void *context, double *error) {
-  const recentring *by = context;
-  double *position = error + BORE_ERROR_POSITION, *velocity = error + BORE_ERROR_VELOCITY;
-  const bore_vec3 turn = bore_mat3_apply(by->heading, bore_vec3_from(error + BORE_ERROR_ROTATION));
-  const bore_vec3 turned_velocity = bore_mat3_apply(by->heading, bore_vec3_from(velocity));
-  bore_vec3_to(turn, error + BORE_ERROR_ROTATION);
-  bore_vec3_to(bore_add(bore_vec3_from(position), bore_cross(turn, by->position_m)), position);
-  bore_vec3_to(bore_add(turned_velocity, bore_cross(turn, by->velocity_m_s)), velocity);
-}
-
-static void recentre_all(bore_filter *filter) {
-  const recentring by = recentring_of(filter);
-  double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
-  for (size_t i = 0; i < BORE_ERRORS; i++) recentre(&by, covariance[i]);
-  for (size_t j = 0; j < BORE_MOVING_ERRORS; j++) {
-    double column[BORE_ERRORS];
-    for (size_t i = 0; i < BORE_ERRORS; i++) column[i] = covariance[i][j];
-    recentre(&by, column);
-    for (size_t i = 0; i < BORE_MOVING_ERRORS; i++) covariance[i][j] = column[i];
-    for (size_t i = BORE_MOVING_ERRORS; i < BORE_ERRORS; i++) covariance[j][i] = column[i];
+  const bore_vec3 before = state->body.velocity_m_s;
+  const bore_vec3 after = bore_add(before, bore_vec3_from(change + SPEED));
+  const bore_vec3 lost_m_s = bore_subtract(bore_mat3_apply(heading, before), after);
+  const bore_vec3 back_m = bore_scale(-1, bore_vec3_from(change + POSITION));
+  const bore_mat3 swing = bore_mat3_multiply(bore_mat3_cross(back_m), heading);
+  const bore_mat3 swerve = bore_mat3_multiply(bore_mat3_cross(lost_m_s), heading);
+  memset(gain, 0, BORE_MOVING_ERRORS * sizeof *gain);
+  for (size_t i = 0; i < 3; i++) {
+    for (size_t j = 0; j < 3; j++) {
+      gain[TURN + i][TURN + j] = gain[SPEED + i][SPEED + j] = heading.m[i][j] - (i == j);
+      gain[POSITION + i][TURN + j] = swing.m[i][j];
+      gain[SPEED + i][TURN + j] = swerve.m[i][j];
+    }
   }
-  for (size_t i = 0; i < BORE_MOVING_ERRORS; i++) {
-    for (size_t j = 0; j < i; j++) covariance[j][i] = covariance[i][j];
-  }
-  bore_lasting_revise(&filter->lasting, recentre, &by);
 }
 
-static void apply(bore_filter *filter, const bore_observation *seen,
-                  const bore_innovation *innovation) {
+static void apply(bore_filter *filter, const bore_innovation *innovation, bore_update_map *update) {
   bore_gaussian *errors = &filter->errors;
   bore_kalman_update(errors, innovation);
-  if (!bore_kind_is_fix(seen->kind)) recentre_all(filter);
+  filter->has_poses |= update->kind == BORE_OBSERVED_POSE;
+  if (update->is_recentred) {
+    find_recentring(&filter->state, errors->mean, update->recentring);
+    bore_update_recentre(update, errors);
+  }
   filter->state = bore_nominal_moved(filter->state, errors->mean);
-  filter->motion.bias = filter->state.bias;
   for (size_t i = 0; i < BORE_ERRORS; i++) {
     filter->is_started &= isfinite(errors->mean[i]) && errors->covariance[i][i] > -1e-9;
     errors->mean[i] = 0;
   }
 }
 
-// NULL if there is none to follow.
-static const bore_placement_doubt *doubt_of(const bore_filter_setup *setup,
-                                            const bore_placement *placement) {
-  if (setup->traces) return &bore_presumed_doubt;
-  return !setup->is_trial && bore_has_doubt(&placement->doubt) ? &placement->doubt : NULL;
+// Completes the map, for the journal or for the errors that last.
+static void pass_on(bore_filter *filter, const bore_entry *entry,
+                    const bore_measurement *measurement, const bore_innovation *innovation,
+                    bore_update_map *update) {
+  const size_t rows = measurement->rows;
+  update->stream = entry->stream;
+  update->rows = rows;
+  update->is_settled = bore_seconds_between(filter->start_ns, filter->now_ns) > SETTLING_S;
+  memcpy(update->innovation, innovation->value, sizeof update->innovation);
+  memcpy(update->slopes, measurement->jacobian, rows * sizeof *update->slopes);
+  memcpy(update->gains, innovation->cross, rows * sizeof *update->gains);
+  bore_cholesky_forward(rows, innovation->factor, update->innovation);
+  whiten_rows(filter, rows, innovation->factor, (double *)update->slopes, BORE_KALMAN_STATES);
+  whiten_rows(filter, rows, innovation->factor, (double *)update->gains, BORE_KALMAN_STATES);
+  whiten_rows(filter, rows, innovation->factor, (double *)update->others, BORE_OTHER_SLOPES);
+  if (filter->setup->journal) {
+    bore_journal_add(filter->setup->journal, BORE_STAGE_UPDATE)->update = *update;
+  } else if (update->is_used) {
+    bore_lasting_update(&filter->lasting, filter->errors.simd, entry, update, innovation->factor);
+  }
 }
 
-static void follow_lasting_errors(bore_filter *filter, const bore_entry *entry,
-                                  const bore_measurement *measurement,
-                                  const bore_innovation *innovation) {
-  const bore_filter_setup *setup = filter->setup;
-  bore_shown_effects shown;
-  filter->lasting.has_draws |= !setup->is_trial && bore_kind_is_sight(entry->seen.kind);
-  bore_lasting_update(&filter->lasting, &filter->errors, entry, measurement, innovation, &shown);
-  if (setup->traces && bore_seconds_between(filter->start_ns, filter->now_ns) > SETTLING_S)
-    bore_traces_add(setup->traces, &filter->lasting, &shown, innovation);
+// Past the gate the cost grows slowly, so that outliers count little.
+static double cost_of(const bore_innovation *innovation) {
+  const double gate = GATES[innovation->rows], chi_square = innovation->chi_square;
+  const double cost = -2 * bore_innovation_log_density(innovation);
+  if (chi_square <= gate) return cost;
+  return cost + gate - chi_square +
+         1.5 * fmin((double)innovation->rows, 3) * log(chi_square / gate);
 }
 
 // Uses the observation if it passes the gate. `miss` gets the size of its first residual.
 static bool try_update(bore_filter *filter, const bore_entry *entry,
                        const bore_placement *placement, double *miss) {
-  const bore_observation *seen = &entry->seen;
   static const double ONES[BORE_KALMAN_ROWS] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const bore_filter_setup *setup = filter->setup;
+  const bore_observation *seen = &entry->seen;
+  const bore_imu_feed *imu = &filter->imu;
   const bore_vantage from = {
-      &filter->state, placement, {filter->imu.gyro_rad_s, filter->imu.sample.accel_m_s2}};
+      &filter->state, placement, {imu->gyro_rad_s, imu->sample.accel_m_s2}, imu->level};
   bore_measurement measurement = {.rows = bore_kinds[seen->kind].rows};
-  bore_innovation innovation;
   if (!bore_kinds[seen->kind].linearize(&from, seen, &measurement)) return false;
   *miss = bore_norm(bore_vec3_from(measurement.residual));
-  const bore_placement_doubt *doubt = doubt_of(filter->setup, placement);
-  if (doubt) bore_add_placement_slopes(&from, seen, &measurement);
-  const double log_volume = whiten(filter, seen, placement, &measurement);
+
+  bore_update_map update;
+  memset(update.others, 0, sizeof update.others);
+  const bool has_doubt = !setup->is_trial && bore_has_doubt(&placement->doubt);
+  for (size_t r = 0; r < measurement.rows && (has_doubt || setup->journal); r++)
+    bore_find_placement_slopes(&from, seen, &measurement, r, update.others[r] + BORE_BY_PLACEMENT);
+  const double log_volume = whiten(filter, seen, placement, &measurement, &update);
+  bore_innovation innovation;
   bore_innovation_from(&filter->errors, &measurement, &innovation);
   if (!isfinite(log_volume) || !bore_innovation_weigh(&innovation, ONES)) return false;
 
-  // Past the gate the cost grows slowly: outliers count little, but too small a noise still shows.
-  const double gate = GATES[measurement.rows], chi_square = innovation.chi_square;
-  filter->cost += log_volume - 2 * bore_innovation_log_density(&innovation);
-  if (chi_square > gate) {
-    filter->cost +=
-        gate - chi_square + 1.5 * fmin((double)measurement.rows, 3) * log(chi_square / gate);
-    return false;
-  }
-  if (doubt) bore_lasting_add_placement(&filter->lasting, entry->stream, doubt);
-  follow_lasting_errors(filter, entry, &measurement, &innovation);
-  apply(filter, seen, &innovation);
-  return true;
+  filter->cost += log_volume + cost_of(&innovation);
+  update.is_used = innovation.chi_square <= GATES[measurement.rows];
+  update.trust = update.is_used ? 1 : GATES[measurement.rows] / innovation.chi_square;
+  update.kind = seen->kind;
+  update.is_recentred = update.is_used && !bore_kind_is_fix(seen->kind);
+  if (update.is_used) apply(filter, &innovation, &update);
+  if (has_doubt) bore_lasting_add_placement(&filter->lasting, entry->stream, &placement->doubt);
+  const bool has_effects =
+      bore_kind_is_sight(seen->kind) || bore_lasting_effects(&filter->lasting).count > 0;
+  if (setup->is_trial ? setup->journal != NULL : has_effects)
+    pass_on(filter, entry, &measurement, &innovation, &update);
+  return update.is_used;
 }
 
 // Whether it ties the position to the world.
@@ -204,7 +208,8 @@ static bool is_anchor(const bore_observation *seen) {
 }
 
 static bool is_moving(const bore_filter *filter) {
-  const bore_vec3 rate = bore_subtract(filter->imu.gyro_rad_s, filter->state.bias.gyro_rad_s);
+  const bore_imu_reading excess = bore_imu_excess(&filter->state, filter->imu.level);
+  const bore_vec3 rate = bore_subtract(filter->imu.gyro_rad_s, excess.gyro_rad_s);
   return bore_norm(rate) > 0.1 || bore_norm(filter->state.body.velocity_m_s) >
                                       0.05 + 3 * sqrt(spread_of(filter, BORE_ERROR_VELOCITY));
 }

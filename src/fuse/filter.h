@@ -2,7 +2,7 @@
 #ifndef BORE_FUSE_FILTER_H
 #define BORE_FUSE_FILTER_H
 
-#include "fuse/misplacement.h"
+#include "fuse/lasting.h"
 
 enum { BORE_START_SIGHTS = 16 };
 
@@ -20,35 +20,35 @@ typedef struct {
   bore_fusion_noise noise;
   bore_fusion_start start;
   bool has_start;
-  bool is_trial;        // Only its cost is wanted,
-  bore_traces *traces;  // and these, unless they are NULL.
+  bool is_trial;                  // Only its cost is wanted,
+  bore_journal *journal;          // and its stages, unless this is NULL.
+  const bore_vec3 *imu_turn_rad;  // If set, the gyro is known to be turned so in the rig.
   bore_workspace *workspace;
 } bore_filter_setup;
 
 // What the IMU has given so far.
 typedef struct {
   bool has_sample;
-  bool has_gap;  // Within the motion.
   int64_t sample_ns;
-  bore_imu_reading sample;
+  bore_imu_reading sample, change;  // The change led up to it.
   double interval_s;
-  bore_vec3 gyro_rad_s;     // Now.
-  double gyro_error_rad_s;  // How far off that may be, in a gap.
-  double gyro_scatter;      // The variance of a sample, at most.
+  bore_vec3 gyro_rad_s;                // Now.
+  double gyro_error_rad_s;             // How far off that may be, in a gap.
+  double gyro_scatter, accel_scatter;  // The variances of a sample, at most.
+  bore_imu_reading level;              // The readings, held still against their noise.
 } bore_imu_feed;
 
 typedef struct {
+  _Alignas(64) bore_lasting_errors lasting;
+  _Alignas(64) bore_gaussian errors;
   const bore_filter_setup *setup;
-  bool is_started;
+  bool is_started, has_poses;
   int64_t now_ns, start_ns;
   size_t starts;
   double cost;  // Twice the negative logarithm of the observations' likelihood.
 
-  // The state and its errors hold at the start of `motion`, which reaches up to now.
   bore_nominal state;
-  bore_gaussian errors;
-  bore_preintegration motion;
-  bore_lasting_errors lasting;
+  double uncommitted_s;  // For so long, the errors that drift by themselves have been left alone.
 
   bore_imu_feed imu;
   bore_stream_record records[BORE_MAX_STREAMS];
@@ -60,22 +60,26 @@ typedef struct {
   bore_vec2 pixels[BORE_START_SIGHTS];
 } bore_filter;
 
-// Moves on to a stamp. `next` is the IMU's first sample from there on, if one has come.
-void bore_filter_advance(bore_filter *filter, int64_t stamp_ns, const bore_observation *next);
+// Moves on to a stamp. `next` is the IMU's first sample from there on, if one has come. If it
+// returns true the state has taken a step, and its errors are to follow.
+bool bore_filter_advance(bore_filter *filter, int64_t stamp_ns, const bore_observation *next,
+                         bore_error_step *step);
+void bore_filter_carry(bore_filter *filter, const bore_error_step *step);
 
 // Takes an entry of the stamp that the filter is at.
 void bore_filter_take_sample(bore_filter *filter, const bore_entry *entry);
 void bore_filter_correct(bore_filter *filter, const bore_entry *entry,
                          const bore_placement *placement);
 
-// Brings the state and its errors up to now.
+// Brings the errors that drift by themselves up to now.
 void bore_filter_commit(bore_filter *filter);
 
-void bore_filter_restart_motion(bore_filter *filter);
-
-bore_fused_state bore_filter_state(const bore_filter *filter);
+void bore_filter_state(const bore_filter *filter, bore_fused_state *now);
 
 void bore_filter_start_level(bore_filter *filter);
+
+// How the gyro's axes are turned from those that the rig gives the IMU.
+bore_vec3 bore_imu_turn_of(const bore_nominal *state);
 
 // False if the entry does not complete a pose.
 bool bore_filter_start_from(bore_filter *filter, const bore_entry *entry,

@@ -19,11 +19,11 @@ typedef struct {
 struct bore_fusion {
   bore_timeline *timeline;
   bore_filter_setup setup;
-  progress head, checkpoints[CHECKPOINTS];
   size_t oldest, newest;  // Checkpoints, counted from the first that there ever was.
   size_t resets;
   bool is_in_order;
   bore_tape *tape;  // If set, it takes the motions and the observations in the filter's place.
+  progress head, checkpoints[CHECKPOINTS];
 };
 
 static double either(double given, double otherwise) {
@@ -75,11 +75,12 @@ bore_status bore_fusion_create(const bore_fusion_options *options, bore_fusion *
     return bore_fail(reason, BORE_BAD_INPUT,
                      "the noise and the start must be finite, and no noise may be negative");
   }
-  bore_fusion *made = calloc(1, sizeof *made);
+  bore_fusion *made = aligned_alloc(_Alignof(bore_fusion), sizeof *made);
   if (!made) return bore_fail(reason, BORE_NO_MEMORY, "out of memory");
+  memset(made, 0, offsetof(bore_fusion, checkpoints));
   made->setup = setup;
   made->setup.workspace = bore_workspace_create();
-  made->head.filter = (bore_filter){&made->setup, .now_ns = INT64_MIN};
+  made->head.filter = (bore_filter){.setup = &made->setup, .now_ns = INT64_MIN};
   made->checkpoints[0] = made->head;
   const bore_status status = made->setup.workspace
                                  ? bore_timeline_create(&given.timeline, &made->timeline, reason)
@@ -121,11 +122,23 @@ static const bore_observation *next_sample(const bore_timeline *timeline, size_t
   return NULL;
 }
 
+static void advance(bore_fusion *fusion, int64_t stamp_ns, const bore_observation *next) {
+  bore_filter *filter = &fusion->head.filter;
+  bore_error_step step;
+  if (!bore_filter_advance(filter, stamp_ns, next, &step)) return;
+  if (fusion->tape) {
+    bore_tape_carry(fusion->tape, filter, &step);
+  } else {
+    bore_filter_carry(filter, &step);
+  }
+}
+
 static void take(bore_fusion *fusion, const bore_entry *entry) {
   bore_filter *filter = &fusion->head.filter;
   const bool is_sample = entry->seen.kind == BORE_OBSERVED_IMU;
   if (is_sample) bore_filter_take_sample(filter, entry);
-  if (is_sample && filter->motion.duration_s <= BORE_LONGEST_MOTION_S) return;
+  const bool is_first = fusion->tape && fusion->tape->leg_count == 0;
+  if (is_sample && !is_first && filter->uncommitted_s <= BORE_LONGEST_MOTION_S) return;
   if (fusion->tape) {
     bore_tape_add(fusion->tape, filter, is_sample ? NULL : entry);
   } else if (is_sample) {
@@ -153,7 +166,7 @@ static void catch_up(bore_fusion *fusion, size_t least) {
           bore_seconds_between(checkpoint(fusion, fusion->newest)->filter.now_ns, filter->now_ns);
       if (!fusion->is_in_order && unsaved_s >= timeline->horizon_s / (CHECKPOINTS - 2))
         save(fusion);
-      bore_filter_advance(filter, stamp_ns, next);
+      advance(fusion, stamp_ns, next);
     }
     take(fusion, entry);
     fusion->head.position++;
@@ -226,7 +239,7 @@ bore_status bore_fusion_add(bore_fusion *fusion, const bore_observation *observa
 
 bool bore_fusion_state(bore_fusion *fusion, bore_fused_state *state) {
   catch_up(fusion, 0);
-  if (fusion->head.filter.is_started) *state = bore_filter_state(&fusion->head.filter);
+  if (fusion->head.filter.is_started) bore_filter_state(&fusion->head.filter, state);
   return fusion->head.filter.is_started;
 }
 
@@ -236,7 +249,7 @@ size_t bore_fusion_health(bore_fusion *fusion, bore_stream_health health[BORE_MA
   for (size_t i = 0; i < count; i++) {
     const bore_stream_record *record = &fusion->head.filter.records[i];
     health[i].used = record->used;
-    health[i].rejected = record->rejected;
+    health[i].rejected += record->rejected;
     health[i].frozen = record->frozen;
   }
   return count;
@@ -251,8 +264,6 @@ void bore_fusion_expect_order(bore_fusion *fusion) {
 }
 
 void bore_fusion_record(bore_fusion *fusion, bore_tape *tape) {
-  bore_workspace *workspace = fusion->setup.workspace;
-  fusion->setup = bore_tape_setup();
-  fusion->setup.workspace = workspace;
+  fusion->setup.has_start = true;
   fusion->tape = tape;
 }

@@ -11,12 +11,18 @@ bore_nominal bore_nominal_moved(bore_nominal state, const double error[BORE_ERRO
   body->world_from_imu =
       bore_pose_moved(body->world_from_imu, error, body->world_from_imu.translation);
   body->velocity_m_s = bore_add(body->velocity_m_s, bore_vec3_from(error + BORE_ERROR_VELOCITY));
-  state.bias.gyro_rad_s = bore_add(state.bias.gyro_rad_s, bore_vec3_from(error + BORE_ERROR_GYRO));
-  state.bias.accel_m_s2 = bore_add(state.bias.accel_m_s2, bore_vec3_from(error + BORE_ERROR_ACCEL));
+  for (size_t i = 0; i < BORE_IMU_ERRORS; i++) state.imu[i] += error[BORE_ERROR_GYRO + i];
   state.gravity_m_s2 = bore_add(state.gravity_m_s2, bore_vec3_from(error + BORE_ERROR_GRAVITY));
   state.odometry_scale += error[BORE_ERROR_SCALE];
   state.time_offset_s += error[BORE_ERROR_OFFSET];
+  state.wander_rad = bore_add(state.wander_rad, bore_vec3_from(error + BORE_ERROR_WANDER));
   return state;
+}
+
+bore_wandering bore_wandering_over(const bore_fusion_noise *noise, double duration_s) {
+  const double memory_s = 1, kept = exp(-duration_s / memory_s);
+  const double sigma_rad = noise->sigma[BORE_OBSERVED_POSE][BORE_WANDER_PART];
+  return (bore_wandering){kept, sigma_rad * sqrt(1 - kept * kept)};
 }
 
 bool bore_has_doubt(const bore_placement_doubt *doubt) {
@@ -42,6 +48,21 @@ static bore_pose sensor_pose(const bore_vantage *from) {
   return bore_pose_compose(from->state->body.world_from_imu, from->placement->imu_from_sensor);
 }
 
+static bore_imu_reading corrected_reading(const bore_vantage *from) {
+  return bore_imu_reading_less(from->reading, bore_imu_excess(from->state, from->level));
+}
+
+// A row that changes by `slope` with the gyro's bias.
+static void set_gyro_slope(const bore_vantage *from, bore_vec3 slope, double *row) {
+  double rate[3];
+  bore_vec3_to(from->level.gyro_rad_s, rate);
+  bore_vec3_to(slope, row + BORE_ERROR_GYRO);
+  for (size_t i = 0; i < 3; i++) {
+    for (size_t j = 0; j < 3; j++)
+      row[bore_gyro_matrix_error(i, j)] += row[BORE_ERROR_GYRO + i] * rate[j];
+  }
+}
+
 // A row that changes by `slope` as a point of the body moves in the world.
 static void set_slope(const bore_vantage *from, bore_vec3 point, bore_vec3 slope, double *row) {
   const bore_vec3 lever = bore_subtract(point, from->state->body.world_from_imu.translation);
@@ -54,20 +75,21 @@ static bool linearize_pose(const bore_vantage *from, const bore_observation *see
                            bore_measurement *out) {
   const bore_nominal *state = from->state;
   const bore_pose imu = state->body.world_from_imu, measured = bore_observed_pose(seen);
-  const bore_vec3 rate = bore_mat3_apply(
-      imu.rotation, bore_subtract(from->reading.gyro_rad_s, state->bias.gyro_rad_s));
+  const bore_vec3 rate = bore_mat3_apply(imu.rotation, corrected_reading(from).gyro_rad_s);
   const double offset_s = from->placement->is_timed ? 0 : state->time_offset_s;
   double twist[6], motion[6];
   bore_vec3_to(state->body.velocity_m_s, twist);
   bore_vec3_to(rate, twist + 3);
   for (int i = 0; i < 6; i++) motion[i] = offset_s * twist[i];
-  const bore_pose predicted = bore_pose_moved(sensor_pose(from), motion, imu.translation);
+  const bore_pose sensor = sensor_pose(from);
+  bore_pose predicted = bore_pose_moved(sensor, motion, imu.translation);
+  predicted.rotation =
+      bore_mat3_multiply(bore_rotation_from_vector(state->wander_rad), predicted.rotation);
   bore_pose_motion(measured, predicted, measured.translation, out->residual);
   for (int i = 0; i < 3; i++) {
-    set_slope(from, sensor_pose(from).translation, bore_mat3_row(bore_mat3_identity(), i),
-              out->jacobian[i]);
+    set_slope(from, sensor.translation, bore_mat3_row(bore_mat3_identity(), i), out->jacobian[i]);
     out->jacobian[i][BORE_ERROR_VELOCITY + i] = offset_s;
-    out->jacobian[3 + i][BORE_ERROR_ROTATION + i] = 1;
+    out->jacobian[3 + i][BORE_ERROR_ROTATION + i] = out->jacobian[3 + i][BORE_ERROR_WANDER + i] = 1;
   }
   for (int i = 0; i < 6 && !from->placement->is_timed; i++) {
     for (int j = 0; j < 6; j++)
@@ -80,7 +102,7 @@ static bool linearize_odometry(const bore_vantage *from, const bore_observation 
                                bore_measurement *out) {
   const bore_nominal *state = from->state;
   const bore_pose mount = from->placement->imu_from_sensor;
-  const bore_vec3 rate = bore_subtract(from->reading.gyro_rad_s, state->bias.gyro_rad_s);
+  const bore_vec3 rate = corrected_reading(from).gyro_rad_s;
   const bore_vec3 swing = bore_cross(rate, mount.translation), velocity = state->body.velocity_m_s;
   const double scale = state->odometry_scale;
   for (int i = 0; i < 3; i++) {
@@ -91,7 +113,7 @@ static bool linearize_odometry(const bore_vantage *from, const bore_observation 
     out->residual[i] = scale * speed - seen->value[i];
     bore_vec3_to(bore_scale(scale, bore_cross(axis, velocity)), row + BORE_ERROR_ROTATION);
     bore_vec3_to(bore_scale(scale, axis), row + BORE_ERROR_VELOCITY);
-    bore_vec3_to(bore_scale(scale, bore_cross(axis_imu, mount.translation)), row + BORE_ERROR_GYRO);
+    set_gyro_slope(from, bore_scale(scale, bore_cross(axis_imu, mount.translation)), row);
     row[BORE_ERROR_SCALE] = speed;
   }
   if (isnan(seen->value[3])) {
@@ -100,7 +122,7 @@ static bool linearize_odometry(const bore_vantage *from, const bore_observation 
   }
   const bore_vec3 up_imu = bore_mat3_column(mount.rotation, 2);
   out->residual[3] = bore_dot(up_imu, rate) - seen->value[3];
-  bore_vec3_to(bore_scale(-1, up_imu), out->jacobian[3] + BORE_ERROR_GYRO);
+  set_gyro_slope(from, bore_scale(-1, up_imu), out->jacobian[3]);
   return true;
 }
 
@@ -140,59 +162,57 @@ static bool linearize_sight(const bore_vantage *from, const bore_observation *se
 }
 
 // Most sensors cannot tell a move of their mount from the same move of the whole body.
-static void add_slopes_as_body(const bore_vantage *from, double *row) {
+static void find_slopes_as_body(const bore_vantage *from, const double *row, double *slopes) {
   const bore_mat3 imu_from_world = bore_mat3_transpose(from->state->body.world_from_imu.rotation);
   const bore_vec3 by_shift =
       bore_mat3_apply(imu_from_world, bore_vec3_from(row + BORE_ERROR_POSITION));
   const bore_vec3 by_turn =
       bore_mat3_apply(imu_from_world, bore_vec3_from(row + BORE_ERROR_ROTATION));
   const bore_vec3 by_swing = bore_cross(from->placement->imu_from_sensor.translation, by_shift);
-  bore_vec3_to(by_shift, row + BORE_ERROR_MOUNT);
-  bore_vec3_to(bore_subtract(by_turn, by_swing), row + BORE_ERROR_MOUNT + 3);
+  bore_vec3_to(by_shift, slopes + BORE_MOUNT_SHIFT);
+  bore_vec3_to(bore_subtract(by_turn, by_swing), slopes + BORE_MOUNT_TURN);
 }
 
-static void add_slopes_of_odometry(const bore_vantage *from, bore_measurement *measurement) {
+static void find_slopes_of_odometry(const bore_vantage *from, bore_vec3 rate, size_t row,
+                                    double *slopes) {
   const bore_nominal *state = from->state;
   const bore_pose mount = from->placement->imu_from_sensor;
+  if (row == 3) {
+    bore_vec3_to((bore_vec3){0}, slopes + BORE_MOUNT_SHIFT);
+    bore_vec3_to(bore_cross(bore_mat3_column(mount.rotation, 2), rate), slopes + BORE_MOUNT_TURN);
+    return;
+  }
   const bore_mat3 imu_from_world = bore_mat3_transpose(state->body.world_from_imu.rotation);
-  const bore_vec3 rate = bore_subtract(from->reading.gyro_rad_s, state->bias.gyro_rad_s);
   const bore_vec3 velocity = bore_add(bore_mat3_apply(imu_from_world, state->body.velocity_m_s),
                                       bore_cross(rate, mount.translation));
-  for (int i = 0; i < 3; i++) {
-    const bore_vec3 axis = bore_scale(state->odometry_scale, bore_mat3_column(mount.rotation, i));
-    bore_vec3_to(bore_cross(axis, rate), measurement->jacobian[i] + BORE_ERROR_MOUNT);
-    bore_vec3_to(bore_cross(axis, velocity), measurement->jacobian[i] + BORE_ERROR_MOUNT + 3);
-  }
-  if (measurement->rows < 4) return;
-  bore_vec3_to(bore_cross(bore_mat3_column(mount.rotation, 2), rate),
-               measurement->jacobian[3] + BORE_ERROR_MOUNT + 3);
+  const bore_vec3 axis =
+      bore_scale(state->odometry_scale, bore_mat3_column(mount.rotation, (int)row));
+  bore_vec3_to(bore_cross(axis, rate), slopes + BORE_MOUNT_SHIFT);
+  bore_vec3_to(bore_cross(axis, velocity), slopes + BORE_MOUNT_TURN);
 }
 
 // A later instant has moved the state on. Readings are too noisy to say how the rate has changed.
-static void add_clock_slopes(const bore_vantage *from, bore_measurement *measurement) {
-  const bore_nominal *state = from->state;
+static double clock_slope(const bore_nominal *state, bore_imu_reading felt, const double *row) {
   const bore_mat3 rotation = state->body.world_from_imu.rotation;
-  const bore_imu_reading felt = bore_imu_reading_less(from->reading, state->bias);
-  double rates[BORE_MOVING_ERRORS];
-  bore_vec3_to(state->body.velocity_m_s, rates + BORE_ERROR_POSITION);
-  bore_vec3_to(bore_mat3_apply(rotation, felt.gyro_rad_s), rates + BORE_ERROR_ROTATION);
-  bore_vec3_to(bore_add(bore_mat3_apply(rotation, felt.accel_m_s2), state->gravity_m_s2),
-               rates + BORE_ERROR_VELOCITY);
-  for (size_t i = 0; i < measurement->rows; i++) {
-    double *row = measurement->jacobian[i];
-    for (size_t j = 0; j < BORE_MOVING_ERRORS; j++) row[BORE_ERROR_CLOCK] += row[j] * rates[j];
-  }
+  const bore_vec3 rate = bore_mat3_apply(rotation, felt.gyro_rad_s);
+  const bore_vec3 acceleration =
+      bore_add(bore_mat3_apply(rotation, felt.accel_m_s2), state->gravity_m_s2);
+  return bore_dot(bore_vec3_from(row + BORE_ERROR_POSITION), state->body.velocity_m_s) +
+         bore_dot(bore_vec3_from(row + BORE_ERROR_ROTATION), rate) +
+         bore_dot(bore_vec3_from(row + BORE_ERROR_VELOCITY), acceleration);
 }
 
-void bore_add_placement_slopes(const bore_vantage *from, const bore_observation *seen,
-                               bore_measurement *measurement) {
+void bore_find_placement_slopes(const bore_vantage *from, const bore_observation *seen,
+                                const bore_measurement *measurement, size_t row,
+                                double slopes[BORE_PLACEMENT_ERRORS]) {
+  const bore_imu_reading felt = corrected_reading(from);
   const bool has_own_offset = seen->kind == BORE_OBSERVED_POSE && !from->placement->is_timed;
-  if (!has_own_offset) add_clock_slopes(from, measurement);
+  slopes[BORE_CLOCK_SHIFT] =
+      has_own_offset ? 0 : clock_slope(from->state, felt, measurement->jacobian[row]);
   if (seen->kind == BORE_OBSERVED_ODOMETRY) {
-    add_slopes_of_odometry(from, measurement);
+    find_slopes_of_odometry(from, felt.gyro_rad_s, row, slopes);
   } else {
-    for (size_t i = 0; i < measurement->rows; i++)
-      add_slopes_as_body(from, measurement->jacobian[i]);
+    find_slopes_as_body(from, measurement->jacobian[row], slopes);
   }
 }
 
@@ -202,7 +222,7 @@ const bore_kind_facts bore_kinds[BORE_OBSERVATION_KINDS] = {
      7,
      6,
      {0, 0, 0, 1, 1, 1},
-     {{"m", 0.03, 1e-4, 20}, {"rad", 0.01, 1e-4, 0.1}},
+     {{"m", 0.03, 1e-4, 20}, {"rad", 0.01, 1e-4, 0.1}, {"rad", 0, 1e-5, 0.1}},
      linearize_pose},
     {"odometry",
      4,

@@ -4,6 +4,7 @@
 
 #include <boresight/fuse.h>
 
+#include "math/vec3.h"
 #include "solve/kalman.h"
 
 // The errors of a state. Position, rotation and velocity lie along the world's axes.
@@ -11,29 +12,71 @@ enum {
   BORE_ERROR_POSITION = 0,
   BORE_ERROR_ROTATION = 3,
   BORE_ERROR_VELOCITY = 6,
-  BORE_ERROR_GYRO = 9,
-  BORE_ERROR_ACCEL = 12,
-  BORE_ERROR_GRAVITY = 15,
-  BORE_ERROR_SCALE = 18,
-  BORE_ERROR_OFFSET = 19,
-  BORE_ERRORS = 20,
-  BORE_MOVING_ERRORS = 9,  // Motion changes only the first ones.
+  BORE_ERROR_GRAVITY = 9,
 
-  // A measurement's slopes go on with those by the errors of its sensor's mount and clock.
-  BORE_ERROR_MOUNT = BORE_ERRORS,
-  BORE_ERROR_CLOCK = BORE_ERROR_MOUNT + 6,
-  BORE_PLACEMENT_ERRORS = 7,
-  BORE_SLOPES = BORE_ERRORS + BORE_PLACEMENT_ERRORS,
+  // The IMU reads too much by its biases, and by a matrix times the reading for its scales and
+  // axes.
+  BORE_ERROR_GYRO = 12,
+  BORE_ERROR_ACCEL = 15,
+  BORE_ERROR_GYRO_MATRIX = 18,
+  BORE_ERROR_ACCEL_MATRIX = 27,
+
+  BORE_ERROR_SCALE = 36,
+  BORE_ERROR_OFFSET = 37,
+  BORE_ERROR_WANDER = 38,  // The error that poses' attitudes keep for a while.
+  BORE_ERRORS = 41,
+
+  BORE_MOVING_ERRORS = BORE_ERROR_GRAVITY,  // Motion changes only the first ones,
+  BORE_CAUSES = BORE_ERROR_SCALE,           // and by way of these.
+  BORE_IMU_ERRORS = BORE_CAUSES - BORE_ERROR_GYRO,
 };
+
+static inline size_t bore_gyro_matrix_error(size_t row, size_t column) {
+  return BORE_ERROR_GYRO_MATRIX + 3 * row + column;
+}
+
+static inline size_t bore_accel_matrix_error(size_t row, size_t column) {
+  return BORE_ERROR_ACCEL_MATRIX + 3 * row + column;
+}
+
+// The errors of a sensor's mount, and of its clock.
+enum { BORE_MOUNT_SHIFT = 0, BORE_MOUNT_TURN = 3, BORE_CLOCK_SHIFT = 6, BORE_PLACEMENT_ERRORS = 7 };
+enum { BORE_MOST_PLACEMENT_ERRORS = BORE_PLACEMENT_ERRORS * BORE_MAX_STREAMS };
 
 typedef struct {
   bore_imu_state body;
-  bore_imu_reading bias;
   bore_vec3 gravity_m_s2;
+  double imu[BORE_IMU_ERRORS];
   double odometry_scale, time_offset_s;
+  bore_vec3 wander_rad;
 } bore_nominal;
 
 bore_nominal bore_nominal_moved(bore_nominal state, const double error[BORE_ERRORS]);
+
+// By how much the IMU reads too much, at a level of its readings.
+static inline bore_imu_reading bore_imu_excess(const bore_nominal *state, bore_imu_reading level) {
+  double rate[3], force[3], excess[6];
+  bore_vec3_to(level.gyro_rad_s, rate);
+  bore_vec3_to(level.accel_m_s2, force);
+  for (size_t i = 0; i < 3; i++) {
+    excess[i] = state->imu[i];
+    excess[3 + i] = state->imu[3 + i];
+    for (size_t j = 0; j < 3; j++) {
+      excess[i] += rate[j] * state->imu[bore_gyro_matrix_error(i, j) - BORE_ERROR_GYRO];
+      excess[3 + i] += force[j] * state->imu[bore_accel_matrix_error(i, j) - BORE_ERROR_GYRO];
+    }
+  }
+  return (bore_imu_reading){bore_vec3_from(excess), bore_vec3_from(excess + 3)};
+}
+
+enum { BORE_WANDER_PART = 2 };  // Of a pose's sigmas.
+
+// Over some time, the wander keeps a share of itself and gains a random part of this sigma.
+typedef struct {
+  double kept, added_rad;
+} bore_wandering;
+
+bore_wandering bore_wandering_over(const bore_fusion_noise *noise, double duration_s);
 
 typedef struct {
   bore_mat6 mount;  // A covariance.
@@ -53,7 +96,7 @@ typedef struct {
 typedef struct {
   const bore_nominal *state;
   const bore_placement *placement;
-  bore_imu_reading reading;
+  bore_imu_reading reading, level;
 } bore_vantage;
 
 typedef struct {
@@ -71,9 +114,10 @@ typedef struct {
 
 extern const bore_kind_facts bore_kinds[BORE_OBSERVATION_KINDS];
 
-// Completes a linearized measurement.
-void bore_add_placement_slopes(const bore_vantage *from, const bore_observation *seen,
-                               bore_measurement *measurement);
+// Those of one row of a linearized measurement.
+void bore_find_placement_slopes(const bore_vantage *from, const bore_observation *seen,
+                                const bore_measurement *measurement, size_t row,
+                                double slopes[BORE_PLACEMENT_ERRORS]);
 
 bool bore_observation_is_valid(const bore_observation *observation);
 

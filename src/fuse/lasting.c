@@ -5,10 +5,9 @@
 
 #include "base/random.h"
 #include "base/sizes.h"
-#include "math/cholesky.h"
 #include "math/mat6.h"
 
-enum { MOVING = BORE_MOVING_ERRORS, EFFECTS = BORE_MOST_EFFECTS, EACH = BORE_PLACEMENT_ERRORS };
+enum { EFFECTS = BORE_MOST_EFFECTS, EACH = BORE_PLACEMENT_ERRORS };
 
 // The effects in use, as whole groups of columns.
 typedef struct {
@@ -18,6 +17,11 @@ typedef struct {
 static span span_of(const bore_lasting_errors *lasting) {
   return (span){lasting->has_draws ? 0 : BORE_DRAWS,
                 bore_round_up(BORE_DRAWS + EACH * lasting->placement_count, BORE_COLUMN_GROUP)};
+}
+
+bore_columns bore_lasting_effects(bore_lasting_errors *lasting) {
+  const span used = span_of(lasting);
+  return (bore_columns){(double *)lasting->effects + used.first, EFFECTS, used.end - used.first};
 }
 
 // Takes the columns of Cholesky's factor, and zeros where the covariance has no rank left.
@@ -55,50 +59,42 @@ static uint64_t bits_of(bore_vec3 landmark_m) {
   return bits;
 }
 
-static bool has_drawn_error(const bore_lasting_errors *lasting, const bore_entry *entry) {
-  return lasting->has_draws && bore_kind_is_sight(entry->seen.kind);
+// What the cause of each effect adds to each row of an update.
+typedef struct {
+  double rows[6][EFFECTS];
+} shown_effects;
+
+static void show_draws(bore_vec3 landmark_m, size_t rows, shown_effects *shown) {
+  bore_random random = {bits_of(landmark_m)};
+  for (size_t r = 0; r < rows; r++) {
+    const uint64_t signs = bore_random_bits(&random);
+    for (size_t k = 0; k < BORE_DRAWS; k++) shown->rows[r][k] = 2 * (int)(signs >> k & 1) - 1;
+  }
 }
 
-static void show_effects(const bore_lasting_errors *lasting, const bore_entry *entry,
-                         const bore_measurement *measurement, bore_shown_effects *shown) {
-  const span used = span_of(lasting);
-  const bool is_sight = has_drawn_error(lasting, entry);
-  bore_random random = {is_sight ? bits_of(entry->seen.landmark_m) : 0};
-  for (size_t r = 0; r < measurement->rows; r++) {
-    const double *slopes = measurement->jacobian[r];
-    double *row = shown->rows[r];
-    for (size_t k = used.first; k < used.end; k++) row[k] = 0;
-    const uint64_t signs = bore_random_bits(&random);
-    for (size_t k = 0; is_sight && k < BORE_DRAWS; k++) row[k] = 2 * (double)(signs >> k & 1) - 1;
-    for (size_t i = 0; i < lasting->placement_count; i++) {
-      if (lasting->placements[i].stream != entry->stream) continue;
-      double *own = row + BORE_DRAWS + EACH * i;
-      for (size_t k = 0; k < 6; k++)
-        own[k] = dot(slopes + BORE_ERROR_MOUNT, lasting->placements[i].axes[k], 6);
-      own[6] = slopes[BORE_ERROR_CLOCK] * lasting->placements[i].clock_sigma_s;
-    }
-    for (size_t i = 0; i < BORE_ERRORS; i++) {
-      if (slopes[i] == 0) continue;
-      for (size_t k = used.first; k < used.end; k++) row[k] += slopes[i] * lasting->effects[i][k];
+static void show_placement(const bore_lasting_errors *lasting, const bore_update_map *update,
+                           shown_effects *shown) {
+  for (size_t i = 0; i < lasting->placement_count; i++) {
+    if (lasting->placements[i].stream != update->stream) continue;
+    for (size_t r = 0; r < update->rows; r++) {
+      const double *slopes = update->others[r] + BORE_BY_PLACEMENT;
+      double *own = shown->rows[r] + BORE_DRAWS + EACH * i;
+      for (size_t k = 0; k < 6; k++) own[k] = dot(slopes, lasting->placements[i].axes[k], 6);
+      own[BORE_CLOCK_SHIFT] = slopes[BORE_CLOCK_SHIFT] * lasting->placements[i].clock_sigma_s;
     }
   }
 }
 
 static void compare_with_last(bore_lasting_errors *lasting, uint64_t key,
-                              const bore_innovation *innovation, const bore_shown_effects *shown) {
-  double white[BORE_KALMAN_ROWS];
-  memcpy(white, innovation->value, sizeof white);
-  bore_cholesky_forward(innovation->rows, innovation->factor, white);
+                              const bore_update_map *update, const shown_effects *shown) {
   const size_t slot = key % BORE_ECHOES;
   for (size_t i = 0; i < 2; i++) {
     if (lasting->last[slot].key == key) {
-      const double sigma = innovation->factor[i * innovation->rows + i];
-      lasting->products += white[i] * lasting->last[slot].white[i];
-      lasting->shown +=
-          dot(shown->rows[i], shown->rows[i], BORE_DRAWS) / (BORE_DRAWS * sigma * sigma);
+      lasting->products += update->innovation[i] * lasting->last[slot].white[i];
+      lasting->shown += dot(shown->rows[i], shown->rows[i], BORE_DRAWS) / BORE_DRAWS;
       lasting->pairs++;
     }
-    lasting->last[slot].white[i] = (float)white[i];
+    lasting->last[slot].white[i] = (float)update->innovation[i];
   }
   lasting->landmarks += lasting->last[slot].key == 0;
   lasting->last[slot].key = key;
@@ -117,97 +113,51 @@ static double kept_share(const bore_lasting_errors *lasting) {
   return fmin(measured * (1 + scarcity) + odds / (1 + odds), most);
 }
 
-// Each error and its effect so far show in the residuals. The filter takes its usual share of that.
-void bore_lasting_update(bore_lasting_errors *lasting, const bore_gaussian *errors,
-                         const bore_entry *entry, const bore_measurement *measurement,
-                         const bore_innovation *innovation, bore_shown_effects *shown) {
+void bore_lasting_update(bore_lasting_errors *lasting, bore_simd simd, const bore_entry *entry,
+                         const bore_update_map *update, const double *noise_factor) {
+  const bool is_sight = bore_kind_is_sight(update->kind);
+  lasting->has_draws |= is_sight;
   const span used = span_of(lasting);
-  if (used.first == used.end) return;
-  show_effects(lasting, entry, measurement, shown);
-  if (has_drawn_error(lasting, entry))
-    compare_with_last(lasting, bits_of(entry->seen.landmark_m) + entry->stream, innovation, shown);
-
-  bore_innovation unit = *innovation;
-  for (size_t r = 0; r < measurement->rows; r++) {
-    double gains[BORE_KALMAN_STATES];
-    memset(unit.value, 0, sizeof unit.value);
-    unit.value[r] = 1;
-    bore_kalman_mean(errors, &unit, gains);
-    for (size_t i = 0; i < BORE_ERRORS; i++) {
-      for (size_t k = used.first; k < used.end; k++)
-        lasting->effects[i][k] -= gains[i] * shown->rows[r][k];
-    }
+  shown_effects shown;
+  for (size_t r = 0; r < update->rows; r++) memset(shown.rows[r], 0, used.end * sizeof(double));
+  if (is_sight) {
+    show_draws(entry->seen.landmark_m, update->rows, &shown);
+    const bore_columns draws = {(double *)shown.rows, EFFECTS, BORE_DRAWS};
+    BORE_KERNEL(simd, bore_whiten_columns)(update->rows, noise_factor, draws);
   }
-}
-
-void bore_lasting_carry(bore_lasting_errors *lasting, bore_simd simd,
-                        const bore_transition *transition) {
-  const span used = span_of(lasting);
-  double *first = &lasting->effects[0][0] + used.first;
-  BORE_KERNEL(simd, bore_carry_columns)(transition, first, EFFECTS, used.end - used.first, first);
-}
-
-void bore_lasting_revise(bore_lasting_errors *lasting,
-                         void (*change)(const void *context, double *errors), const void *context) {
-  const span used = span_of(lasting);
-  for (size_t k = used.first; k < used.end; k++) {
-    double errors[MOVING];
-    for (size_t i = 0; i < MOVING; i++) errors[i] = lasting->effects[i][k];
-    change(context, errors);
-    for (size_t i = 0; i < MOVING; i++) lasting->effects[i][k] = errors[i];
-  }
-}
-
-typedef struct {
-  double rows[MOVING][EFFECTS];
-} moved_effects;
-
-static void add_effects(bore_fused_state *state, double factor, const moved_effects *moved,
-                        span some) {
-  for (size_t i = 0; i < MOVING; i++) {
-    const size_t first = i < BORE_ERROR_VELOCITY ? 0 : BORE_ERROR_VELOCITY;
-    for (size_t j = first; j <= i; j++) {
-      const double added = factor * dot(moved->rows[i] + some.first, moved->rows[j] + some.first,
-                                        some.end - some.first);
-      if (first == 0) {
-        state->covariance.m[j][i] = state->covariance.m[i][j] += added;
-      } else {
-        double(*velocity)[3] = state->velocity_covariance.m;
-        velocity[j - first][i - first] = velocity[i - first][j - first] += added;
-      }
-    }
-  }
+  show_placement(lasting, update, &shown);
+  const bore_columns all = {(double *)shown.rows + used.first, EFFECTS, used.end - used.first};
+  bore_update_correct(update, simd, bore_lasting_effects(lasting), all);
+  if (is_sight)
+    compare_with_last(lasting, bits_of(entry->seen.landmark_m) + entry->stream, update, &shown);
 }
 
 // Mounts may share a link, as the eyes of a stereo pair do. With each one's covariance divided by
 // its share of the whole, the sum holds however their errors are related.
-static void widen_for_placements(size_t count, const moved_effects *moved,
-                                 bore_fused_state *state) {
+static void weigh_placements(const bore_lasting_errors *lasting, double *weights) {
   double sizes[BORE_MAX_STREAMS], whole = 0;
-  for (size_t k = 0; k < count; k++) {
+  for (size_t k = 0; k < lasting->placement_count; k++) {
     const size_t first = BORE_DRAWS + EACH * k;
     double squares = 0;
     for (size_t i = 0; i < 6; i++)
-      squares += dot(moved->rows[i] + first, moved->rows[i] + first, EACH);
+      squares += dot(lasting->effects[i] + first, lasting->effects[i] + first, EACH);
     whole += sizes[k] = sqrt(squares);
   }
-  for (size_t k = 0; k < count; k++) {
-    const size_t first = BORE_DRAWS + EACH * k;
-    add_effects(state, sizes[k] > 0 ? whole / sizes[k] : 1, moved, (span){first, first + EACH});
+  for (size_t k = 0; k < lasting->placement_count; k++) {
+    for (size_t i = 0; sizes[k] > 0 && i < EACH; i++) weights[EACH * k + i] = whole / sizes[k];
   }
 }
 
 void bore_lasting_widen(const bore_lasting_errors *lasting, bore_simd simd,
-                        const bore_transition *transition, bore_fused_state *state) {
+                        bore_fused_state *state) {
   const span used = span_of(lasting);
   if (used.first == used.end) return;
-  moved_effects moved;
-  BORE_KERNEL(simd, bore_carry_columns)
-  (transition, &lasting->effects[0][0] + used.first, EFFECTS, used.end - used.first,
-   &moved.rows[0][0] + used.first);
-  widen_for_placements(lasting->placement_count, &moved, state);
-
+  double weights[EFFECTS];
   // With this divisor, the inverse of the draws' covariance in six dimensions has no bias.
-  const double factor = kept_share(lasting) / (BORE_DRAWS - 7);
-  if (factor > 0) add_effects(state, factor, &moved, (span){0, BORE_DRAWS});
+  const double of_draws = kept_share(lasting) / (BORE_DRAWS - 7);
+  for (size_t k = used.first; k < used.end; k++) weights[k] = k < BORE_DRAWS ? of_draws : 1;
+  if (lasting->placement_count > 1) weigh_placements(lasting, weights + BORE_DRAWS);
+  BORE_KERNEL(simd, bore_add_spread)
+  ((const double *)lasting->effects + used.first, EFFECTS, weights + used.first,
+   used.end - used.first, state);
 }

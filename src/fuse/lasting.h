@@ -4,11 +4,11 @@
 #ifndef BORE_FUSE_LASTING_H
 #define BORE_FUSE_LASTING_H
 
-#include "fuse/carry.h"
+#include "fuse/stage.h"
 #include "fuse/timeline.h"
 
 // Both are whole groups of columns.
-enum { BORE_DRAWS = 24, BORE_MOST_EFFECTS = BORE_DRAWS + BORE_PLACEMENT_ERRORS * BORE_MAX_STREAMS };
+enum { BORE_DRAWS = 24, BORE_MOST_EFFECTS = BORE_DRAWS + BORE_MOST_PLACEMENT_ERRORS };
 
 // All zeros is a start.
 typedef struct {
@@ -37,25 +37,15 @@ typedef struct {
 void bore_lasting_add_placement(bore_lasting_errors *lasting, size_t stream,
                                 const bore_placement_doubt *doubt);
 
-// What each effect, and the error that causes it, would add to each row of a measurement.
-typedef struct {
-  double rows[6][BORE_MOST_EFFECTS];
-} bore_shown_effects;
+// Those that are in use.
+bore_columns bore_lasting_effects(bore_lasting_errors *lasting);
 
-// Comes before the filter's own update, while the mean of its errors is zero.
-void bore_lasting_update(bore_lasting_errors *lasting, const bore_gaussian *errors,
-                         const bore_entry *entry, const bore_measurement *measurement,
-                         const bore_innovation *innovation, bore_shown_effects *shown);
+// `noise_factor` is Cholesky's, of the innovations' covariance where the noise has a variance of 1.
+void bore_lasting_update(bore_lasting_errors *lasting, bore_simd simd, const bore_entry *entry,
+                         const bore_update_map *update, const double *noise_factor);
 
-void bore_lasting_carry(bore_lasting_errors *lasting, bore_simd simd,
-                        const bore_transition *transition);
-
-// Has `change` rewrite the moving errors of each effect.
-void bore_lasting_revise(bore_lasting_errors *lasting,
-                         void (*change)(const void *context, double *errors), const void *context);
-
-// Adds the effects to the covariances of a state that lies a transition ahead.
+// Adds the effects to a state's covariances.
 void bore_lasting_widen(const bore_lasting_errors *lasting, bore_simd simd,
-                        const bore_transition *transition, bore_fused_state *state);
+                        bore_fused_state *state);
 
 #endif

@@ -3,21 +3,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/sizes.h"
 #include "math/cholesky.h"
 #include "math/mat3.h"
 
-enum { EACH = BORE_PLACEMENT_ERRORS, SHIFT = 0, TURN = 3, CLOCK = 6 };
+enum { EACH = BORE_PLACEMENT_ERRORS, SHIFT = BORE_MOUNT_SHIFT, TURN = BORE_MOUNT_TURN };
+enum { CLOCK = BORE_CLOCK_SHIFT };
 
-#define SHIFT_M 0.2
-#define TURN_RAD 0.1
-
-const bore_placement_doubt bore_presumed_doubt = {{{[0][0] = SHIFT_M * SHIFT_M,
-                                                    [1][1] = SHIFT_M * SHIFT_M,
-                                                    [2][2] = SHIFT_M * SHIFT_M,
-                                                    [3][3] = TURN_RAD * TURN_RAD,
-                                                    [4][4] = TURN_RAD * TURN_RAD,
-                                                    [5][5] = TURN_RAD * TURN_RAD}},
-                                                  .clock_sigma_s = 0.05};
+// The presumed sigmas of any placement: in metres, radians and seconds.
+static const double UNITS[EACH] = {0.2, 0.2, 0.2, 0.1, 0.1, 0.1, 0.05};
 
 // Chance passes these chi-squares once in 1,000 times.
 static const double VECTOR_GATE = 16.3, CLOCK_GATE = 10.8;
@@ -27,8 +21,10 @@ static const double ROUGHNESS = 0.2;
 
 bore_traces bore_traces_start(bore_arena *arena, const bore_timeline *timeline) {
   const size_t size = EACH * timeline->stream_count;
-  const bore_traces traces = {size, BORE_NEW(arena, double, size *size),
-                              BORE_NEW(arena, double, size)};
+  const size_t stride = bore_round_up(size, BORE_COLUMN_GROUP);
+  bore_traces traces = {size, .normal = BORE_NEW(arena, double, size *size)};
+  traces.pull = BORE_NEW(arena, double, size);
+  traces.effects = (bore_columns){BORE_NEW(arena, double, stride *BORE_ERRORS), stride, size};
   for (size_t i = 0; !arena->exhausted && i < size; i++) {
     for (size_t j = 0; j < size; j++) traces.normal[i * size + j] = i == j;
     traces.pull[i] = 0;
@@ -36,22 +32,37 @@ bore_traces bore_traces_start(bore_arena *arena, const bore_timeline *timeline) 
   return traces;
 }
 
-void bore_traces_add(bore_traces *traces, const bore_lasting_errors *lasting,
-                     const bore_shown_effects *shown, const bore_innovation *innovation) {
-  const size_t rows = innovation->rows, size = traces->size;
-  double white[BORE_KALMAN_ROWS], slopes[EACH * BORE_MAX_STREAMS][6];
-  memcpy(white, innovation->value, sizeof white);
-  bore_cholesky_forward(rows, innovation->factor, white);
-  memset(slopes, 0, size * sizeof *slopes);
-  for (size_t k = 0; k < EACH * lasting->placement_count; k++) {
-    double *slope = slopes[EACH * lasting->placements[k / EACH].stream + k % EACH];
-    for (size_t r = 0; r < rows; r++) slope[r] = shown->rows[r][BORE_DRAWS + k];
-    bore_cholesky_forward(rows, innovation->factor, slope);
+static void add_update(bore_traces *traces, bore_simd simd, const bore_update_map *update) {
+  const size_t size = traces->size;
+  double shown[6][BORE_MOST_PLACEMENT_ERRORS];
+  for (size_t r = 0; r < update->rows; r++) {
+    memset(shown[r], 0, traces->effects.stride * sizeof(double));
+    for (size_t k = 0; k < EACH; k++)
+      shown[r][EACH * update->stream + k] = UNITS[k] * update->others[r][BORE_BY_PLACEMENT + k];
   }
-  for (size_t i = 0; i < size; i++) {
-    for (size_t r = 0; r < rows; r++) {
-      traces->pull[i] += slopes[i][r] * white[r];
-      for (size_t j = 0; j <= i; j++) traces->normal[i * size + j] += slopes[i][r] * slopes[j][r];
+  bore_update_correct(update, simd, traces->effects,
+                      (bore_columns){(double *)shown, BORE_MOST_PLACEMENT_ERRORS, size});
+  for (size_t r = 0; update->is_settled && r < update->rows; r++) {
+    double innovation = update->innovation[r];
+    for (size_t first = TURN; first < size; first += EACH)
+      innovation -= bore_dot(bore_vec3_from(shown[r] + first), traces->imu_turn_rad) / UNITS[TURN];
+    for (size_t i = 0; i < size; i++) {
+      traces->pull[i] += shown[r][i] * innovation;
+      for (size_t j = 0; j <= i; j++) traces->normal[i * size + j] += shown[r][i] * shown[r][j];
+    }
+  }
+}
+
+void bore_traces_add(void *traces, bore_stage *stages, size_t count) {
+  const bore_columns effects = ((bore_traces *)traces)->effects;
+  const bore_simd simd = bore_simd_widest();
+  for (const bore_stage *stage = stages; stage < stages + count; stage++) {
+    if (stage->kind == BORE_STAGE_START) {
+      memset(effects.values, 0, effects.stride * BORE_ERRORS * sizeof(double));
+    } else if (stage->kind == BORE_STAGE_LEG) {
+      bore_leg_carry(&stage->leg, simd, effects);
+    } else if (stage->update.is_used) {
+      add_update(traces, simd, &stage->update);
     }
   }
 }
@@ -70,7 +81,8 @@ typedef struct {
   bool stands_out;  // From chance, and from the rig's own doubt.
 } part;
 
-static part part_of(finding found, size_t first, double unit, const bore_mat6 *doubt) {
+static part part_of(finding found, size_t first, const bore_mat6 *doubt) {
+  const double unit = UNITS[first];
   part own = {first, .error = bore_scale(unit, bore_vec3_from(found.errors + first))};
   bore_mat3 allowed;
   for (size_t i = 0; i < 3; i++) {
@@ -97,7 +109,7 @@ static void widen_mount(const part *own, bore_mat6 *doubt) {
 }
 
 static double widen_clock(finding found, double *sigma_s) {
-  const double unit_s = bore_presumed_doubt.clock_sigma_s, error_s = unit_s * found.errors[CLOCK];
+  const double unit_s = UNITS[CLOCK], error_s = unit_s * found.errors[CLOCK];
   const double variance =
       *sigma_s * *sigma_s + unit_s * unit_s * found.covariance[CLOCK * found.stride + CLOCK];
   if (!(error_s * error_s > CLOCK_GATE * variance)) return 0;
@@ -116,8 +128,8 @@ void bore_traces_conclude(bore_traces *traces, bore_arena *arena, bore_timeline 
     bore_stream *stream = &timeline->streams[first / EACH];
     bore_placement_doubt *doubt = &stream->placement.doubt;
     bore_stream_health *health = &stream->health;
-    const part shift = part_of(found, SHIFT, SHIFT_M, &doubt->mount);
-    const part turn = part_of(found, TURN, TURN_RAD, &doubt->mount);
+    const part shift = part_of(found, SHIFT, &doubt->mount);
+    const part turn = part_of(found, TURN, &doubt->mount);
     if (shift.stands_out || turn.stands_out) {
       widen_mount(&shift, &doubt->mount);
       widen_mount(&turn, &doubt->mount);

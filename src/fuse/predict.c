@@ -1,54 +1,68 @@
-// Carrying the state along the IMU's samples. They are preintegrated, so the whole covariance moves
-// only when something needs it.
-#include <string.h>
-
+// Carrying the state and its errors along the IMU's samples.
 #include "base/nanoseconds.h"
 #include "fuse/filter.h"
-#include "imu/preintegrate.h"
 #include "imu/readings.h"
 #include "math/mat3.h"
-
-enum { MOVING = BORE_MOVING_ERRORS };
 
 // Within a gap the readings may change this quickly. Past the longest, they tell nothing.
 static const double TURN_JERK_RAD_S2 = 5, FORCE_JERK_M_S3 = 30, LONGEST_GAP_S = 0.25;
 
-static void carry_errors(const bore_filter *filter, bore_carried_errors *carried) {
-  BORE_KERNEL(filter->errors.simd, bore_carry_errors)
-  (&filter->errors, &filter->motion, &filter->state.body.world_from_imu.rotation, carried);
+// In a root second. That makes 0.2% in an hour, as warming up may.
+static const double MATRIX_WALK = 3e-5;
+
+static void add_drift(bore_gaussian *errors, size_t first, size_t count, double variance) {
+  for (size_t i = first; i < first + count; i++) errors->covariance[i][i] += variance;
 }
 
-static bore_imu_state body_now(const bore_filter *filter) {
-  const bore_nominal *state = &filter->state;
-  return bore_preintegration_predict(&filter->motion, state->body, state->bias,
-                                     state->gravity_m_s2);
+void bore_filter_carry(bore_filter *filter, const bore_error_step *step) {
+  bore_gaussian *errors = &filter->errors;
+  BORE_KERNEL(errors->simd, bore_step_covariance)(step, errors);
+  BORE_KERNEL(errors->simd, bore_step_columns)(step, bore_lasting_effects(&filter->lasting));
+
+  const bore_imu_noise noise = filter->setup->noise.imu;
+  const double gyro = noise.gyroscope_noise_density, accel = noise.accelerometer_noise_density;
+  const double time_s = step->duration_s;
+  const double speed_variance = accel * accel * time_s + step->accel_gap_variance;
+  add_drift(errors, BORE_ERROR_ROTATION, 3, gyro * gyro * time_s + step->gyro_gap_variance);
+  add_drift(errors, BORE_ERROR_VELOCITY, 3, speed_variance);
+  add_drift(errors, BORE_ERROR_POSITION, 3, speed_variance * time_s * time_s / 3);
+  for (size_t i = 0; i < 3; i++) {
+    const size_t position = BORE_ERROR_POSITION + i, velocity = BORE_ERROR_VELOCITY + i;
+    errors->covariance[position][velocity] += speed_variance * time_s / 2;
+    errors->covariance[velocity][position] += speed_variance * time_s / 2;
+  }
 }
 
-void bore_filter_restart_motion(bore_filter *filter) {
-  filter->motion = bore_preintegration_start(filter->state.bias, filter->setup->noise.imu);
-  filter->imu.has_gap = false;
+static void let_wander(bore_filter *filter, bore_wandering wander) {
+  double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
+  filter->state.wander_rad = bore_scale(wander.kept, filter->state.wander_rad);
+  bore_fade_wander(wander, bore_lasting_effects(&filter->lasting));
+  bore_fade_wander(wander, (bore_columns){(double *)covariance, BORE_KALMAN_STATES, BORE_ERRORS});
+  for (size_t i = 0; i < BORE_ERRORS; i++) {
+    for (size_t j = 0; j < 3; j++) covariance[i][BORE_ERROR_WANDER + j] *= wander.kept;
+  }
+  add_drift(&filter->errors, BORE_ERROR_WANDER, 3, wander.added_rad * wander.added_rad);
 }
 
 void bore_filter_commit(bore_filter *filter) {
-  const double duration_s = filter->motion.duration_s;
-  if (duration_s == 0) return;
-  double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
-  bore_carried_errors carried;
-  carry_errors(filter, &carried);
-  bore_lasting_carry(&filter->lasting, filter->errors.simd, &carried.transition);
-  for (size_t i = 0; i < MOVING; i++) {
-    memcpy(covariance[i], carried.covariance[i], BORE_ERRORS * sizeof(double));
-    for (size_t j = MOVING; j < BORE_ERRORS; j++) covariance[j][i] = carried.covariance[i][j];
-  }
+  const double time_s = filter->uncommitted_s;
+  if (time_s == 0) return;
+  filter->uncommitted_s = 0;
+  bore_gaussian *errors = &filter->errors;
   const bore_imu_noise noise = filter->setup->noise.imu;
-  for (size_t i = 0; i < 6; i++) {
-    const double walk = i < 3 ? noise.gyroscope_random_walk : noise.accelerometer_random_walk;
-    covariance[BORE_ERROR_GYRO + i][BORE_ERROR_GYRO + i] += walk * walk * duration_s;
-  }
-  filter->state.body = body_now(filter);
+  const double gyro = noise.gyroscope_random_walk, accel = noise.accelerometer_random_walk;
+  add_drift(errors, BORE_ERROR_GYRO, 3, gyro * gyro * time_s);
+  add_drift(errors, BORE_ERROR_ACCEL, 3, accel * accel * time_s);
+  add_drift(errors, BORE_ERROR_GYRO_MATRIX, BORE_CAUSES - BORE_ERROR_GYRO_MATRIX,
+            MATRIX_WALK * MATRIX_WALK * time_s);
+  let_wander(filter, bore_wandering_over(&filter->setup->noise, time_s));
+
+  // These shed rounding.
   bore_mat3 *rotation = &filter->state.body.world_from_imu.rotation;
-  *rotation = bore_rotation_from_quat(bore_rotation_to_quat(*rotation));  // Sheds rounding.
-  bore_filter_restart_motion(filter);
+  *rotation = bore_rotation_from_quat(bore_rotation_to_quat(*rotation));
+  for (size_t i = 0; i < BORE_MOVING_ERRORS; i++) {
+    for (size_t j = 0; j < i; j++) errors->covariance[j][i] = errors->covariance[i][j];
+  }
 }
 
 // A wrong heading swings the position along an arc, not along its tangent. With z up, that adds
@@ -64,64 +78,119 @@ static void add_arc(bore_mat6 *covariance) {
   m[0][1] = m[1][0] = m[0][1] - xy;
 }
 
-bore_fused_state bore_filter_state(const bore_filter *filter) {
+static bore_imu_reading excess_now(const bore_filter *filter) {
+  return bore_imu_excess(&filter->state, filter->imu.level);
+}
+
+void bore_filter_state(const bore_filter *filter, bore_fused_state *now) {
   const bore_nominal *state = &filter->state;
-  const bore_imu_state body = body_now(filter);
-  bore_fused_state now = {filter->now_ns,       body.world_from_imu,
-                          body.velocity_m_s,    state->bias,
-                          state->gravity_m_s2,  state->odometry_scale,
-                          state->time_offset_s, .restarts = filter->starts - 1};
-  bore_carried_errors carried;
-  carry_errors(filter, &carried);
-  for (size_t i = 0; i < 6; i++)
-    memcpy(now.covariance.m[i], carried.covariance[i], sizeof now.covariance.m[i]);
-  for (size_t i = 0; i < 3; i++) {
-    memcpy(now.velocity_covariance.m[i],
-           &carried.covariance[BORE_ERROR_VELOCITY + i][BORE_ERROR_VELOCITY],
-           sizeof now.velocity_covariance.m[i]);
+  now->stamp_ns = filter->now_ns;
+  now->world_from_imu = state->body.world_from_imu;
+  now->velocity_m_s = state->body.velocity_m_s;
+  now->bias = bore_imu_excess(state, (bore_imu_reading){0});
+  now->gravity_m_s2 = state->gravity_m_s2;
+  now->odometry_scale = state->odometry_scale;
+  now->time_offset_s = state->time_offset_s;
+  now->restarts = filter->starts - 1;
+
+  const double(*moving)[BORE_KALMAN_STATES] = filter->errors.covariance;
+  for (size_t i = 0; i < 6; i++) {
+    for (size_t j = 0; j <= i; j++)
+      now->covariance.m[i][j] = now->covariance.m[j][i] = moving[i][j];
   }
-  bore_lasting_widen(&filter->lasting, filter->errors.simd, &carried.transition, &now);
-  add_arc(&now.covariance);
-  return now;
+  double(*velocity)[3] = now->velocity_covariance.m;
+  for (size_t i = 0; i < 3; i++) {
+    for (size_t j = 0; j <= i; j++)
+      velocity[i][j] = velocity[j][i] = moving[BORE_ERROR_VELOCITY + i][BORE_ERROR_VELOCITY + j];
+  }
+  bore_lasting_widen(&filter->lasting, filter->errors.simd, now);
+  add_arc(&now->covariance);
+
+  // An error that wanders for a second has a slower part too, which the gyro cannot tell from its
+  // own drift. That is presumed to be as large.
+  const double wander_rad = filter->setup->noise.sigma[BORE_OBSERVED_POSE][BORE_WANDER_PART];
+  for (size_t i = 3; i < 6 && filter->has_poses && !filter->lasting.has_draws; i++)
+    now->covariance.m[i][i] += wander_rad * wander_rad;
 }
 
 static bore_imu_reading reading_of(const bore_observation *sample) {
   return (bore_imu_reading){bore_vec3_from(sample->value), bore_vec3_from(sample->value + 3)};
 }
 
-// What the IMU would read if it kept its velocity and did not turn.
-static bore_imu_reading coasting(const bore_filter *filter) {
-  const bore_mat3 imu_from_world = bore_mat3_transpose(body_now(filter).world_from_imu.rotation);
-  const bore_vec3 weight = bore_mat3_apply(imu_from_world, filter->state.gravity_m_s2);
-  const bore_imu_reading bias = filter->state.bias;
-  return (bore_imu_reading){bias.gyro_rad_s, bore_subtract(bias.accel_m_s2, weight)};
+// What a perfect IMU would read if it kept its velocity and did not turn.
+static bore_imu_reading coasting(const bore_nominal *state) {
+  const bore_mat3 imu_from_world = bore_mat3_transpose(state->body.world_from_imu.rotation);
+  const bore_vec3 weight = bore_mat3_apply(imu_from_world, state->gravity_m_s2);
+  return (bore_imu_reading){.accel_m_s2 = bore_scale(-1, weight)};
 }
 
-void bore_filter_advance(bore_filter *filter, int64_t stamp_ns, const bore_observation *next) {
+static double dragged(double level, double reading, double play) {
+  const double raised = level > reading - play ? level : reading - play;
+  return raised < reading + play ? raised : reading + play;
+}
+
+// An IMU's scales and axes act on a level that follows its readings with some play. Were it the
+// readings themselves, a filter at rest would explain their noise by ever smaller scales.
+static bore_vec3 followed(bore_vec3 level, bore_vec3 reading, double least_play, double scatter) {
+  const double play = least_play + 4 * sqrt(scatter);
+  return (bore_vec3){dragged(level.x, reading.x, play), dragged(level.y, reading.y, play),
+                     dragged(level.z, reading.z, play)};
+}
+
+static void follow_level(bore_imu_feed *imu, bore_imu_reading mean) {
+  const double least_rad_s = 0.005, least_m_s2 = 0.03;
+  bore_imu_reading *level = &imu->level;
+  level->gyro_rad_s = followed(level->gyro_rad_s, mean.gyro_rad_s, least_rad_s, imu->gyro_scatter);
+  level->accel_m_s2 = followed(level->accel_m_s2, mean.accel_m_s2, least_m_s2, imu->accel_scatter);
+}
+
+// Returns the mean reading since the last stamp, less the IMU's errors.
+static bore_imu_reading read_between(bore_filter *filter, const bore_observation *next,
+                                     double span_s, double step_s) {
+  bore_imu_feed *imu = &filter->imu;
+  if (span_s > LONGEST_GAP_S) {
+    imu->gyro_rad_s = excess_now(filter).gyro_rad_s;
+    return coasting(&filter->state);
+  }
+  const double age_s = bore_seconds_between(imu->sample_ns, filter->now_ns);
+  const bore_imu_reading later = next ? reading_of(next) : imu->sample;
+  const bore_imu_reading mean =
+      bore_imu_reading_between(imu->sample, later, (age_s - step_s / 2) / span_s);
+  imu->gyro_rad_s = bore_imu_reading_between(imu->sample, later, age_s / span_s).gyro_rad_s;
+  follow_level(imu, mean);
+  return bore_imu_reading_less(mean, excess_now(filter));
+}
+
+bool bore_filter_advance(bore_filter *filter, int64_t stamp_ns, const bore_observation *next,
+                         bore_error_step *step) {
   const double step_s = bore_seconds_between(filter->now_ns, stamp_ns);
   filter->now_ns = stamp_ns;
-  if (!filter->is_started || step_s <= 0) return;
-  const double age_s = bore_seconds_between(filter->imu.sample_ns, stamp_ns);
-  const double span_s = next ? bore_seconds_between(filter->imu.sample_ns, next->stamp_ns) : age_s;
-  const bore_imu_reading later = next ? reading_of(next) : filter->imu.sample;
-  bore_imu_reading mean =
-      bore_imu_reading_between(filter->imu.sample, later, (age_s - step_s / 2) / span_s);
-  filter->imu.gyro_rad_s =
-      bore_imu_reading_between(filter->imu.sample, later, age_s / span_s).gyro_rad_s;
-  if (span_s > LONGEST_GAP_S) {
-    mean = coasting(filter);
-    filter->imu.gyro_rad_s = mean.gyro_rad_s;
-  }
+  if (!filter->is_started || step_s <= 0) return false;
+  filter->uncommitted_s += step_s;
+  const double span_s =
+      bore_seconds_between(filter->imu.sample_ns, next ? next->stamp_ns : stamp_ns);
+  const bore_imu_reading mean = read_between(filter, next, span_s, step_s);
+  step->duration_s = step_s;
+  step->level = filter->imu.level;
+  BORE_KERNEL(filter->errors.simd, bore_step_body)(&mean, &filter->state, step);
 
-  const bool is_gap = span_s > fmin(fmax(0.02, 2.5 * filter->imu.interval_s), LONGEST_GAP_S);
+  const bool is_gap =
+      span_s > LONGEST_GAP_S || (span_s > 0.02 && span_s > 2.5 * filter->imu.interval_s);
   const double gap_s = is_gap ? fmin(span_s, LONGEST_GAP_S) : 0;
-  bore_imu_noise *noise = &filter->motion.noise;
-  *noise = filter->setup->noise.imu;
-  noise->gyroscope_noise_density += TURN_JERK_RAD_S2 * gap_s * sqrt(gap_s);
-  noise->accelerometer_noise_density += FORCE_JERK_M_S3 * gap_s * sqrt(gap_s);
-  filter->imu.gyro_error_rad_s = TURN_JERK_RAD_S2 * gap_s;
-  filter->imu.has_gap |= is_gap;
-  BORE_KERNEL(filter->errors.simd, bore_preintegrate)(&filter->motion, &mean, step_s);
+  const double turning = TURN_JERK_RAD_S2 * gap_s, pushing = FORCE_JERK_M_S3 * gap_s;
+  filter->imu.gyro_error_rad_s = turning;
+  step->gyro_gap_variance = turning * turning * gap_s * step_s;
+  step->accel_gap_variance = pushing * pushing * gap_s * step_s;
+  return true;
+}
+
+// Smooth motion hardly shows in second differences, which have six times a sample's variance.
+static void follow_scatter(bore_imu_feed *imu, bore_imu_reading sample) {
+  const bore_imu_reading change = bore_imu_reading_less(sample, imu->sample);
+  const bore_imu_reading bend = bore_imu_reading_less(change, imu->change);
+  imu->gyro_scatter += (bore_dot(bend.gyro_rad_s, bend.gyro_rad_s) / 18 - imu->gyro_scatter) / 16;
+  imu->accel_scatter += (bore_dot(bend.accel_m_s2, bend.accel_m_s2) / 18 - imu->accel_scatter) / 16;
+  imu->change = change;
 }
 
 // A working IMU never gives the same six numbers twice, so such a sample counts as missing.
@@ -134,9 +203,7 @@ void bore_filter_take_sample(bore_filter *filter, const bore_entry *entry) {
     if (filter->imu.interval_s == 0) filter->imu.interval_s = fmin(span_s, LONGEST_GAP_S);
     filter->imu.interval_s +=
         (fmin(span_s, 4 * filter->imu.interval_s) - filter->imu.interval_s) / 16;
-    const double change =
-        bore_distance(bore_vec3_from(entry->seen.value), filter->imu.sample.gyro_rad_s);
-    filter->imu.gyro_scatter += (change * change / 6 - filter->imu.gyro_scatter) / 16;
+    follow_scatter(&filter->imu, reading_of(&entry->seen));
   }
   filter->imu.has_sample = true;
   filter->imu.sample_ns = filter->now_ns;

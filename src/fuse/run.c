@@ -4,6 +4,7 @@
 
 #include "base/nanoseconds.h"
 #include "base/status.h"
+#include "frames/stamps.h"
 #include "imu/readings.h"
 #include "math/quantile.h"
 
@@ -20,6 +21,12 @@ size_t bore_run_first_arrival(const bore_fuse_run *run, int64_t stamp_ns) {
     }
   }
   return low;
+}
+
+size_t bore_run_sample_after(const bore_fuse_run *run, size_t from, double seconds) {
+  const bore_imu_samples *imu = run->imu;
+  return bore_stamps_up_to(imu->stamps_ns, imu->count,
+                           bore_stamp_after(imu->stamps_ns[from], seconds));
 }
 
 // Plays some samples and the observations among them. With `states`, it returns how many it wrote.
@@ -64,8 +71,9 @@ void bore_run_record(bore_fuse_run *run, size_t from, size_t to, bore_tape *tape
   const size_t count = bore_run_first_arrival(run, bore_stamp_after(to_ns, 1e-9)) -
                        bore_run_first_arrival(run, from_ns);
   const double motions = bore_seconds_between(from_ns, to_ns) / BORE_LONGEST_MOTION_S;
-  const size_t most_legs = count + (size_t)fmin(motions + 1, (double)(to - from));
-  *tape = (bore_tape){bore_imu_reading_at(imu, from), run->roster->streams,
+  const size_t most_legs = count + (size_t)fmin(motions + 2, (double)(to - from));
+  *tape = (bore_tape){.first_sample = bore_imu_reading_at(imu, from),
+                      .streams = run->roster->streams,
                       .legs = BORE_NEW(run->work->arena, bore_tape_leg, most_legs),
                       .entries = BORE_NEW(run->work->arena, bore_entry, count + 1)};
   if (run->work->arena->exhausted) run->status = BORE_NO_MEMORY;
@@ -74,6 +82,16 @@ void bore_run_record(bore_fuse_run *run, size_t from, size_t to, bore_tape *tape
   bore_fusion_record(fusion, tape);
   play(run, fusion, from, to, NULL);
   bore_fusion_destroy(fusion);
+}
+
+bore_trial bore_run_try(bore_fuse_run *run, const bore_tape *tape, bore_filter_setup setup) {
+  if (run->status == BORE_OK && !bore_work_continues(run->work)) run->status = BORE_CANCELLED;
+  if (run->status != BORE_OK) return (bore_trial){.cost = INFINITY};
+  setup.is_trial = true;
+  setup.noise = run->options.noise;
+  setup.has_start = run->options.start != NULL;
+  if (setup.has_start) setup.start = *run->options.start;
+  return bore_tape_play(tape, &setup);
 }
 
 static int by_stamp(const void *first, const void *second) {
@@ -99,6 +117,7 @@ static void line_up(bore_fuse_run *run, const bore_observation *observations, si
       continue;
     }
     run->arrivals[run->count++] = (bore_arrival){stamp_ns, seen, .stream = index};
+    run->has_unknown[BORE_OBSERVED_POSE][BORE_WANDER_PART] |= seen->kind == BORE_OBSERVED_POSE;
     run->has_fixes |= bore_kind_is_fix(seen->kind);
     const bore_kind_facts *kind = &bore_kinds[seen->kind];
     for (size_t i = 0; kind->linearize && i < kind->rows; i++) {
@@ -201,7 +220,7 @@ static bore_status judge(const bore_imu_samples *imu, bore_fuse_result *result) 
   }
   const bore_imu_noise noise = result->noise.imu;
   if (noise.gyroscope_noise_density > 0.04 + shaking_of(imu, imu->gyro_rad_s) ||
-      noise.accelerometer_noise_density > 0.1 + shaking_of(imu, imu->accel_m_s2) ||
+      noise.accelerometer_noise_density > 0.2 + shaking_of(imu, imu->accel_m_s2) ||
       (double)result->last.restarts > 2 + result->duration_s / 5) {
     return bore_fail(&result->reason, BORE_INCONSISTENT,
                      "the IMU does not move as the other sensors do" REMEDY);
@@ -238,8 +257,9 @@ static void take_pass(bore_fuse_run *run, const bore_fuse_options *given,
   line_up(run, observations, count);
   if (run->status == BORE_OK) {
     if (!run->options.start && !run->has_fixes) run->options.start = &run->start;
+    if (!run->has_fixes) bore_run_screen_first_ranges(run);
     bore_run_choose_taped(run);
-    bore_run_find_start(run);
+    bore_run_find_start(run, 0);
     if (!given->keeps_noise) bore_run_learn(run, bore_given_imu_noise(&given->filter));
     filter_all(run, states, result);
   }

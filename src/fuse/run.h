@@ -5,6 +5,8 @@
 #include "base/work.h"
 #include "fuse/tape.h"
 
+#define BORE_STRETCH_S 15.0  // The longest that a trial usually takes of a recording.
+
 typedef struct {
   int64_t stamp_ns;  // On the IMU's clock.
   const bore_observation *seen;
@@ -25,7 +27,6 @@ typedef struct {
 
   bore_fusion_options options;
   bore_fusion_start start;
-  bore_traces *traces;  // If set, the trials add to it.
   bore_work *work;
   bore_status status;  // The first failure. Nothing more runs after it.
   bore_reason *reason;
@@ -38,13 +39,22 @@ void bore_run_choose_taped(bore_fuse_run *run);
 // is empty.
 void bore_run_record(bore_fuse_run *run, size_t from, size_t to, bore_tape *tape);
 
-// Sets the start, unless it is given or comes from fixes.
-void bore_run_find_start(bore_fuse_run *run);
+// Plays a tape under the run's noise, and from the run's start if it has one.
+bore_trial bore_run_try(bore_fuse_run *run, const bore_tape *tape, bore_filter_setup setup);
+
+// A filter that has just started would believe any range, so wild first ones are rejected here.
+void bore_run_screen_first_ranges(bore_fuse_run *run);
+
+// Sets the start at a sample, unless it is given or comes from fixes.
+void bore_run_find_start(bore_fuse_run *run, size_t from);
 
 // Sets the noise that makes the observations most likely, and the doubts that the streams earn.
 void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor);
 
 // The first arrival at or after a stamp.
 size_t bore_run_first_arrival(const bore_fuse_run *run, int64_t stamp_ns);
+
+// The first sample that lies over some time after another.
+size_t bore_run_sample_after(const bore_fuse_run *run, size_t from, double seconds);
 
 #endif

@@ -16,6 +16,45 @@ static bore_vec3 all(double value) {
   return (bore_vec3){value, value, value};
 }
 
+// Adds an error that moves some entries at once, each by its own share of a sigma.
+static void add_joint_error(bore_filter *filter, size_t count, const size_t *entries,
+                            const double *shares, double sigma) {
+  for (size_t i = 0; i < count; i++) {
+    for (size_t j = 0; j < count; j++)
+      filter->errors.covariance[entries[i]][entries[j]] += shares[i] * shares[j] * sigma * sigma;
+  }
+}
+
+// The gyro's axes are skewed about their own frame, and the accelerometer's in any way. Then the
+// whole IMU is turned a little in its rig.
+static void begin_matrices(bore_filter *filter) {
+  const double sigma = 0.01;
+  const bore_vec3 *known = filter->setup->imu_turn_rad;
+  double turn_rad[3] = {0};
+  if (known) bore_vec3_to(*known, turn_rad);
+  set_sigma(filter, BORE_ERROR_ACCEL_MATRIX, all(sigma));
+  set_sigma(filter, BORE_ERROR_ACCEL_MATRIX + 3, all(sigma));
+  set_sigma(filter, BORE_ERROR_ACCEL_MATRIX + 6, all(sigma));
+  for (size_t axis = 0; axis < 3; axis++) {
+    const size_t next = (axis + 1) % 3, last = (axis + 2) % 3;
+    const size_t scale = bore_gyro_matrix_error(axis, axis);
+    const size_t across[] = {bore_gyro_matrix_error(next, last), bore_gyro_matrix_error(last, next),
+                             bore_accel_matrix_error(next, last),
+                             bore_accel_matrix_error(last, next)};
+    const double turning[] = {1, -1, 1, -1};
+    filter->errors.covariance[scale][scale] = sigma * sigma;
+    add_joint_error(filter, 2, across, (double[]){1, 1}, sigma);
+    if (!known) add_joint_error(filter, 4, across, turning, sigma);
+    for (size_t i = 0; i < 4; i++)
+      filter->state.imu[across[i] - BORE_ERROR_GYRO] = turning[i] * turn_rad[axis];
+  }
+}
+
+bore_vec3 bore_imu_turn_of(const bore_nominal *state) {
+  const double *m = state->imu + BORE_ERROR_GYRO_MATRIX - BORE_ERROR_GYRO;
+  return bore_scale(0.5, (bore_vec3){m[5] - m[7], m[6] - m[2], m[1] - m[3]});
+}
+
 // The sigmas cover a cheap IMU, on a vehicle at any usual speed.
 static void begin(bore_filter *filter, bore_pose world_from_imu, bore_vec3 down) {
   filter->is_started = true;
@@ -26,12 +65,18 @@ static void begin(bore_filter *filter, bore_pose world_from_imu, bore_vec3 down)
                                  .gravity_m_s2 = bore_scale(BORE_STANDARD_GRAVITY_M_S2, down),
                                  .odometry_scale = 1};
   filter->errors = (bore_gaussian){.size = BORE_ERRORS, .simd = bore_simd_widest()};
-  bore_filter_restart_motion(filter);
+  filter->uncommitted_s = 0;
+  if (filter->setup->journal) bore_journal_add(filter->setup->journal, BORE_STAGE_START);
   set_sigma(filter, BORE_ERROR_VELOCITY, all(10));
   set_sigma(filter, BORE_ERROR_GYRO, all(0.03));
   set_sigma(filter, BORE_ERROR_ACCEL, all(0.2));
+  begin_matrices(filter);
+  const double wander_rad = filter->setup->noise.sigma[BORE_OBSERVED_POSE][BORE_WANDER_PART];
+  set_sigma(filter, BORE_ERROR_WANDER, all(wander_rad));
   filter->errors.covariance[BORE_ERROR_SCALE][BORE_ERROR_SCALE] = 0.03 * 0.03;
-  filter->errors.covariance[BORE_ERROR_OFFSET][BORE_ERROR_OFFSET] = 0.02 * 0.02;
+  // Attitudes that seem to wander far may be those of a clock that is far off.
+  const double brisk_rad_s = 1, offset_s = hypot(0.02, wander_rad / brisk_rad_s);
+  filter->errors.covariance[BORE_ERROR_OFFSET][BORE_ERROR_OFFSET] = offset_s * offset_s;
   for (size_t i = 0; i < BORE_MAX_STREAMS; i++) filter->records[i].doubt = 0;
 }
 
@@ -65,8 +110,8 @@ static void start_near(bore_filter *filter, bore_pose world_from_sensor,
   set_sigma(filter, BORE_ERROR_GRAVITY, all(5));
 }
 
-// Trials must all start at one frame, or their costs would not compare. So they presume a good
-// detector's noise, which the residuals may overrule.
+// A trial's noise may be far too large to allow a start. So it presumes a good detector's, which
+// the residuals may overrule.
 static double noise_px_of(const bore_filter_setup *setup, const bore_observation *seen) {
   if (seen->covariance.m[0][0] > 0) return sqrt(seen->covariance.m[0][0]);
   return setup->is_trial ? 0.2 : setup->noise.sigma[seen->kind][0];

@@ -27,4 +27,14 @@ static inline bore_imu_step bore_take_imu_step(bore_imu_reading mean, double dur
   return step;
 }
 
+// Adds what gravity does in that time.
+static inline bore_imu_state bore_fallen(bore_imu_state body, bore_vec3 gravity_m_s2,
+                                         double duration_s) {
+  const bore_vec3 fall_m_s = bore_scale(duration_s, gravity_m_s2);
+  bore_vec3 *position_m = &body.world_from_imu.translation;
+  *position_m = bore_add(*position_m, bore_scale(duration_s / 2, fall_m_s));
+  body.velocity_m_s = bore_add(body.velocity_m_s, fall_m_s);
+  return body;
+}
+
 #endif

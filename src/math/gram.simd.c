@@ -9,20 +9,6 @@ enum { DOUBLES = BORE_LANES / 2, WIDTH = 4, HEIGHT = BORE_LANES == 16 ? 4 : 2 };
 
 #define UNROLLED _Pragma("GCC unroll 4")
 
-BORE_INLINE bore_doubles load(const double *values) {
-  bore_doubles lanes;
-  memcpy(&lanes, values, sizeof lanes);
-  return lanes;
-}
-
-BORE_INLINE double sum_of_lanes(bore_doubles lanes) {
-  typedef double pair __attribute__((vector_size(16)));
-  pair sum = {lanes[0], lanes[1]};
-  UNROLLED for (int lane = 2; lane < DOUBLES; lane += 2) sum +=
-      (pair){lanes[lane], lanes[lane + 1]};
-  return sum[0] + sum[1];
-}
-
 typedef struct {
   const double *rows;
   size_t count, length;
@@ -41,14 +27,15 @@ BORE_INLINE void multiply_tile(matrix a, size_t top, size_t left, size_t reach, 
   for (size_t k = 0; k < a.length; k += DOUBLES) {
     UNROLLED for (size_t i = 0; i < HEIGHT; i++) {
       UNROLLED for (size_t j = 0; j < WIDTH; j++) {
-        if (j <= reach + i) sums[i][j] += load(rows[i] + k) * load(columns[j] + k);
+        if (j <= reach + i)
+          sums[i][j] += bore_load_doubles(rows[i] + k) * bore_load_doubles(columns[j] + k);
       }
     }
   }
   UNROLLED for (size_t i = 0; i < HEIGHT; i++) {
     if (top + i >= a.count) break;
     UNROLLED for (size_t j = 0; j < WIDTH; j++) {
-      if (j <= reach + i) gram[(top + i) * a.count + left + j] = sum_of_lanes(sums[i][j]);
+      if (j <= reach + i) gram[(top + i) * a.count + left + j] = bore_sum_of_doubles(sums[i][j]);
     }
   }
 }
@@ -72,7 +59,7 @@ void BORE_DEFINE_KERNEL(bore_last_of_gram)(const double *rows, size_t count, siz
   for (size_t j = 0; j < count; j++) {
     bore_doubles sums = {0};
     for (size_t k = 0; k < length; k += DOUBLES)
-      sums += load(rows + j * length + k) * load(last + k);
-    gram[(count - 1) * count + j] = sum_of_lanes(sums);
+      sums += bore_load_doubles(rows + j * length + k) * bore_load_doubles(last + k);
+    gram[(count - 1) * count + j] = bore_sum_of_doubles(sums);
   }
 }

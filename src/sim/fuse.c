@@ -135,7 +135,6 @@ bore_status bore_sim_fuse(double duration_s, double outlier_share, uint64_t seed
                           bore_fuse_scene *scene, bore_reason *reason) {
   bore_inertial_setup setup = bore_inertial_setup_defaults();
   setup.duration_s = duration_s;
-  setup.matrix_error = 0;
   setup.gives_poses = true;
   *scene = (bore_fuse_scene){
       .noise = {setup.noise, {{0}, {0.005, 0.004}, {0.02, 0.02, 0.02}, {0.03}, {0.5}}}};

@@ -8,9 +8,8 @@
 
 enum { STATES = BORE_KALMAN_STATES, ROWS = BORE_KALMAN_ROWS };
 
-// The length is fixed, so the compiler keeps a whole row in vector registers.
-static void add_row(double *restrict sum, double factor, const double *restrict row) {
-  for (size_t i = 0; i < STATES; i++) sum[i] += factor * row[i];
+static void add_row(size_t size, double *restrict sum, double factor, const double *restrict row) {
+  for (size_t i = 0; i < size; i++) sum[i] += factor * row[i];
 }
 
 void bore_innovation_from(const bore_gaussian *state, const bore_measurement *measurement,
@@ -21,6 +20,7 @@ void bore_innovation_from(const bore_gaussian *state, const bore_measurement *me
   memcpy(predicted, measurement->residual, sizeof predicted);
   for (size_t i = 0; i < state->size; i++) {
     const double away = state->mean[i] - measurement->at[i];
+    if (away == 0) continue;
     for (size_t r = 0; r < ROWS; r++) predicted[r] += measurement->jacobian[r][i] * away;
   }
   for (size_t r = 0; r < ROWS; r++) innovation->value[r] = -predicted[r];
@@ -78,7 +78,8 @@ void bore_kalman_mean(const bore_gaussian *state, const bore_innovation *innovat
   double weighted[ROWS], moved[STATES];
   weighted_value(innovation, weighted);
   memcpy(moved, state->mean, sizeof moved);
-  for (size_t r = 0; r < innovation->rows; r++) add_row(moved, weighted[r], innovation->cross[r]);
+  for (size_t r = 0; r < innovation->rows; r++)
+    add_row(state->size, moved, weighted[r], innovation->cross[r]);
   memcpy(mean, moved, sizeof moved);
 }
 
@@ -91,8 +92,9 @@ void bore_gaussian_widen(bore_gaussian *state, size_t index, double variance) {
   const double own = state->covariance[index][index];
   if (!(own > 0 && own < variance)) return;
   double along[STATES] = {0};
-  add_row(along, sqrt(variance - own) / own, state->covariance[index]);
-  for (size_t i = 0; i < state->size; i++) add_row(state->covariance[i], along[i], along);
+  add_row(state->size, along, sqrt(variance - own) / own, state->covariance[index]);
+  for (size_t i = 0; i < state->size; i++)
+    add_row(state->size, state->covariance[i], along[i], along);
 }
 
 void bore_gaussian_absorb(bore_gaussian *state, double share, const bore_gaussian *other) {

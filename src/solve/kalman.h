@@ -4,7 +4,7 @@
 
 #include <boresight/base.h>
 
-enum { BORE_KALMAN_STATES = 32, BORE_KALMAN_ROWS = 8 };
+enum { BORE_KALMAN_STATES = 48, BORE_KALMAN_ROWS = 8 };
 
 // A state of `size` numbers. The entries past them are zero, and stay so.
 typedef struct {

@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "math/cholesky.h"
 #include "math/mat6.h"
+#include "math/parabola.h"
 #include "math/pose.h"
 #include "math/vec2.h"
 #include "rig/lens_doubt.h"
@@ -179,7 +180,7 @@ void bore_eye_trace(bore_arena *arena, bore_eye *eye) {
 void bore_eye_time_rows(bore_arena *arena, bore_eye *eye) {
   const double step_s = 10e-6, least_s = 1.5e-6, path_error = 0.02;
   bore_vec2 *pixels = room_for_view(arena, eye);
-  double slopes[BORE_EYE_BINS], bends[BORE_EYE_BINS], slope = 0, bend = 0, scatter = 0;
+  bore_parabola each[BORE_EYE_BINS], sum = {0};
   const size_t tries = bore_min_size(eye->count, BORE_EYE_BINS);
   size_t count = 0;
   for (size_t bin = 0; pixels && bin < tries; bin++) {
@@ -193,13 +194,16 @@ void bore_eye_time_rows(bore_arena *arena, bore_eye *eye) {
       costs[k] = is_known ? locate(eye, eye->views + view, pixels, &unused) : NAN;
     }
     if (isnan(costs[0] + costs[1] + costs[2])) continue;
-    slope += slopes[count] = (costs[2] - costs[0]) / 2;
-    bend += bends[count++] = costs[0] - 2 * costs[1] + costs[2];
+    each[count] = bore_parabola_through(costs);
+    sum.slope += each[count].slope;
+    sum.bend += each[count++].bend;
   }
-  if (count < 10 || !(bend > 0)) return;
-  for (size_t i = 0; i < count; i++) scatter += pow(slopes[i] - bends[i] * slope / bend, 2);
-  const double delay_s = eye->line_delay_s - step_s * slope / bend;
-  eye->line_delay_sigma_s = hypot(step_s * sqrt(scatter) / bend, path_error * delay_s);
+  if (count < 10 || !(sum.bend > 0)) return;
+  const double steps = bore_parabola_vertex(sum);
+  double scatter = 0;
+  for (size_t i = 0; i < count; i++) scatter += pow(each[i].slope + each[i].bend * steps, 2);
+  const double delay_s = eye->line_delay_s + step_s * steps;
+  eye->line_delay_sigma_s = hypot(step_s * sqrt(scatter) / sum.bend, path_error * delay_s);
   eye->line_delay_s = fabs(delay_s) > fmax(least_s, 4 * eye->line_delay_sigma_s) ? delay_s : 0;
 }
 

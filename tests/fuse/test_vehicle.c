@@ -10,11 +10,13 @@ enum { RATE_HZ = 50, MOST_SAMPLES = 60 * RATE_HZ, TICK = 5 };
 typedef struct {
   double duration_s, standing_s;
   bool has_wz, has_beacons;
+  bool has_poses;  // In place of the wheels, until it first turns.
 } trip;
 
-static const bore_fusion_noise NOISE = {
-    {3e-4, 1e-5, 3e-3, 1e-4},
-    {[BORE_OBSERVED_ODOMETRY] = {0.02, 0.005, 0.02}, [BORE_OBSERVED_RANGE] = {0.05}}};
+static const bore_fusion_noise NOISE = {{3e-4, 1e-5, 3e-3, 1e-4},
+                                        {[BORE_OBSERVED_ODOMETRY] = {0.02, 0.005, 0.02},
+                                         [BORE_OBSERVED_RANGE] = {0.05},
+                                         [BORE_OBSERVED_POSE] = {1e-3, 2e-5}}};
 static const bore_vec3 BEACONS_M[] = {{-30, -30, 6}, {60, -30, 6}, {60, 60, 6}, {-30, 60, 6}};
 
 static int64_t stamps_ns[MOST_SAMPLES];
@@ -68,6 +70,13 @@ static bore_status drive(trip plan, uint64_t seed) {
     truth[i] = pose;
     pose = step_on(pose, driven_s);
     if (i % TICK) continue;
+    if (plan.has_poses && driven_s < 10) {
+      const bore_pose slip = {bore_rotation_from_vector(noise_of(&random, 2e-5)),
+                              noise_of(&random, 1e-3)};
+      observations[count] = (bore_observation){.stamp_ns = stamps_ns[i]};
+      bore_observation_set_pose(&observations[count++], bore_pose_compose(truth[i], slip));
+      continue;
+    }
     const bore_vec3 error = noise_of(&random, 1), beacon_m = BEACONS_M[i / TICK % 4];
     observations[count++] = (bore_observation){
         BORE_OBSERVED_ODOMETRY, .stamp_ns = stamps_ns[i],
@@ -102,15 +111,23 @@ static void wheels_without_wz_know_that_the_heading_drifts(void **state) {
 }
 
 static void beacons_wait_for_motion_to_show_the_heading(void **state) {
-  assert_between(coverage((trip){25, 5, true, true}, 3), 0.85, 1);
-  assert_between(coverage((trip){30, 18, true, true}, 1), 0.8, 1);
-  assert_int_equal(drive((trip){5, 60, true, true}, 0), BORE_UNDERDETERMINED);
+  assert_between(coverage((trip){25, 5, .has_wz = true, .has_beacons = true}, 3), 0.85, 1);
+  assert_between(coverage((trip){30, 18, .has_wz = true, .has_beacons = true}, 1), 0.8, 1);
+  assert_int_equal(drive((trip){5, 60, .has_wz = true, .has_beacons = true}, 0),
+                   BORE_UNDERDETERMINED);
   assert_contains(result.reason.text, "moves too little");
+}
+
+// The readings at rest are all noise, which a gyro with no scale at all would explain best.
+static void a_long_rest_teaches_nothing_false_about_the_scales(void **state) {
+  assert_int_equal(drive((trip){60, .standing_s = 45, .has_poses = true}, 0), BORE_OK);
+  assert_pose_near(result.last.world_from_imu, truth[MOST_SAMPLES - 1], 0.5, 0.02);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(wheels_without_wz_know_that_the_heading_drifts),
+      cmocka_unit_test(a_long_rest_teaches_nothing_false_about_the_scales),
       cmocka_unit_test(beacons_wait_for_motion_to_show_the_heading),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -73,20 +73,23 @@ def test_real_poses_are_covered_with_no_rig_to_place_them(data, shift_m, turn_ra
     assert result.rotation_sigma_rad > turn_rad / 3
 
 
-def test_noisy_dense_attitudes_do_not_hide_a_real_gyros_errors(data):
+def test_the_wander_of_real_attitudes_is_told_from_the_gyros_noise(data):
     imu = boresight.read_imu(data / "motion/tumvi_room4/imu.csv")
     mocap = boresight.read_trajectory(data / "motion/tumvi_room4/mocap.csv")
     random, poses = np.random.default_rng(1), mocap.poses.copy()
     poses[:, :3, 3] += random.normal(0, 0.02, (len(poses), 3))
     for pose in poses:
         pose[:3, :3] = boresight.rotation_from_vector(random.normal(0, 0.01, 3)) @ pose[:3, :3]
-    states = boresight.fuse(imu, boresight.Trajectory(poses, mocap.stamps_ns)).states
+    result = boresight.fuse(imu, boresight.Trajectory(poses, mocap.stamps_ns))
+    assert result.imu_noise[0] < 5e-4  # The gyro's makers measured 1.6e-4.
+    assert 0.001 < result.sigmas[1][2] < 0.004
+    states = result.states
     squares = []
     for row in range(400, len(states.stamps_ns) - 20, 20):
         turn = mocap.at(states.stamps_ns[row])[:3, :3] @ states.world_from_imu[row, :3, :3].T
         error = boresight.rotation_to_vector(turn)
         squares.append(error @ np.linalg.solve(states.covariance[row, 3:, 3:], error))
-    assert np.mean(np.less(squares, 7.815)) > 0.7  # The reference itself jitters by 0.1 degree.
+    assert np.mean(np.less(squares, 7.815)) > 0.85  # The reference has errors of its own.
 
 
 def test_noisy_real_landmarks_give_a_start_and_their_noise(data):

@@ -36,6 +36,10 @@ WRAP(void *, calloc, (size_t count, size_t size)) {
   return fails(ALLOCATION_HEAP) ? NULL : hold(real_calloc(count, size));
 }
 
+WRAP(void *, aligned_alloc, (size_t alignment, size_t size)) {
+  return fails(ALLOCATION_HEAP) ? NULL : hold(real_aligned_alloc(alignment, size));
+}
+
 WRAP(void *, realloc, (void *block, size_t size)) {
   if (fails(ALLOCATION_HEAP)) return NULL;
   return block ? real_realloc(block, size) : hold(real_realloc(NULL, size));

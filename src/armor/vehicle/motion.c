@@ -40,8 +40,9 @@ static const struct {
 static inline void transform_row(bore_gaussian *state, size_t to, double own, size_t count,
                                  const size_t *from, const double *by) {
   double(*covariance)[BORE_KALMAN_STATES] = state->covariance;
-  double row[BORE_KALMAN_STATES];
-  for (size_t i = 0; i < BORE_KALMAN_STATES; i++) {
+  enum { LENGTH = (BORE_STATE_SIZE + 7) / 8 * 8 };  // Whole vectors.
+  double row[LENGTH];
+  for (size_t i = 0; i < LENGTH; i++) {
     row[i] = own * covariance[to][i];
     for (size_t k = 0; k < count; k++) row[i] += by[k] * covariance[from[k]][i];
   }

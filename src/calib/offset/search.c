@@ -3,6 +3,7 @@
 #include "base/sizes.h"
 #include "math/best_trace.h"
 #include "math/fourier.h"
+#include "math/parabola.h"
 
 enum { LEAST_OVERLAP = 12 };
 
@@ -122,9 +123,9 @@ static bool stands_out(const bore_lag_curve *curve, size_t peak, ptrdiff_t way) 
 static bore_lag_peak peak_near(const bore_lag_curve *curve, size_t k) {
   const double least_misfit = 1e-3;  // The parabola is no more exact than this.
   const double *at = curve->correlations + k;
-  const double slope = 0.5 * (at[1] - at[-1]), bend = 2 * at[0] - at[1] - at[-1];
-  const double shift = at[-1] > 0 && at[1] > 0 ? slope / bend : 0;
-  const double top = at[0] + 0.5 * slope * shift;
+  const bore_parabola parabola = bore_parabola_through(at - 1);
+  const double shift = at[-1] > 0 && at[1] > 0 ? bore_parabola_vertex(parabola) : 0;
+  const double top = at[0] + 0.5 * parabola.slope * shift;
   const double misfit = fmax(1 - top * top, least_misfit);
   return (bore_lag_peak){curve->first_lag + ((double)k + shift) * curve->spacing, misfit,
                          curve->overlaps[k], -curve->overlaps[k] * log(misfit)};

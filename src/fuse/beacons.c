@@ -1,0 +1,155 @@
+// The start of a run that has no poses or landmarks, as ranges show it.
+#include <string.h>
+
+#include "base/sizes.h"
+#include "fuse/run.h"
+#include "math/cholesky.h"
+#include "math/parabola.h"
+
+enum { HEADINGS = 8, FIRST_RANGES = 24 };
+static const double CLEAR_LEAD = 100, ONE_HEIGHT_M = 0.05;
+
+static bool is_same_beacon(const bore_arrival *a, const bore_arrival *b) {
+  return a->stream == b->stream && bore_distance(a->seen->landmark_m, b->seen->landmark_m) == 0;
+}
+
+// Whether it is its beacon's first range, and lies far off the line of the next few.
+static bool is_wild_first(const bore_fuse_run *run, const bore_arrival *first) {
+  enum { NEXT = 3 };
+  for (const bore_arrival *at = run->arrivals; at < first; at++) {
+    if (is_same_beacon(at, first)) return false;
+  }
+  double last_m = first->seen->value[0], steps_m[NEXT];
+  size_t count = 0;
+  for (const bore_arrival *at = first + 1; at < run->arrivals + run->count && count < NEXT; at++) {
+    if (!is_same_beacon(at, first)) continue;
+    steps_m[count++] = at->seen->value[0] - last_m;
+    last_m = at->seen->value[0];
+  }
+  if (count < NEXT) return false;
+  const double usual_m = run->options.noise.sigma[BORE_OBSERVED_RANGE][0];
+  const double bend_m = steps_m[0] - steps_m[1], next_bend_m = steps_m[1] - steps_m[2];
+  return fabs(bend_m) > 5 * usual_m + fabs(next_bend_m);
+}
+
+void bore_run_screen_first_ranges(bore_fuse_run *run) {
+  size_t ranges = 0;
+  for (size_t i = 0; i < run->count && ranges < FIRST_RANGES;) {
+    bore_arrival *at = run->arrivals + i;
+    ranges += bore_is_beacon(at->seen);
+    if (!bore_is_beacon(at->seen) || !bore_observation_is_valid(at->seen) ||
+        !is_wild_first(run, at)) {
+      i++;
+      continue;
+    }
+    bore_stream_health *health = &run->roster->streams[at->stream].health;
+    health->received++;
+    health->rejected++;
+    memmove(at, at + 1, (--run->count - i) * sizeof *at);
+  }
+}
+
+// From the first ranges, with |p|^2 as a fourth unknown. That leaves a mirror image, and `places`
+// gets the lower one first. Returns how many of them to try: one, if the beacons hang at one
+// height.
+static size_t trilaterate(const bore_fuse_run *run, size_t from, bore_vec3 places[2]) {
+  const bore_observation *ranges[FIRST_RANGES];
+  size_t count = 0;
+  bore_vec3 centre = {0};
+  for (size_t i = bore_run_first_arrival(run, run->imu->stamps_ns[from]);
+       i < run->count && count < FIRST_RANGES; i++) {
+    const bore_observation *seen = run->arrivals[i].seen;
+    if (!bore_is_beacon(seen) || !bore_observation_is_valid(seen)) continue;
+    ranges[count++] = seen;
+    centre =
+        bore_add(centre, bore_scale(1 / (double)count, bore_subtract(seen->landmark_m, centre)));
+  }
+  double normal[16] = {[0] = 1, [5] = 1, [10] = 1}, solution[4] = {0};
+  for (size_t k = 0; k < count; k++) {
+    const bore_vec3 beacon = bore_subtract(ranges[k]->landmark_m, centre);
+    const double row[4] = {-2 * beacon.x, -2 * beacon.y, -2 * beacon.z, 1};
+    const double target = ranges[k]->value[0] * ranges[k]->value[0] - bore_dot(beacon, beacon);
+    for (size_t i = 0; i < 16; i++) normal[i] += row[i / 4] * row[i % 4];
+    for (size_t i = 0; i < 4; i++) solution[i] += row[i] * target;
+  }
+  if (!bore_cholesky_factor(4, normal)) return 0;
+  bore_cholesky_solve(4, normal, solution);
+  const double x = solution[0], y = solution[1], z = sqrt(fmax(0, solution[3] - x * x - y * y));
+  places[0] = bore_add(centre, (bore_vec3){x, y, -z});
+  places[1] = bore_add(centre, (bore_vec3){x, y, z});
+  for (size_t k = 0; k < count; k++) {
+    if (fabs(ranges[k]->landmark_m.z - centre.z) > ONE_HEIGHT_M) return 2;
+  }
+  return 1;
+}
+
+static bool has_beams(const bore_fuse_run *run) {
+  for (size_t i = 0; i < run->count; i++) {
+    if (run->arrivals[i].seen->kind == BORE_OBSERVED_RANGE) return true;
+  }
+  return false;
+}
+
+static double cost_on(bore_fuse_run *run, const bore_tape *tape) {
+  return bore_run_try(run, tape, (bore_filter_setup){0}).cost;
+}
+
+// A filter that is held to each trial shows which is best. It is then only linearized there.
+static void refine_heading(bore_fuse_run *run, const bore_tape *tape) {
+  const double sigma_rad = run->start.heading_sigma_rad, step_rad = M_PI / HEADINGS;
+  double costs[3];
+  run->start.heading_sigma_rad = 0.01;
+  for (size_t i = 0; i < 3; i++) {
+    run->start.heading_rad += i == 0 ? -step_rad : step_rad;
+    costs[i] = cost_on(run, tape);
+  }
+  const bore_parabola parabola = bore_parabola_through(costs);
+  const double steps = parabola.bend > 0 ? bore_parabola_vertex(parabola) : 0;
+  run->start.heading_rad += step_rad * (fmax(-2, fmin(steps, 2)) - 1);
+  run->start.heading_sigma_rad = sigma_rad;
+}
+
+// Sets the best start. Returns how much more it would cost to face the other way.
+static double try_starts(bore_fuse_run *run, const bore_vec3 *places, size_t sides,
+                         const bore_tape *tape) {
+  bore_fusion_start best = run->start;
+  double least = INFINITY, lead = 0, costs[HEADINGS];
+  for (size_t side = 0; side < sides; side++) {
+    size_t winner = HEADINGS;
+    for (size_t i = 0; i < HEADINGS; i++) {
+      run->start =
+          (bore_fusion_start){places[side], {1, 1, 1}, 2 * M_PI * (double)i / HEADINGS, 0.5};
+      costs[i] = cost_on(run, tape) + 10 * (double)side;
+      if (!(costs[i] < least)) continue;
+      best = run->start;
+      least = costs[i];
+      winner = i;
+    }
+    if (winner < HEADINGS) lead = costs[(winner + HEADINGS / 2) % HEADINGS] - least;
+  }
+  run->start = best;
+  return lead;
+}
+
+void bore_run_find_start(bore_fuse_run *run, size_t from) {
+  if (run->options.start != &run->start) return;
+  bore_vec3 places[2];
+  run->start = (bore_fusion_start){.sigma_m = {1e-6, 1e-6, has_beams(run) ? 100 : 1e-6},
+                                   .heading_sigma_rad = 1e-6};
+  const size_t sides = trilaterate(run, from, places);
+  if (sides == 0) return;
+  run->has_beacons = true;
+
+  // Only motion shows the heading, and a robot may stand for long before it sets off.
+  const bore_arena_mark mark = run->work->arena->top;
+  const size_t count = run->imu->count;
+  bore_tape tape;
+  for (size_t to = bore_run_sample_after(run, from, BORE_STRETCH_S);;
+       to = bore_min_size(2 * to, count)) {
+    bore_run_record(run, from, to, &tape);
+    if (!(try_starts(run, places, sides, &tape) < CLEAR_LEAD) || from > 0 || to == count) break;
+    bore_arena_rewind(run->work->arena, mark);
+  }
+  refine_heading(run, &tape);
+  bore_arena_rewind(run->work->arena, mark);
+}
