@@ -1,9 +1,11 @@
 // The 95% regions hold the truth 90 to 98% of the time.
+#include "math/mat6.h"
 #include "math/pose.h"
 #include "support/mounts.h"
 
 typedef struct {
   size_t runs, mounts, offsets;
+  size_t trusted, in_half;  // Runs that are ok, and whose region would hold at half its size.
 } tally;
 
 static void count_run(tally *sums, const bore_mount_recording *truth, bore_status status,
@@ -12,6 +14,10 @@ static void count_run(tally *sums, const bore_mount_recording *truth, bore_statu
   sums->runs++;
   sums->mounts += region_holds_truth(result->parent_from_sensor, &result->uncertainty.covariance,
                                      truth->parent_from_sensor);
+  sums->trusted += status == BORE_OK;
+  bore_mat6 half = {0};
+  bore_mat6_add(&half, 0.25, &result->uncertainty.covariance);
+  sums->in_half += region_holds_truth(result->parent_from_sensor, &half, truth->parent_from_sensor);
   sums->offsets += fabs(result->time_offset_s) < 1.96 * result->time_offset_sigma_s;
 }
 
@@ -113,8 +119,10 @@ static void with_brisk_motion_between_few_poses(void **state) {
 }
 
 static void with_slow_motion_between_many_poses(void **state) {
-  const tally sums = run_waves(ODOMETRY, 100, 0.4, 20);
+  const tally sums = run_waves(ODOMETRY, 100, 0.4, 40);
+  assert_int_equal(sums.trusted, sums.runs);
   assert_share(sums.mounts, sums.runs, 0.85, 1);
+  assert_share(sums.in_half, sums.runs, 0, 0.6);
   assert_share(sums.offsets, sums.runs, 0.8, 1);
 }
 

@@ -111,3 +111,26 @@ def test_refusals(keywords, error, named):
     hand, camera, _ = boresight.simulate_hand_eye()
     with pytest.raises(error, match=named):
         boresight.calibrate_hand_eye(**{"hand": hand, "camera": camera, "mount": "hand"} | keywords)
+
+
+@pytest.mark.parametrize("travel_period_s", [6, 12, 7.7])
+def test_turns_that_repeat_are_told_apart_only_if_the_travel_never_does(travel_period_s):
+    random = np.random.default_rng(0)
+    mount = np.eye(4)
+    mount[:3, 3] = 0.1, -0.05, 0.2
+
+    def stream(times_s, body_from_sensor, late_s):
+        poses = np.tile(np.eye(4), (len(times_s), 1, 1))
+        waves = 2 * np.pi * np.outer(times_s, [1, 2, 3])
+        turns = random.normal(0.4 * np.sin(waves / 6 + [0, 1, 2]), 1e-3)
+        poses[:, :3, :3] = [boresight.rotation_from_vector(turn) for turn in turns]
+        poses[:, :3, 3] = random.normal(0.3 * np.sin(waves / travel_period_s + [2, 0, 1]), 1e-3)
+        stamps_ns = np.rint(1e9 * (times_s - late_s)).astype(np.int64)
+        return boresight.Trajectory(poses @ body_from_sensor, stamps_ns)
+
+    a, b = stream(np.arange(0, 40, 0.02), np.eye(4), 0), stream(np.arange(9, 29, 0.1), mount, 100)
+    if travel_period_s % 6 == 0:
+        with pytest.raises(boresight.NotTrustworthy, match="repeats"):
+            boresight.calibrate_motion(a, b)
+    else:
+        assert boresight.calibrate_motion(a, b).time_offset_s == pytest.approx(100, abs=0.002)

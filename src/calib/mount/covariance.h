@@ -4,12 +4,16 @@
 
 #include "calib/mount/fit.h"
 
-enum { BORE_MOUNT_BLOCKS = 12 };
+enum { BORE_MOUNT_BLOCKS = 12, BORE_MOUNT_CHAINS = 12 };
 
 // The normal equations of runs of consecutive loops, and of all.
 typedef struct {
   bore_mount_sums blocks[BORE_MOUNT_BLOCKS], all;
   size_t block_count;
+
+  // A chain holds motions that start where others of it end. These are its gradients in each block.
+  double links[BORE_MOUNT_BLOCKS][BORE_MOUNT_CHAINS][BORE_STEP_SIZE];
+  size_t chain_count;  // 0 if there would be too few.
 } bore_mount_evidence;
 
 void bore_mount_gather_evidence(const bore_loops *loops, const bore_mount_fit *fit,

@@ -2,6 +2,7 @@
 
 #include <boresight/offset.h>
 
+#include "base/nanoseconds.h"
 #include "base/sizes.h"
 #include "math/eigen.h"
 #include "math/quantile.h"
@@ -122,6 +123,47 @@ static bore_status search_offset(const bore_mount_job *job, const bore_pairing *
   return status;
 }
 
+// Whether one offset closes the loops so much better that the other cannot be right.
+static bool rules_out(const bore_mount_trial *better, const bore_mount_trial *worse) {
+  const double clear_share = 0.05;  // More than an offset that is a little off would leave.
+  return 2 * bore_trial_misfit(better) < bore_trial_misfit(worse) &&
+         worse->start.typical.distance_m > clear_share * worse->reach_m;
+}
+
+// How long both sides record at once; negative if they never do.
+static double overlap_s(const bore_pairing *pairing) {
+  const bore_trajectory *a = &pairing->first, *b = &pairing->second;
+  const double start_s = bore_seconds_between(a->stamps_ns[0], b->stamps_ns[0]) + pairing->offset_s;
+  const double a_s = bore_seconds_between(a->stamps_ns[0], a->stamps_ns[a->count - 1]);
+  const double b_s = bore_seconds_between(b->stamps_ns[0], b->stamps_ns[b->count - 1]);
+  return fmin(a_s, start_s + b_s) - fmax(0, start_s);
+}
+
+// Turns that repeat may still travel differently each time. Whether whole poses single out one of
+// the offsets that lie whole periods from the pairing's, which then moves there. A short overlap
+// fits too easily to win.
+static bool tell_repeats_apart(const bore_mount_job *job, double period_s, bore_pairing *pairing) {
+  enum { REACH = 20, COUNT = 2 * REACH + 1 };
+  const double least_overlap_s = 3;  // Some mount fits any shorter one.
+  bore_mount_trial trials[COUNT] = {0};
+  int best = REACH;
+  for (int i = 0; i < COUNT; i++) {
+    const int k = (REACH + i) % COUNT;  // The pairing's own comes first.
+    bore_pairing attempt = *pairing;
+    attempt.offset_s += (k - REACH) * period_s;
+    if (i > 0 && overlap_s(&attempt) < least_overlap_s) continue;
+    if (k == 0 || k == COUNT - 1) return false;
+    trials[k] = bore_job_try(job, &attempt, job->options->scale);
+    const bool is_long = 2 * overlap_s(&attempt) > overlap_s(pairing);
+    if (is_long && bore_trial_misfit(trials + k) < bore_trial_misfit(trials + best)) best = k;
+  }
+  for (int k = 0; k < COUNT; k++) {
+    if (k != best && trials[k].count > 0 && !rules_out(trials + best, trials + k)) return false;
+  }
+  pairing->offset_s += (best - REACH) * period_s;
+  return true;
+}
+
 bore_mount_timing bore_job_find_offset(const bore_mount_job *job, bore_pairing *pairing) {
   const double known_s = job->options->time_offset_s;
   pairing->offset_s = pairing->by_time && !isnan(known_s) ? known_s : 0;
@@ -134,6 +176,11 @@ bore_mount_timing bore_job_find_offset(const bore_mount_job *job, bore_pairing *
   } else if (fabs(found.time_offset_s) < 9e9) {
     bore_pairing attempt = *pairing;
     attempt.offset_s = found.time_offset_s;
+    const double period_s = found.alternative_s - found.time_offset_s;
+    if (isfinite(period_s) && tell_repeats_apart(job, period_s, &attempt)) {
+      *pairing = attempt;
+      return (bore_mount_timing){.doubt = found.reason};
+    }
     const bore_mount_trial alike = bore_job_try(job, pairing, true);
     const bore_mount_trial apart = bore_job_try(job, &attempt, true);
     if (2 * bore_trial_misfit(&apart) < bore_trial_misfit(&alike)) *pairing = attempt;

@@ -29,12 +29,13 @@ size_t bore_pairing_span(const bore_pairing *pairing, double duration_s);
 
 typedef struct {
   bool is_found;
-  bool repeats;       // Another offset fits the turns as well.
+  bool repeats;       // Another offset fits as well.
   bore_reason doubt;  // Why it is not found.
 } bore_mount_timing;
 
-// Sets the offset of a pairing by time: the known one, or the one that the turns show. If they show
-// none, it is whichever fits better of 0 and their best attempt.
+// Sets the offset of a pairing by time: the known one, or the one that the turns show. If they
+// repeat, it is the repeat that whole poses single out. Failing both, it is whichever fits better
+// of 0 and their best attempt.
 bore_mount_timing bore_job_find_offset(const bore_mount_job *job, bore_pairing *pairing);
 
 // A start on a sample of some loops, and what to judge it by.

@@ -144,21 +144,44 @@ static bore_status check_scale(const bore_mount_job *job, const bore_mount_estim
                    "travel, or drop --scale");
 }
 
+// A wrong offset leaves gaps that change no faster than the motions do. So among motions that
+// mostly overlap, only what neighbours share counts, and not the poses' jitter.
+static double lasting_miss_rad(const bore_mount_estimate *estimate,
+                               const bore_mount_result *result) {
+  enum { LAG = 2 };  // Next neighbours may be interpolated from the same pose.
+  const bore_loops *loops = &estimate->loops;
+  if (loops->span < 4 * LAG) return result->rmse_rad;
+  const bore_loop_noise in_radians = {.inverse_sigma = {0, 0, 0, 1, 1, 1}};
+  double shared = 0, count = 0;
+  for (size_t i = LAG; i < loops->count; i++) {
+    if (estimate->is_outlier[i] || estimate->is_outlier[i - LAG]) continue;
+    double now[6], before[6];
+    bore_loop_gap(loops, loops->at + i, &estimate->fit.state, &in_radians, now);
+    bore_loop_gap(loops, loops->at + i - LAG, &estimate->fit.state, &in_radians, before);
+    shared += bore_dot(bore_vec3_from(now + 3), bore_vec3_from(before + 3));
+    count++;
+  }
+  // With what chance may hide.
+  return sqrt(fabs(shared) / count + 2 * pow(result->rmse_rad, 2) / sqrt(count));
+}
+
 // Whole poses can fix an offset that turns alone do not, but only a close fit vouches for it.
-static bore_status check_timing(const bore_mount_timing *timing, const bore_loops *loops,
-                                bore_mount_result *result) {
+static bore_status check_timing(const bore_mount_timing *timing,
+                                const bore_mount_estimate *estimate, bore_mount_result *result) {
   const double close_share = 0.05, most_sigma_s = 0.01;
+  if (timing->is_found) return BORE_OK;
+  const bore_loops *loops = &estimate->loops;
   size_t at_rest = 0;
   for (size_t i = 0; i < loops->count; i++) at_rest += loops->at[i].is_at_rest;
-  if (!timing->is_found && 3 * at_rest > 2 * loops->count) {
+  if (3 * at_rest > 2 * loops->count) {
     result->time_offset_sigma_s = INFINITY;
     return bore_fail(&result->reason, BORE_UNDERDETERMINED,
                      "the mount fits, but its poses were taken at rest and do not show the clocks' "
                      "offset; give it, as --time-offset 0 if both sides share a clock");
   }
-  const bool is_close = result->rmse_rad < close_share * result->turn_rad.x &&
+  const bool is_close = lasting_miss_rad(estimate, result) < close_share * result->turn_rad.x &&
                         result->time_offset_sigma_s < most_sigma_s;
-  if (timing->is_found || (is_close && !timing->repeats)) return BORE_OK;
+  if (is_close && !timing->repeats) return BORE_OK;
   return bore_fail(&result->reason, BORE_UNDERDETERMINED,
                    "the mount fits at an offset of %.4f s, but %s; or give it with --time-offset",
                    result->time_offset_s, timing->doubt.text);
@@ -178,5 +201,5 @@ bore_status bore_judge_mount(const bore_mount_job *job, const bore_mount_trial *
   if (status == BORE_OK) status = check_measured(job, estimate, result);
   if (status == BORE_OK) status = check_scale(job, estimate, result);
   if (status == BORE_OK) status = check_freedom(job, result);
-  return status == BORE_OK ? check_timing(timing, &estimate->loops, result) : status;
+  return status == BORE_OK ? check_timing(timing, estimate, result) : status;
 }
