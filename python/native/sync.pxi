@@ -125,6 +125,17 @@ cdef class ClockSync:
         return result
 
 
+cdef cnp.ndarray _stamp_pairs(cnp.ndarray sensor, cnp.ndarray host):
+    cdef cnp.ndarray pairs = np.empty(len(sensor), PAIR_TYPE)
+    cdef bore_stamp_pair *rows = <bore_stamp_pair *>cnp.PyArray_DATA(pairs)
+    cdef size_t i
+    for i in range(<size_t>len(sensor)):
+        rows[i] = bore_stamp_pair(
+            (<int64_t *>cnp.PyArray_GETPTR1(sensor, i))[0],
+            (<int64_t *>cnp.PyArray_GETPTR1(host, i))[0], 0)
+    return pairs
+
+
 def sync_stamps(sensor_ns, host_ns, exposure_s=None, *, method="auto", window_s=None, wrap_s=None,
                 latency_s=0.0, stamps_at_end=False, report=None):
     """Puts a device's stamps on the host's clock, causally. Returns a StampsResult.
@@ -142,9 +153,8 @@ def sync_stamps(sensor_ns, host_ns, exposure_s=None, *, method="auto", window_s=
     options = _clock_options(method, window_s, wrap_s, latency_s, stamps_at_end)
     page = None if report is None else _c_string(report, "report")
     sensor = _stamps(sensor_ns, "sensor_ns")
-    cdef cnp.ndarray pairs = np.zeros(len(sensor), PAIR_TYPE)
+    cdef cnp.ndarray pairs = _stamp_pairs(sensor, _stamps(host_ns, "host_ns", len(sensor)))
     cdef cnp.ndarray rows = np.zeros(len(sensor), CORRECTED_TYPE)
-    pairs["sensor_ns"], pairs["host_ns"] = sensor, _stamps(host_ns, "host_ns", len(sensor))
     if exposure_s is not None:
         shape = (len(sensor),) if np.ndim(exposure_s) else ()
         pairs["exposure_s"] = _packed_doubles(exposure_s, "exposure_s", shape)

@@ -1,7 +1,6 @@
 #include "clock/lines.h"
 
 #include "base/sizes.h"
-#include "math/quantile.h"
 
 #define USUAL_SKEW 100e-6
 #define RESOLUTION_S 1e-9
@@ -62,6 +61,10 @@ static double slope_between(bore_arrival from, bore_arrival to) {
   return (to.y - from.y) / (to.x - from.x);
 }
 
+static bool bends_up(bore_arrival first, bore_arrival middle, bore_arrival last) {
+  return (middle.y - first.y) * (last.x - middle.x) < (last.y - middle.y) * (middle.x - first.x);
+}
+
 // Andrew's chain. The device's time never falls from bucket to bucket, but it may stand still.
 static void find_lower_hull(bucket_run run, hull *lower) {
   bore_arrival *points = lower->points;
@@ -71,10 +74,7 @@ static void find_lower_hull(bucket_run run, hull *lower) {
     const bool is_above_last = count > 0 && next.x <= points[count - 1].x;
     if (is_above_last && next.y >= points[count - 1].y) continue;
     count -= is_above_last;
-    while (count >= 2 && slope_between(points[count - 2], points[count - 1]) >=
-                             slope_between(points[count - 1], next)) {
-      count--;
-    }
+    while (count >= 2 && !bends_up(points[count - 2], points[count - 1], next)) count--;
     points[count++] = next;
   }
   lower->count = count;
@@ -99,13 +99,19 @@ static bore_clock_line support(const hull *lower, double mean_x, double give) {
 // are exponential.
 static double floor_spacing(bucket_run run, const bore_clock_line *line) {
   enum { RANK = 7 };
-  double heights[BORE_CLOCK_BUCKETS];
+  double
+      least[RANK + 1];  // In order. Each height sinks through them, with no branch to mispredict.
+  for (size_t k = 0; k <= RANK; k++) least[k] = INFINITY;
   for (size_t b = 0; b < run.count; b++) {
-    const bore_arrival lowest = run.buckets[b].lowest;
-    heights[b] = fmax(lowest.y - bore_line_at(line, lowest.x), RESOLUTION_S);
+    const double height = run.buckets[b].lowest.y - bore_line_at(line, run.buckets[b].lowest.x);
+    for (size_t k = RANK; k > 0; k--) {
+      const double above = least[k - 1] > height ? least[k - 1] : height;
+      least[k] = least[k] < above ? least[k] : above;
+    }
+    least[0] = least[0] < height ? least[0] : height;
   }
   const size_t rank = bore_min_size(RANK, run.count - 1);
-  return bore_select_rank(heights, run.count, rank) / fmax(1, (double)rank - 1);
+  return fmax(least[rank], RESOLUTION_S) / fmax(1, (double)rank - 1);
 }
 
 // A skew that changes bends the floor. Then the newest buckets alone put it elsewhere than the line

@@ -1,7 +1,7 @@
 #include "clock/model.h"
 
 #define USUAL_WINDOW_S 60
-enum { USUAL_WINDOW_COUNT = 512, SETTLED_COUNT = 32 };
+enum { USUAL_WINDOW_COUNT = 512 };
 
 void bore_clock_model_start(bore_clock_model *model, const bore_clock_options *options) {
   const bool is_given = options->window_s > 0;
@@ -13,7 +13,7 @@ void bore_clock_model_start(bore_clock_model *model, const bore_clock_options *o
 
 // The filter starts from a plain fit, once there are enough arrivals to tell their noise.
 static void start_filter(bore_clock_model *model, const bore_arrival_sums *sums) {
-  if (sums->count < SETTLED_COUNT || !(sums->xx > 0)) return;
+  if (sums->count < BORE_SETTLED_ARRIVALS || !(sums->xx > 0)) return;
   const double slope = sums->xy / sums->xx, slope_variance = model->variance / sums->xx;
   const double lever = model->recent.newest.x - sums->mean.x;
   bore_gaussian *filter = &model->filter;
@@ -53,40 +53,13 @@ static void filter_arrival(bore_clock_model *model, double step_s, double y) {
 static void judge_sides(bore_clock_model *model, const bore_arrival_sums *sums) {
   const double doubt = bore_two_sidedness(sums, &model->envelope, model->variance);
   model->is_one_sided = doubt < (model->is_one_sided ? 0.55 : 0.35);
-  if (model->method == BORE_CLOCK_AUTO && sums->count < 2 * SETTLED_COUNT && doubt > 0) {
+  if (model->method == BORE_CLOCK_AUTO && sums->count < 2 * BORE_SETTLED_ARRIVALS && doubt > 0) {
     const double gap_s = sums->mean.y - bore_line_at(&model->envelope, sums->mean.x);
     model->envelope.sigma = hypot(model->envelope.sigma, fmin(0.5, 2 * doubt) * gap_s);
   }
 }
 
-void bore_clock_model_add(bore_clock_model *model, double x, double y) {
-  const double step_s = x - model->recent.newest.x;
-  bore_window_add(&model->whole, x, y, model->envelope.slope);
-  const bool window_moved = bore_window_add(&model->recent, x, y, model->envelope.slope);
-  const bool floor_moved = window_moved || y < bore_line_at(&model->envelope, x);
-  if (floor_moved) {
-    model->envelope = bore_envelope_line(&model->recent);
-    model->lasting_variance = bore_lasting_variance(&model->recent);
-  }
-  // While the envelope corrects the stamps, the other line only bounds them, and can wait too.
-  if (!floor_moved && bore_clock_model_method(model) == BORE_CLOCK_ENVELOPE) return;
-  const bore_arrival_sums sums = bore_window_sums(&model->recent);
-  model->least_squares = bore_least_squares_line(&sums, model->lasting_variance);
-  model->variance = bore_arrival_variance(&sums, model->least_squares.slope);
-  if (floor_moved) judge_sides(model, &sums);
-  if (model->filter.size) {
-    filter_arrival(model, step_s, y);
-  } else if (model->method == BORE_CLOCK_KALMAN) {
-    start_filter(model, &sums);
-  }
-}
-
-bore_clock_method bore_clock_model_method(const bore_clock_model *model) {
-  if (model->method != BORE_CLOCK_AUTO) return model->method;
-  return model->is_one_sided ? BORE_CLOCK_ENVELOPE : BORE_CLOCK_LEAST_SQUARES;
-}
-
-bore_clock_line bore_clock_model_line(const bore_clock_model *model) {
+static bore_clock_line chosen_line(const bore_clock_model *model) {
   if (bore_clock_model_method(model) == BORE_CLOCK_ENVELOPE) return model->envelope;
   if (!model->filter.size) return model->least_squares;
   const bore_gaussian *filter = &model->filter;
@@ -97,19 +70,28 @@ bore_clock_line bore_clock_model_line(const bore_clock_model *model) {
                            sqrt(spells * filter->covariance[1][1])};
 }
 
+void bore_clock_model_refit(bore_clock_model *model, bool floor_moved, double step_s) {
+  if (floor_moved) {
+    model->envelope = bore_envelope_line(&model->recent);
+    model->lasting_variance = bore_lasting_variance(&model->recent);
+  }
+  const bore_arrival_sums sums = bore_window_sums(&model->recent);
+  model->least_squares = bore_least_squares_line(&sums, model->lasting_variance);
+  model->variance = bore_arrival_variance(&sums, model->least_squares.slope);
+  model->jitter_s = sqrt(model->variance);
+  if (floor_moved) judge_sides(model, &sums);
+  if (model->filter.size) {
+    filter_arrival(model, step_s, model->recent.newest.y);
+  } else if (model->method == BORE_CLOCK_KALMAN) {
+    start_filter(model, &sums);
+  }
+  model->line = chosen_line(model);
+}
+
 bore_clock_line bore_clock_model_whole_line(const bore_clock_model *model) {
   if (bore_clock_model_method(model) == BORE_CLOCK_ENVELOPE) {
     return bore_envelope_line(&model->whole);
   }
   const bore_arrival_sums sums = bore_window_sums(&model->whole);
   return bore_least_squares_line(&sums, bore_lasting_variance(&model->whole));
-}
-
-double bore_clock_model_tolerance_s(const bore_clock_model *model, double x) {
-  const double least_s = 2e-3;  // Above the tick of a clock that counts milliseconds.
-  const double unsettled_s = model->whole.count < SETTLED_COUNT ? 2 : 0;
-  const double wander = 20e-6;  // What warming may add to the skew during a pause.
-  const double pause_s = fabs(x - model->recent.newest.x);
-  return least_s + unsettled_s + wander * pause_s + 10 * sqrt(model->variance) +
-         5 * bore_line_sigma_at(&model->least_squares, x);
 }

@@ -4,18 +4,19 @@
 #include "base/nanoseconds.h"
 #include "base/sizes.h"
 #include "base/status.h"
+#include "clock/sync.h"
 #include "math/quantile.h"
 
 // The host's seconds for each of the device's: the median over some parts of the recording, so that
 // wraps, resets and stalls do not count. 1 if nothing shows it.
 static double usual_ratio(const bore_stamp_pair *pairs, size_t count) {
-  enum { MOST_PARTS = 31, LEAST_STEPS = 7 };
+  enum { MOST_PARTS = 31, LEAST_STEPS = 7, MOST_STEPS = 2048 };
   double ratios[MOST_PARTS];
   size_t found = 0;
   const size_t steps = bore_max_size(bore_divide_up(count, MOST_PARTS), LEAST_STEPS);
   for (size_t start = 0; start + steps < count; start += steps) {
     double sensor_ns = 0, host_ns = 0;
-    for (size_t i = start + 1; i <= start + steps; i++) {
+    for (size_t i = start + 1; i <= start + bore_min_size(steps, MOST_STEPS); i++) {
       const double step_ns = bore_ns_between(pairs[i - 1].sensor_ns, pairs[i].sensor_ns);
       if (step_ns < 0) continue;
       sensor_ns += step_ns;
@@ -54,7 +55,7 @@ bore_status bore_sync_stamps(const bore_stamp_pair *pairs, size_t count,
   bore_clock_sync *sync = NULL;
   bore_status status = bore_clock_sync_create(options, &sync, &result->reason);
   if (status != BORE_OK) return status;
-  for (size_t i = 0; i < count; i++) corrected[i] = bore_clock_sync_update(sync, pairs[i]);
+  bore_clock_sync_update_all(sync, pairs, count, corrected);
   status = bore_clock_sync_result(sync, result);
   bore_clock_sync_destroy(sync);
   return check_units(pairs, count, status, result);

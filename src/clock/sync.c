@@ -1,4 +1,6 @@
 // Tells a wrap, a late message, a stray stamp and a reset apart, and feeds the rest to the model.
+#include "clock/sync.h"
+
 #include <stdlib.h>
 
 #include "base/nanoseconds.h"
@@ -28,7 +30,7 @@ struct bore_clock_sync {
   spell high;
   bool follows_stray;
 
-  bore_corrected_stamp last;
+  int64_t last_corrected_ns;
   size_t rows, events[BORE_STAMP_RESET + 1];
   size_t first_held_row;  // From 1, of those that had to be held back by long; 0 if none.
 };
@@ -76,23 +78,21 @@ static double time_to_end_s(const bore_clock_sync *sync, bore_stamp_pair pair) {
   return sync->options.stamps_at_end ? 0 : pair.exposure_s;
 }
 
-static placing place(const bore_clock_sync *sync, const bore_clock_line *line, bore_stamp_pair pair,
-                     double wrapped_ns) {
+static inline placing place(const bore_clock_sync *sync, bore_stamp_pair pair, double wrapped_ns) {
   const double x = (bore_ns_between(sync->origin.sensor_ns, pair.sensor_ns) + wrapped_ns) / 1e9;
   const double host_s = bore_seconds_between(sync->origin.host_ns, pair.host_ns);
   const double y = host_s - x - time_to_end_s(sync, pair);
   return (placing){sync->period_ns,
                    wrapped_ns,
                    {x, y},
-                   y - bore_line_at(line, x),
+                   y - bore_line_at(&sync->model.line, x),
                    bore_clock_model_tolerance_s(&sync->model, x)};
 }
 
 // The host's clock says how often the counter has wrapped. A period is taken on trust only if it
 // puts the message on the line.
 static placing unwrap(const bore_clock_sync *sync, bore_stamp_pair pair) {
-  const bore_clock_line line = bore_clock_model_line(&sync->model);
-  const placing plain = place(sync, &line, pair, sync->wrapped_ns);
+  const placing plain = place(sync, pair, sync->wrapped_ns);
   const double fall_ns = bore_ns_between(pair.sensor_ns, sync->newest.sensor_ns);
   double period_ns = sync->period_ns;
   if (period_ns == 0 && fall_ns > 0) {
@@ -102,7 +102,7 @@ static placing unwrap(const bore_clock_sync *sync, bore_stamp_pair pair) {
   if (period_ns == 0) return plain;
   const double wraps = floor(1e9 * plain.height_s / period_ns + 0.25);
   if (wraps == 0) return plain;
-  placing wrapped = place(sync, &line, pair, sync->wrapped_ns + wraps * period_ns);
+  placing wrapped = place(sync, pair, sync->wrapped_ns + wraps * period_ns);
   wrapped.period_ns = period_ns;
   const double slack_s = sync->period_ns > 0 ? LATEST_S : fmin(LATEST_S, 0.1e-9 * period_ns);
   const bool fits =
@@ -147,7 +147,7 @@ static placing start_afresh(bore_clock_sync *sync, bore_stamp_pair pair) {
 
 static void estimate(const bore_clock_sync *sync, bore_stamp_pair pair, const placing *at,
                      bore_corrected_stamp *stamp) {
-  const bore_clock_line line = bore_clock_model_line(&sync->model);
+  const bore_clock_line line = sync->model.line;
   const bool is_known =
       stamp->event != BORE_STAMP_STRAY && sync->model.whole.count >= BORE_LEAST_ARRIVALS;
   double delay_s = at->arrival.y - bore_line_at(&line, at->arrival.x);
@@ -164,9 +164,9 @@ static void estimate(const bore_clock_sync *sync, bore_stamp_pair pair, const pl
 
 static void keep_order(bore_clock_sync *sync, bore_corrected_stamp *stamp) {
   stamp->corrected_ns = stamp->estimate_ns;
-  if (sync->rows == 0 || stamp->estimate_ns >= sync->last.corrected_ns) return;
-  const double held_s = bore_seconds_between(stamp->estimate_ns, sync->last.corrected_ns);
-  stamp->corrected_ns = sync->last.corrected_ns;
+  if (sync->rows == 0 || stamp->estimate_ns >= sync->last_corrected_ns) return;
+  const double held_s = bore_seconds_between(stamp->estimate_ns, sync->last_corrected_ns);
+  stamp->corrected_ns = sync->last_corrected_ns;
   stamp->sigma_s = hypot(stamp->sigma_s, held_s);
   if (held_s > LATEST_S && stamp->event == BORE_STAMP_RESET && !sync->first_held_row) {
     sync->first_held_row = sync->rows;
@@ -181,7 +181,7 @@ static bool ends_pause(const bore_clock_sync *sync, const placing *at) {
   return pause_s > recent->span_s && pause_s > covered_s && recent->count >= BORE_LEAST_ARRIVALS;
 }
 
-bore_corrected_stamp bore_clock_sync_update(bore_clock_sync *sync, bore_stamp_pair pair) {
+static void update(bore_clock_sync *sync, bore_stamp_pair pair, bore_corrected_stamp *corrected) {
   if (!(pair.exposure_s > 0 && pair.exposure_s < 1e9)) pair.exposure_s = 0;
   bore_corrected_stamp stamp = {0};
   placing at = sync->rows ? unwrap(sync, pair) : start_afresh(sync, pair);
@@ -205,7 +205,19 @@ bore_corrected_stamp bore_clock_sync_update(bore_clock_sync *sync, bore_stamp_pa
   sync->follows_stray = stamp.event == BORE_STAMP_STRAY;
   sync->events[stamp.event]++;
   sync->rows++;
-  sync->last = stamp;
+  sync->last_corrected_ns = stamp.corrected_ns;
+  *corrected = stamp;
+}
+
+__attribute__((flatten)) void bore_clock_sync_update_all(bore_clock_sync *sync,
+                                                         const bore_stamp_pair *pairs, size_t count,
+                                                         bore_corrected_stamp *corrected) {
+  for (size_t i = 0; i < count; i++) update(sync, pairs[i], &corrected[i]);
+}
+
+bore_corrected_stamp bore_clock_sync_update(bore_clock_sync *sync, bore_stamp_pair pair) {
+  bore_corrected_stamp stamp;
+  bore_clock_sync_update_all(sync, &pair, 1, &stamp);
   return stamp;
 }
 
@@ -247,7 +259,7 @@ bore_status bore_clock_sync_result(const bore_clock_sync *sync, bore_clock_resul
   if (sync->rows == 0) return judge(sync, result);
   const bore_clock_model *model = &sync->model;
   const bore_clock_line whole = bore_clock_model_whole_line(model);
-  const bore_clock_line line = bore_clock_model_line(model);
+  const bore_clock_line line = model->line;
   result->skew_ppm = 1e6 * whole.slope;
   result->skew_sigma_ppm = 1e6 * whole.slope_sigma;
   result->time_offset_s = bore_seconds_between(sync->origin.sensor_ns, sync->origin.host_ns) +
@@ -256,7 +268,7 @@ bore_status bore_clock_sync_result(const bore_clock_sync *sync, bore_clock_resul
   if (model->whole.count >= BORE_LEAST_ARRIVALS) {
     result->sigma_s = bore_line_sigma_at(&line, model->recent.newest.x);
   }
-  result->jitter_s = sqrt(model->variance);
+  result->jitter_s = model->jitter_s;
   result->one_sided = model->is_one_sided;
   result->method = bore_clock_method_name(bore_clock_model_method(model));
   return judge(sync, result);

@@ -14,10 +14,6 @@ static bore_arrival_sums joined(bore_arrival_sums a, bore_arrival_sums b) {
                              a.steps + b.steps};
 }
 
-static bool is_lower(bore_arrival a, bore_arrival b, double slope) {
-  return a.y - b.y < slope * (a.x - b.x);
-}
-
 void bore_window_start(bore_arrival_window *window, double span_s, double least_count) {
   *window = (bore_arrival_window){.span_s = span_s, .least_count = least_count, .bucket_size = 1};
 }
@@ -27,7 +23,8 @@ static void merge_pairs(bore_arrival_window *window, double slope) {
     const bore_arrival_bucket first = window->buckets[2 * b], second = window->buckets[2 * b + 1];
     window->buckets[b] = (bore_arrival_bucket){
         joined(first.sums, second.sums),
-        is_lower(second.lowest, first.lowest, slope) ? second.lowest : first.lowest, first.first_x};
+        bore_is_lower(second.lowest, first.lowest, slope) ? second.lowest : first.lowest,
+        first.first_x};
   }
   window->bucket_count = BORE_CLOCK_BUCKETS / 2;
   window->bucket_size *= 2;
@@ -41,13 +38,6 @@ static void make_room(bore_arrival_window *window, double now_x, double slope) {
   } else {
     memmove(buckets, buckets + 1, --window->bucket_count * sizeof *buckets);
   }
-}
-
-static bool is_full(const bore_arrival_window *window, double now_x) {
-  const bore_arrival_bucket *last = &window->buckets[window->bucket_count - 1];
-  const bool has_its_share = BORE_CLOCK_BUCKETS * (now_x - last->first_x) >= window->span_s &&
-                             BORE_CLOCK_BUCKETS * window->open.count >= window->least_count;
-  return has_its_share || window->open.count >= window->bucket_size;
 }
 
 bore_arrival_sums bore_bucket_sums(const bore_arrival_window *window, size_t bucket) {
@@ -67,7 +57,7 @@ bore_arrival_sums bore_window_sums(const bore_arrival_window *window) {
   return joined(window->closed, bore_bucket_sums(window, window->bucket_count - 1));
 }
 
-static void open_bucket(bore_arrival_window *window, bore_arrival first, double slope) {
+void bore_window_open_bucket(bore_arrival_window *window, bore_arrival first, double slope) {
   const size_t count = window->bucket_count;
   if (count > 0) window->buckets[count - 1].sums = bore_bucket_sums(window, count - 1);
   if (count == BORE_CLOCK_BUCKETS) make_room(window, first.x, slope);
@@ -78,25 +68,4 @@ static void open_bucket(bore_arrival_window *window, bore_arrival first, double 
   window->open = (bore_arrival_sums){.mean = first};
   window->open_total = (bore_arrival){0};
   window->buckets[window->bucket_count++] = (bore_arrival_bucket){.first_x = first.x};
-}
-
-bool bore_window_add(bore_arrival_window *window, double x, double y, double slope) {
-  const bore_arrival arrival = {x, y};
-  const double step = window->bucket_count ? arrival.y - window->newest.y : 0;
-  const bool is_first = window->bucket_count == 0 || is_full(window, arrival.x);
-  if (is_first) open_bucket(window, arrival, slope);
-  bore_arrival_sums *open = &window->open;
-  const double dx = arrival.x - open->mean.x, dy = arrival.y - open->mean.y;
-  window->count++;
-  window->newest = arrival;
-  window->open_total.x += dx;
-  window->open_total.y += dy;
-  open->count++;
-  open->xx += dx * dx;
-  open->xy += dx * dy;
-  open->yy += dy * dy;
-  open->steps += step * step;
-  bore_arrival *lowest = &window->buckets[window->bucket_count - 1].lowest;
-  if (is_first || is_lower(arrival, *lowest, slope)) *lowest = arrival;
-  return is_first;
 }

@@ -42,8 +42,40 @@ typedef struct {
 
 void bore_window_start(bore_arrival_window *window, double span_s, double least_count);
 
+void bore_window_open_bucket(bore_arrival_window *window, bore_arrival first, double slope);
+
+static inline bool bore_is_lower(bore_arrival a, bore_arrival b, double slope) {
+  return a.y - b.y < slope * (a.x - b.x);
+}
+
+static inline bool bore_window_is_full(const bore_arrival_window *window, double now_x) {
+  const bore_arrival_bucket *last = &window->buckets[window->bucket_count - 1];
+  const bool has_its_share = BORE_CLOCK_BUCKETS * (now_x - last->first_x) >= window->span_s &&
+                             BORE_CLOCK_BUCKETS * window->open.count >= window->least_count;
+  return has_its_share || window->open.count >= window->bucket_size;
+}
+
 // Which point is lowest is judged along `slope`. Returns whether it began a bucket.
-bool bore_window_add(bore_arrival_window *window, double x, double y, double slope);
+static inline bool bore_window_add(bore_arrival_window *window, double x, double y, double slope) {
+  const bore_arrival arrival = {x, y};
+  const double step = window->bucket_count ? arrival.y - window->newest.y : 0;
+  const bool is_first = window->bucket_count == 0 || bore_window_is_full(window, arrival.x);
+  if (is_first) bore_window_open_bucket(window, arrival, slope);
+  bore_arrival_sums *open = &window->open;
+  const double dx = arrival.x - open->mean.x, dy = arrival.y - open->mean.y;
+  window->count++;
+  window->newest = arrival;
+  window->open_total.x += dx;
+  window->open_total.y += dy;
+  open->count++;
+  open->xx += dx * dx;
+  open->xy += dx * dy;
+  open->yy += dy * dy;
+  open->steps += step * step;
+  bore_arrival *lowest = &window->buckets[window->bucket_count - 1].lowest;
+  if (is_first || bore_is_lower(arrival, *lowest, slope)) *lowest = arrival;
+  return is_first;
+}
 
 // The sums of the whole window, which has an arrival.
 bore_arrival_sums bore_window_sums(const bore_arrival_window *window);
