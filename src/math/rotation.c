@@ -49,7 +49,7 @@ bore_mat3 bore_rotation_from_vector(bore_vec3 vector) {
 // The series of asin(s) / s, which is exact to rounding while s^2 is below SMALL_SQUARE_SINE.
 #define SMALL_SQUARE_SINE 0.0025
 static double angle_per_sine(double s2) {
-  const double tail = 35.0 / 1152 + s2 * (63.0 / 2816 + s2 * 231.0 / 13312);
+  const double tail = 35.0 / 1152 + s2 * (63.0 / 2816 + s2 * (231.0 / 13312));
   return 1 + s2 * (1.0 / 6 + s2 * (3.0 / 40 + s2 * (5.0 / 112 + s2 * tail)));
 }
 

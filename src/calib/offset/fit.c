@@ -252,7 +252,8 @@ static void assess(comparison *both, double step, bore_lag_fit *fit) {
   fit->drift_sigma = caution * sqrt(variance_of_sum(both->scores, both->count)) / trend_bend;
 }
 
-static void iterate(const bore_rates *a, const bore_rates *b, comparison *both, bore_lag_fit *fit) {
+static void iterate(const bore_rates *a, const bore_rates *b, double useful_sigma, comparison *both,
+                    bore_lag_fit *fit) {
   enum { LEAST_SAMPLES = 12, LEAST_STEPS = 2, MOST_STEPS = 12 };
   const double reach = ldexp(1, (int)both->level);
   for (int steps = 1; steps <= MOST_STEPS; steps++) {
@@ -266,14 +267,20 @@ static void iterate(const bore_rates *a, const bore_rates *b, comparison *both, 
     if (isnan(step)) return;
     fit->lag += fmax(-reach, fmin(step, reach));
     const double below_sigma = reach * sqrt((1 - fit->correlation) / (double)both->count) + 1e-6;
-    if (steps < MOST_STEPS && (steps < LEAST_STEPS || fabs(step) > below_sigma)) continue;
-    if (fabs(step) < 0.1 * reach) assess(both, step, fit);
-    return;
+    if (steps < LEAST_STEPS) continue;
+    const bool is_last = steps == MOST_STEPS || fabs(step) <= below_sigma;
+    const bool is_first_look = steps == LEAST_STEPS && isfinite(useful_sigma);
+    bore_lag_fit assessed = *fit;
+    if ((is_last || is_first_look) && fabs(step) < 0.1 * reach) assess(both, step, &assessed);
+    if (is_last || (isfinite(assessed.sigma) && assessed.sigma > useful_sigma)) {
+      *fit = assessed;
+      return;
+    }
   }
 }
 
 bool bore_fit_lag(const bore_rates *a, const bore_rates *b, size_t level, double lag,
-                  bore_arena *arena, bore_lag_fit *fit) {
+                  double useful_sigma, bore_arena *arena, bore_lag_fit *fit) {
   const size_t most = (a->count >> level) + 1;
   comparison both = {.squares = BORE_NEW(arena, double, most), .level = level};
   const bore_arena_mark mark = arena->top;
@@ -293,7 +300,7 @@ bool bore_fit_lag(const bore_rates *a, const bore_rates *b, size_t level, double
                         .a_from_b = bore_mat3_identity(),
                         .squares = both.squares,
                         .square_count = most};
-  iterate(a, b, &both, fit);
+  iterate(a, b, useful_sigma, &both, fit);
   bore_arena_rewind(arena, mark);
   return true;
 }

@@ -22,9 +22,10 @@ typedef struct {
   size_t square_count;
 } bore_lag_fit;
 
-// Starts from a lag that is within about a kernel's width. False if out of memory.
+// Starts from a lag that is within about a kernel's width. It does not settle the lag once its
+// sigma turns out to exceed `useful_sigma`. False if out of memory.
 bool bore_fit_lag(const bore_rates *a, const bore_rates *b, size_t level, double lag,
-                  bore_arena *arena, bore_lag_fit *fit);
+                  double useful_sigma, bore_arena *arena, bore_lag_fit *fit);
 
 // Compares two fits at one level, on the cells that both cover: 1 if the first is clearly better,
 // -1 if the second is, and else 0.

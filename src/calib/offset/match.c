@@ -25,7 +25,8 @@ static bool choose_peak(const bore_rates *a, const bore_rates *b, size_t level,
   size_t fitted = 0, winner = 0;
   for (size_t p = 0; p < count; p++) {
     if (p > 0 && !may_rival(&peaks[p], &peaks[0])) continue;
-    if (!bore_fit_lag(a, b, level, peaks[p].lag, work->arena, &fits[fitted])) return false;
+    if (!bore_fit_lag(a, b, level, peaks[p].lag, INFINITY, work->arena, &fits[fitted]))
+      return false;
     if (bore_compare_fits(&fits[fitted], &fits[winner]) > 0) winner = fitted;
     fitted++;
   }
@@ -44,7 +45,8 @@ static bool try_levels(const bore_rates *a, const bore_rates *b, ptrdiff_t way, 
   for (size_t level = match->best.level + (size_t)way; level < a->level_count;
        level += (size_t)way) {
     bore_lag_fit fit;
-    if (!bore_fit_lag(a, b, level, match->best.lag, work->arena, &fit)) return false;
+    if (!bore_fit_lag(a, b, level, match->best.lag, match->best.sigma, work->arena, &fit))
+      return false;
     const bool is_liker = fit.correlation > match->likest.correlation && isfinite(fit.sigma);
     const bool is_surer = fit.sigma < least_gain * match->best.sigma && fit.freedom > LEAST_FREEDOM;
     if (is_liker && fit.freedom > LEAST_FREEDOM) match->likest = fit;

@@ -77,7 +77,7 @@ static bool try_inverted(reading *both, double max_offset_s, bore_work *work, bo
     const bore_lag_fit *own = &both->match.likest;
     bore_lag_fit fit;
     if (!bore_fit_lag(&other.rates[other.shorter], &other.rates[1 - other.shorter], own->level,
-                      own->lag, work->arena, &fit)) {
+                      own->lag, INFINITY, work->arena, &fit)) {
       return false;
     }
     if (fit.correlation <= own->correlation) return true;

@@ -41,7 +41,7 @@ typedef struct {
 } integrator;
 
 // A turn that is NaN, or that spans a gap, spoils the cells that it touches.
-static void advance(integrator *sum, int64_t stamp_ns, bore_vec3 turn) {
+static inline void advance(integrator *sum, int64_t stamp_ns, bore_vec3 turn) {
   const double start = sum->now;
   const double end = bore_seconds_between(sum->first_ns, stamp_ns) / sum->step_s;
   const bool is_known = (end - start) * sum->step_s <= sum->gap_s && bore_dot(turn, turn) < 1e12;
