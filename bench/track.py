@@ -185,6 +185,27 @@ def show_late_attitudes(work: Path) -> None:
     print_table("Scenarios whose attitudes are too old", header, rows)
 
 
+def show_wrong_bars(work: Path) -> None:
+    lengths_mm = (46, 50, 55, 61, 69)
+    covered: dict[int, list[float]] = {length_mm: [] for length_mm in lengths_mm}
+    runs = [(f"stand_{m}m", seed) for m in (2, 4, 6) for seed in range(20, 30)]
+    for scenario, seed in runs:
+        scene = scenes.generate(scenario, seed, scenes.ROUGH if seed % 2 else scenes.Noise())
+        scenes.write(scene, work)
+        for length_mm, shares in covered.items():
+            size = ("--plate-size", f"135x{length_mm}mm")
+            inputs = (work / "corners.csv", "--camera", work / "camera.yaml")
+            if boresight("track", *inputs, *size)["status"] == "ok":
+                found = track(work, work / "out.csv", *size)
+                misses = np.abs(scenes.wrap(found["yaw"] - scene.truth[:, 3]))
+                shares.append(100 * np.mean(misses <= 2 * found["yaw_sigma"]))
+    print_table(
+        f"{len(runs)} standing robots with bars of 55 mm",
+        ["Given as (mm)", "Accepted", "Their yaws within two sigmas (%)"],
+        [[mm, len(shares), f"{np.mean(shares):.0f}"] for mm, shares in covered.items()],
+    )
+
+
 def degrees_apart(first: Table, second: Table) -> Table:
     return np.asarray(np.degrees(np.abs(scenes.wrap(first - second))))
 
@@ -257,6 +278,7 @@ def main() -> None:
         show_accuracy(Path(name))
         show_stray_stamps(Path(name))
         show_late_attitudes(Path(name))
+        show_wrong_bars(Path(name))
         folders = [Path(name) / scenario for scenario in scenes.SCENARIOS]
         for folder in folders:
             scenes.write(scenes.generate(folder.name, SEEDS[0]), folder)

@@ -20,6 +20,7 @@ static bool anticlockwise, refine_translation;
 
 // Those that are not given stay NaN, or at their largest.
 static double ahead_s = NAN, lost_s = NAN, tilt_deg = NAN, yaw_cauchy_px = NAN, yaw_limit_deg = NAN;
+static double clock_sigma_s = NAN;
 static double jump_m = NAN, translation_cauchy_px = NAN, translation_limit_m = NAN;
 static uint64_t window_frames = UINT64_MAX, plate_count = UINT64_MAX;
 
@@ -50,6 +51,8 @@ static const cli_option option_table[] = {
     {"gimbal", "the frame of the rig whose attitude is given", "NAME", .text = &mount.gimbal},
     {"mount", "gimbal_from_camera, or \"forward\" for x forward and z up", "FILE",
      .input = &mount.mount},
+    {"clock-sigma", "how far the attitudes may be early or late (default: the rig's, or as seen)",
+     "S", .positive = &clock_sigma_s},
     {"type", "of rows that name none (default: small)", .choice = &type, .choice_name = type_name},
     {"plate-size", "between the light bars, by their length (default: 135x55mm, large 225x55mm)",
      "WxH", .text = &plate_sizes},
@@ -84,6 +87,7 @@ static bore_status set_options(cli_call *call) {
   options.tilt_in_camera = frame == 1;
   options.anticlockwise = anticlockwise;
   set_if_given(&options.ahead_s, ahead_s);
+  set_if_given(&options.clock_sigma_s, clock_sigma_s);
   set_if_given(&options.lost_s, lost_s);
   for (bore_plate_type t = 0; t < BORE_PLATE_TYPES; t++) {
     const bool is_outpost = t == BORE_PLATE_OUTPOST;
@@ -129,6 +133,12 @@ static bore_status write_rows(cli_call *call, const bore_plate_list *plates,
   if (!plates->table.world_from_gimbal) {
     bore_summary_line(call->summary, "world",
                       "the camera's, with x forward and z up, as no attitude is given");
+  }
+  const double presumed_rad = sqrt(bore_track_mount_covariance(&options).m[5][5]);
+  if (presumed_rad > 0 && options.mount_covariance.m[5][5] == 0) {
+    bore_summary_line(call->summary, "mount",
+                      "presumed good to %s; calibrate hand-eye to narrow the sigmas",
+                      bore_phrase_angle(presumed_rad).text);
   }
   if (!output) return BORE_OK;
   const bore_status written =

@@ -87,9 +87,12 @@ bore_status cli_find_mount(cli_call *call, cli_mount_choice choice, const bore_r
   const bore_status status = bore_rig_transform(rig, gimbal, camera->name, gimbal_from_camera,
                                                 &options->mount_covariance, &call->reason);
   if (status != BORE_OK) return status;
+  double sigma_s = 0;
   const bool is_timed =
-      bore_rig_time_offset(rig, gimbal, camera->name, time_offset_s, NULL, NULL) == BORE_OK;
+      bore_rig_time_offset(rig, gimbal, camera->name, time_offset_s, &sigma_s, NULL) == BORE_OK;
   if (!is_timed) *time_offset_s = 0;
+  if (is_timed && choice.has_own_file && options->clock_sigma_s == 0)
+    options->clock_sigma_s = sigma_s;
   bore_summary_line(call->summary, "attitude", "that of %s, which carries %s; %s", gimbal,
                     camera->name, is_timed ? "the rig gives the clocks' offset" : "one clock");
   return BORE_OK;

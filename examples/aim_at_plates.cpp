@@ -39,15 +39,14 @@ class Aimer {
     bore_pose *mount = &options.gimbal_from_camera;
     bore_mat6 *covariance = &options.mount_covariance;
     check(bore_rig_transform(&rig, "gimbal", sensor->name, mount, covariance, &reason), reason);
+    double offset_s = 0;  // A rig from pictures at rest has none.
+    if (bore_rig_time_offset(&rig, "gimbal", sensor->name, &offset_s, &options.clock_sigma_s,
+                             nullptr) == BORE_OK) {
+      offset_ns_ = std::llround(1e9 * offset_s);
+    }
     bore_tracker *made = nullptr;
     check(bore_tracker_create(&sensor->camera, &options, &made, &reason), reason);
     tracker_.reset(made);
-
-    double offset_s = 0;  // A rig from pictures at rest has none.
-    if (bore_rig_time_offset(&rig, "gimbal", sensor->name, &offset_s, nullptr, nullptr) ==
-        BORE_OK) {
-      offset_ns_ = std::llround(1e9 * offset_s);
-    }
     stamps_ns_.reserve(2 * kept_attitudes);
     attitudes_.reserve(2 * kept_attitudes);
   }

@@ -62,7 +62,10 @@ typedef struct {
   bore_track_method method;
   bore_plate_shape shapes[BORE_PLATE_TYPES];
   bore_pose gimbal_from_camera;  ///< Default: identity, for poses that are the camera's own.
-  bore_mat6 mount_covariance;    ///< Of that, as in bore_pose_uncertainty. Default: zeros.
+  bore_mat6 mount_covariance;    ///< Of that, as in bore_pose_uncertainty. Default: unknown, zeros.
+  /// The deviation of the time between an exposure and the attitude that comes with it. Default: 0,
+  /// for unknown, which allows for tens of milliseconds until the gimbal's swings show less.
+  double clock_sigma_s;
   double lost_s;        ///< A vehicle that is not seen for this long is forgotten. Default: 0.5.
   double ahead_s;       ///< Estimates are for this long after their frame. Needs the filter.
   bool anticlockwise;   ///< The detector lists corners anticlockwise in the image.
@@ -75,6 +78,10 @@ bore_track_options bore_track_defaults(void);
 
 /// Refuses values that are out of range, or that make no sense together.
 bore_status bore_check_track_options(const bore_track_options *options, bore_reason *reason);
+
+/// The mount's covariance or, if that is unknown, what a tracker presumes about each axis: a degree
+/// if the axes are square to the gimbal's, as on a drawing; else a quarter; none for the identity.
+bore_mat6 bore_track_mount_covariance(const bore_track_options *options);
 
 /// The gimbal_from_camera of an upright camera that looks along a gimbal's x, whose z is up.
 bore_pose bore_forward_mount(void);

@@ -1075,6 +1075,7 @@ class Tracker:
         ahead_s: float = 0.0,
         gimbal_from_camera: ArrayLike | Literal["forward"] | None = None,
         mount_covariance: ArrayLike | None = None,
+        clock_sigma_s: float | None = None,
         shapes: Mapping[_PlateType, PlateShape | tuple[float, float]] | None = None,
         anticlockwise: bool = False,
         frame: Literal["world", "camera"] = "world",

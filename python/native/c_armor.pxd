@@ -25,6 +25,7 @@ cdef extern from "<boresight/armor.h>" nogil:
         bore_plate_shape shapes[3]
         bore_pose gimbal_from_camera
         bore_mat6 mount_covariance
+        double clock_sigma_s
         double lost_s, ahead_s
         c_bool anticlockwise, tilt_in_camera
         bore_window_options window

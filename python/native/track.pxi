@@ -88,7 +88,10 @@ cdef class Tracker:
     ahead_s: each estimate is for this long after its frame.
     gimbal_from_camera: a 4x4, or "forward" for an upright camera that looks along the x of a gimbal
         whose z is up. By default the poses are the camera's own.
-    mount_covariance: the 6x6 of that mount, as Rig.covariance() gives it.
+    mount_covariance: the 6x6 of that mount, as Rig.covariance() gives it. By default a degree is
+        presumed of a mount that is square to the gimbal's axes, and a quarter of any other.
+    clock_sigma_s: how far the attitudes may be early or late, as Rig.time_offset() gives it. By
+        default tens of milliseconds, until the gimbal's swings show less.
     shapes: a PlateShape, or just (width_m, height_m), for any of "small", "large" and "outpost".
     anticlockwise: whether the corners run anticlockwise in the image.
     frame: "camera" holds the plates' tilt against the camera, and not against gravity.
@@ -100,8 +103,8 @@ cdef class Tracker:
     cdef bore_track_options options
 
     def __init__(self, Camera camera not None, *, method="vehicle", ahead_s=0.0,
-                 gimbal_from_camera=None, mount_covariance=None, shapes=None, anticlockwise=False,
-                 frame="world", lost_s=None, window=None):
+                 gimbal_from_camera=None, mount_covariance=None, clock_sigma_s=None, shapes=None,
+                 anticlockwise=False, frame="world", lost_s=None, window=None):
         if self.tracker:
             raise TypeError("a Tracker cannot be changed; make a new one")
         cdef bore_track_options options = bore_track_defaults()
@@ -110,6 +113,7 @@ cdef class Tracker:
         options.ahead_s = _number(ahead_s, "ahead_s")
         options.anticlockwise = _flag(anticlockwise, "anticlockwise")
         options.tilt_in_camera = _choice(frame, "frame", {"world": 0, "camera": 1})
+        _set_number(clock_sigma_s, "clock_sigma_s", &options.clock_sigma_s)
         _set_number(lost_s, "lost_s", &options.lost_s)
         if isinstance(gimbal_from_camera, str):
             _choice(gimbal_from_camera, "gimbal_from_camera", {"forward": 0})

@@ -97,6 +97,7 @@ bore_status bore_check_track_options(const bore_track_options *options, bore_rea
   const range ranges[] = {
       {"the time ahead", options->ahead_s, 0, BORE_MOST_AHEAD_S, " seconds"},
       {"the time until a target is lost", options->lost_s, 0.001, 10, " seconds"},
+      {"the clocks' deviation", options->clock_sigma_s, 0, 10, " seconds"},
       {"the window's length", (double)window->frames, 1, BORE_MOST_WINDOW_FRAMES, " frames"},
       {"the yaw's Cauchy scale", window->yaw_cauchy_px, 0.01, 100, " pixels"},
       {"the yaw's limit", window->yaw_limit_rad / BORE_DEGREE, 1, 90, " degrees"},

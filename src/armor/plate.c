@@ -2,15 +2,6 @@
 
 #include "math/mat6.h"
 
-bore_mat3 bore_turn_about(int axis, double angle_rad) {
-  const int i = (axis + 1) % 3, j = (axis + 2) % 3;
-  bore_mat3 turn = bore_mat3_identity();
-  turn.m[i][i] = turn.m[j][j] = cos(angle_rad);
-  turn.m[j][i] = sin(angle_rad);
-  turn.m[i][j] = -turn.m[j][i];
-  return turn;
-}
-
 bore_mat3 bore_plate_attitude(double yaw_rad, double tilt_rad) {
   return bore_mat3_multiply(bore_turn_about(2, yaw_rad), bore_turn_about(1, tilt_rad));
 }

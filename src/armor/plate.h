@@ -20,7 +20,14 @@ static inline bore_vec3 bore_plate_corner(const bore_plate_shape *shape, size_t 
 }
 
 // The rotation about axis 0, 1 or 2.
-bore_mat3 bore_turn_about(int axis, double angle_rad);
+static inline bore_mat3 bore_turn_about(int axis, double angle_rad) {
+  const int i = (axis + 1) % 3, j = (axis + 2) % 3;
+  bore_mat3 turn = bore_mat3_identity();
+  turn.m[i][i] = turn.m[j][j] = cos(angle_rad);
+  turn.m[j][i] = sin(angle_rad);
+  turn.m[i][j] = -turn.m[j][i];
+  return turn;
+}
 
 // The attitude of a plate on level ground.
 bore_mat3 bore_plate_attitude(double yaw_rad, double tilt_rad);

@@ -70,7 +70,7 @@ const char *bore_sighting_from(const bore_camera *camera, const bore_track_optio
   }
   sighting->direction = bore_unit(sum);
   sighting->world_from_camera = world_from_camera;
-  sighting->turn_rad_s = (bore_vec3){0};
+  sighting->turn_rad_s = sighting->shake_rad2_s = (bore_vec3){0};
   sighting->shape = &options->shapes[detection->type];
   sighting->type = detection->type;
   sighting->id = detection->id;

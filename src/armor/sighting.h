@@ -15,7 +15,8 @@ typedef struct {
   bore_vec3 direction;         // A unit vector towards the plate's middle.
   size_t given[4];             // Where each stands in the detection.
   bore_pose world_from_camera;
-  bore_vec3 turn_rad_s;  // The camera's, along the world's axes. Zero until the tracker sets it.
+  // The camera's rate, and bore_turning_shake(). Zero until the tracker sets them.
+  bore_vec3 turn_rad_s, shake_rad2_s;
   const bore_plate_shape *shape;
   bore_plate_type type;
   int64_t id;

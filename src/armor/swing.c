@@ -3,57 +3,95 @@
 #include "base/nanoseconds.h"
 #include "base/status.h"
 
-enum { AZIMUTH, ELEVATION, HIGH_PASSES = 3, SETTLED_FRAMES = 10 };
+enum { AZIMUTH, ELEVATION, HIGH_PASSES = 3, ROLL_BAND = 1, SETTLED_FRAMES = 10 };
+enum { SUMMED_TICKS = 4, WEIGHED_TICKS = 20 };  // How often the lags are tried, and judged.
+
+// The time constants of the high passes. The bands lie near 0.6, 1.5 and 5 Hz.
+static const double bands_s[BORE_SWING_BANDS] = {0.45, 0.18, 0.055};
 
 static const struct {
-  double drift_s, noise_s, power_s, speed_s, memory_s;  // Time constants.
-  double gap_s, settling_s;
+  double power_s, speed_s, yaw_s, memory_s;  // Time constants.
+  double gap_s;
+  double wander_s2_s;    // By which the variance of a lag that was found grows.
+  double sharper;        // The ratio of deviations by which it must beat a later one, to be kept.
   double calm_share;     // Of the camera's power. A target that is being followed has more.
   double wide_rad;       // In a narrower swing, any bobbing would pass for a large roll.
   double samples_per_s;  // That are independent.
   double least_s;
-  double clear_margins;              // From zero, for a slope to widen the covariance.
-  double gross_share;                // That a line must explain for a refusal.
+  double clear_margins;              // From zero, for a roll to widen the covariance.
+  double gross_share, gross_sigmas;  // For a refusal: what a roll explains, and a lag's excess.
   double most_lag_s, most_roll_rad;  // Less only widens the covariance.
 } rules = {
-    .drift_s = 0.2,
-    .noise_s = 0.04,
     .power_s = 0.25,
     .speed_s = 1,
+    .yaw_s = 0.3,
     .memory_s = 20,
     .gap_s = 0.15,
-    .settling_s = 0.3,
+    .wander_s2_s = 1e-6,
+    .sharper = 1.5,
     .calm_share = 0.35,
-    .wide_rad = 0.45 * BORE_DEGREE,
+    .wide_rad = 0.4 * BORE_DEGREE,
     .samples_per_s = 5,
     .least_s = 1,
     .clear_margins = 0.75,
     .gross_share = 0.8,
+    .gross_sigmas = 2.5,
     .most_lag_s = 0.01,
     .most_roll_rad = 1 * BORE_DEGREE,
 };
 
-// Moves a running mean, and returns the step.
-static double fade(double *mean, double value, double elapsed_s, double memory_s) {
-  const double step = (value - *mean) * elapsed_s / (memory_s + elapsed_s);
-  *mean += step;
-  return step;
+void bore_swing_start(bore_swing *swing, double stated_sigma_s) {
+  *swing = (bore_swing){.stated_sigma_s = stated_sigma_s,
+                        .lag = bore_lag_believe((double[BORE_LAGS]){0}, stated_sigma_s)};
 }
 
-static void pass_band(bore_band *band, double angle_rad, double elapsed_s) {
-  double step_rad = remainder(angle_rad - band->last_rad, 2 * M_PI), *stage = band->stages;
-  band->last_rad = angle_rad;
+// Moves a running mean, and returns it.
+static double fade(double *mean, double value, double elapsed_s, double memory_s) {
+  return *mean += (value - *mean) * (elapsed_s / (memory_s + elapsed_s));
+}
+
+static void pass_band(bore_band *band, double band_s, double angle_rad, size_t tick) {
+  double *stage = band->stages;
   for (; stage < band->stages + HIGH_PASSES; stage++) {
-    step_rad = (step_rad * rules.drift_s - *stage * elapsed_s) / (rules.drift_s + elapsed_s);
-    *stage += step_rad;
+    angle_rad -= fade(stage, angle_rad, BORE_LAG_TICK_S, band_s);
   }
   for (; stage < band->stages + BORE_SWING_STAGES; stage++) {
-    step_rad = fade(stage, stage[-1], elapsed_s, rules.noise_s);
+    angle_rad = fade(stage, angle_rad, BORE_LAG_TICK_S, band_s / 3);
   }
-  // Both are of the middle of the step.
-  band->angle_rad = stage[-1] - step_rad / 2;
-  band->rate_rad_s = step_rad / elapsed_s;
-  fade(&band->power_rad2, band->angle_rad * band->angle_rad, elapsed_s, rules.power_s);
+  fade(&band->power_rad2, angle_rad * angle_rad, BORE_LAG_TICK_S, rules.power_s);
+  band->ticks_rad[tick % BORE_LAGS] = band->ticks_rad[tick % BORE_LAGS + BORE_LAGS] = angle_rad;
+}
+
+// The angles of the last BORE_LAGS ticks, the oldest first.
+static const double *recent(const bore_band *band, size_t ticks) {
+  return &band->ticks_rad[ticks % BORE_LAGS];
+}
+
+static void try_lags(bore_swing *swing, double span_s) {
+  const size_t ticks = swing->stretch.ticks;
+  const double settled_s = BORE_LAG_TICK_S * ((double)ticks - BORE_LAGS);
+  for (size_t axis = 0; axis < 2; axis++) {
+    const bore_swing_axis *angles = &swing->stretch.axes[axis];
+    for (size_t b = 0; b < BORE_SWING_BANDS; b++) {
+      if (settled_s < bands_s[b]) continue;
+      bore_lag_add(&swing->lags[axis][b], recent(&angles->camera[b], ticks),
+                   recent(&angles->target[b], ticks)[BORE_EARLY_LAGS], span_s);
+    }
+  }
+}
+
+// The sums are of the last seconds. What they once showed more sharply is kept.
+static void judge_lags(bore_swing *swing, double span_s) {
+  double scores[BORE_LAGS] = {0};
+  for (size_t axis = 0; axis < 2; axis++) {
+    for (size_t b = 0; b < BORE_SWING_BANDS; b++)
+      bore_lag_weigh(&swing->lags[axis][b], bands_s[b], scores);
+  }
+  const bore_lag found = bore_lag_believe(scores, swing->stated_sigma_s);
+  bore_lag *kept = &swing->lag;
+  kept->sigma_s = sqrt(kept->sigma_s * kept->sigma_s + rules.wander_s2_s * span_s);
+  const double apart = fabs(found.mean_s - kept->mean_s) / hypot(found.sigma_s, kept->sigma_s);
+  if (apart > rules.gross_sigmas || found.sigma_s < rules.sharper * kept->sigma_s) *kept = found;
 }
 
 static void add_to_trend(bore_trend *trend, double x, double y, double elapsed_s) {
@@ -62,54 +100,91 @@ static void add_to_trend(bore_trend *trend, double x, double y, double elapsed_s
                         kept * trend->xy + elapsed_s * x * y, kept * trend->yy + elapsed_s * y * y};
 }
 
-// From the camera to the vehicle's centre, as this sighting has it. The filter's own centre would
-// smooth the swings away, so the filter gives only the range and the plate's place on the vehicle.
-static bore_vec3 seen_centre(const bore_sighting *sighting, const bore_swing_sample *sample) {
-  const double range_m = bore_distance(sample->plate_m, sighting->world_from_camera.translation);
-  return bore_add(bore_scale(range_m, sighting->direction),
-                  bore_subtract(sample->centre_m, sample->plate_m));
+// Only those swings count that the target does not share.
+static void try_roll(bore_swing *swing, double span_s) {
+  const bore_swing_axis *axes = swing->stretch.axes;
+  const size_t last = BORE_SWING_STAGES - 1;
+  for (size_t axis = 0; swing->stretch.ticks > BORE_LAGS && axis < 2; axis++) {
+    const bore_band *camera = &axes[axis].camera[ROLL_BAND], *along = &axes[axis].target[ROLL_BAND];
+    const bore_band *across = &axes[1 - axis].target[ROLL_BAND];
+    const bool is_wide = camera->power_rad2 > rules.wide_rad * rules.wide_rad;
+    const double calm_rad2 = rules.calm_share * camera->power_rad2;
+    if (!is_wide || !(along->power_rad2 < calm_rad2 && across->power_rad2 < calm_rad2)) continue;
+    const double across_rad = axis == AZIMUTH ? across->stages[last] : -across->stages[last];
+    add_to_trend(&swing->rolls[axis], camera->stages[last], across_rad, span_s);
+  }
 }
 
-static void follow(bore_band bands[2], bore_vec3 direction, bool starts, double elapsed_s) {
-  const double angles_rad[2] = {bore_azimuth(direction), asin(bore_unit(direction).z)};
+// From the camera to the vehicle's centre, as this sighting has it. The filter's own centre would
+// smooth the swings away, and its yaw takes in some of them. So it gives only the range, the
+// plate's place on the vehicle, and the yaw's rate and drift.
+static bore_vec3 seen_centre(const bore_sighting *sighting, const bore_swing_sample *sample,
+                             double yaw_rad) {
+  const double range_m = bore_distance(sample->plate_m, sighting->world_from_camera.translation);
+  const bore_vec3 inward_m = bore_subtract(sample->centre_m, sample->plate_m);
+  const bore_mat3 turn = bore_turn_about(2, yaw_rad - sample->yaw_rad);
+  return bore_unit(
+      bore_add(bore_scale(range_m, sighting->direction), bore_mat3_apply(turn, inward_m)));
+}
+
+static double angle_between(bore_vec3 from, bore_vec3 to, size_t axis) {
+  if (axis == ELEVATION) return asin(to.z) - asin(from.z);
+  return atan2(bore_cross(from, to).z, from.x * to.x + from.y * to.y);
+}
+
+// Passes the ticks up to this frame, with angles that are interpolated from the last one.
+static void tick_to(bore_swing *swing, int64_t stamp_ns, bore_vec3 camera, bore_vec3 target) {
+  bore_swing_stretch *stretch = &swing->stretch;
+  const double now_s = bore_seconds_between(stretch->start_ns, stamp_ns);
+  const double elapsed_s = bore_seconds_between(stretch->stamp_ns, stamp_ns);
+  double camera_rad[2], target_rad[2];
   for (size_t axis = 0; axis < 2; axis++) {
-    if (starts) {
-      bands[axis] = (bore_band){.last_rad = angles_rad[axis]};
-    } else {
-      pass_band(&bands[axis], angles_rad[axis], elapsed_s);
+    camera_rad[axis] = angle_between(stretch->camera, camera, axis);
+    target_rad[axis] = angle_between(stretch->target, target, axis);
+    stretch->axes[axis].camera_rad += camera_rad[axis];
+    stretch->axes[axis].target_rad += target_rad[axis];
+  }
+  while (BORE_LAG_TICK_S * (double)stretch->ticks <= now_s) {
+    const double to_come = (now_s - BORE_LAG_TICK_S * (double)stretch->ticks) / elapsed_s;
+    for (size_t axis = 0; axis < 2; axis++) {
+      bore_swing_axis *angles = &stretch->axes[axis];
+      for (size_t b = 0; b < BORE_SWING_BANDS; b++) {
+        pass_band(&angles->camera[b], bands_s[b], angles->camera_rad - to_come * camera_rad[axis],
+                  stretch->ticks);
+        pass_band(&angles->target[b], bands_s[b], angles->target_rad - to_come * target_rad[axis],
+                  stretch->ticks);
+      }
     }
+    if (++stretch->ticks % SUMMED_TICKS) continue;
+    try_lags(swing, SUMMED_TICKS * BORE_LAG_TICK_S);
+    try_roll(swing, SUMMED_TICKS * BORE_LAG_TICK_S);
+    if (stretch->ticks % WEIGHED_TICKS == 0) judge_lags(swing, WEIGHED_TICKS * BORE_LAG_TICK_S);
   }
 }
 
 void bore_swing_watch(bore_swing *swing, const bore_sighting *sighting,
                       const bore_swing_sample *sample) {
-  const double elapsed_s = bore_seconds_between(swing->stamp_ns, sample->stamp_ns);
-  const bool starts = !swing->track || elapsed_s < 0 || elapsed_s > rules.gap_s;
   if (sample->frames_seen < SETTLED_FRAMES) return;
-  if (!starts && (sample->track != swing->track || elapsed_s == 0)) return;
-  swing->track = sample->track;
-  swing->stamp_ns = sample->stamp_ns;
-  swing->watched_s = starts ? 0 : swing->watched_s + elapsed_s;
-  const bore_band *camera = swing->camera, *target = swing->target;
-  follow(swing->camera, bore_mat3_column(sighting->world_from_camera.rotation, 2), starts,
-         elapsed_s);
-  follow(swing->target, seen_centre(sighting, sample), starts, elapsed_s);
-  if (swing->watched_s < rules.settling_s) return;
-  fade(&swing->speed_rad2_s2, bore_dot(sighting->turn_rad_s, sighting->turn_rad_s), elapsed_s,
-       rules.speed_s);
-
-  // A gimbal that follows a moving target turns fastest when it is furthest behind, which would
-  // pass for an early attitude. So only those swings count that the target does not share.
-  for (size_t axis = 0; axis < 2; axis++) {
-    const bore_band *across = &target[1 - axis];
-    const double calm_rad2 = rules.calm_share * camera[axis].power_rad2;
-    if (!(target[axis].power_rad2 < calm_rad2)) continue;
-    add_to_trend(&swing->lags[axis], -camera[axis].rate_rad_s, target[axis].angle_rad, elapsed_s);
-    const bool is_wide = camera[axis].power_rad2 > rules.wide_rad * rules.wide_rad;
-    if (!is_wide || !(across->power_rad2 < calm_rad2)) continue;
-    const double across_rad = axis == AZIMUTH ? across->angle_rad : -across->angle_rad;
-    add_to_trend(&swing->rolls[axis], camera[axis].angle_rad, across_rad, elapsed_s);
+  bore_swing_stretch *stretch = &swing->stretch;
+  const double elapsed_s = bore_seconds_between(stretch->stamp_ns, sample->stamp_ns);
+  const bool starts = !stretch->track || elapsed_s > rules.gap_s;
+  if (starts) {
+    *stretch = (bore_swing_stretch){
+        .track = sample->track, .start_ns = sample->stamp_ns, .yaw_rad = sample->yaw_rad};
+  } else if (sample->track == stretch->track && elapsed_s > 0) {
+    stretch->yaw_rad += elapsed_s * sample->yaw_rate_rad_s;
+    fade(&stretch->yaw_rad, sample->yaw_rad, elapsed_s, rules.yaw_s);
+    fade(&swing->speed_rad2_s2, bore_dot(sighting->turn_rad_s, sighting->turn_rad_s), elapsed_s,
+         rules.speed_s);
+  } else {
+    return;
   }
+  const bore_vec3 camera = bore_unit(bore_mat3_column(sighting->world_from_camera.rotation, 2));
+  const bore_vec3 target = seen_centre(sighting, sample, stretch->yaw_rad);
+  if (!starts) tick_to(swing, sample->stamp_ns, camera, target);
+  stretch->stamp_ns = sample->stamp_ns;
+  stretch->camera = camera;
+  stretch->target = target;
 }
 
 typedef struct {
@@ -148,13 +223,14 @@ static double clear_size(slope found) {
 }
 
 bore_swing_faults bore_swing_find(const bore_swing *swing) {
-  const slope lag = agreed_slope(swing->lags), roll = agreed_slope(swing->rolls);
-  const bool does_harm = fabs(lag.value) * sqrt(swing->speed_rad2_s2) > BORE_ATTITUDE_SIGMA_RAD;
-  return (bore_swing_faults){
-      .clear_lag_s = clear_size(lag),
-      .clear_roll_rad = clear_size(roll),
-      .gross_lag_s = does_harm && exceeds(lag, rules.most_lag_s) ? lag.value : 0,
-      .gross_roll_rad = exceeds(roll, rules.most_roll_rad) ? roll.value : 0};
+  const bore_lag lag = swing->lag;
+  const slope roll = agreed_slope(swing->rolls);
+  const bool does_harm = fabs(lag.mean_s) * sqrt(swing->speed_rad2_s2) > BORE_ATTITUDE_SIGMA_RAD;
+  const bool is_gross = fabs(lag.mean_s) > rules.most_lag_s + rules.gross_sigmas * lag.sigma_s;
+  return (bore_swing_faults){.lag_s = hypot(lag.mean_s, lag.sigma_s),
+                             .roll_rad = clear_size(roll),
+                             .gross_lag_s = does_harm && is_gross ? lag.mean_s : 0,
+                             .gross_roll_rad = exceeds(roll, rules.most_roll_rad) ? roll.value : 0};
 }
 
 bore_status bore_swing_verdict(const bore_swing_faults *faults, bore_reason *reason) {

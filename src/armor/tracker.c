@@ -10,8 +10,6 @@
 
 enum { SCRATCH_BYTES = 8192 };
 
-static const double turn_memory_s = 0.015;
-
 struct bore_tracker {
   bore_camera camera;
   bore_track_options options;
@@ -23,9 +21,9 @@ struct bore_tracker {
   bore_swing_faults faults;  // As of the last frame with a sighting, as is the doubt.
   bore_doubt doubt;
   bool has_started;
-  int64_t stamp_ns;      // Of the last frame.
-  bore_mat3 attitude;    // Of the camera then.
-  bore_vec3 turn_rad_s;  // Its smoothed rate, along the world's axes.
+  int64_t stamp_ns;    // Of the last frame.
+  bore_mat3 attitude;  // Of the camera then.
+  bore_turning turning;
   bore_plate_estimate blank;
   bore_sighting sightings[BORE_MOST_DETECTIONS];
 };
@@ -33,6 +31,15 @@ struct bore_tracker {
 // Each of these structs holds only doubles.
 static void fill_with_nan(void *values, size_t bytes) {
   for (size_t i = 0; i < bytes / sizeof(double); i++) ((double *)values)[i] = NAN;
+}
+
+static void start_afresh(bore_tracker *tracker) {
+  if (tracker->fleet) bore_fleet_clear(tracker->fleet);
+  if (tracker->windows) bore_windows_clear(tracker->windows);
+  bore_swing_start(&tracker->swing, tracker->options.clock_sigma_s);
+  tracker->faults = bore_swing_find(&tracker->swing);
+  tracker->has_started = false;
+  tracker->turning = (bore_turning){0};
 }
 
 bore_status bore_tracker_create(const bore_camera *camera, const bore_track_options *options,
@@ -49,6 +56,7 @@ bore_status bore_tracker_create(const bore_camera *camera, const bore_track_opti
   made->camera = *camera;
   made->options = chosen;
   if (chosen.simd == BORE_SIMD_WIDEST) made->options.simd = bore_simd_widest();
+  made->options.mount_covariance = bore_track_mount_covariance(&chosen);
   made->audit = bore_audit_start(&made->camera, &made->options);
   fill_with_nan(&made->blank.plate, sizeof made->blank.plate);
   fill_with_nan(&made->blank.vehicle, sizeof made->blank.vehicle);
@@ -63,6 +71,7 @@ bore_status bore_tracker_create(const bore_camera *camera, const bore_track_opti
     bore_tracker_destroy(made);
     return bore_fail(reason, BORE_NO_MEMORY, "out of memory");
   }
+  start_afresh(made);
   *tracker = made;
   return BORE_OK;
 }
@@ -82,30 +91,23 @@ static const char *admit(bore_tracker *tracker, const bore_track_frame *frame) {
     if (bore_seconds_between(frame->stamp_ns, tracker->stamp_ns) <= tracker->options.lost_s) {
       return "the stamp is not later than the last frame's; give the frames in order";
     }
-    if (tracker->fleet) bore_fleet_clear(tracker->fleet);
-    if (tracker->windows) bore_windows_clear(tracker->windows);
-    tracker->swing = (bore_swing){0};
-    tracker->has_started = false;
-    tracker->turn_rad_s = (bore_vec3){0};
+    start_afresh(tracker);
   }
   return NULL;
 }
 
-// Makes this frame the last, and returns the camera's rate of turn. That rests on the earlier
-// frames alone: a rate that shared this attitude's noise would seem to explain it.
-static bore_vec3 advance(bore_tracker *tracker, int64_t stamp_ns, bore_mat3 attitude) {
-  const bore_vec3 earlier_rad_s = tracker->turn_rad_s;
+// Makes this frame the last, and returns how the camera turns. That rests on the earlier frames
+// alone: a rate that shared this attitude's noise would seem to explain it.
+static bore_turning advance(bore_tracker *tracker, int64_t stamp_ns, bore_mat3 attitude) {
+  const bore_turning earlier = tracker->turning;
   if (tracker->has_started) {
-    const bore_mat3 turn = bore_mat3_multiply(attitude, bore_mat3_transpose(tracker->attitude));
-    const bore_vec3 sum_rad =
-        bore_add(bore_scale(turn_memory_s, earlier_rad_s), bore_rotation_to_vector(turn));
-    const double span_s = turn_memory_s + bore_seconds_between(tracker->stamp_ns, stamp_ns);
-    tracker->turn_rad_s = bore_scale(1 / span_s, sum_rad);
+    bore_turning_follow(&tracker->turning, tracker->attitude, attitude,
+                        bore_seconds_between(tracker->stamp_ns, stamp_ns));
   }
   tracker->has_started = true;
   tracker->stamp_ns = stamp_ns;
   tracker->attitude = attitude;
-  return earlier_rad_s;
+  return earlier;
 }
 
 static void run_method(bore_tracker *tracker, const bore_moment *moment) {
@@ -138,10 +140,8 @@ static void move_to_world(const bore_moment *moment, bore_pose world_from_camera
 static void allow_for_mount(bore_tracker *tracker, const bore_moment *moment,
                             bore_pose world_from_gimbal) {
   tracker->doubt = bore_doubt_of_mount(&tracker->options, world_from_gimbal);
-  if (tracker->fleet) {
-    tracker->faults = bore_swing_find(&tracker->swing);
-    bore_doubt_add_faults(&tracker->doubt, &tracker->faults, moment->sightings);
-  }
+  tracker->faults = bore_swing_find(&tracker->swing);
+  bore_doubt_add_faults(&tracker->doubt, &tracker->faults, &tracker->turning, tracker->attitude);
   for (size_t i = 0; i < moment->count; i++) {
     bore_doubt_widen_plate(&tracker->doubt, &moment->estimates[i]->plate);
     bore_doubt_widen_vehicle(&tracker->doubt, &moment->estimates[i]->vehicle);
@@ -161,13 +161,15 @@ static void estimate(bore_tracker *tracker, const bore_track_frame *frame,
                         .estimates = usable,
                         .arena = &tracker->scratch};
   const bore_pose viewpoint = moment.knows_gravity ? world_from_camera : bore_forward_mount();
-  const bore_vec3 turn_rad_s = advance(tracker, frame->stamp_ns, viewpoint.rotation);
+  const bore_turning turning = advance(tracker, frame->stamp_ns, world_from_camera.rotation);
+  const bore_vec3 shake_rad2_s = bore_turning_shake(&turning, tracker->faults.lag_s);
   for (size_t i = 0; i < frame->count; i++) {
     const bore_plate_detection *detection = &frame->detections[i];
     estimates[i].skipped = bore_sighting_from(&tracker->camera, options, viewpoint, detection,
                                               &tracker->sightings[moment.count]);
     if (estimates[i].skipped) continue;
-    tracker->sightings[moment.count].turn_rad_s = turn_rad_s;
+    tracker->sightings[moment.count].turn_rad_s = turning.rate_rad_s;
+    tracker->sightings[moment.count].shake_rad2_s = shake_rad2_s;
     usable[moment.count++] = &estimates[i];
     bore_audit_detection(&tracker->audit, detection, gimbal, &tracker->scratch);
   }

@@ -51,7 +51,7 @@ static void the_motions_jacobian_matches_differences(void **state) {
   bore_random random = {2};
   plate_trial trial = begin_trial(scene_of(BORE_DRIVE_SPIN), 1);
   const bore_sighting sighting = first_sighting(&trial);
-  const bore_interval interval = {0.1, 1e-5};
+  const bore_interval interval = {0.1, 1e-5, {1e-4, 1e-4, 1e-3}};
   for (bore_motion_model model = 0; model < BORE_MOTIONS; model++) {
     bore_gaussian certain = random_state(&random, &sighting);
     memset(certain.covariance, 0, sizeof certain.covariance);
@@ -206,10 +206,85 @@ static void a_slight_lag_or_roll_widens_the_sigmas(void **state) {
   assert_int_equal(track_trial(&late), BORE_OK);
   assert_int_equal(track_trial(&rolled), BORE_OK);
   assert_between(late.result.position_sigma_m / exact.result.position_sigma_m, 2, 8);
-  assert_between(rolled.result.yaw_sigma_rad / exact.result.yaw_sigma_rad, 1.15, 2);
+  // A plate's tilt turns about a sixth of a roll into yaw.
+  const double added_rad2 =
+      pow(rolled.result.yaw_sigma_rad, 2) - pow(exact.result.yaw_sigma_rad, 2);
+  assert_between(sqrt(added_rad2), 0.1 * DEGREE, 0.25 * DEGREE);
   end_trial(&exact);
   end_trial(&late);
   end_trial(&rolled);
+}
+
+// Gives each row the attitude of five frames before.
+static plate_trial late_trial(bore_drive drive, uint64_t seed) {
+  plate_trial trial = begin_trial(scene_of(drive), seed);
+  for (size_t i = trial.run.table.count, then = i - 1; i-- > 0;) {
+    while (then > 0 && trial.stamps_ns[then] > trial.stamps_ns[i] - 50000000) then--;
+    trial.poses[i] = trial.poses[then];
+  }
+  return trial;
+}
+
+static void a_late_attitude_that_a_moving_target_hides_is_allowed_for(void **state) {
+  double coverage = 0, accepted = 0;
+  for (uint64_t seed = 0; seed < 8; seed++) {
+    plate_trial trial = late_trial(seed % 2 ? BORE_DRIVE_DODGE : BORE_DRIVE_STRAFE, seed);
+    if (track_trial(&trial) == BORE_OK) {
+      coverage += errors_of(&trial).position_coverage;
+      accepted++;
+    }
+    end_trial(&trial);
+  }
+  assert_between(accepted, 4, 8);
+  assert_between(coverage / accepted, 0.9, 1);
+}
+
+static void stated_clocks_narrow_the_sigmas_unless_the_swings_deny_them(void **state) {
+  plate_trial trial = begin_trial(scene_of(BORE_DRIVE_DODGE), 1);
+  assert_int_equal(track_trial(&trial), BORE_OK);
+  const double unstated_m = trial.result.position_sigma_m;
+  trial.options.clock_sigma_s = 0.001;
+  assert_int_equal(track_trial(&trial), BORE_OK);
+  assert_between(trial.result.position_sigma_m / unstated_m, 0.1, 0.7);
+  end_trial(&trial);
+  trial = shaken_trial(BORE_DRIVE_SPIN, 0.03, 0);
+  trial.options.clock_sigma_s = 0.001;
+  assert_int_equal(track_trial(&trial), BORE_INCONSISTENT);
+  end_trial(&trial);
+}
+
+static void a_mount_from_a_drawing_is_taken_to_be_a_degree_off(void **state) {
+  plate_trial trial = begin_trial(scene_of(BORE_DRIVE_SPIN), 2);
+  const bore_pose askew = {.rotation = bore_rotation_from_vector((bore_vec3){0, DEGREE, -DEGREE})};
+  const bore_pose camera_from_gimbal =
+      bore_pose_inverse(bore_pose_compose(askew, bore_forward_mount()));
+  for (size_t i = 0; i < trial.run.table.count; i++)
+    trial.poses[i] = bore_pose_compose(trial.poses[i], camera_from_gimbal);
+  trial.options.gimbal_from_camera = bore_forward_mount();
+  assert_int_equal(track_trial(&trial), BORE_OK);
+  assert_between(errors_of(&trial).position_rmse_m / trial.result.position_sigma_m, 0.8, 1.2);
+  assert_between(errors_of(&trial).yaw_coverage, 0.9, 1);
+
+  trial.options.gimbal_from_camera = bore_pose_inverse(camera_from_gimbal);
+  assert_int_equal(track_trial(&trial), BORE_OK);
+  assert_between(trial.result.position_sigma_m, 0.015, 0.03);
+  end_trial(&trial);
+}
+
+static void wrong_bars_on_a_standing_vehicle_are_refused_or_allowed_for(void **state) {
+  double coverage = 0, accepted = 0;
+  for (uint64_t seed = 0; seed < 24; seed++) {
+    bore_plate_scene scene = scene_of(BORE_DRIVE_STAND);
+    scene.range_m = 5;
+    plate_trial trial = begin_trial(scene, seed);
+    trial.options.shapes[BORE_PLATE_SMALL].height_m *= seed % 2 ? 1.2 : 0.8;
+    if (track_trial(&trial) == BORE_OK) {
+      coverage += errors_of(&trial).yaw_coverage;
+      accepted++;
+    }
+    end_trial(&trial);
+  }
+  assert_between(coverage / accepted, 0.85, 1);
 }
 
 // Each mount is drawn from the covariance that is stated, which differs from axis to axis.
@@ -360,6 +435,10 @@ int main(void) {
       cmocka_unit_test(a_slightly_late_attitude_does_not_shake_a_standing_vehicle),
       cmocka_unit_test(a_late_or_early_attitude_and_a_rolled_camera_are_measured),
       cmocka_unit_test(a_slight_lag_or_roll_widens_the_sigmas),
+      cmocka_unit_test(a_late_attitude_that_a_moving_target_hides_is_allowed_for),
+      cmocka_unit_test(stated_clocks_narrow_the_sigmas_unless_the_swings_deny_them),
+      cmocka_unit_test(a_mount_from_a_drawing_is_taken_to_be_a_degree_off),
+      cmocka_unit_test(wrong_bars_on_a_standing_vehicle_are_refused_or_allowed_for),
       cmocka_unit_test(a_mounts_covariance_enters_the_sigmas),
       cmocka_unit_test(plates_are_foretold_before_they_come_into_view),
       cmocka_unit_test(vehicles_are_kept_apart_with_ids_and_without),

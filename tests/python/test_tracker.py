@@ -36,6 +36,12 @@ def test_a_mounts_covariance_enters_estimates_and_forecasts(scene):
         boresight.Tracker(scene.camera, mount_covariance=-np.eye(6))
 
 
+def test_stated_clocks_narrow_the_sigmas():
+    plates, camera, _ = boresight.simulate_plates("dodge", duration_s=1)
+    unstated = boresight.track(plates, camera).position_sigma_m
+    assert boresight.track(plates, camera, clock_sigma_s=0.001).position_sigma_m < 0.7 * unstated
+
+
 @pytest.mark.parametrize("method", ["vehicle", "frame", "window", "ippe"])
 def test_frames_and_the_table_agree(scene, method):
     tracker = boresight.Tracker(scene.camera, method=method)

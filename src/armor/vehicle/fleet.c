@@ -134,16 +134,21 @@ static bore_vehicle_track *assign(bore_fleet *fleet, const bore_moment *moment,
 
 static void report(bore_vehicle_track *track, const bore_sighting *sighting, double ahead_s,
                    bore_swing *swing, bore_plate_estimate *estimate) {
-  const bore_gaussian *state = bore_vehicle_now(track);
+  bore_mixture future;
+  const bore_gaussian *state = bore_vehicle_now(track, &future.blend);
   estimate->plate = bore_output_plate(state, sighting->shape, estimate->plate_index);
   const bore_pose world_from_plate = estimate->plate.world_from_plate;
   bore_measure_residuals(sighting, state->mean, world_from_plate, estimate->residuals_px);
   if (swing) {
-    const bore_swing_sample sample = {track->number, track->frames_seen, track->stamp_ns,
-                                      world_from_plate.translation, bore_state_centre(state->mean)};
+    const bore_swing_sample sample = {track->number,
+                                      track->frames_seen,
+                                      track->stamp_ns,
+                                      world_from_plate.translation,
+                                      bore_state_centre(state->mean),
+                                      state->mean[BORE_STATE_YAW],
+                                      state->mean[BORE_STATE_RATES + BORE_STATE_YAW]};
     bore_swing_watch(swing, sighting, &sample);
   }
-  bore_mixture future;
   if (ahead_s > 0) {
     state = bore_vehicle_ahead(track, ahead_s, &future);
     estimate->plate = bore_output_plate(state, sighting->shape, estimate->plate_index);

@@ -134,9 +134,12 @@ void bore_motion_predict(bore_motion_model model, bore_plate_type type, bore_int
     state->covariance[i][i] += noise.lean * BORE_DEGREE * BORE_DEGREE * elapsed_s;
   }
   const double kept = exp(-elapsed_s / dynamics.attitude_memory_s);
-  for (size_t i = BORE_STATE_ATTITUDE; i < BORE_STATE_ATTITUDE + 3; i++) {
+  const double drift_rad2 = (1 - kept * kept) * BORE_ATTITUDE_SIGMA_RAD * BORE_ATTITUDE_SIGMA_RAD;
+  double shakes_rad2[3];
+  bore_vec3_to(bore_scale(elapsed_s, interval.shake_rad2_s), shakes_rad2);
+  for (size_t axis = 0; axis < 3; axis++) {
+    const size_t i = BORE_STATE_ATTITUDE + axis;
     shrink(state, i, kept);
-    state->covariance[i][i] +=
-        (1 - kept * kept) * BORE_ATTITUDE_SIGMA_RAD * BORE_ATTITUDE_SIGMA_RAD;
+    state->covariance[i][i] += drift_rad2 + shakes_rad2[axis];
   }
 }

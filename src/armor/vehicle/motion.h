@@ -16,7 +16,8 @@ typedef enum {
 // From one stamp to the next.
 typedef struct {
   double elapsed_s;
-  double jitter_s2;  // The variance of the second stamp's error.
+  double jitter_s2;        // The variance of the second stamp's error.
+  bore_vec3 shake_rad2_s;  // As in bore_sighting.
 } bore_interval;
 
 void bore_motion_predict(bore_motion_model model, bore_plate_type type, bore_interval interval,

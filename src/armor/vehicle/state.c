@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "armor/turning.h"
+
 // Deviations before anything is seen.
 static const struct {
   double speed_m_s, climb_m_s, yaw_rate_rad_s;
   double radius_m, shared_radius_m, own_radius_m, known_radius_m, height_step_m;
-  double tilt_deg, roll_deg, lean_deg, blind_lean_deg, stretch, lag_s;
+  double tilt_deg, roll_deg, lean_deg, blind_lean_deg, stretch;
 } prior = {
     .speed_m_s = 1.0,
     .climb_m_s = 0.1,
@@ -21,7 +23,6 @@ static const struct {
     .lean_deg = 1.8,
     .blind_lean_deg = 10,  // Without an attitude, the camera's own slant shows as lean.
     .stretch = 0.035,
-    .lag_s = 0.005,
 };
 
 static void set_sigma(bore_gaussian *state, size_t first, size_t count, double sigma) {
@@ -58,7 +59,7 @@ void bore_state_start(const bore_sighting *sighting, bore_upright plate, bool kn
   const double lean_deg = knows_gravity ? prior.lean_deg : prior.blind_lean_deg;
   set_sigma(state, BORE_STATE_LEAN, 2, lean_deg * BORE_DEGREE);
   set_sigma(state, BORE_STATE_ATTITUDE, 3, BORE_ATTITUDE_SIGMA_RAD);
-  set_sigma(state, BORE_STATE_LAG, 1, prior.lag_s);
+  set_sigma(state, BORE_STATE_LAG, 1, BORE_FILTERED_LAG_S);
   set_sigma(state, BORE_STATE_BLOOM, 1, BORE_BLOOM_SIGMA_PX);
   set_sigma(state, BORE_STATE_STRETCH, 1, prior.stretch);
 }

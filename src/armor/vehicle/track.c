@@ -3,20 +3,26 @@
 #include <string.h>
 
 static const double top_speed_m_s = 5, reach_m = 0.3;
-static const double single_view_share = 0.14;
-static const double telling_turn_rad = 0.7;
 static const double same_centre_m = 0.15, same_yaw_rad = 0.15;
 
-static void blend(const bore_vehicle_track *track, bore_mixture *mixture) {
-  bore_mixture_blend(mixture);
-  bore_gaussian_widen(&mixture->blend, BORE_STATE_YAW,
-                      track->least_yaw_sigma_rad * track->least_yaw_sigma_rad);
-}
-
-const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track) {
-  if (!track->is_blended) blend(track, track->mixture);
+static const bore_gaussian *blended(bore_vehicle_track *track) {
+  if (!track->is_blended) bore_mixture_blend(track->mixture);
   track->is_blended = true;
   return &track->mixture->blend;
+}
+
+// The floor is no knowledge, and so stays out of the filter.
+static const bore_gaussian *with_floor(const bore_vehicle_track *track, bore_gaussian *state) {
+  const double least_rad = track->aspect.least_yaw_sigma_rad;
+  bore_gaussian_widen(state, BORE_STATE_YAW, least_rad * least_rad);
+  return state;
+}
+
+const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track, bore_gaussian *scratch) {
+  const bore_gaussian *state = blended(track);
+  if (track->aspect.least_yaw_sigma_rad == 0) return state;
+  *scratch = *state;
+  return with_floor(track, scratch);
 }
 
 const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double ahead_s,
@@ -24,21 +30,21 @@ const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double 
   *future = *track->mixture;
   // Each model holds. A switch to standing still is a dead stop, which would swamp the variance.
   for (bore_motion_model m = 0; m < BORE_MOTIONS; m++) {
-    bore_motion_predict(m, track->type, (bore_interval){ahead_s, 0}, &future->models[m]);
+    bore_motion_predict(m, track->type, (bore_interval){.elapsed_s = ahead_s}, &future->models[m]);
   }
-  blend(track, future);
-  return &future->blend;
+  bore_mixture_blend(future);
+  return with_floor(track, &future->blend);
 }
 
-static void advance(bore_vehicle_track *track, int64_t stamp_ns) {
+static void advance(bore_vehicle_track *track, int64_t stamp_ns, bore_vec3 shake_rad2_s) {
   if (track->stamp_ns == stamp_ns) return;
-  const bore_gaussian *last = bore_vehicle_now(track);
+  const bore_gaussian *last = blended(track);
   if (track->frames_seen > 1) {
     bore_jitter_learn(&track->jitter, last->mean[BORE_STATE_JITTER],
                       last->covariance[BORE_STATE_JITTER][BORE_STATE_JITTER]);
   }
   const bore_interval interval = {bore_seconds_between(track->stamp_ns, stamp_ns),
-                                  track->jitter.variance_s2};
+                                  track->jitter.variance_s2, shake_rad2_s};
   bore_mixture_predict(track->mixture, track->type, interval);
   track->stamp_ns = stamp_ns;
   track->is_blended = false;
@@ -91,7 +97,7 @@ static bool is_suspect(const bore_vehicle_track *track, size_t plate) {
 
 double bore_vehicle_weigh(bore_vehicle_track *track, const bore_sighting *sighting,
                           int64_t stamp_ns, bore_evidence *evidence) {
-  advance(track, stamp_ns);
+  advance(track, stamp_ns, sighting->shake_rad2_s);
   if (!find_plate(track, sighting, &evidence->plate)) return -INFINITY;
   evidence->sighting = sighting;
   evidence->variance_px2 = track->noise.variance_px2;
@@ -102,26 +108,14 @@ double bore_vehicle_weigh(bore_vehicle_track *track, const bore_sighting *sighti
   return likelihood;
 }
 
-// From one angle of view, a plate's tilt and its bars' length pass for yaw, in proportion to that
-// angle. Each new linearization makes the filter a little surer than that, so the yaw's
-// deviation has a floor until the vehicle has shown another side.
-static void doubt_single_view(bore_vehicle_track *track, const bore_evidence *evidence) {
-  const bore_sighting *sighting = evidence->sighting;
-  const double yaw_rad =
-      bore_state_plate_yaw(evidence->measurement.at, sighting->shape, evidence->plate);
-  const double view_rad = remainder(yaw_rad - bore_azimuth(sighting->direction), 2 * M_PI);
-  track->least_view_rad = fmin(track->least_view_rad, view_rad);
-  track->most_view_rad = fmax(track->most_view_rad, view_rad);
-  const double unseen =
-      1 - pow((track->most_view_rad - track->least_view_rad) / telling_turn_rad, 2);
-  track->least_yaw_sigma_rad =
-      fmax(unseen, 0) * single_view_share * fabs(sin(view_rad) * cos(view_rad));
-}
-
 void bore_vehicle_take(bore_vehicle_track *track, bore_evidence *evidence) {
   bore_evidence_apply(evidence, track->mixture, &track->noise);
-  doubt_single_view(track, evidence);
-  memcpy(track->linearized_at, evidence->measurement.at, sizeof track->linearized_at);
+  const bore_sighting *sighting = evidence->sighting;
+  const double *at = evidence->measurement.at;
+  const double yaw_rad = bore_state_plate_yaw(at, sighting->shape, evidence->plate);
+  bore_aspect_learn(&track->aspect, sighting, yaw_rad, at[BORE_STATE_STRETCH],
+                    track->knows_gravity);
+  memcpy(track->linearized_at, at, sizeof track->linearized_at);
   track->frames_seen += track->frames_seen == 0 || track->seen_ns != track->stamp_ns;
   track->seen_ns = track->stamp_ns;
   track->plates[evidence->plate].is_taken = track->plates[evidence->plate].is_known = true;
@@ -137,8 +131,7 @@ bool bore_vehicle_start(bore_vehicle_track *track, const bore_moment *moment,
                                 .stamp_ns = moment->stamp_ns,
                                 .noise = bore_noise_start(moment->variance_px2),
                                 .jitter = bore_jitter_start(),
-                                .least_view_rad = INFINITY,
-                                .most_view_rad = -INFINITY,
+                                .knows_gravity = moment->knows_gravity,
                                 .mixture = track->mixture};
   bore_state_start(sighting, fit.plate, moment->knows_gravity, &track->mixture->blend);
   track->mixture->blend.simd = simd;
@@ -152,7 +145,7 @@ bool bore_vehicle_start(bore_vehicle_track *track, const bore_moment *moment,
 bool bore_vehicles_coincide(bore_vehicle_track *a, bore_vehicle_track *b,
                             const bore_plate_shape *shape) {
   if (a->type != b->type || a->id != b->id || a->stamp_ns != b->stamp_ns) return false;
-  const double *first = bore_vehicle_now(a)->mean, *second = bore_vehicle_now(b)->mean;
+  const double *first = blended(a)->mean, *second = blended(b)->mean;
   const double turn_rad = first[BORE_STATE_YAW] - second[BORE_STATE_YAW];
   return fabs(remainder(turn_rad, 2 * M_PI / (double)shape->count)) < same_yaw_rad &&
          bore_distance(bore_state_centre(first), bore_state_centre(second)) < same_centre_m;

@@ -3,6 +3,7 @@
 #define BORE_ARMOR_VEHICLE_TRACK_H
 
 #include "armor/moment.h"
+#include "armor/vehicle/aspect.h"
 #include "armor/vehicle/evidence.h"
 
 typedef struct {
@@ -18,13 +19,13 @@ typedef struct {
   int64_t stamp_ns;  // Of the mixture.
   int64_t seen_ns;
   size_t frames_seen;
+  bool knows_gravity;
   bool began_amid_another;
   bool is_blended;
   bore_plate_record plates[BORE_MOST_PLATES];
   bore_corner_noise noise;
   bore_stamp_jitter jitter;
-  double least_view_rad, most_view_rad;  // Of all its sightings.
-  double least_yaw_sigma_rad;
+  bore_aspect aspect;
   double linearized_at[BORE_KALMAN_STATES];  // For its last sighting.
   bore_mixture *mixture;
 } bore_vehicle_track;
@@ -44,8 +45,8 @@ double bore_vehicle_weigh(bore_vehicle_track *track, const bore_sighting *sighti
 
 void bore_vehicle_take(bore_vehicle_track *track, bore_evidence *evidence);
 
-// The estimate as of the track's stamp.
-const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track);
+// The estimate as of the track's stamp. It may lie in `scratch`.
+const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track, bore_gaussian *scratch);
 
 // The estimate some time after that. It lies in `future`.
 const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double ahead_s,
