@@ -29,7 +29,14 @@ bool bore_field_is_covered(const bore_camera *lens, double seen_rad) {
 }
 
 bool bore_field_folds(const bore_camera *lens, double seen_rad) {
+  // Most pinholes cover their image within this angle, and the search for a fold can end there.
   bore_camera prepared = *lens;
+  prepared.max_angle_rad = atan(1.4 * bore_lens_corner_radius(lens));
+  if (lens->lens == BORE_LENS_PINHOLE && bore_field_prepare(&prepared, seen_rad) &&
+      bore_field_is_covered(&prepared, seen_rad)) {
+    return false;
+  }
+  prepared = *lens;
   return !bore_field_prepare(&prepared, seen_rad) || !bore_field_is_covered(&prepared, seen_rad);
 }
 
