@@ -44,6 +44,14 @@ def saved(name: str, rows: Array, header: str = "") -> Path:
     return FOLDER / name
 
 
+def saved_lens(matrix: Array, distortion: Array) -> Path:
+    storage = cv2.FileStorage(str(FOLDER / "lens.yaml"), cv2.FILE_STORAGE_WRITE)
+    storage.write("camera_matrix", matrix)
+    storage.write("distortion_coefficients", distortion[None])
+    storage.release()
+    return FOLDER / "lens.yaml"
+
+
 def ours(problem: Problem, *options: str) -> Any:
     files = [
         saved(f"{name}.csv", side.reshape(-1, 16)) for name, side in zip("ab", problem, strict=True)
@@ -117,8 +125,8 @@ def simulate(random: Any, count: int, wrong_share: float) -> tuple[Problem, Arra
     return (hands, sights), x
 
 
-def holds_truth(result: Any, truth: Array) -> bool:
-    mount = np.array(result["hand_from_camera"])
+def holds_truth(result: Any, truth: Array, key: str = "hand_from_camera") -> bool:
+    mount = np.array(result[key])
     turn = Rotation.from_matrix(truth[:3, :3] @ mount[:3, :3].T).as_rotvec()
     error = np.concatenate([truth[:3, 3] - mount[:3, 3], turn])
     return bool(error @ np.linalg.solve(result["covariance"], error) < 12.592)
@@ -236,11 +244,7 @@ def kuka() -> list[Any]:
     """Five folds. Methods that give no Y take the mean of the training views'."""
     known = json.loads(data("motion/reference.json").read_text())["kuka"]
     lens, distortion = np.array(known["K"]), np.array(known["distortion_k1_k2_p1_p2_k3"])
-    lens_path = FOLDER / "lens.yaml"
-    storage = cv2.FileStorage(str(lens_path), cv2.FILE_STORAGE_WRITE)
-    storage.write("camera_matrix", lens)
-    storage.write("distortion_coefficients", distortion[None])
-    storage.release()
+    lens_path = saved_lens(lens, distortion)
     hands, sights = matrices("kuka/base_from_hand.txt"), matrices("kuka/camera_from_board.txt")
     table = np.loadtxt(data("motion/kuka/corners.csv"), delimiter=",", skiprows=1)
     folds = [np.arange(len(hands)) % 5 != fold for fold in range(5)]
@@ -322,8 +326,66 @@ def monocular() -> list[Any]:
     return ["tum_fr2_desk: monocular scale, off by", f"{error:.2%}", "none", "", "1%"]
 
 
+def gimbal_run(random: Any, focal: float) -> tuple[Any, Array]:
+    """20 views of a board a metre away, with 0.2 px of noise, and 0.02 deg in the angles."""
+    lens = np.array([[1200, 0, 640], [0, 1200, 512], [0, 0, 1.0]])
+    corners = np.array([(0.04 * i, 0.04 * j, 0, 1) for j in range(6) for i in range(9)])
+    x = pose(Rotation.from_matrix([[0, 0, 1], [-1, 0, 0], [0, -1, 0]]), np.array([0.1, 0, 0.05]))
+    y = x @ pose(Rotation.from_rotvec(random.normal(0, 0.2, 3)), np.array([-0.16, -0.1, 1]))
+    angles = random.uniform(-15, 15, (20, 2))
+    hands = pose(Rotation.from_euler("ZY", angles, degrees=True), np.zeros((20, 3)))
+    rays = (corners @ (inv(hands @ x) @ y).transpose(0, 2, 1))[..., :3] @ lens.T
+    pixels = random.normal(rays[..., :2] / rays[..., 2:], 0.2).reshape(-1, 2)
+    table = np.column_stack([*np.indices((20, 54)).reshape(2, -1), pixels])
+    files = (
+        saved("gimbal.csv", random.normal(angles, 0.02), "yaw_deg,pitch_deg"),
+        saved("corners.csv", table, "image,id,u,v"),
+    )
+    given = saved_lens(lens * [focal, focal, 1], np.zeros(5))
+    options = ("--mount", "hand", "--board", "chessboard:9x6:40mm", "--camera", given)
+    return boresight("calibrate", "hand-eye", *files, *options), x
+
+
+def slow_run(random: Any, jitter: float) -> tuple[Any, Array]:
+    """30 s of waves that take about 15 s, at 100 and 30 Hz, with jitter in metres and radians."""
+    rates = random.normal([0.28, 0.4, 0.52], 0.04, (2, 1, 3))
+    phases = random.normal(0, 3, (2, 1, 3))
+    x = pose(Rotation.random(random_state=random), random.normal(0, 0.1, 3))
+    sides = []
+    for times, mount in ((np.arange(3000) / 100, np.eye(4)), (np.arange(900) / 30 + 0.037, x)):
+        turns, shifts = np.sin(rates * times[:, None] + phases)
+        shake = random.normal(0, jitter, (2, len(times), 3))
+        path = pose(Rotation.from_rotvec(0.4 * turns), 0.15 * shifts) @ mount
+        path = path @ pose(Rotation.from_rotvec(shake[0]), shake[1])
+        quats = Rotation.from_matrix(path[:, :3, :3]).as_quat()
+        sides.append(np.column_stack([times, path[:, :3, 3], quats]))
+    return motion(*sides), x
+
+
+def hard_cases() -> None:
+    cases = {
+        "A gimbal, with the right lens": (gimbal_run, 1, "hand_from_camera"),
+        "A gimbal, with a focal length 1% off": (gimbal_run, 1.01, "hand_from_camera"),
+        "Slow motion, with 1 mm and 1 mrad of jitter": (slow_run, 1e-3, "a_from_b"),
+        "Slow motion, with three times that": (slow_run, 3e-3, "a_from_b"),
+    }
+    random = np.random.default_rng(4)
+    rows = []
+    for name, (run, size, key) in cases.items():
+        runs = [
+            each for each in (run(random, size) for _ in range(50)) if each[0]["status"] == "ok"
+        ]
+        error_mm = median([gap(np.array(result[key]), x)[1] for result, x in runs])
+        sigma_mm = median([1e3 * result["position_sigma_m"] for result, _ in runs])
+        share = np.mean([holds_truth(*each, key) for each in runs])
+        rows.append([name, len(runs), f"{error_mm:.2f} mm", f"{sigma_mm:.2f} mm", f"{share:.0%}"])
+    header = ["Case", "ok", "Median error", "Median sigma", "In the 95% region"]
+    print_table("Hard cases, 50 simulated runs of each", header, rows)
+
+
 if __name__ == "__main__":
     simulation()
+    hard_cases()
     speed()
     arms()
     print_table("Trajectories", HEADER, [*tango(), monocular()])
