@@ -54,6 +54,19 @@ static void a_street_corrects_the_guess(void **state) {
   }
 }
 
+static void so_does_one_through_a_fisheye(void **state) {
+  bore_camera camera = camera_at(1);
+  camera.lens = BORE_LENS_KANNALA_BRANDT;
+  camera.fx = camera.fy = 200;
+  camera.distortion[0] = 0;
+  assert_int_equal(bore_camera_prepare(&camera, NULL), BORE_OK);
+  const bore_lidar_scene scene = street(&camera, 0, 0);
+  bore_lidar_result result;
+  assert_int_equal(
+      bore_calibrate_lidar(&scene, 1, &camera, guess_for(0, 3 * DEGREE), NULL, &result), BORE_OK);
+  assert_pose_near(result.camera_from_lidar, bore_sim_lidar_mount(0), 0.05, 0.2 * DEGREE);
+}
+
 static void the_order_and_the_frame_of_the_points_do_not_matter(void **state) {
   const bore_camera camera = camera_at(1);
   const bore_lidar_scene scene = street(&camera, 0, 0);
@@ -149,6 +162,7 @@ static void picked_pairs_find_the_mount_and_their_region_holds_it(void **state) 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_street_corrects_the_guess),
+      cmocka_unit_test(so_does_one_through_a_fisheye),
       cmocka_unit_test(the_order_and_the_frame_of_the_points_do_not_matter),
       cmocka_unit_test(what_cannot_match_is_refused),
       cmocka_unit_test(neighbours_follow_the_rings_all_the_way_round),

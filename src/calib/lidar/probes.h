@@ -60,7 +60,7 @@ static inline int bore_map_rows(bore_roll_shift shift) {
 }
 
 static inline int bore_map_columns(bore_roll_shift shift) {
-  return (int)bore_round_up((size_t)(BORE_TURN_SIDE + 2 * abs(shift.pans)), BORE_MAX_LANES);
+  return (int)bore_round_up(BORE_TURN_SIDE + 2 * (size_t)abs(shift.pans), BORE_MAX_LANES);
 }
 
 // Where a mark's map lies on the chart, in cells from the axis.

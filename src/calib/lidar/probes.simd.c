@@ -237,11 +237,11 @@ void BORE_DEFINE_KERNEL(bore_map_responses)(const bore_chart *chart, const bore_
   // With half a cell more, so that cutting off the fraction rounds.
   bore_vec2 at = {window->first.x - chart->corner.x + 0.5, window->first.y - chart->corner.y + 0.5};
   for (int row = 0; row < rows; row++, map += columns) {
-    const size_t x = (size_t)(int)at.x, far_x = (size_t)((int)at.x + window->gap[0]);
-    const size_t y = (size_t)(int)at.y, far_y = (size_t)((int)at.y + window->gap[1]);
-    const float *behind = chart->grey + y * 2 * half + bore_chart_place(chart, x);
-    const float *ahead = chart->grey + far_y * 2 * half + bore_chart_place(chart, far_x);
-    const float *contrast = chart->contrast + (y + far_y) / 4 * half + (x + far_x) / 4;
+    const int x = (int)at.x, far_x = x + window->gap[0];
+    const int y = (int)at.y, far_y = y + window->gap[1];
+    const float *behind = chart->grey + 2 * half * y + bore_chart_place(chart, x);
+    const float *ahead = chart->grey + 2 * half * far_y + bore_chart_place(chart, far_x);
+    const float *contrast = chart->contrast + half * ((y + far_y) / 4) + (x + far_x) / 4;
     for (int i = 0; i < columns; i += BORE_LANES) {
       const bore_floats rise = bore_load(ahead + i) - bore_load(behind + i);
       const bore_ints is_inside = bore_abs(rise) < INFINITY;

@@ -85,7 +85,7 @@ bool bore_job_pairing(const bore_mount_job *job, const bore_mount_poses sides[2]
   bore_arena *arena = job->work->arena;
   *pairing = (bore_pairing){.kind = job->kind, .first = prepared(&sides[0], arena)};
   pairing->second = prepared(&sides[1], arena);
-  if (arena->exhausted) return false;
+  if (arena->exhausted || !pairing->first.poses || !pairing->second.poses) return false;
   if (job->kind != BORE_LOOP_MOTION) pairing->pitch_axis = pitch_axis_of(&pairing->first);
   const bool is_timed = pairing->first.stamps_ns && pairing->second.stamps_ns;
   pairing->by_time = is_timed && (!isnan(job->options->time_offset_s) ||
