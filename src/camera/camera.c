@@ -43,9 +43,8 @@ static bore_status check_matrix(const bore_camera *camera, bore_reason *reason) 
 }
 
 // The cone of this angle. Its radius is NaN if the image has stopped growing at its rim.
-static inline bore_valid_region cone_with(const bore_camera *camera, double angle_rad, double sine,
-                                          double cosine) {
-  const lens_model *lens = lenses[camera->lens];
+LENS_INLINE bore_valid_region cone_with(const lens_model *lens, const bore_camera *camera,
+                                        double angle_rad, double sine, double cosine) {
   const lens_depth depth = lens->depth(camera->distortion, (real3){sine, 0, cosine});
   const double radius = sine / depth.value;
 
@@ -57,11 +56,11 @@ static inline bore_valid_region cone_with(const bore_camera *camera, double angl
 }
 
 static bore_valid_region cone_of(const bore_camera *camera, double angle_rad) {
-  return cone_with(camera, angle_rad, sin(angle_rad), cos(angle_rad));
+  return cone_with(lenses[camera->lens], camera, angle_rad, sin(angle_rad), cos(angle_rad));
 }
 
 // Walks outward to the first fold, and closes in on it by halving.
-static bore_valid_region find_valid_region(const bore_camera *camera) {
+LENS_INLINE bore_valid_region find_valid_region(const lens_model *lens, const bore_camera *camera) {
   enum { STEPS = 1800, HALVINGS = 8 };
   double step_rad = M_PI / STEPS;
   const double limit_rad = camera->max_angle_rad > 0 ? camera->max_angle_rad : M_PI;
@@ -69,7 +68,7 @@ static bore_valid_region find_valid_region(const bore_camera *camera) {
   bore_valid_region valid = {.cosine = 1};
   for (int i = 1; i < STEPS && valid.angle_rad < limit_rad + step_rad; i++) {
     const bore_valid_region wider =
-        cone_with(camera, i * step_rad, valid.sine * cosine + valid.cosine * sine,
+        cone_with(lens, camera, i * step_rad, valid.sine * cosine + valid.cosine * sine,
                   valid.cosine * cosine - valid.sine * sine);
     if (isnan(wider.radius)) break;
     valid = wider;
@@ -92,7 +91,9 @@ bore_status bore_camera_prepare(bore_camera *camera, bore_reason *reason) {
   bore_status status = check_matrix(camera, reason);
   if (status == BORE_OK) status = check_distortion(camera, reason);
   if (status != BORE_OK) return status;
-  camera->valid = find_valid_region(camera);
+  camera->valid = camera->lens == BORE_LENS_PINHOLE
+                      ? find_valid_region(&pinhole, camera)
+                      : find_valid_region(lenses[camera->lens], camera);
   if (camera->valid.radius > 0) return BORE_OK;
   return bore_fail(reason, BORE_BAD_INPUT,
                    "the distortion folds the image at its centre; calibrate again");

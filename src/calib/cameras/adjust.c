@@ -23,18 +23,19 @@ typedef struct {
 } places;
 
 static void append_places(places *list, size_t first, size_t end) {
-  for (size_t place = first; place < end; place++) list->at[list->count++] = place;
+  size_t *next = list->at + list->count;
+  for (size_t place = first; place < end; place++) *next++ = place;
+  list->count += end - first;
 }
 
-static places places_of(const bore_adjustment *adjustment, const bore_snapshot *snapshot) {
+static void find_places(const bore_adjustment *adjustment, const bore_snapshot *snapshot,
+                        places *list) {
   const size_t *camera = adjustment->first_of_camera + snapshot->camera;
   const size_t pose = adjustment->first_pose + 6 * snapshot->pose;
-  places list;
-  list.count = 0;
-  if (!adjustment->fit.holds_poses) append_places(&list, pose, pose + 6);
-  append_places(&list, adjustment->first_bend, adjustment->first_of_camera[0]);
-  append_places(&list, camera[0], camera[1]);
-  return list;
+  list->count = 0;
+  if (!adjustment->fit.holds_poses) append_places(list, pose, pose + 6);
+  append_places(list, adjustment->first_bend, adjustment->first_of_camera[0]);
+  append_places(list, camera[0], camera[1]);
 }
 
 static void add_entry(const bore_adjustment *adjustment, bore_normal_equations *equations, size_t i,
@@ -99,7 +100,8 @@ static void add_snapshot(const bore_adjustment *adjustment, const bore_estimate 
   };
   equations->cost += BORE_KERNEL(bundle->work->simd, bore_write_columns)(&job, adjustment->columns);
 
-  const places list = places_of(adjustment, snapshot);
+  places list;
+  find_places(adjustment, snapshot, &list);
   const size_t length = 2 * bore_half_column(snapshot->kept), side = list.count + 1;
   double *columns = adjustment->columns + (adjustment->fit.holds_poses ? 6 * length : 0);
   double gram[BORE_MAX_COLUMNS * BORE_MAX_COLUMNS];

@@ -84,6 +84,14 @@ static bool choose_models_again(bore_calibration_job *job, bore_fit fit) {
   return !differs || bore_challenge(&job->rig, &job->shape.heldout, &rival, fit);
 }
 
+// With one camera and no outliers, a final test of the halves is like any other.
+static bool is_plain(const bore_bundle *rig) {
+  for (size_t i = 0; i < rig->snapshot_count; i++) {
+    if (rig->snapshots[i].kept < rig->snapshots[i].count) return false;
+  }
+  return rig->camera_count == 1;
+}
+
 static bool fit_rig(bore_calibration_job *job) {
   bore_bundle *rig = &job->rig;
   bore_fit fit = {.lenses = true, .mounts = true};
@@ -101,6 +109,7 @@ static bool fit_rig(bore_calibration_job *job) {
     return false;
   }
   job->heldout = job->shape.heldout;
+  if (!needs_halves && is_plain(rig)) return true;
   return (!needs_halves || bore_train_halves(rig, fit, &job->heldout)) &&
          bore_test_halves(rig, true, &job->heldout);
 }

@@ -79,7 +79,7 @@ LENS_INLINE void brown_by_terms(lens_terms terms, real2 flat, real2 *derivatives
 }
 
 // The stretch along the radius, less the most that the other terms can take away.
-static real brown_least_stretch(lens_terms terms, real radius) {
+LENS_INLINE real brown_least_stretch(lens_terms terms, real radius) {
   const double *k = terms.k;
   const real r2 = radius * radius;
   const brown_radial radial = brown_radial_at(terms, r2);
