@@ -23,9 +23,9 @@ typedef struct {
 } places;
 
 static void append_places(places *list, size_t first, size_t end) {
-  size_t *next = list->at + list->count;
-  for (size_t place = first; place < end; place++) *next++ = place;
-  list->count += end - first;
+  size_t count = list->count;
+  for (size_t place = first; place < end; place++) list->at[count++] = place;
+  list->count = count;
 }
 
 static void find_places(const bore_adjustment *adjustment, const bore_snapshot *snapshot,
