@@ -75,6 +75,7 @@ typedef struct {
   /// A sensor reads its matrix times the truth, plus its bias. The gyro's is symmetric: its axes
   /// define the IMU's frame.
   bore_mat3 gyro_matrix, accel_matrix;
+  double accel_delay_s;  ///< How long its readings lag the gyro's, whose clock is the IMU's.
   bore_imu_moment timeline[BORE_IMU_TIMELINE];
   bore_reason reason;
 } bore_imu_calibration;

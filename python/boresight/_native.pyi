@@ -702,6 +702,7 @@ class ImuResult(Result):
     gravity_m_s2: Doubles
     gyro_matrix: Doubles
     accel_matrix: Doubles
+    accel_delay_s: float
     @property
     def others(self) -> list[ImuResult]: ...
     def store(

@@ -9,6 +9,7 @@ class ImuResult(Result):
     measurements, rms_px, rms_m, rms_rad, outlier_share: the views or poses, and how they fit.
     start_s, duration_s: the time that was used, from the IMU's first sample.
     gyro_bias_rad_s, accel_bias_m_s2, gyro_matrix, accel_matrix: reading = matrix @ truth + bias.
+    accel_delay_s: how long the accelerometer lags the gyro, whose clock is the IMU's.
     gravity_m_s2: in the frame of the board or the world.
     scale, scale_sigma: true metres for each metre of the board or the poses.
     others: an ImuResult for each further sensor.

@@ -27,6 +27,7 @@ static const bore_member calibration_members[] = {
     MEMBER(scale_sigma, NUMBER),
     MEMBER(gyro_matrix, MATRIX),
     MEMBER(accel_matrix, MATRIX),
+    MEMBER(accel_delay_s, NUMBER),
 };
 
 static void summarize_fit(const bore_imu_calibration *result, FILE *text) {

@@ -62,8 +62,8 @@ static void the_gradient_is_that_of_the_cost(void **state) {
     assert_true(bore_take_corners(work.arena, (bore_vec3){0}, data.tracks));
     for (size_t i = 0; i < 4; i++) data.tracks[0].fixes[i].time_s = 0.1 + 0.11 * (double)i;
     for (size_t i = 0; i < 10; i++) {
-      rows[i] =
-          (bore_imu_row){0.05 * (double)i, {run.imu.gyro_rad_s[i], run.imu.accel_m_s2[i]}, i == 5};
+      const bore_imu_reading reading = {run.imu.gyro_rad_s[i], run.imu.accel_m_s2[i]};
+      rows[i] = (bore_imu_row){0.05 * (double)i, reading, random_vec3(&random, 10), i == 5};
     }
     bore_motion_model model;
     bore_motion_state *at = bore_motion_model_init(work.arena, &data, &model);
@@ -74,6 +74,7 @@ static void the_gradient_is_that_of_the_cost(void **state) {
     *at = (bore_motion_state){.gravity_m_s2 = {1, -9.7, 1},
                               bore_mat3_identity(),
                               bore_mat3_identity(),
+                              0.002,
                               1.05,
                               {{mount, 0, 0}}};
     for (size_t i = 0; i < model.spline.count; i++) {
@@ -167,6 +168,19 @@ static void bursts_of_samples_do_not_move_the_offset(void **state) {
   bore_imu_calibration result;
   assert_int_equal(bore_calibrate_imu(&run.imu, run.sensors, 1, NULL, &result), BORE_OK);
   assert_between(result.time_offset_s - run.time_offset_s[0], -1e-3, 1e-3);
+  bore_inertial_run_free(&run);
+}
+
+static void a_late_accelerometer_does_not_move_the_offset(void **state) {
+  bore_inertial_setup setup = setup_of(true);
+  setup.imu_hz = 200;
+  bore_inertial_run run = record(setup, 4);
+  bore_vec3 *accel = (bore_vec3 *)run.imu.accel_m_s2;
+  memmove(accel + 1, accel, (run.imu.count - 1) * sizeof *accel);
+  bore_imu_calibration result;
+  calibrate(&run, BORE_OK, &result);
+  assert_near(result.accel_delay_s, 5e-3, 1e-3);
+  assert_near(result.time_offset_s, run.time_offset_s[0], 3 * result.time_offset_sigma_s);
   bore_inertial_run_free(&run);
 }
 
@@ -266,6 +280,7 @@ int main(void) {
       cmocka_unit_test(regions_hold_the_truth),
       cmocka_unit_test(a_wrong_lens_widens_the_region_or_is_refused),
       cmocka_unit_test(bursts_of_samples_do_not_move_the_offset),
+      cmocka_unit_test(a_late_accelerometer_does_not_move_the_offset),
       cmocka_unit_test(gaps_repeats_and_wild_poses_do_no_harm),
       cmocka_unit_test(clocks_may_be_years_apart_and_poses_georeferenced),
       cmocka_unit_test(a_lone_axis_is_named_and_the_rest_is_given),

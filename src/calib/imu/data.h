@@ -10,7 +10,8 @@
 typedef struct {
   double time_s;
   bore_imu_reading reading;
-  bool is_made_up;  // It bridges a gap, and only keeps the motion there from running wild.
+  bore_vec3 jerk_m_s3;  // How fast the accelerometer's reading changes, but for its shaking.
+  bool is_made_up;      // It bridges a gap, and only keeps the motion there from running wild.
 } bore_imu_row;
 
 typedef struct {

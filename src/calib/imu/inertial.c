@@ -12,6 +12,7 @@ typedef struct {
   bore_spline_point motion;
   bore_mat3 imu_from_world;
   bore_vec3 world_force, force;  // Acceleration less gravity, which is what an accelerometer feels.
+  bore_vec3 jerk_m_s3;
   size_t bias_knot;
   double bias_share;  // Of the next knot.
   bore_imu_reading residual;
@@ -40,8 +41,11 @@ static void predict(const bore_motion_model *model, const bore_motion_state *sta
   now->bias_knot = bias_knot_at(model, row->time_s, &now->bias_share);
   const bore_imu_reading felt = {bore_mat3_apply(state->gyro_matrix, now->motion.rate),
                                  bore_mat3_apply(state->accel_matrix, now->force)};
-  now->residual = bore_imu_reading_less(
-      felt, bore_imu_reading_less(row->reading, bore_bias_at(model, state, row->time_s)));
+  bore_imu_reading read =
+      bore_imu_reading_less(row->reading, bore_bias_at(model, state, row->time_s));
+  read.accel_m_s2 = bore_add(read.accel_m_s2, bore_scale(state->accel_delay_s, row->jerk_m_s3));
+  now->jerk_m_s3 = row->jerk_m_s3;
+  now->residual = bore_imu_reading_less(felt, read);
 }
 
 bore_imu_reading bore_row_residual(const bore_motion_model *model, const bore_motion_state *state,
@@ -115,6 +119,8 @@ static void add_accel(const bore_motion_model *model, const bore_motion_state *s
     const bore_vec3 axis = bore_mat3_row(bore_mat3_identity(), row);
     bore_set_block(&term, 0, matrix + 3 * (size_t)row, 1, bore_mat3_outer(axis, now->force));
   }
+  bore_set_column(&term, 0, bore_append_columns(&term, constants + BORE_AT_ACCEL_DELAY, 1),
+                  bore_scale(-1, now->jerk_m_s3));
   add_residual(now->residual.accel_m_s2, sigma, &term, sums);
 }
 

@@ -10,8 +10,9 @@
 static const double FINEST_SPACING_S = 0.02, LEAST_SAMPLES_PER_KNOT = 2.5, BIAS_SPACING_S = 5;
 
 // What is known beforehand, as standard deviations. Most only keep the problem regular.
-static const double GRAVITY_SIGMA_M_S2 = 0.02;  // From the equator to the poles.
-static const double MATRIX_SIGMA = 0.01;        // Of an uncalibrated MEMS part.
+static const double GRAVITY_SIGMA_M_S2 = 0.02;   // From the equator to the poles.
+static const double MATRIX_SIGMA = 0.01;         // Of an uncalibrated MEMS part.
+static const double ACCEL_DELAY_SIGMA_S = 5e-3;  // Between the low-pass filters of its two sensors.
 static const double GYRO_BIAS_SIGMA = 0.1, ACCEL_BIAS_SIGMA = 0.5, LOG_SCALE_SIGMA = 0.1;
 static const double LEVER_SIGMA_M = 2, TURN_SIGMA_RAD = 10, LINE_DELAY_SIGMA_S = 1e-3;
 
@@ -74,6 +75,7 @@ static void add_constant_priors(const bore_motion_model *model, const bore_motio
     bore_add_prior(sums, first + BORE_AT_ACCEL_MATRIX + i,
                    state->accel_matrix.m[i / 3][i % 3] - (i / 3 == i % 3), MATRIX_SIGMA);
   }
+  bore_add_prior(sums, first + BORE_AT_ACCEL_DELAY, state->accel_delay_s, ACCEL_DELAY_SIGMA_S);
   bore_add_prior(sums, first + BORE_AT_SCALE, log(state->scale / model->scale_guess),
                  LOG_SCALE_SIGMA);
 
@@ -132,6 +134,7 @@ static void move_constants(const bore_motion_model *model, const double *step,
     state->gyro_matrix.m[column][row] = state->gyro_matrix.m[row][column];
   }
   for (int i = 0; i < 9; i++) state->accel_matrix.m[i / 3][i % 3] += step[BORE_AT_ACCEL_MATRIX + i];
+  state->accel_delay_s += step[BORE_AT_ACCEL_DELAY];
   state->scale *= exp(step[BORE_AT_SCALE]);
   for (size_t i = 0; i < model->data->track_count; i++) {
     const double *own = step + BORE_AT_SENSORS + BORE_SENSOR_UNKNOWNS * i;

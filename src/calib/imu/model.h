@@ -1,8 +1,8 @@
 // The least-squares problem: a spline for the IMU's motion, and all that is constant or slow.
 //
 // The unknowns of a step are, in order: a shift and a turn of each knot; the biases at each of a
-// few times; gravity; the gyro's and the accelerometer's matrices; the logarithm of the scale; and
-// for each sensor its mount, its offset and its line delay.
+// few times; gravity; the gyro's and the accelerometer's matrices; the latter's delay; the
+// logarithm of the scale; and for each sensor its mount, its offset and its line delay.
 #ifndef BORE_CALIB_IMU_MODEL_H
 #define BORE_CALIB_IMU_MODEL_H
 
@@ -17,8 +17,9 @@ enum {
   BORE_AT_GRAVITY = 0,
   BORE_AT_GYRO_MATRIX = 3,
   BORE_AT_ACCEL_MATRIX = 9,
-  BORE_AT_SCALE = 18,
-  BORE_AT_SENSORS = 19,
+  BORE_AT_ACCEL_DELAY = 18,
+  BORE_AT_SCALE = 19,
+  BORE_AT_SENSORS = 20,
   BORE_AT_OFFSET = 6,
   BORE_AT_LINE_DELAY = 7,
   BORE_SENSOR_UNKNOWNS = 8,
@@ -37,7 +38,7 @@ typedef struct {
   bore_imu_reading biases[BORE_MAX_BIAS_KNOTS];  // Evenly spaced, and joined by straight lines.
   bore_vec3 gravity_m_s2;
   bore_mat3 gyro_matrix, accel_matrix;
-  double scale;
+  double accel_delay_s, scale;
   bore_sensor_state sensors[BORE_MAX_IMU_SENSORS];
   bore_pose knots[];  // world_from_imu, in true metres.
 } bore_motion_state;

@@ -106,11 +106,30 @@ static size_t write_rows(const bore_imu_samples *imu, span used, const bore_imu_
       if (time_s < 0 || time_s > data->duration_s) continue;
       const bore_imu_reading reading = bore_imu_reading_between(bore_imu_reading_at(imu, i - 1),
                                                                 bore_imu_reading_at(imu, i), share);
-      if (data->rows) data->rows[count] = (bore_imu_row){time_s, reading, part < parts};
+      if (data->rows)
+        data->rows[count] = (bore_imu_row){time_s, reading, .is_made_up = part < parts};
       count++;
     }
   }
   return count;
+}
+
+// The slope of a line through the rows nearby. One that only a knock explains is left at zero.
+static void find_jerks(const bore_imu_data *data) {
+  const double reach_s = 0.02, most_m_s3 = 200;
+  const size_t reach = (size_t)fmax(1, round(reach_s / data->interval_s));
+  for (size_t i = reach; i + reach < data->row_count; i++) {
+    bore_imu_row *row = data->rows + i;
+    bore_vec3 rise = {0};
+    double run_s = 0;
+    for (size_t k = 1; k <= reach; k++) {
+      const bore_imu_row *before = row - k, *after = row + k;
+      const bore_vec3 change = bore_subtract(after->reading.accel_m_s2, before->reading.accel_m_s2);
+      rise = bore_add(rise, bore_scale((double)k, change));
+      run_s += (double)k * (after->time_s - before->time_s);
+    }
+    if (bore_norm(rise) < most_m_s3 * run_s) row->jerk_m_s3 = bore_scale(1 / run_s, rise);
+  }
 }
 
 // The scale stretches the world about its origin, so that is moved amid the motion.
@@ -161,5 +180,6 @@ bore_status bore_choose_span(bore_work *work, const bore_imu_samples *imu, bore_
   data->rows = BORE_NEW(work->arena, bore_imu_row, data->row_count);
   if (!bore_work_continues(work)) return BORE_NO_MEMORY;
   write_rows(imu, used, data);
+  find_jerks(data);
   return BORE_OK;
 }

@@ -103,6 +103,7 @@ bool bore_write_imu_calibration(bore_arena *arena, const bore_motion_fit *fit, s
                                    model->accel_sigma * root_interval, model->accel_walk};
   result->gyro_matrix = state->gyro_matrix;
   result->accel_matrix = state->accel_matrix;
+  result->accel_delay_s = state->accel_delay_s;
   write_timeline(fit, result);
   return bore_describe_misfit(arena, model, state, sensor, result);
 }
