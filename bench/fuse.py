@@ -140,7 +140,9 @@ def noisy() -> None:
         for sigmas in ((0, 0), (0.005, 0.003), (0.02, 0.01)):
             shares = []
             for seed in range(SEEDS if sigmas[0] else 1):
-                states = boresight.fuse(imu, thinned(mocap, step, *sigmas, seed)).states
+                states = boresight.fuse(
+                    imu, thinned(mocap, step, sigmas[0], sigmas[1], seed)
+                ).states
                 row = np.searchsorted(states.stamps_ns, stamps)
                 error, covariance = (
                     errors(states.world_from_imu[row], truth),
