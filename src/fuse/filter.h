@@ -81,6 +81,10 @@ void bore_filter_start_level(bore_filter *filter);
 // How the gyro's axes are turned from those that the rig gives the IMU.
 bore_vec3 bore_imu_turn_of(const bore_nominal *state);
 
+// How much more the accelerometer reads along all axes than the other sensors imply, as the data
+// alone show it. The sigma is infinite if they do not.
+double bore_accel_excess_of(const bore_filter *filter, double *sigma);
+
 // False if the entry does not complete a pose.
 bool bore_filter_start_from(bore_filter *filter, const bore_entry *entry,
                             const bore_placement *placement);
@@ -90,6 +94,9 @@ bore_fusion_noise bore_noise_or_usual(const bore_fusion_options *options);
 
 // The IMU's figures as they were given, with zeros for the rest.
 bore_imu_noise bore_given_imu_noise(const bore_fusion_options *options);
+
+// As of the last call.
+const bore_filter *bore_fusion_filter(const bore_fusion *fusion);
 
 // Spares a recording's filter the checkpoints, as nothing comes late.
 void bore_fusion_expect_order(bore_fusion *fusion);

@@ -259,6 +259,10 @@ const bore_timeline *bore_fusion_timeline(const bore_fusion *fusion) {
   return fusion->timeline;
 }
 
+const bore_filter *bore_fusion_filter(const bore_fusion *fusion) {
+  return &fusion->head.filter;
+}
+
 void bore_fusion_expect_order(bore_fusion *fusion) {
   fusion->is_in_order = true;
 }

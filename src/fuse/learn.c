@@ -15,9 +15,9 @@ static const double STRETCH_ROWS = 3000, STRETCH_INSTANTS = 50, ENOUGH_FRAMES = 
 // In squared sigmas. What such a step leaves is well within one.
 static const double LAST_STEP = 6;
 
-// So much more of a noise counts as found, in squared sigmas. A figure that the data hardly show
-// then ends near the largest value that they allow, and not at zero. Most poses have no wander at
-// all.
+// Each figure is drawn towards its start with this weight, in squared sigmas. One that the data
+// hardly show then ends near the largest value that they allow, and not at zero. Most poses have no
+// wander at all.
 static const double CAUTION = 0.7, WANDER_CAUTION = 0.1;
 
 // After a frame of some fixes. A few landmarks need every frame, to hold the filter.
@@ -125,13 +125,13 @@ static void find_misplacements(const excerpt *chosen, bore_vec3 imu_turn_rad) {
 }
 
 typedef struct {
-  double *sigma, least, most, caution;
+  double *sigma, start, least, most, caution;
   double last_step, reach;  // In the logarithm of the variance.
 } figure;
 
 static figure figure_from(double *sigma, double start, double least, double most) {
   *sigma = fmax(least, start);
-  return (figure){sigma, least, most, CAUTION, .reach = 6};
+  return (figure){sigma, *sigma, least, most, CAUTION, .reach = 6};
 }
 
 // They start high, as a filter that is too sure rejects the data that would say so.
@@ -158,6 +158,12 @@ static bore_figure_places list_figures(bore_fuse_run *run, bore_imu_noise floor,
   return places;
 }
 
+static double pull_on(const figure *one, double found, double expected) {
+  if (expected == 0) return 0;
+  const double rise = *one->sigma / one->start, upward = one->caution / (1 + rise * rise);
+  return (found + one->caution) * log((found + upward) / (expected + one->caution - upward));
+}
+
 // A figure goes less far once it has turned back, or if only the others' steps drive it.
 static void take_step(figure *one, double step, double pull) {
   if (step * one->last_step < 0) one->reach = fmax(0.3, fabs(one->last_step) / 2);
@@ -174,9 +180,7 @@ static double improve(const bore_evidence *evidence, figure *figures) {
       steps[BORE_MOST_FIGURES];
   for (size_t i = 0; i < count; i++) {
     const figure *one = &figures[i];
-    const double found = evidence->found[i] + one->caution;
-    const double expected = evidence->expected[i];
-    steps[i] = pulls[i] = expected > 0 ? found * log(found / expected) : 0;
+    steps[i] = pulls[i] = pull_on(one, evidence->found[i], evidence->expected[i]);
     for (size_t j = 0; j <= i; j++) normal[i * count + j] = evidence->information[i][j];
     const bool is_held = pulls[i] < 0 ? *one->sigma <= one->least : *one->sigma >= one->most;
     normal[i * count + i] += is_held ? 1e12 : one->caution;

@@ -205,7 +205,22 @@ static bore_status judge_heading(const bore_fuse_run *run, const bore_fused_stat
                    "of travel, or add poses or landmarks");
 }
 
-static bore_status judge(const bore_imu_samples *imu, bore_fuse_result *result) {
+// An accelerometer errs by a few percent. A sensor that swings about a wrong place adds to that.
+static bore_status judge_scale(const bore_fuse_run *run, bore_fuse_result *result) {
+  const double usual = 0.06, per_metre = 2;
+  double shift_m = 0;
+  for (size_t i = 0; i < result->stream_count; i++)
+    shift_m = fmax(shift_m, result->streams[i].mount_error_m);
+  if (!(fabs(run->accel_excess) > usual + per_metre * shift_m + 4 * run->accel_excess_sigma))
+    return BORE_OK;
+  return bore_fail(&result->reason, BORE_INCONSISTENT,
+                   "the other sensors move %.2f times as far as the IMU feels; check their unit of "
+                   "length, or the scale of their map, which calibrate imu finds",
+                   1 - run->accel_excess);
+}
+
+static bore_status judge(const bore_fuse_run *run, bore_fuse_result *result) {
+  const bore_imu_samples *imu = run->imu;
   size_t used = 0;
   for (const bore_stream_health *stream = result->streams;
        stream < result->streams + result->stream_count; stream++) {
@@ -230,7 +245,7 @@ static bore_status judge(const bore_imu_samples *imu, bore_fuse_result *result) 
     return bore_fail(&result->reason, BORE_INCONSISTENT, "gravity comes out as %.3g m/s^2" REMEDY,
                      gravity);
   }
-  return BORE_OK;
+  return judge_scale(run, result);
 }
 
 static void filter_all(bore_fuse_run *run, bore_fused_state *states, bore_fuse_result *result) {
@@ -239,6 +254,7 @@ static void filter_all(bore_fuse_run *run, bore_fused_state *states, bore_fuse_r
   result->rows = play(run, fusion, 0, run->imu->count, states);
   result->stream_count = bore_fusion_health(fusion, result->streams);
   result->noise = run->options.noise;
+  run->accel_excess = bore_accel_excess_of(bore_fusion_filter(fusion), &run->accel_excess_sigma);
   bore_fusion_destroy(fusion);
   for (size_t i = 0; i < result->rows; i++) states[i].time_offset_s += run->pose_offset_s;
   sum_up(states, result);
@@ -293,7 +309,7 @@ bore_status bore_fuse(const bore_imu_samples *imu, const bore_observation *obser
     if (given.keeps_noise || pass == MOST_PASSES || !needs_retiming(&run, result)) break;
     run.pose_offset_s = result->last.time_offset_s;
   }
-  if (run.status == BORE_OK) run.status = judge(imu, result);
+  if (run.status == BORE_OK) run.status = judge(&run, result);
   if (!given.keeps_noise && needs_retiming(&run, result)) {
     run.status = bore_fail(reason, BORE_INCONSISTENT,
                            "the poses' clock lies too far from the IMU's, by %.2g s or more; "

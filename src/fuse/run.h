@@ -22,6 +22,7 @@ typedef struct {
   bool has_unknown[BORE_OBSERVATION_KINDS]
                   [BORE_NOISE_PARTS];  // Whether some observation needs this sigma.
   double pose_offset_s;  // What an earlier pass found for the poses that are not timed.
+  double accel_excess, accel_excess_sigma;  // What the last pass found.
   bool has_fixes;
   bool has_beacons;  // Whether the start was searched for among them.
 

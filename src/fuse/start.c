@@ -5,6 +5,8 @@
 #include "imu/readings.h"
 #include "math/mat3.h"
 
+static const double MATRIX_SIGMA = 0.01;
+
 static void set_sigma(bore_filter *filter, size_t first, bore_vec3 sigma) {
   double sigmas[3];
   bore_vec3_to(sigma, sigmas);
@@ -28,7 +30,7 @@ static void add_joint_error(bore_filter *filter, size_t count, const size_t *ent
 // The gyro's axes are skewed about their own frame, and the accelerometer's in any way. Then the
 // whole IMU is turned a little in its rig.
 static void begin_matrices(bore_filter *filter) {
-  const double sigma = 0.01;
+  const double sigma = MATRIX_SIGMA;
   const bore_vec3 *known = filter->setup->imu_turn_rad;
   double turn_rad[3] = {0};
   if (known) bore_vec3_to(*known, turn_rad);
@@ -53,6 +55,19 @@ static void begin_matrices(bore_filter *filter) {
 bore_vec3 bore_imu_turn_of(const bore_nominal *state) {
   const double *m = state->imu + BORE_ERROR_GYRO_MATRIX - BORE_ERROR_GYRO;
   return bore_scale(0.5, (bore_vec3){m[5] - m[7], m[6] - m[2], m[1] - m[3]});
+}
+
+double bore_accel_excess_of(const bore_filter *filter, double *sigma) {
+  double mean = 0, variance = 0;
+  for (size_t i = 0; i < 3; i++) {
+    const size_t scale = bore_accel_matrix_error(i, i);
+    mean += filter->state.imu[scale - BORE_ERROR_GYRO] / 3;
+    for (size_t j = 0; j < 3; j++)
+      variance += filter->errors.covariance[scale][bore_accel_matrix_error(j, j)] / 9;
+  }
+  const double from_data = 1 - variance / (MATRIX_SIGMA * MATRIX_SIGMA / 3);
+  *sigma = from_data > 0 ? sqrt(variance / from_data) : INFINITY;
+  return from_data > 0 ? mean / from_data : 0;
 }
 
 // The sigmas cover a cheap IMU, on a vehicle at any usual speed.

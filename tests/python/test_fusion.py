@@ -108,3 +108,12 @@ def test_noisy_real_landmarks_give_a_start_and_their_noise(data):
     seen = Observations("pixel", frames[rows[:, 1].astype(int), 1], pixels, "cam0", places)
     result = boresight.fuse(boresight.read_imu(folder / "imu.csv"), seen, rig=rig)
     assert result.sigmas[4][0] == pytest.approx(1.5, abs=0.2)
+
+
+@pytest.mark.parametrize("scale", [0.8, 1.1])
+def test_poses_out_of_scale_are_not_blamed_on_the_accelerometer(scale):
+    made = boresight.simulate_fuse(duration_s=15)
+    poses = made.world_from_imu[::20].copy()
+    poses[:, :3, 3] = np.random.default_rng(0).normal(scale * poses[:, :3, 3], 0.001)
+    with pytest.raises(boresight.NotTrustworthy, match=rf"move {scale}\d times as far"):
+        boresight.fuse(made.imu, boresight.Trajectory(poses, made.imu.stamps_ns[::20]))
