@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,7 @@ NOISE_PX = 1.0
 THRESHOLD_PX = 4 * NOISE_PX  # For the peers. We find our own.
 CONFIDENCE = 0.9999  # Ours, and PoseLib's default.
 FAILURE_DEG = 2
+CHI_SQUARE_95 = 12.592
 
 Array = Any
 Solver = Callable[[Array, Array], Array]
@@ -200,8 +202,32 @@ def robust_pnp() -> None:
     print_table("Robust PnP from Python: time, and median rotation error", header, rows)
 
 
+def wrong_lenses() -> None:
+    lenses = {"Right": 1.0, "2% off": 1.02, "5% off": 1.05}
+    rows = []
+    for count in (7, 12, 50):
+        scenes = [scene(count, 0, seed) for seed in range(200)]
+        cells = []
+        for factor in lenses.values():
+            matrix = CAMERA.matrix * [[factor, 1, 1], [1, factor, 1], [1, 1, 1]]
+            camera = boresight.Camera(matrix, CAMERA.distortion)
+            held = []
+            for points, pixels, truth in scenes:
+                with suppress(boresight.NotTrustworthy):
+                    found = boresight.solve_pose(points, pixels, camera, threads=1)
+                    pose = found.camera_from_object
+                    turn = Rotation.from_matrix(truth[:3, :3] @ pose[:3, :3].T).as_rotvec()
+                    error = np.concatenate([truth[:3, 3] - pose[:3, 3], turn])
+                    held.append(error @ np.linalg.solve(found.covariance, error) < CHI_SQUARE_95)
+            cells.append(f"{sum(held)} of {len(held)}")
+        rows.append((count, *cells))
+    title = "Truth within the 95% region, of those in 200 that are ok, by the focal length's error"
+    print_table(title, ("Points", *lenses), rows)
+
+
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     robust_pnp()
+    wrong_lenses()
     tag_accuracy()
     tag_speed()

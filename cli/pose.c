@@ -46,6 +46,11 @@ static bore_status conclude(cli_call *call, bore_status status, const bore_reaso
   if (status == BORE_BAD_INPUT) {
     return bore_fail(&call->reason, status, "%s: %s", call->operands[0], reason->text);
   }
+  if (status == BORE_OK && options.lens_covariance && options.lens_covariance->m[0][0] == 0) {
+    bore_summary_line(
+        call->summary, "lens",
+        "taken as exact where the pixels allow; one from calibrate cameras states its error");
+  }
   cli_advise(call, &outputs, status,
              tag.width_m > 0 ? "save it with -o poses.csv" : "save it with -o pose.txt");
   call->reason = *reason;

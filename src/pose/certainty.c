@@ -40,15 +40,11 @@ static noise_model noise_of(const bore_pose_fit *fit, double misfit, double usua
                        prior_misfit};
 }
 
-static bore_mat3 reflection_along(bore_vec3 unit) {
-  return bore_mat3_add(bore_mat3_identity(), -2, bore_mat3_outer(unit, unit));
-}
-
 bore_pose bore_pose_flipped(const bore_pose *camera_from_object, const bore_shape *shape) {
   const bore_vec3 centre = bore_transform(camera_from_object, shape->centre_m);
   const bore_mat3 rotation = bore_mat3_multiply(
-      reflection_along(bore_unit(centre)),
-      bore_mat3_multiply(camera_from_object->rotation, reflection_along(shape->normal)));
+      bore_reflection_along(bore_unit(centre)),
+      bore_mat3_multiply(camera_from_object->rotation, bore_reflection_along(shape->normal)));
   return (bore_pose){rotation, bore_subtract(centre, bore_mat3_apply(rotation, shape->centre_m))};
 }
 
@@ -283,7 +279,7 @@ bore_status bore_pose_fit_conclude(const bore_pose_fit *fit, const bore_shape *l
   add_doubt_of_tilt(fit, &seen, &covariance);
   add_curvature(&seen, &covariance);
   bore_add_rig_errors(fit, &inverse, &covariance);
-  if (fit->lens_error) bore_mat6_add(&covariance, 1, fit->lens_error);
+  bore_mat6_add(&covariance, 1, &fit->lens_error);
 
   const bool has_alternative = !isnan(fit->alternative_squares);
   result->camera_from_object = fit->pose;

@@ -10,6 +10,7 @@ enum { FEW_ROWS = 8, MAX_LUCKY = 3, LINE_ROWS = 64, MIRROR_DRAWS = 3000, MAX_RIV
 
 static const double DECISIVE_LOG_ODDS = 9;
 static const double MAX_CROWDING = 0.45;
+static const double SHALLOW = 0.25;  // Of their width, for points to have a plane.
 static const double RIVAL_SHARE = 0.8;
 static const double SUSPECT_NOISE_PX = 1.5;  // Below it, a wrong lens only widens the covariance.
 static const double PLAIN_NOISE_PX = 3;      // Below it, a fit to every row needs no other proof.
@@ -96,12 +97,30 @@ static void mirror(const bore_pixel_rows *rows) {
   for (size_t i = 0; i < rows->count; i++) rows->x[i] = -rows->x[i];
 }
 
-static bool is_flat(const bore_pixel_rows *rows) {
+static bore_shape shape_of_rows(const bore_pixel_rows *rows) {
   bore_vec3 points_m[LINE_ROWS];
   const size_t count = bore_min_size(rows->count, LINE_ROWS);
   for (size_t i = 0; i < count; i++) points_m[i] = bore_row_point(rows, i * rows->count / count);
-  const bore_shape shape = bore_shape_of(points_m, count);
-  return bore_shape_is_flat(&shape);
+  return bore_shape_of(points_m, count);
+}
+
+// Flat points are their own mirror image, seen from behind. Only a relief that the pixels can show
+// tells the two apart.
+static bool shows_relief(const bore_pose_fit *fit, const bore_shape *shape) {
+  const double range_m = bore_norm(bore_transform(&fit->pose, shape->centre_m));
+  const double relief_px = shape->thickness_m * fit->rows->camera->fx / range_m;
+  return !bore_shape_is_flat(shape) || relief_px > 0.25 * bore_pose_fit_seen_noise_px(fit);
+}
+
+// The pose that puts the mirrored points' plane where the fit has it. Three of them may give no
+// such pose.
+static bore_pose seen_from_behind(const bore_pose_fit *fit) {
+  const bore_shape *shape = &fit->shape;
+  const bore_mat3 reflection = bore_reflection_along(shape->normal);
+  const bore_vec3 shift = bore_scale(2 * bore_dot(shape->normal, shape->centre_m), shape->normal);
+  const bore_mat3 turn =
+      bore_mat3_multiply(reflection, bore_reflection_along((bore_vec3){1, 0, 0}));
+  return bore_pose_compose(fit->pose, (bore_pose){turn, shift});
 }
 
 // A wrong pose fits a slice of mirrored points, or all of them loosely. Either way its inliers are
@@ -109,9 +128,10 @@ static bool is_flat(const bore_pixel_rows *rows) {
 static bool fits_mirrored(const bore_pose_fit *fit, const bore_pose_sample *sample,
                           const bore_pose_guess *own, bool is_convincing) {
   const bore_pixel_rows *rows = &sample->rows;
-  if (bore_shape_is_flat(&fit->shape) &&
-      (fit->tally.count > 0.8 * (double)fit->rows->count || is_flat(rows))) {
-    return false;
+  if (!shows_relief(fit, &fit->shape)) {
+    if (fit->tally.count > 0.8 * (double)fit->rows->count) return false;
+    const bore_shape of_all = shape_of_rows(rows);
+    if (!shows_relief(fit, &of_all)) return false;
   }
   uint32_t triple[3];
   capped_misfit(rows, &fit->pose, fit->threshold_px);
@@ -122,14 +142,23 @@ static bool fits_mirrored(const bore_pose_fit *fit, const bore_pose_sample *samp
                                   own->radius_px > PLAIN_NOISE_PX * bore_usual_pixel(rows->camera));
   bore_pose_guess other = is_convincing && !is_doubtful ? bore_pose_try(sample, triple)
                                                         : bore_pose_search(sample, MIRROR_DRAWS);
+  if (fit->shape.thickness_m < SHALLOW * fit->shape.width_m) {
+    const bore_pose behind = seen_from_behind(fit);
+    const bore_pose_guess same_view = bore_pose_rate(sample, &behind);
+    if (same_view.merit > other.merit) other = same_view;
+  }
   if (other.merit > own->merit / 2) bore_pose_polish(sample, &other);
   const bool is_candidate = other.merit > own->merit && bore_pose_is_convincing(sample, &other);
   const double cap_px = fmin(fit->threshold_px, 2 * other.radius_px);
   const double others = is_candidate ? capped_misfit(rows, &other.pose, cap_px) : 0;
+  const size_t others_within =
+      is_candidate ? bore_pixel_rows_measure(rows, &other.pose, cap_px) : 0;
   mirror(rows);
   if (!is_candidate || !is_convincing) return is_candidate;
 
-  if (other.merit - own->merit > 5 + M_LN2 / 2 * (double)other.inliers) return true;
+  const size_t own_within = bore_pixel_rows_measure(rows, &fit->pose, cap_px);
+  const bool fits_more = (double)own_within < RIVAL_SHARE * (double)others_within;
+  if (fits_more && other.merit - own->merit > 5 + M_LN2 / 2 * (double)other.inliers) return true;
 
   // Two residuals never give decisive odds, so they are held against the usual noise instead.
   if (rows->count == 4) {
@@ -139,10 +168,12 @@ static bool fits_mirrored(const bore_pose_fit *fit, const bore_pose_sample *samp
 
   // A smaller lead may come from the coarse radii, so compare the misfits. Rows that neither pose
   // fits say nothing.
-  const double neither = (double)(rows->count - bore_max_size(other.inliers, own->inliers));
+  const double neither = (double)(rows->count - bore_max_size(others_within, own_within));
   const double gain = capped_misfit(rows, &fit->pose, cap_px) - others;
   const double ratio = 1 + gain / fmax(others - neither * cap_px * cap_px, cap_px * cap_px / 8);
-  return ratio > 1.5 && ((double)other.inliers - 3) * log(ratio) > DECISIVE_LOG_ODDS;
+  const double least_ratio =
+      bore_shape_is_flat(&fit->shape) ? 3 : 1.5;  // A slight relief may be noise.
+  return ratio > least_ratio && ((double)other.inliers - 3) * log(ratio) > DECISIVE_LOG_ODDS;
 }
 
 // Whether another pose fits about as many of the other rows.

@@ -21,8 +21,8 @@ typedef struct {
   // 1, of the threshold's square by which the inliers grow.
   double crowding;
   double widening;  // The share by which the disagreement of a rig's cameras widens the covariance.
-  double left_by_other_lens;    // The share of the misfit.
-  const bore_mat6 *lens_error;  // What that other lens adds to the covariance, or NULL.
+  double left_by_other_lens;  // The share of the misfit.
+  bore_mat6 lens_error;       // What another lens adds to the covariance.
 
   bore_pose alternative;
   double alternative_squares;  // Of the same inliers.

@@ -6,9 +6,15 @@
 
 enum { POSE_TERMS = 6, TERMS = 10 };
 
-static const double DECISIVE_LOG_ODDS = 11;
-static const double EXACT_PX = 0.01, WARP_PX = 0.75;  // Smaller residuals say nothing of the lens.
-static const double LENS_SIGMA = 0.3;  // Of each term. It holds only those that the rows cannot.
+static const double EXACT_PX = 0.01;  // Smaller residuals say nothing of the lens.
+static const double WARP = 0.002;  // The share of its size by which a flat target may be misshapen.
+
+// The deviations of each term: in a lens that is a little off, and in that of another camera.
+static const double SLIGHT_SIGMA = 0.02, GROSS_SIGMA = 0.3;
+
+// The log odds against the given lens at which its error starts to count, counts in full, and may
+// be named.
+static const double NOTABLE_LOG_ODDS = 0.3, FULL_LOG_ODDS = 3, DECISIVE_LOG_ODDS = 7;
 
 typedef struct {
   double misfit, freedom;
@@ -58,35 +64,65 @@ static equations sum_rows(const bore_pose_fit *fit, const bore_pixel_rows *core)
   return sums;
 }
 
-double bore_try_other_lens(const bore_pose_fit *fit, const bore_pixel_rows *core,
-                           bore_mat6 *error) {
-  // A flat target's own warp passes for another lens, so only a gross misfit counts there.
-  const bool is_flat = bore_shape_is_flat(&fit->shape);
-  const double least_px = (is_flat ? WARP_PX : EXACT_PX) * bore_usual_pixel(core->camera);
-  if (bore_pose_fit_seen_noise_px(fit) < least_px) return 1;
-  equations sums = sum_rows(fit, core);
-  if (sums.freedom < 2) return 1;
-  for (int j = POSE_TERMS; j < TERMS; j++) {
-    sums.information[j][j] += sums.misfit / sums.freedom / (LENS_SIGMA * LENS_SIGMA);
-  }
-  double *factor = (double *)sums.information, *step = sums.gradient;
-  if (!bore_cholesky_factor(TERMS, factor)) return 1;
+typedef struct {
+  double left;       // The share of the misfit.
+  double log_odds;   // The gain in likelihood, less the price of the freedom that gave it.
+  equations solved;  // Factored, with the step half solved.
+} other_lens;
+
+// `left` is a guess of the share of the misfit that is noise.
+static other_lens fit_lens(const equations *sums, double sigma, double left) {
+  other_lens lens = {.left = 1, .log_odds = -INFINITY, .solved = *sums};
+  const double stiffness = left * sums->misfit / sums->freedom / (sigma * sigma);
+  for (int j = POSE_TERMS; j < TERMS; j++) lens.solved.information[j][j] += stiffness;
+  double *factor = (double *)lens.solved.information, *step = lens.solved.gradient;
+  if (!bore_cholesky_factor(TERMS, factor)) return lens;
 
   // The pose's terms come first, so what they gain by themselves is set apart.
   bore_cholesky_forward(TERMS, factor, step);
-  double gains[2] = {0};
+  double gains[2] = {0}, narrowing = 1;
   for (int j = 0; j < TERMS; j++) gains[j >= POSE_TERMS] += step[j] * step[j];
-  const double misfit = sums.misfit - gains[0], left = fmax(1 - gains[1] / misfit, 1e-12);
-  if (!(-sums.freedom / 2 * log(left) > DECISIVE_LOG_ODDS)) return 1;
-  if (is_flat && left > BORE_GROSS_LENS_SHARE) return 1;
+  for (int j = POSE_TERMS; j < TERMS; j++)
+    narrowing *= lens.solved.information[j][j] / sqrt(stiffness);
+  lens.solved.misfit -= gains[0];
+  lens.left = fmax(1 - gains[1] / lens.solved.misfit, 1e-12);
+  lens.log_odds = -(sums->freedom + TERMS - POSE_TERMS) / 2 * log(lens.left) - log(narrowing);
+  return lens;
+}
 
-  bore_cholesky_backward(TERMS, factor, step);
+// Adds a share of the pose's mean square error, if that lens is the right one.
+static void add_error(other_lens *lens, double share, bore_mat6 *error) {
+  equations *solved = &lens->solved;
+  bore_cholesky_backward(TERMS, (double *)solved->information, solved->gradient);
   double inverse[TERMS][TERMS];
-  bore_cholesky_invert(TERMS, factor, (double *)inverse);
+  bore_cholesky_invert(TERMS, (double *)solved->information, (double *)inverse);
+  const double variance = lens->left * solved->misfit / solved->freedom;
   for (int j = 0; j < POSE_TERMS; j++) {
-    for (int k = 0; k < POSE_TERMS; k++)
-      error->m[j][k] = left * misfit / sums.freedom * inverse[j][k];
+    for (int k = 0; k < POSE_TERMS; k++) error->m[j][k] += share * variance * inverse[j][k];
   }
-  bore_mat6_add_outer(error, 1, step);
-  return left;
+  bore_mat6_add_outer(error, share, solved->gradient);
+}
+
+// A print that is stretched or bent a little looks like a flat one through another lens.
+static double warp_px(const bore_pose_fit *fit) {
+  if (!bore_shape_is_flat(&fit->shape)) return 0;
+  const double range_m = bore_norm(bore_transform(&fit->pose, fit->shape.centre_m));
+  return WARP * fit->shape.length_m * fit->rows->camera->fx / range_m;
+}
+
+double bore_try_other_lens(const bore_pose_fit *fit, const bore_pixel_rows *core,
+                           bore_mat6 *error) {
+  if (bore_pose_fit_seen_noise_px(fit) < EXACT_PX * bore_usual_pixel(core->camera)) return 1;
+  const equations sums = sum_rows(fit, core);
+  if (sums.freedom < 2) return 1;
+  other_lens gross = fit_lens(&sums, GROSS_SIGMA, 1);
+  const double explained_px = sqrt((1 - gross.left) * gross.solved.misfit / (sums.freedom + TERMS));
+  if (explained_px < warp_px(fit)) return 1;
+
+  const bool is_stated = fit->lens_covariance && fit->lens_covariance->m[0][0] > 0;
+  other_lens slight = is_stated ? gross : fit_lens(&sums, SLIGHT_SIGMA, gross.left);
+  other_lens *likelier = slight.log_odds > gross.log_odds ? &slight : &gross;
+  const double share = (likelier->log_odds - NOTABLE_LOG_ODDS) / (FULL_LOG_ODDS - NOTABLE_LOG_ODDS);
+  if (share > 0) add_error(likelier, fmin(share, 1), error);
+  return likelier->log_odds > DECISIVE_LOG_ODDS ? gross.left : 1;
 }

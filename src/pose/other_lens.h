@@ -8,8 +8,9 @@
 #define BORE_GROSS_LENS_SHARE 0.25
 
 // Frees the image's scale, its centre and a radial distortion, to first order. `core` is a sample
-// of the inliers. If they gain more than luck would give, this returns the share of their misfit
-// that is left, and writes the pose's mean square error about the pivot. Otherwise it returns 1.
+// of the inliers. As far as they speak against the lens, this adds the pose's mean square error
+// about the pivot. If that is beyond doubt it returns the share of their misfit that is left, and
+// otherwise 1.
 double bore_try_other_lens(const bore_pose_fit *fit, const bore_pixel_rows *core, bore_mat6 *error);
 
 #endif

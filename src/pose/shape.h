@@ -2,7 +2,7 @@
 #ifndef BORE_POSE_SHAPE_H
 #define BORE_POSE_SHAPE_H
 
-#include <boresight/math.h>
+#include "math/mat3.h"
 
 typedef struct {
   bore_vec3 centre_m;
@@ -16,6 +16,10 @@ bore_shape bore_shape_of(const bore_vec3 *points_m, size_t count);
 // Whether the points lie in one plane, up to the errors of measuring them.
 static inline bool bore_shape_is_flat(const bore_shape *shape) {
   return shape->thickness_m <= 0.02 * shape->width_m;
+}
+
+static inline bore_mat3 bore_reflection_along(bore_vec3 unit) {
+  return bore_mat3_add(bore_mat3_identity(), -2, bore_mat3_outer(unit, unit));
 }
 
 #endif

@@ -200,9 +200,7 @@ static bore_status judge(bore_pose_fit fit, const bore_pixel_rows *core,
     const bore_status status = bore_pose_diagnose(&fit, sample, usable_rows, &result->reason);
     return status == BORE_OK ? refuse_repeats(result) : status;
   }
-  bore_mat6 lens_error;
-  fit.left_by_other_lens = bore_try_other_lens(&fit, core, &lens_error);
-  if (fit.left_by_other_lens < 1) fit.lens_error = &lens_error;
+  fit.left_by_other_lens = bore_try_other_lens(&fit, core, &fit.lens_error);
   bore_shape line;
   const bool is_lucky =
       (size_t)fit.tally.count < usable_rows && bore_find_lucky_line(&fit, core, sample, &line);

@@ -70,6 +70,21 @@ static void mirrored_points_are_named(void **state) {
   }
 }
 
+// A relief of a hundredth is a few pixels. One that is only the error of measuring tells nothing.
+static void nearly_flat_points_show_a_mirror_by_their_relief(void **state) {
+  for (uint64_t seed = 0; seed < trials(100); seed++) {
+    view *seen = view_of_setup((bore_view_setup){{1, 1, 0.01}, 1.5, 0.5, 0, 0}, 60, 0.1, seed);
+    for (size_t i = 0; i < seen->count; i++) seen->points_m[i].x *= -1;
+    assert_refused(seen, BORE_INCONSISTENT, "mirrored");
+    bore_random random = {seed};
+    seen = view_of_setup((bore_view_setup){{1, 1, 0}, 1.5, 0.5, 0, 0}, 60, 0.1, seed);
+    for (size_t i = 0; i < seen->count; i++)
+      seen->points_m[i] = bore_add(seen->points_m[i], random_vec3(&random, 0.002));
+    bore_pose_result result;
+    assert_int_equal(solve_view(seen, NULL, &result), BORE_OK);
+  }
+}
+
 static void four_mirrored_points_pass_only_if_they_fit(void **state) {
   for (uint64_t seed = 0; seed < trials(100); seed++) {
     view *seen = view_of_setup(BOX, 4, 0.3, seed);
@@ -134,15 +149,15 @@ static void rows_may_come_in_any_order_and_unit(void **state) {
 
 static void a_lens_that_is_a_little_off_widens_the_covariance(void **state) {
   size_t held = 0;
-  for (uint64_t seed = 0; seed < 20; seed++) {
-    view *seen = view_of_setup(BOX, 100, 0.1, seed);
+  for (uint64_t seed = 0; seed < 60; seed++) {
+    view *seen = seed % 3 ? view_of_setup(BOX, 12, 0.3, seed) : view_of_setup(BOX, 100, 0.1, seed);
     seen->camera.fx *= 1.03;
     seen->camera.fy *= 1.03;
     bore_pose_result result;
     assert_int_equal(solve_view(seen, NULL, &result), BORE_OK);
     held += holds_truth(&result, seen->truth);
   }
-  assert_share(held, 20, 0.85, 1);
+  assert_share(held, 60, 0.85, 1);
 }
 
 static void a_threshold_within_the_noise_is_refused_or_paid_for(void **state) {
@@ -263,6 +278,7 @@ int main(void) {
       cmocka_unit_test(wrong_rows_do_not_fix_the_turn_about_a_line),
       cmocka_unit_test(repeated_points_confirm_nothing),
       cmocka_unit_test(mirrored_points_are_named),
+      cmocka_unit_test(nearly_flat_points_show_a_mirror_by_their_relief),
       cmocka_unit_test(four_mirrored_points_pass_only_if_they_fit),
       cmocka_unit_test(pixels_in_another_order_fit_nothing),
       cmocka_unit_test(a_board_with_rows_and_columns_exchanged_is_refused),
