@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "math/cholesky.h"
 #include "math/pose.h"
+#include "pose/both.h"
 #include "pose/corners.h"
 #include "pose/shape.h"
 
@@ -17,13 +18,20 @@ typedef struct {
   size_t count;
 } target;
 
-static inline bore_vec3 across_ray(bore_vec3 ray, bore_vec3 vector) {
-  return bore_subtract(vector, bore_scale(bore_dot(ray, vector), ray));
+// The columns of their rotations.
+typedef struct {
+  both3 x, y, z;
+} axes;
+
+// A rectangle's points have no z.
+static inline both3 turned(const axes *turn, bore_vec3 point, bool has_z) {
+  const both3 by = for_both(point), flat = sum(scaled(by.x, turn->x), scaled(by.y, turn->y));
+  return has_z ? sum(flat, scaled(by.z, turn->z)) : flat;
 }
 
 // The image shows the parts of the plane's two axes across the line of sight, up to scale. Their
 // parts along it follow from the axes being orthonormal, up to one sign.
-static inline void find_rotations(homography view, bore_pose poses[2]) {
+static inline axes find_rotations(homography view) {
   const bore_vec3 sight = bore_unit(view.centre);
   // Cross products turn both parts alike, and need not wait for the unit vector.
   const bore_vec3 x_turned = bore_cross(view.centre, view.x);
@@ -35,47 +43,52 @@ static inline void find_rotations(homography view, bore_pose poses[2]) {
   const double scale = 1 / sqrt((xx + yy + gap) / 2);
   const double deeper = sqrt((gap + fabs(xx - yy)) / 2);
   const double shallower = deeper > 0 ? -xy / deeper : 0;
-  const double x_depth = xx < yy ? deeper : shallower, y_depth = xx < yy ? shallower : deeper;
-  for (int k = 0; k < 2; k++) {
-    const bore_vec3 away = bore_scale(k ? -1 : 1, sight);
-    const bore_vec3 x_axis = bore_scale(scale, bore_add(x, bore_scale(x_depth, away)));
-    const bore_vec3 y_axis = bore_scale(scale, bore_add(y, bore_scale(y_depth, away)));
-    poses[k].rotation =
-        bore_mat3_transpose(bore_mat3_from_rows(x_axis, y_axis, bore_cross(x_axis, y_axis)));
-  }
+  const double depths[2] = {shallower, deeper};  // A branch here would be a guess.
+  const double x_depth = depths[xx < yy], y_depth = depths[xx >= yy];
+  const both3 away = for_both(sight);
+  const both scales = {scale, scale};
+  const both3 x_axis = scaled(scales, sum(for_both(x), scaled((both){x_depth, -x_depth}, away)));
+  const both3 y_axis = scaled(scales, sum(for_both(y), scaled((both){y_depth, -y_depth}, away)));
+  return (axes){x_axis, y_axis, cross(x_axis, y_axis)};
 }
 
 // Brings the points nearest to their rays, by linear least squares.
-static inline void find_translations(target seen, bore_pose poses[2]) {
+static inline both3 find_translations(target seen, const axes *turn, bool has_z) {
   const double n = (double)seen.count;
   bore_mat3 stiffness = {{{n, 0, 0}, {0, n, 0}, {0, 0, n}}};
-  bore_vec3 pulls[2] = {{0}};
+  both3 pull = for_both((bore_vec3){0});
+#pragma GCC unroll 4
   for (size_t i = 0; i < seen.count; i++) {
     stiffness = bore_mat3_add(stiffness, -1, bore_mat3_outer(seen.rays[i], seen.rays[i]));
-    for (int k = 0; k < 2; k++) {
-      const bore_vec3 turned = bore_mat3_apply(poses[k].rotation, seen.points_m[i]);
-      pulls[k] = bore_subtract(pulls[k], across_ray(seen.rays[i], turned));
-    }
+    const both3 ray = for_both(seen.rays[i]), point = turned(turn, seen.points_m[i], has_z);
+    pull = sum(pull, sum(scaled(dot(ray, point), ray), scaled((both){-1, -1}, point)));
   }
   const bore_mat3 adjugate = bore_mat3_cofactors(stiffness);
   const double scale = 1 / bore_dot(bore_mat3_row(stiffness, 0), bore_mat3_row(adjugate, 0));
-  for (int k = 0; k < 2; k++) {
-    poses[k].translation = bore_scale(scale, bore_mat3_apply(adjugate, pulls[k]));
-  }
+  return (both3){scale * dot(for_both(bore_mat3_row(adjugate, 0)), pull),
+                 scale * dot(for_both(bore_mat3_row(adjugate, 1)), pull),
+                 scale * dot(for_both(bore_mat3_row(adjugate, 2)), pull)};
 }
 
-static inline void rank(target seen, const bore_pose poses[2], bore_ippe_result *result) {
-  double squares[2] = {0};
+// Inlined, a rectangle's loops unroll.
+__attribute__((always_inline)) static inline void place_and_rank(target seen, const axes *turn,
+                                                                 bool has_z,
+                                                                 bore_ippe_result *result) {
+  const both3 shift = find_translations(seen, turn, has_z);
+  both squares = {0};
+#pragma GCC unroll 4
   for (size_t i = 0; i < seen.count; i++) {
-    for (int k = 0; k < 2; k++) {
-      const bore_vec3 point = bore_transform(&poses[k], seen.points_m[i]);
-      const bore_vec3 miss = bore_cross(seen.rays[i], point);
-      squares[k] += bore_dot(miss, miss) / bore_dot(point, point);
-    }
+    const both3 point = sum(turned(turn, seen.points_m[i], has_z), shift);
+    const both3 miss = cross(for_both(seen.rays[i]), point);
+    squares += dot(miss, miss) / dot(point, point);
   }
   const int best = squares[1] < squares[0];
-  result->camera_from_object = poses[best];
-  result->alternative = poses[1 - best];
+  bore_pose *const poses[2] = {&result->camera_from_object, &result->alternative};
+  for (int k = 0; k < 2; k++) {
+    const bore_mat3 columns =
+        bore_mat3_from_rows(lane(turn->x, k), lane(turn->y, k), lane(turn->z, k));
+    *poses[k != best] = (bore_pose){bore_mat3_transpose(columns), lane(shift, k)};
+  }
   result->rmse_rad = sqrt(squares[best] / (double)seen.count);
   result->alternative_rmse_rad = sqrt(squares[1 - best] / (double)seen.count);
   result->ambiguity = squares[1 - best] > 0 ? sqrt(squares[best] / squares[1 - best]) : 1;
@@ -102,19 +115,16 @@ bore_status bore_ippe_rectangle(const bore_vec3 rays[4], double width_m, double 
                            bore_add(bottom_left, top_right)};
   bore_vec3 corners_m[4];
   bore_rectangle_corners(width_m, height_m, corners_m);
-  const target seen = {corners_m, rays, 4};
-  bore_pose poses[2];
-  find_rotations(view, poses);
-  find_translations(seen, poses);
-  rank(seen, poses, result);
+  const axes turn = find_rotations(view);
+  place_and_rank((target){corners_m, rays, 4}, &turn, false, result);
   return BORE_OK;
 }
 
 // The direct linear transform, in a frame whose z is the mean ray. There the centre's z can be 1.
 static bool fit_homography(target seen, const bore_shape *shape, homography *view) {
-  bore_vec3 sum = {0};
-  for (size_t i = 0; i < seen.count; i++) sum = bore_add(sum, seen.rays[i]);
-  const bore_vec3 sight = bore_unit(sum), side = bore_perpendicular(sight);
+  bore_vec3 total = {0};
+  for (size_t i = 0; i < seen.count; i++) total = bore_add(total, seen.rays[i]);
+  const bore_vec3 sight = bore_unit(total), side = bore_perpendicular(sight);
   const bore_mat3 sight_from_camera = bore_mat3_from_rows(side, bore_cross(sight, side), sight);
   double normal[64] = {0}, h[8] = {0};
   for (size_t i = 0; i < seen.count; i++) {
@@ -173,13 +183,11 @@ bore_status bore_ippe(const bore_vec3 *points_m, const bore_vec3 *rays, size_t c
                      shape.thickness_m);
   }
   const bore_mat3 plane_from_object = bore_mat3_from_rows(shape.along, shape.across, shape.normal);
-  bore_pose poses[2];
-  find_rotations(view, poses);
-  for (int k = 0; k < 2; k++) {
-    poses[k].rotation = bore_mat3_multiply(poses[k].rotation, plane_from_object);
-  }
-  find_translations(seen, poses);
-  rank(seen, poses, result);
+  const axes of_plane = find_rotations(view);
+  const axes turn = {turned(&of_plane, bore_mat3_column(plane_from_object, 0), true),
+                     turned(&of_plane, bore_mat3_column(plane_from_object, 1), true),
+                     turned(&of_plane, bore_mat3_column(plane_from_object, 2), true)};
+  place_and_rank(seen, &turn, true, result);
   if (isfinite(result->rmse_rad)) return BORE_OK;
   return bore_fail(reason, BORE_BAD_INPUT, "the rays are all the same; check the pixels");
 }
