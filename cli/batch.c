@@ -40,7 +40,7 @@ static bool holds_several(const char *path) {
 static void add_listed(const bore_listing *listing, size_t operand, bore_arena *arena,
                        cli_batch *batch) {
   for (size_t i = 0; i < listing->count; i++) {
-    const bore_searched_image *image = &listing->images[i];
+    const bore_listed_image *image = &listing->images[i];
     cli_batch_file file = {image->path, image->path, .operand = operand};
     size_t place = i;
     if (listing->is_topic[0]) {
@@ -58,9 +58,9 @@ static bore_status list_inputs(cli_call *call, bore_arena *arena, cli_batch *bat
   size_t count = 0;
   for (size_t k = 0; k < call->operand_count; k++) {
     const char *path = call->operands[k];
-    const bore_status status = holds_several(path)
-                                   ? bore_list_images(&path, 1, arena, &listings[k], &call->reason)
-                                   : BORE_OK;
+    const bore_status status =
+        holds_several(path) ? bore_list_images(&path, 1, NULL, arena, &listings[k], &call->reason)
+                            : BORE_OK;
     if (status != BORE_OK) return status;
     cli_warn(call, listings[k].warning.text);
     count += listings[k].count ? listings[k].count : 1;

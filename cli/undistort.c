@@ -140,7 +140,7 @@ static bore_status undistort_topics(cli_call *call, cli_view_set *views, cli_fil
     const char *path = call->operands[operand];
     if (!bore_is_whole_topic(path)) continue;
     topic_loop loop = {call, views, jobs + first, end - first};
-    status = bore_visit_topic(path, BORE_MESSAGE_IMAGE, undistort_messages, &loop, &call->reason);
+    status = bore_visit_images(path, undistort_messages, &loop, NULL, &call->reason);
   }
   return status;
 }

@@ -12,10 +12,10 @@ static bool have_same_size(const bore_searched_image *image, const bore_view_cam
 }
 
 // A camera's size is that of most of its images with corners, by Boyer and Moore's vote.
-static void choose_sizes(const bore_listing *listing) {
+static void choose_sizes(const bore_listing *listing, const bore_searched_image *images) {
   size_t lead = 0;
   for (size_t i = 0; i < listing->count; i++) {
-    const bore_searched_image *image = &listing->images[i];
+    const bore_searched_image *image = &images[i];
     bore_view_camera *camera = &listing->cameras[image->camera];
     if (image->corners == 0) continue;
     if (lead == 0 || camera->width == 0) {
@@ -35,16 +35,26 @@ static const char *note_on_size(const bore_searched_image *image, const bore_vie
   return bore_span_copy(bore_span_of(note.text), arena);
 }
 
+static bore_searched_image account_of(const bore_listed_image *image) {
+  const bore_finding *found = &image->found;
+  return (bore_searched_image){image->path,    image->name,          image->camera,
+                               image->instant, found->width,         found->height,
+                               found->corners, found->is_unreadable, found->note};
+}
+
 static bool gather(const bore_search *all, bool keeps_other_sizes,
                    bore_detect_files_result *result) {
   const bore_listing *listing = &all->listing;
   bore_view *views = BORE_NEW(all->kept, bore_view, listing->count);
+  bore_searched_image *images = BORE_NEW(all->kept, bore_searched_image, listing->count);
+  if (!views || !images) return false;
+  for (size_t i = 0; i < listing->count; i++) images[i] = account_of(&listing->images[i]);
+  choose_sizes(listing, images);
   size_t count = 0;
-  choose_sizes(listing);
-  for (size_t i = 0; views && i < listing->count; i++) {
-    bore_searched_image *image = &listing->images[i];
+  for (size_t i = 0; i < listing->count; i++) {
+    bore_searched_image *image = &images[i];
     const bore_view_camera *camera = &listing->cameras[image->camera];
-    const bore_finding *found = &all->findings[i];
+    const bore_finding *found = &listing->images[i].found;
     if (image->corners == 0) continue;
     if (!have_same_size(image, camera)) {
       image->note = note_on_size(image, camera, all->kept);
@@ -61,19 +71,19 @@ static bool gather(const bore_search *all, bool keeps_other_sizes,
                                    .instant_count = listing->instant_count,
                                    .storage = result->views.storage};
   result->views.storage->warning = listing->warning;
-  result->images = listing->images;
+  result->images = images;
   result->image_count = listing->count;
   result->search_s = all->search_s;
   return !all->kept->exhausted;
 }
 
 // The image whose note speaks for most: of those that saw another board, or else the longest note.
-static const bore_searched_image *most_telling(const bore_search *all) {
-  const bore_searched_image *images = all->listing.images;
+static const bore_searched_image *most_telling(const bore_search *all,
+                                               const bore_searched_image *images) {
   size_t best = 0, most = 0;
   for (size_t i = 0; i < all->listing.count && i < 1000; i++) {
     size_t merit = images[i].is_unreadable || images[i].corners > 0 ? 0 : strlen(images[i].note);
-    for (size_t j = i; all->findings[i].is_other_board && j < all->listing.count; j++) {
+    for (size_t j = i; all->listing.images[i].found.is_other_board && j < all->listing.count; j++) {
       merit += sizeof(bore_reason) * (strcmp(images[i].note, images[j].note) == 0);
     }
     if (merit > most) best = i;
@@ -87,13 +97,13 @@ static const bore_searched_image *most_telling(const bore_search *all) {
 static bore_status judge(const bore_search *all, bore_detect_files_result *result) {
   size_t other_boards = 0, whole_boards = 0;
   for (size_t i = 0; i < result->image_count; i++) {
-    other_boards += all->findings[i].is_other_board;
+    other_boards += all->listing.images[i].found.is_other_board;
     whole_boards += result->images[i].corners == bore_board_corner_count(all->board);
   }
   const bool is_outweighed =
       other_boards > 10 * whole_boards && 2 * other_boards > result->views.count;
   if (result->views.count > 0 && !is_outweighed) return BORE_OK;
-  const bore_searched_image *image = most_telling(all);
+  const bore_searched_image *image = most_telling(all, result->images);
   if (image->is_unreadable) return bore_fail(&result->reason, BORE_BAD_INPUT, "%s", image->note);
   return bore_fail(
       &result->reason, BORE_INCONSISTENT, "%s; %s: %s",
@@ -112,10 +122,8 @@ bore_status bore_detect_files(const char *const *paths, size_t count, const bore
   if (status != BORE_OK) return status;
 
   bore_storage *storage = result->views.storage = calloc(1, sizeof *storage);
-  bore_search all = {.board = board, .kept = storage ? &storage->arena : NULL};
-  status = storage ? bore_list_images(paths, count, all.kept, &all.listing, &result->reason)
-                   : BORE_NO_MEMORY;
-  if (status == BORE_OK) status = bore_search_images(&work, &all, &result->reason);
+  bore_search all = {paths, count, board, .kept = storage ? &storage->arena : NULL};
+  status = storage ? bore_search_images(&work, &all, &result->reason) : BORE_NO_MEMORY;
   if (status == BORE_OK) {
     status = gather(&all, chosen.keeps_other_sizes, result) ? judge(&all, result) : BORE_NO_MEMORY;
   }

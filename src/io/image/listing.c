@@ -18,6 +18,8 @@ typedef struct {
   bore_listing *listing;
   size_t capacity;
   bore_arena *arena;
+  const bore_topic_onlooker *onlooker;
+  bore_reason *reason;
 } builder;
 
 static const char *file_name_of(const char *path) {
@@ -29,7 +31,7 @@ static const char *file_name_of(const char *path) {
 static void add_image(builder *to, const char *path, size_t camera) {
   bore_listing *listing = to->listing;
   if (listing->count == to->capacity) {
-    bore_searched_image *more = BORE_NEW(to->arena, bore_searched_image, 2 * to->capacity + 64);
+    bore_listed_image *more = BORE_NEW(to->arena, bore_listed_image, 2 * to->capacity + 64);
     if (!more) return;
     if (listing->count > 0) memcpy(more, listing->images, listing->count * sizeof *more);
     listing->images = more;
@@ -39,8 +41,8 @@ static void add_image(builder *to, const char *path, size_t camera) {
   if (!copy) return;
   const char *file = file_name_of(copy), *dot = strrchr(file, '.');
   const bore_span stem = dot && dot > file ? (bore_span){file, dot} : bore_span_of(file);
-  listing->images[listing->count++] = (bore_searched_image){
-      .path = copy, .name = bore_span_copy(stem, to->arena), .camera = camera, .note = ""};
+  listing->images[listing->count++] =
+      (bore_listed_image){.path = copy, .name = bore_span_copy(stem, to->arena), .camera = camera};
 }
 
 // Formats that cannot be read count too, so that they are named and not passed over in silence.
@@ -52,10 +54,9 @@ static bool looks_like_image(const char *name) {
   return is_image && name[0] != '.';
 }
 
-static bore_status add_images_in(builder *to, const char *path, size_t camera,
-                                 bore_reason *reason) {
+static bore_status add_images_in(builder *to, const char *path, size_t camera) {
   DIR *folder = opendir(path);
-  if (!folder) return bore_system_failure(reason, "read", path);
+  if (!folder) return bore_system_failure(to->reason, "read", path);
   const char *joint = bore_path_ends_with(path, "/") ? "" : "/";
   for (const struct dirent *entry; (entry = readdir(folder));) {
     char joined[PATH_MAX + NAME_MAX + 2];
@@ -67,17 +68,17 @@ static bore_status add_images_in(builder *to, const char *path, size_t camera,
 }
 
 // EuRoC and KITTI keep a camera's images in data/.
-static bore_status add_folder(builder *to, const char *path, bore_reason *reason) {
+static bore_status add_folder(builder *to, const char *path) {
   const size_t camera = to->listing->camera_count++, before = to->listing->count;
   to->listing->cameras[camera].name = bore_span_copy(bore_span_of(path), to->arena);
   const char *inner = bore_join_path(to->arena, path, "data");
-  bore_status status = add_images_in(to, path, camera, reason);
+  bore_status status = add_images_in(to, path, camera);
   if (status == BORE_OK && to->listing->count == before && inner && bore_is_folder(inner)) {
-    status = add_images_in(to, inner, camera, reason);
+    status = add_images_in(to, inner, camera);
   }
   if (status != BORE_OK || to->listing->count > before || to->arena->exhausted) return status;
   return bore_fail(
-      reason, BORE_BAD_INPUT,
+      to->reason, BORE_BAD_INPUT,
       "%s holds no PNG, JPEG, PGM, PPM or BMP images; give the folder of each camera's images",
       path);
 }
@@ -97,46 +98,55 @@ static void add_file(builder *to, const char *path) {
   add_image(to, path, camera);
 }
 
-// Its images are named by their stamps.
-static bore_status add_topic(builder *to, const char *path, bore_reason *reason) {
+// They belong to the last camera, and are named by their stamps.
+static bore_status add_messages(void *user, const bore_message *messages, size_t count) {
+  builder *to = user;
   bore_listing *listing = to->listing;
-  bore_stamp_pair_list stamps;
-  const bore_status status = bore_read_topic_stamps(path, BORE_MESSAGE_IMAGE, &stamps, reason);
-  if (status != BORE_OK) return status;
+  const size_t camera = listing->camera_count - 1, first = listing->count;
+  const char *path = listing->cameras[camera].name;
+  const char *colon = path[bore_recording_path_length(path)] ? "" : ":";
+  for (size_t i = 0; i < count; i++) {
+    bore_header header;
+    const bore_status status = bore_decode_header(messages + i, &header, to->reason);
+    if (status != BORE_OK) return status;
+    char text[PATH_MAX];
+    snprintf(text, sizeof text, "%s%s@%zu", path, colon, messages[i].index);
+    add_image(to, text, camera);
+    snprintf(text, sizeof text, "%lld",
+             (long long)(header.stamp_ns ? header.stamp_ns : messages[i].log_ns));
+    const char *name = bore_span_copy(bore_span_of(text), to->arena);
+    if (to->arena->exhausted) return BORE_NO_MEMORY;
+    listing->images[first + i].name = name;
+  }
+  if (!to->onlooker) return BORE_OK;
+  return to->onlooker->visit(to->onlooker->user, messages, listing->images + first, count);
+}
+
+static bore_status add_topic(builder *to, const char *path) {
+  bore_listing *listing = to->listing;
   const size_t camera = listing->camera_count++;
   listing->cameras[camera].name = bore_span_copy(bore_span_of(path), to->arena);
   listing->is_topic[camera] = true;
-  const char *warning = bore_storage_warning(stamps.storage);
-  if (!strstr(listing->warning.text, warning)) bore_add_warning(&listing->warning, "%s", warning);
-
-  const char *colon = path[bore_recording_path_length(path)] ? "" : ":";
-  for (size_t i = 0; i < stamps.count && !to->arena->exhausted; i++) {
-    const bore_stamp_pair pair = stamps.pairs[i];
-    const int64_t stamp_ns =
-        pair.sensor_ns != 0 || pair.host_ns == 0 ? pair.sensor_ns : pair.host_ns;
-    char text[PATH_MAX];
-    snprintf(text, sizeof text, "%s%s@%zu", path, colon, i);
-    add_image(to, text, camera);
-    snprintf(text, sizeof text, "%lld", (long long)stamp_ns);
-    const char *name = bore_span_copy(bore_span_of(text), to->arena);
-    if (name) listing->images[listing->count - 1].name = name;
-  }
-  bore_storage_destroy(stamps.storage);
-  return BORE_OK;
+  if (to->arena->exhausted) return BORE_NO_MEMORY;
+  bore_reason warning = {""};
+  const bore_status status = bore_visit_images(path, add_messages, to, &warning, to->reason);
+  if (!strstr(listing->warning.text, warning.text))
+    bore_add_warning(&listing->warning, "%s", warning.text);
+  return status;
 }
 
-static bore_status add_path(builder *to, const char *path, bore_reason *reason) {
-  if (bore_is_whole_topic(path)) return add_topic(to, path, reason);
-  if (bore_is_folder(path)) return add_folder(to, path, reason);
+static bore_status add_path(builder *to, const char *path) {
+  if (bore_is_whole_topic(path)) return add_topic(to, path);
+  if (bore_is_folder(path)) return add_folder(to, path);
   if (!bore_is_recording(path) && !bore_path_exists(path)) {
-    return bore_system_failure(reason, "read", path);
+    return bore_system_failure(to->reason, "read", path);
   }
   add_file(to, path);
   return BORE_OK;
 }
 
 static int compare_images(const void *a, const void *b) {
-  const bore_searched_image *first = a, *second = b;
+  const bore_listed_image *first = a, *second = b;
   if (first->camera != second->camera) return first->camera < second->camera ? -1 : 1;
   if (first->instant != second->instant) return first->instant < second->instant ? -1 : 1;
   return strcmp(first->path, second->path);
@@ -157,8 +167,8 @@ static bool number_instants(bore_listing *listing, bore_arena *arena) {
 static void separate_twins(bore_listing *listing) {
   size_t kept = 0;
   for (size_t i = 0; i < listing->count; i++) {
-    bore_searched_image image = listing->images[i];
-    const bore_searched_image *last = kept > 0 ? &listing->images[kept - 1] : NULL;
+    bore_listed_image image = listing->images[i];
+    const bore_listed_image *last = kept > 0 ? &listing->images[kept - 1] : NULL;
     if (last && last->camera == image.camera && last->instant == image.instant) {
       if (strcmp(file_name_of(last->path), file_name_of(image.path)) == 0) continue;
       image.name = file_name_of(image.path);
@@ -169,7 +179,7 @@ static void separate_twins(bore_listing *listing) {
 }
 
 // Removes what all of one camera's names start and end with, but never a part of a number.
-static void strip_affixes(bore_searched_image *images, size_t count, bore_arena *arena) {
+static void strip_affixes(bore_listed_image *images, size_t count, bore_arena *arena) {
   const bore_span first = bore_span_of(images[0].name);
   size_t head = bore_span_length(first), tail = head;
   for (size_t i = 1; i < count; i++) {
@@ -194,7 +204,7 @@ static bool pair_names(bore_listing *listing, bore_arena *arena) {
   separate_twins(listing);
   if (!number_instants(listing, arena)) return false;
   if (listing->camera_count == 1 || listing->instant_count < listing->count) return true;
-  bore_searched_image *images = listing->images;
+  bore_listed_image *images = listing->images;
   for (size_t first = 0, end = 0; first < listing->count; first = end) {
     while (end < listing->count && images[end].camera == images[first].camera) end++;
     strip_affixes(images + first, end - first, arena);
@@ -205,7 +215,7 @@ static bool pair_names(bore_listing *listing, bore_arena *arena) {
 static bool join_near_stamps(bore_listing *listing, bore_arena *arena) {
   bore_instant *instants = BORE_NEW_ZEROS(arena, bore_instant, listing->instant_count);
   if (!instants) return false;
-  bore_searched_image *images = listing->images;
+  bore_listed_image *images = listing->images;
   for (size_t i = 0; i < listing->count; i++) {
     bore_instant_add(instants + images[i].instant, images[i].camera, images[i].name,
                      listing->is_topic[images[i].camera]);
@@ -216,15 +226,16 @@ static bool join_near_stamps(bore_listing *listing, bore_arena *arena) {
   return true;
 }
 
-bore_status bore_list_images(const char *const *paths, size_t count, bore_arena *arena,
+bore_status bore_list_images(const char *const *paths, size_t count,
+                             const bore_topic_onlooker *onlooker, bore_arena *arena,
                              bore_listing *listing, bore_reason *reason) {
   *listing = (bore_listing){.cameras = BORE_NEW_ZEROS(arena, bore_view_camera, count)};
   if (count == 0) return bore_fail(reason, BORE_BAD_INPUT, "give some images, or their folder");
   listing->is_topic = BORE_NEW_ZEROS(arena, bool, count);
-  builder to = {.listing = listing, .arena = arena};
+  builder to = {.listing = listing, .arena = arena, .onlooker = onlooker, .reason = reason};
   bore_status status = BORE_OK;
   for (size_t i = 0; status == BORE_OK && i < count && !arena->exhausted; i++) {
-    status = add_path(&to, paths[i], reason);
+    status = add_path(&to, paths[i]);
   }
   if (status != BORE_OK) return status;
   return pair_names(listing, arena) && join_near_stamps(listing, arena) ? BORE_OK : BORE_NO_MEMORY;

@@ -101,8 +101,7 @@ static bore_status read_pairs(const bore_input *input, bore_stamp_pair_list *lis
 bore_status bore_read_stamp_pairs(const char *path, bore_stamp_pair_list *list,
                                   bore_reason *reason) {
   *list = (bore_stamp_pair_list){0};
-  if (bore_is_recording(path))
-    return bore_read_topic_stamps(path, BORE_MESSAGE_DECODED, list, reason);
+  if (bore_is_recording(path)) return bore_read_topic_stamps(path, list, reason);
   bore_input input;
   bore_status status = bore_input_load(&input, path, reason);
   if (status == BORE_OK) status = read_pairs(&input, list);

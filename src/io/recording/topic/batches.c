@@ -1,4 +1,4 @@
-// A topic's messages, several at a time, for threads to share.
+// A topic's images, several at a time, for threads to share.
 #include "io/recording/bytes.h"
 #include "io/recording/topic/readers.h"
 #include "io/recording/topic/source.h"
@@ -21,12 +21,13 @@ static size_t take_batch(bore_source *source, bore_message *batch, bore_status *
   return *status == BORE_OK ? count : 0;
 }
 
-bore_status bore_visit_topic(const char *path, unsigned kinds, bore_batch_visitor *visit,
-                             void *user, bore_reason *reason) {
+bore_status bore_visit_images(const char *path, bore_batch_visitor *visit, void *user,
+                              bore_reason *warning, bore_reason *reason) {
   bore_source source;
   bore_message batch[MOST_BATCH_MESSAGES];
   bore_status status = bore_source_open(&source, path, reason);
-  if (status == BORE_OK) status = bore_source_find(&source, kinds);
+  if (status == BORE_OK) status = bore_source_find(&source, BORE_MESSAGE_IMAGE);
+  if (status == BORE_OK && warning) *warning = source.input.storage->warning;
   for (size_t count = 1; status == BORE_OK && count > 0;) {
     count = take_batch(&source, batch, &status);
     if (count > 0) status = visit(user, batch, count);

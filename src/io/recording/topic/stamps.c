@@ -4,9 +4,9 @@
 #include "io/recording/topic/readers.h"
 #include "io/recording/topic/source.h"
 
-static bore_status read_pairs(bore_source *source, unsigned kinds, bore_buffer *pairs) {
+static bore_status read_pairs(bore_source *source, bore_buffer *pairs) {
   bore_status status = bore_source_expect_whole(source);
-  if (status == BORE_OK) status = bore_source_find(source, kinds);
+  if (status == BORE_OK) status = bore_source_find(source, BORE_MESSAGE_DECODED);
   for (bore_message message; bore_source_next(source, &message, &status);) {
     if (!(message.topic->layout->has & BORE_HAS_HEADER)) {
       return bore_refuse(&source->input, 0, "%s has no header with a stamp; choose another topic",
@@ -21,13 +21,13 @@ static bore_status read_pairs(bore_source *source, unsigned kinds, bore_buffer *
   return status;
 }
 
-bore_status bore_read_topic_stamps(const char *path, unsigned kinds, bore_stamp_pair_list *list,
+bore_status bore_read_topic_stamps(const char *path, bore_stamp_pair_list *list,
                                    bore_reason *reason) {
   *list = (bore_stamp_pair_list){0};
   bore_source source;
   bore_buffer pairs = {0};
   bore_status status = bore_source_open(&source, path, reason);
-  if (status == BORE_OK) status = read_pairs(&source, kinds, &pairs);
+  if (status == BORE_OK) status = read_pairs(&source, &pairs);
   if (status == BORE_OK) {
     list->count = BORE_LENGTH(pairs, bore_stamp_pair);
     list->pairs = BORE_NEW(source.input.arena, bore_stamp_pair, list->count);
