@@ -10,20 +10,21 @@ __extension__ typedef unsigned __int128 bore_uint128;
 
 enum { BORE_MOST_DECIMALS = 27 };  // Five to this power still fits in 64 bits.
 
+// A list of f(5^n), for n up to BORE_MOST_DECIMALS.
+#define BORE_FOUR_FIVES(f, first) f(first), f(5 * (first)), f(25 * (first)), f(125 * (first))
+#define BORE_ALL_FIVES(f)                                                              \
+  BORE_FOUR_FIVES(f, 1ULL), BORE_FOUR_FIVES(f, 625ULL), BORE_FOUR_FIVES(f, 390625ULL), \
+      BORE_FOUR_FIVES(f, 244140625ULL), BORE_FOUR_FIVES(f, 152587890625ULL),           \
+      BORE_FOUR_FIVES(f, 95367431640625ULL), BORE_FOUR_FIVES(f, 59604644775390625ULL)
+
 static inline uint64_t bore_power_of_five(int exponent) {
-  uint64_t power = 1;
-  for (uint64_t square = 5; exponent; exponent >>= 1, square *= square) {
-    if (exponent & 1) power *= square;
-  }
-  return power;
+  static const uint64_t fives[BORE_MOST_DECIMALS + 1] = {BORE_ALL_FIVES((uint64_t))};
+  return fives[exponent];
 }
 
 // 5^-n, shifted so that its first bit is the highest of 64, and rounded down.
 #define BORE_FIFTH(five_n) \
   (uint64_t)((((bore_uint128)1 << (127 - __builtin_clzll(five_n))) - 1) / (five_n))
-#define BORE_FOUR_FIFTHS(five_n)                                           \
-  BORE_FIFTH(five_n), BORE_FIFTH(5 * (five_n)), BORE_FIFTH(25 * (five_n)), \
-      BORE_FIFTH(125 * (five_n))
 
 static inline double bore_power_of_two(int exponent) {
   const uint64_t bits = (uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1);
@@ -44,13 +45,7 @@ __attribute__((cold)) static inline double bore_divided_exactly(uint64_t digits,
 
 // digits / 10^decimals, correctly rounded, for up to BORE_MOST_DECIMALS decimals.
 static inline double bore_decimal_value(uint64_t digits, int decimals) {
-  static const uint64_t fifths[BORE_MOST_DECIMALS + 1] = {BORE_FOUR_FIFTHS(1ULL),
-                                                          BORE_FOUR_FIFTHS(625ULL),
-                                                          BORE_FOUR_FIFTHS(390625ULL),
-                                                          BORE_FOUR_FIFTHS(244140625ULL),
-                                                          BORE_FOUR_FIFTHS(152587890625ULL),
-                                                          BORE_FOUR_FIFTHS(95367431640625ULL),
-                                                          BORE_FOUR_FIFTHS(59604644775390625ULL)};
+  static const uint64_t fifths[BORE_MOST_DECIMALS + 1] = {BORE_ALL_FIVES(BORE_FIFTH)};
   static const double tens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
   // Both are exact, so the quotient is rounded once.
   if (decimals <= 12 && digits < UINT64_C(1) << DBL_MANT_DIG)

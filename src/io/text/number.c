@@ -133,31 +133,34 @@ bool bore_cell_count(bore_span cell, size_t *count) {
 }
 
 // Splits a number below 10^8 into fours, pairs and single digits, all within one word.
-static inline void print_eight(char *text, uint64_t value) {
+static inline uint64_t eight_digits(uint64_t value) {
   uint64_t word = value / 10000 | value % 10000 << 32;
   const uint64_t hundreds = word * 10486 >> 20 & 0x0000007F0000007F;
   word = hundreds | (word - 100 * hundreds) << 16;
   const uint64_t tens = word * 103 >> 10 & 0x000F000F000F000F;
-  word = (tens | (word - 10 * tens) << 8) + '0' * UINT64_C(0x0101010101010101);
+  return tens | (word - 10 * tens) << 8;
+}
+
+// Leaves out the first few, but always writes eight bytes.
+static inline char *print_digits(char *text, uint64_t word, int skipped) {
+  word = (word + '0' * UINT64_C(0x0101010101010101)) >> 8 * skipped;
   memcpy(text, &word, sizeof word);
+  return text + 8 - skipped;
 }
 
 char *bore_print_whole(char *text, bool negative, uint64_t magnitude) {
-  char digits[24];
-  char *first = digits + sizeof digits;
-  for (; magnitude >= 100000000; magnitude /= 100000000)
-    print_eight(first -= 8, magnitude % 100000000);
-  print_eight(first -= 8, magnitude);
-  uint64_t word;
-  memcpy(&word, first, sizeof word);
-  first += __builtin_ctzll((word & 0x0F0F0F0F0F0F0F0F) | UINT64_C(1) << 56) / 8;  // Leading zeros.
+  const uint64_t eight = 100000000, upper = magnitude / eight, top = upper / eight;
   *text = '-';
-  const size_t length = (size_t)(digits + sizeof digits - first);
-  return (char *)memcpy(text + negative, first, length) + length;
+  const uint64_t first = eight_digits(top ? top : upper ? upper : magnitude);
+  const int zeros = __builtin_ctzll(first | UINT64_C(1) << 56) / 8;
+  text = print_digits(text + negative, first, zeros);
+  if (top) text = print_digits(text, eight_digits(upper % eight), 0);
+  return upper ? print_digits(text, eight_digits(magnitude % eight), 0) : text;
 }
 
 // Prints digits / 10^decimals, with an exponent only where zeros would run long.
 static char *print_decimal(char *text, uint64_t digits, int decimals) {
+  for (; decimals >= 4 && digits % 10000 == 0; decimals -= 4) digits /= 10000;
   for (; decimals > 0 && digits % 10 == 0; decimals--) digits /= 10;
   char *end = bore_print_whole(text, false, digits);
   const int length = (int)(end - text);
@@ -198,10 +201,14 @@ static char *print_by_library(char *text, double size, int digit_count) {
 static char *print_size(char *text, double size, bool is_float) {
   const int fewest = is_float ? FLT_DIG : DBL_DIG;
   const int most = is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-  int exponent = 0;
-  const uint64_t mantissa = (uint64_t)(frexp(size, &exponent) * 0x1p53);
-  // The power of ten of the first digit, or one less.
-  const int magnitude = (int)floor((exponent - 1) * 0.30102999566398120);
+  // As frexp() has them. Subnormal sizes go to the library.
+  const uint64_t unit = UINT64_C(1) << (DBL_MANT_DIG - 1);
+  uint64_t bits;
+  memcpy(&bits, &size, sizeof bits);
+  const uint64_t mantissa = unit + bits % unit;
+  const int exponent = (int)(bits / unit) + DBL_MIN_EXP - 1;
+  // The power of ten of the first digit, or one less: 78913 / 2^18 is log10(2).
+  const int magnitude = (exponent - 1) * 78913 >> 18;
   const int first = fewest - 2 - magnitude;
   const int last = most - 1 - magnitude;
   if (first < 0 || last > BORE_MOST_DECIMALS) return print_by_library(text, size, most);
@@ -224,7 +231,8 @@ static char *print_real(char *text, double value, bool is_float) {
   text += signbit(value) != 0;
   const double size = fabs(value);
   if (isinf(size)) return stpcpy(text, "inf");
-  if (size < 0x1p53 && size == floor(size)) return bore_print_whole(text, false, (uint64_t)size);
+  if (size < 0x1p53 && size == (double)(int64_t)size)
+    return bore_print_whole(text, false, (uint64_t)size);
   return print_size(text, size, is_float);
 }
 

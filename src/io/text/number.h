@@ -32,7 +32,7 @@ bool bore_cell_number(bore_span cell, bore_number *number);
 // Whether the whole of a cell is a whole number, zero or more.
 bool bore_cell_count(bore_span cell, size_t *count);
 
-// The most that the functions below write. They add no zero byte, and return the end.
+// The room that the functions below need. They add no zero byte, and return the end.
 enum { BORE_NUMBER_BYTES = 32 };
 
 // Few digits, yet enough to read back as the same value.
