@@ -96,9 +96,8 @@ static bool fit_rig(bore_calibration_job *job) {
   bore_bundle *rig = &job->rig;
   bore_fit fit = {.lenses = true, .mounts = true};
   const bool is_adjusted = job->input.camera_count == 1 && !job->setups->known;
-  bool refitted = false;
   if (!bore_link_cameras(job->alone, job->input.camera_count, rig, job->links) ||
-      !(is_adjusted || bore_adjust(rig, fit)) || !bore_settle_outliers(rig, fit, &refitted)) {
+      !(is_adjusted || bore_adjust(rig, fit)) || !bore_settle_outliers(rig, fit, NULL)) {
     return false;
   }
   if (!job->options.exact_board && !bore_choose_shape(rig, &job->shape)) return false;

@@ -192,13 +192,10 @@ static bool free_points(const bore_bundle *bent, bore_bundle *freed) {
   if (is_affordable_to_free(bent) && !estimate_point_sigma(bent, &freed->point_sigma_m))
     return false;
   if (!(freed->point_sigma_m > 0)) return true;
-  // The points' errors had counted as noise, which would hold them too stiffly. So a first
-  // step holds them loosely, to find the noise.
+  // The points' errors had counted as noise, which would hold them too stiffly.
   bore_fit first = fit_of(BORE_SHAPE_FREE);
   first.is_one_step = true;
-  bore_bundle loose = *freed;
-  loose.point_sigma_m *= 2;
-  if (!bore_adjust(&loose, first)) return false;
+  if (!bore_adjust(freed, first)) return false;
   bore_bundle_measure(freed);
   bore_update_noises(freed);
   return bore_adjust(freed, fit_of(BORE_SHAPE_FREE));

@@ -162,7 +162,7 @@ bool bore_settle_outliers(bore_bundle *bundle, bore_fit fit, bool *refitted) {
     if (!judge_and_weigh(bundle, has_weights && round == 0, &changed)) return false;
     if (!changed) break;
     if (!bore_adjust(bundle, fit)) return false;
-    *refitted = true;
+    if (refitted) *refitted = true;
   }
   return bore_unfold(bundle, fit, refitted);
 }

@@ -13,7 +13,7 @@ void bore_update_noises(const bore_bundle *bundle);
 bool bore_adjust_robustly(bore_bundle *bundle, bore_fit fit);
 
 // Judges the corners of an adjusted bundle and fits the rest, in turn, and leaves no lens folding.
-// Sets `refitted` if that moved the estimate.
+// Sets `refitted`, which may be NULL, if that moved the estimate.
 bool bore_settle_outliers(bore_bundle *bundle, bore_fit fit, bool *refitted);
 
 #endif
