@@ -8,14 +8,17 @@ from itertools import groupby
 SYSTEMS = """
     select distinct system.code, axis.uom_code
     from (select auth_name, code, coordinate_system_code from projected_crs union
+          select whole.auth_name, whole.code, coordinate_system_code
+          from compound_crs as whole join projected_crs as flat
+          on flat.auth_name = horiz_crs_auth_name and flat.code = horiz_crs_code union
           select auth_name, code, coordinate_system_code from vertical_crs) as system
     join axis using (auth_name, coordinate_system_code)
     where auth_name = 'EPSG' order by 1
 """
 HEADER = """\
-// EPSG's projected and vertical systems that are not in metres, for las_units.c alone. Each two
-// numbers are the first and the last code of a run. scripts/epsg_units.py prints this file from the
-// EPSG Dataset {version}, which is IOGP's.
+// EPSG's projected, compound and vertical systems that are not in metres, for las_units.c alone.
+// Each two numbers are the first and the last code of a run. scripts/epsg_units.py prints this file
+// from the EPSG Dataset {version}, which is IOGP's.
 #ifndef BORE_IO_CLOUD_EPSG_UNITS_H
 #define BORE_IO_CLOUD_EPSG_UNITS_H
 

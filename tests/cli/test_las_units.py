@@ -55,6 +55,7 @@ STATEMENTS = {
     "a foot of size 1": ([(2112, NESTED)], 1, SURVEY_FOOT),
     "code of survey feet": ("EPSG:2277", SURVEY_FOOT, SURVEY_FOOT),
     "code of feet": ("EPSG:2992", FOOT, FOOT),
+    "compound code": ("EPSG:8790", SURVEY_FOOT, SURVEY_FOOT),
     "code of metres": ("EPSG:32633", 1, 1),
     "geocentric": ("EPSG:4978", 1, 1),
     "keys override codes": (
