@@ -207,7 +207,7 @@ def euler_deg(order):
 EXPORTS = {
     "kuka": (
         "DEFDAT calib\nDECL FRAME T={X 0,Y 0,Z 90,A 0,B 0,C 0}",
-        "DECL E6POS XP1={{X {},Y {},Z {},A {},B {},C {},S 6,T 27,E1 0.0}}",
+        "DECL E6POS TCP={{X {},Y {},Z {},A {},B {},C {},S 6,T 27,E1 0.0}}",  # Not a tool here.
         euler_deg("ZYX"),
         1e-3,
     ),

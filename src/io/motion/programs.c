@@ -16,17 +16,20 @@ typedef struct {
   const char *mark;     // What the file must hold too.
   char comment;
   const char *arithmetic;  // The functions that make a position from others.
+  const char *settings;    // The functions and arguments that take a tool or a frame, written as a
+                           // position is.
 } language;
 
 // Where a pattern runs on past the pose, that tells a position from a tool's or a base's frame.
 static const language languages[] = {
-    {"kuka", "{ X # , Y # , Z # , A # , B # , C # , S", "", ';', ""},
-    {"fanuc", "X = # mm , Y = # mm , Z = # mm , W = # deg , P = # deg , R = # deg", "", '!', ""},
-    {"abb", "[ [ # , # , # ] , [ # , # , # , # ] , [", "", '!', "offs reltool"},
+    {"kuka", "{ X # , Y # , Z # , A # , B # , C # , S", "", ';', "", ""},
+    {"fanuc", "X = # mm , Y = # mm , Z = # mm , W = # deg , P = # deg , R = # deg", "", '!', "",
+     ""},
+    {"abb", "[ [ # , # , # ] , [ # , # , # , # ] , [", "", '!', "offs reltool", ""},
     {"ur", "p[ # , # , # , # , # , # ]", "", '#',
-     "pose_trans pose_add pose_sub pose_inv interpolate_pose"},
+     "pose_trans pose_add pose_sub pose_inv interpolate_pose", "set_tcp force_mode tcp"},
     // Other jobs count a motor's pulses.
-    {"yaskawa", "C*=# , # , # , # , # , #", "///RECTAN", '\'', ""},
+    {"yaskawa", "C*=# , # , # , # , # , #", "///RECTAN", '\'', "", ""},
 };
 
 // Returns the end of the match, or NULL.
@@ -88,9 +91,10 @@ static bore_excerpt receiver_in(bore_span code) {
   return bore_span_excerpt((bore_span){start, end});
 }
 
-// The functions, arguments and variables that take a UR's tool or frame of forces.
-static bore_reason list_settings(const char *text) {
-  bore_reason names = {"set_tcp force_mode tcp"};
+// The language's own, and the variables that hold a UR's tool.
+static bore_reason list_settings(const language *spoken, const char *text) {
+  bore_reason names = {""};
+  bore_reason_append(&names, "%s", spoken->settings);
   while ((text = strstr(text, "set_tcp("))) {
     text += strlen("set_tcp(");
     text += strspn(text, " ");
@@ -102,15 +106,15 @@ static bore_reason list_settings(const char *text) {
 }
 
 // Counts the positions, and writes them unless `rows` is NULL. One may run over several lines.
-static size_t find_positions(const language *spoken, const char *text, const bore_reason *settings,
-                             bore_pose_row *rows) {
+static size_t find_positions(const language *spoken, const char *text, bore_pose_row *rows) {
+  const bore_reason settings = list_settings(spoken, text);
   size_t count = 0;
   code_line line = {.text = {text, text}};
   while ((text = strchr(text, spoken->pattern[0]))) {
     bore_pose_row row;
     const char *end = match(spoken->pattern, text, &row);
     if (end && is_code(spoken, text, &line) &&
-        !bore_name_among(receiver_in((bore_span){line.text.start, text}).text, settings->text)) {
+        !bore_name_among(receiver_in((bore_span){line.text.start, text}).text, settings.text)) {
       if (rows) rows[count] = row;
       count++;
     }
@@ -136,11 +140,9 @@ static bore_status expect_no_arithmetic(const language *spoken, const bore_input
 
 static const language *language_of(const bore_input *input) {
   if (input->size > MOST_PROGRAM_BYTES) return NULL;
-  const bore_reason settings = list_settings(input->bytes);
   for (const language *spoken = languages; spoken < languages + BORE_COUNT_OF(languages);
        spoken++) {
-    if (find_positions(spoken, input->bytes, &settings, NULL) > 0 &&
-        strstr(input->bytes, spoken->mark)) {
+    if (find_positions(spoken, input->bytes, NULL) > 0 && strstr(input->bytes, spoken->mark)) {
       return spoken;
     }
   }
@@ -161,12 +163,11 @@ bore_status bore_poses_from_program(const bore_input *input, bore_pose_conventio
                        spoken->robot);
   }
   data->convention = bore_convention_overridden(data->convention, named);
-  const bore_reason settings = list_settings(input->bytes);
-  const size_t count = find_positions(spoken, input->bytes, &settings, NULL);
+  const size_t count = find_positions(spoken, input->bytes, NULL);
   bore_pose_row *rows = BORE_NEW(input->arena, bore_pose_row, count);
   bore_pose *poses = BORE_NEW(input->arena, bore_pose, count);
   if (!rows || !poses) return BORE_NO_MEMORY;
-  find_positions(spoken, input->bytes, &settings, rows);
+  find_positions(spoken, input->bytes, rows);
   for (size_t i = 0; i < count; i++) {
     bore_reason cause;
     if (bore_pose_from_row(&rows[i], data->convention, &poses[i], &cause) == BORE_OK) continue;
