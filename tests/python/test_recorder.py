@@ -4,6 +4,7 @@ import struct
 import zlib
 
 import bags
+import cv2
 import numpy as np
 import pytest
 from bags import START_NS
@@ -234,6 +235,19 @@ def test_topics_with_near_stamps_calibrate_as_their_folders_do(program, tmp_path
         assert second["shared_views"] == found["cameras"][1]["shared_views"]
     (alone,) = program.json("calibrate", "cameras", folders[1] / "data", *board)["cameras"]
     assert alone["name"] == folders[1].name
+
+
+def test_a_topics_partial_views_learn_the_layout_from_its_whole_ones(program, tmp_path):
+    markers = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+    whole = cv2.aruco.CharucoBoard((7, 6), 30, 22, markers).generateImage((480, 420), marginSize=30)
+    part = whole[:, 220:]
+    with boresight.Recorder(tmp_path / "a.mcap") as out:
+        for stamp_ns, image in enumerate([whole, 0 * whole, part], 1):
+            out.image("/image", stamp_ns, image)
+    board = ("--board", "charuco:7x6:30mm:22mm:4x4_50")
+    assert ":legacy" in program.json("detect", "a.mcap:@2", *board, status="inconsistent")["reason"]
+    images = program.json("detect", "a.mcap", *board)["images"]
+    assert [image["corners"] for image in images] == [30, 0, 15]
 
 
 def test_the_only_imu_needs_no_topic(program, tmp_path):

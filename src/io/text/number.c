@@ -219,7 +219,7 @@ static char *print_size(char *text, double size, bool is_float) {
     const int shift = DBL_MANT_DIG - exponent - decimals;
     const uint64_t digits = (uint64_t)((scaled >> (shift - 1)) + 1) / 2;
     const double read = bore_decimal_value(digits, decimals);
-    if ((is_float ? (float)read : read) == size || decimals == last) {
+    if ((is_float ? (float)read : read) == size || decimals >= last) {
       return print_decimal(text, digits, decimals);
     }
   }
