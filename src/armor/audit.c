@@ -67,12 +67,18 @@ static bool is_upside_down(const bore_reading *reading) {
   return bore_image_rise(reading, 1) > M_SQRT1_2;
 }
 
+// Above 1 for a camera that is further from level than usual.
+static double slant_of(bore_trial trial) {
+  return fmax(fabs(trial.camera_roll) / sin(rules.roll_rad),
+              fabs(trial.camera_pitch) / sin(rules.pitch_rad));
+}
+
 // Some misreadings can fit within the slack, but then show something that is rare otherwise. Only
-// then is the rival asked, which must fit better.
+// then is the rival asked, which must fit better. A camera looks steeply at a near plate, so
+// another attitude must also be more level.
 static bool is_misfit(const bore_reading *given, bore_trial own, bore_arena *arena) {
   if (own.chi_square > rules.chi_square) return true;
-  const bool is_slanted = fabs(bore_image_rise(given, 0)) > sin(rules.roll_rad) ||
-                          fabs(bore_image_rise(given, 2)) > sin(rules.pitch_rad);
+  const bool is_slanted = slant_of(own) > 1;
   const bool faces_floor = given->shape.tilt_rad < 0 && own.rise < -sin(rules.low_rad);
   const double shares[BORE_RIVALS] = {
       // Of the chi-square, below which each rival wins.
@@ -82,8 +88,10 @@ static bool is_misfit(const bore_reading *given, bore_trial own, bore_arena *are
       [BORE_RIVAL_Z_DOWN] = is_upside_down(given) ? rules.better : 0,
       [BORE_RIVAL_OTHER_TILT] = faces_floor ? 1 : 0};
   for (bore_rival r = 0; r < BORE_RIVALS; r++) {
-    if (shares[r] > 0 && bore_try_rival(*given, r, arena).chi_square < shares[r] * own.chi_square)
-      return true;
+    if (shares[r] == 0) continue;
+    const bore_trial rival = bore_try_rival(*given, r, arena);
+    const bool is_likelier = slant_of(rival) < fmax(slant_of(own), 1) + 1e-6;
+    if (is_likelier && rival.chi_square < shares[r] * own.chi_square) return true;
   }
   return false;
 }
@@ -164,8 +172,8 @@ static bore_status refuse_misfits(const bore_audit *audit, bore_reason *reason) 
                    bore_plate_type_name(audit->type), 1e3 * shape->width_m, 1e3 * shape->height_m,
                    audit->rivals[best].mean > 0.5
                        ? bore_rival_advice(best)
-                       : "check the plate size, the camera's calibration, and that the attitude is "
-                         "world_from_camera with the world's z up");
+                       : "check the plate size, the camera's calibration, that the ground is "
+                         "level, and that the attitude is world_from_camera with the world's z up");
 }
 
 static bool carries(bore_poll poll, double least_votes, double share) {

@@ -28,8 +28,12 @@ bore_trial bore_try_reading(const bore_reading *reading, bore_arena *arena) {
   const bore_vec2 twist = bore_corners_twist(errors_px);
   const double twist_px2 = twist.x * twist.x + twist.y * twist.y;
   const double cost_px2 = bore_fit_with_slack(&sighting, pose, reading->slack).cost_px2;
-  return (bore_trial){twist_px2, (cost_px2 - twist_px2) / reading->slack.variance_px2, view_rad,
-                      sighting.direction.z};
+  return (bore_trial){twist_px2,
+                      (cost_px2 - twist_px2) / reading->slack.variance_px2,
+                      view_rad,
+                      sighting.direction.z,
+                      bore_image_rise(reading, 0),
+                      bore_image_rise(reading, 2)};
 }
 
 double bore_image_rise(const bore_reading *reading, int axis) {

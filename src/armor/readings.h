@@ -21,6 +21,7 @@ typedef struct {
   double chi_square;  // Of the other two. Infinite if no detector would see such a plate.
   double view_rad;    // By which the plate is turned away, to either side.
   double rise;        // The upward part of the line of sight.
+  double camera_roll, camera_pitch;  // The upward parts of its x and z.
 } bore_trial;
 
 bore_trial bore_try_reading(const bore_reading *reading, bore_arena *arena);

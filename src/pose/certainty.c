@@ -279,7 +279,7 @@ bore_status bore_pose_fit_conclude(const bore_pose_fit *fit, const bore_shape *l
   add_doubt_of_tilt(fit, &seen, &covariance);
   add_curvature(&seen, &covariance);
   bore_add_rig_errors(fit, &inverse, &covariance);
-  bore_mat6_add(&covariance, 1, &fit->lens_error);
+  bore_mat6_add(&covariance, 1, &fit->model_error);
 
   const bool has_alternative = !isnan(fit->alternative_squares);
   result->camera_from_object = fit->pose;

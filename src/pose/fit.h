@@ -20,9 +20,11 @@ typedef struct {
   // A threshold that the caller gave may cut through the noise. This is then the power, from 0 to
   // 1, of the threshold's square by which the inliers grow.
   double crowding;
-  double widening;  // The share by which the disagreement of a rig's cameras widens the covariance.
+  // The share by which the covariance grows, as a rig's cameras disagree, or gives way to the error
+  // below.
+  double widening;
   double left_by_other_lens;  // The share of the misfit.
-  bore_mat6 lens_error;       // What another lens adds to the covariance.
+  bore_mat6 model_error;      // What another lens, or errors of the points, add to the covariance.
 
   bore_pose alternative;
   double alternative_squares;  // Of the same inliers.

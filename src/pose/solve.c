@@ -11,6 +11,7 @@
 #include "math/repeats.h"
 #include "pose/certainty.h"
 #include "pose/diagnose.h"
+#include "pose/near_points.h"
 #include "pose/other_lens.h"
 #include "solve/uncertainty.h"
 
@@ -200,7 +201,8 @@ static bore_status judge(bore_pose_fit fit, const bore_pixel_rows *core,
     const bore_status status = bore_pose_diagnose(&fit, sample, usable_rows, &result->reason);
     return status == BORE_OK ? refuse_repeats(result) : status;
   }
-  fit.left_by_other_lens = bore_try_other_lens(&fit, core, &fit.lens_error);
+  fit.left_by_other_lens = bore_try_other_lens(&fit, core, &fit.model_error);
+  if (!bore_doubt_near_points(&fit)) return BORE_NO_MEMORY;
   bore_shape line;
   const bool is_lucky =
       (size_t)fit.tally.count < usable_rows && bore_find_lucky_line(&fit, core, sample, &line);

@@ -184,6 +184,22 @@ static void a_wrong_attitude_convention_is_named(void **state) {
   }
 }
 
+// Along some headings, an inverted attitude is nearly the right one, with a roll.
+static void a_steep_look_at_a_near_plate_is_no_wrong_convention(void **state) {
+  for (uint64_t seed = 0; seed < 48; seed++) {
+    bore_plate_scene scene = scene_of(BORE_DRIVE_STAND);
+    scene.range_m = 1;
+    scene.duration_s = 0.4;
+    plate_trial trial = begin_trial(scene, seed);
+    const bore_vec3 heading_rad = {0, 0, 2 * M_PI * (double)seed / 48};
+    const bore_pose turn = {.rotation = bore_rotation_from_vector(heading_rad)};
+    for (size_t i = 0; i < trial.run.table.count; i++)
+      trial.poses[i] = bore_pose_compose(turn, trial.poses[i]);
+    assert_int_equal(track_trial(&trial), BORE_OK);
+    end_trial(&trial);
+  }
+}
+
 static void stamps_in_the_wrong_unit_are_named(void **state) {
   plate_trial trial = begin_trial(scene_of(BORE_DRIVE_SPIN), 5);
   for (size_t i = 0; i < trial.run.table.count; i++) trial.stamps_ns[i] *= 1000;
@@ -229,6 +245,7 @@ int main(void) {
       cmocka_unit_test(an_outpost_that_is_called_a_robot_is_named),
       cmocka_unit_test(a_robot_that_is_called_an_outpost_is_named),
       cmocka_unit_test(a_wrong_attitude_convention_is_named),
+      cmocka_unit_test(a_steep_look_at_a_near_plate_is_no_wrong_convention),
       cmocka_unit_test(stamps_in_the_wrong_unit_are_named),
       cmocka_unit_test(a_frame_that_is_too_full_is_refused),
       cmocka_unit_test(random_corners_give_no_nan),

@@ -2,6 +2,7 @@
 
 #include "armor/vehicle/measurement.h"
 #include "armor/vehicle/motion.h"
+#include "armor/vehicle/sides.h"
 #include "support/check.h"
 #include "support/plates.h"
 
@@ -287,6 +288,38 @@ static void wrong_bars_on_a_standing_vehicle_are_refused_or_allowed_for(void **s
   assert_between(coverage / accepted, 0.85, 1);
 }
 
+// Two frames alone often favour the next plate, and so a quicker spin the other way.
+static void a_spin_that_is_seen_in_few_frames_keeps_its_sense(void **state) {
+  for (uint64_t seed = 0; seed < 12; seed++) {
+    plate_trial trial = begin_trial(scene_of(BORE_DRIVE_SPIN), seed);
+    const double rate_rad_s = trial.run.truth[0].yaw_rate_rad_s;
+    const int64_t frame_ns = 10000000 * llround(60 / fabs(rate_rad_s));
+    bore_tracker *tracker = NULL;
+    assert_int_equal(bore_tracker_create(&trial.run.camera, NULL, &tracker, NULL), BORE_OK);
+    bore_plate_estimate estimates[BORE_MOST_PLATES] = {0};
+    bore_track_frame frame = {0};
+    for (size_t first = 0; first < trial.run.table.count; first += frame.count) {
+      frame = frame_at(&trial, first);
+      if (frame.stamp_ns % frame_ns == 0) bore_tracker_update(tracker, &frame, estimates, NULL);
+    }
+    assert_near(estimates[0].vehicle.yaw_rate_rad_s, rate_rad_s, 1);
+    bore_tracker_destroy(tracker);
+    end_trial(&trial);
+  }
+}
+
+static void a_plate_whose_tilt_faces_the_camera_leaves_a_small_turn_in_doubt(void **state) {
+  plate_trial trial = begin_trial(scene_of(BORE_DRIVE_STAND), 1);
+  bore_sighting sighting = first_sighting(&trial);
+  bore_plate_shape shape = *sighting.shape;
+  shape.tilt_rad = -asin(sighting.direction.z);
+  sighting.shape = &shape;
+  bore_sides sides = {0};
+  bore_sides_learn(&sides, &sighting, bore_azimuth(sighting.direction), 0, true);
+  assert_between(sides.least_yaw_sigma_rad, 4 * DEGREE, 8 * DEGREE);
+  end_trial(&trial);
+}
+
 // Each mount is drawn from the covariance that is stated, which differs from axis to axis.
 static void a_mounts_covariance_enters_the_sigmas(void **state) {
   bore_random random = {8};
@@ -439,6 +472,8 @@ int main(void) {
       cmocka_unit_test(stated_clocks_narrow_the_sigmas_unless_the_swings_deny_them),
       cmocka_unit_test(a_mount_from_a_drawing_is_taken_to_be_a_degree_off),
       cmocka_unit_test(wrong_bars_on_a_standing_vehicle_are_refused_or_allowed_for),
+      cmocka_unit_test(a_spin_that_is_seen_in_few_frames_keeps_its_sense),
+      cmocka_unit_test(a_plate_whose_tilt_faces_the_camera_leaves_a_small_turn_in_doubt),
       cmocka_unit_test(a_mounts_covariance_enters_the_sigmas),
       cmocka_unit_test(plates_are_foretold_before_they_come_into_view),
       cmocka_unit_test(vehicles_are_kept_apart_with_ids_and_without),

@@ -127,6 +127,25 @@ static void regions_hold_the_truth(void **state) {
   }
 }
 
+// A centimetre is five pixels at 2 m, and a fraction of one at 40 m.
+static void regions_hold_where_the_points_have_errors_of_their_own(void **state) {
+  size_t held = 0;
+  for (uint64_t seed = 0; seed < trials(200); seed++) {
+    view *seen = view_of_setup(BOX, 30, 0.5, seed);
+    bore_random random = {seed + 700};
+    const bore_vec3 camera_m = bore_pose_inverse(seen->truth).translation;
+    for (size_t i = 0; i < seen->count; i++) {
+      const double farther = exp(bore_random_between(&random, -1, 2.3));
+      const bore_vec3 sight = bore_scale(farther, bore_subtract(seen->points_m[i], camera_m));
+      seen->points_m[i] = bore_add(bore_add(camera_m, sight), random_vec3(&random, 0.01));
+    }
+    bore_pose_result result;
+    assert_int_equal(solve_view(seen, NULL, &result), BORE_OK);
+    held += holds_truth(&result, seen->truth);
+  }
+  assert_share(held, trials(200), 0.88, 0.99);
+}
+
 static void noise_with_heavy_tails_is_weighed_down(void **state) {
   double squares[2] = {0};
   size_t held = 0;
@@ -202,6 +221,7 @@ int main(void) {
       cmocka_unit_test(wrong_rows_are_found_with_no_threshold),
       cmocka_unit_test(a_given_threshold_is_kept),
       cmocka_unit_test(regions_hold_the_truth),
+      cmocka_unit_test(regions_hold_where_the_points_have_errors_of_their_own),
       cmocka_unit_test(noise_with_heavy_tails_is_weighed_down),
       cmocka_unit_test(a_map_in_utm_coordinates_loses_nothing),
       cmocka_unit_test(threads_give_the_same_bits_and_a_workspace_stops_allocation),

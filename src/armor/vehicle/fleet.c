@@ -67,13 +67,16 @@ static void settle_doubles(bore_fleet *fleet) {
   }
 }
 
-// Forgets the lost, and then the longest unseen until each sighting could start a track.
+// Forgets the lost and the aliased, and then the longest unseen until each sighting could start a
+// track.
 static void make_room(bore_fleet *fleet, const bore_moment *moment) {
   const double lost_s = fleet->options->lost_s;
   for (size_t i = fleet->count; i-- > 0;) {
     const bore_vehicle_track *track = &fleet->tracks[i];
     const double life_s = is_confirmed(track) ? lost_s : fmin(lost_s, unconfirmed_life_s);
-    if (bore_seconds_between(track->seen_ns, moment->stamp_ns) > life_s) forget(fleet, i);
+    const bool is_lost = bore_seconds_between(track->seen_ns, moment->stamp_ns) > life_s;
+    if (is_lost || bore_vehicle_is_aliased(track, &fleet->options->shapes[track->type]))
+      forget(fleet, i);
   }
   while (fleet->count + moment->count > MOST_TRACKS) {
     size_t stalest = 0;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { ALIASED_FRAMES = 5 };  // Before these, a yaw rate may be anything.
+
 static const double top_speed_m_s = 5, reach_m = 0.3;
 static const double same_centre_m = 0.15, same_yaw_rad = 0.15;
 
@@ -13,14 +15,14 @@ static const bore_gaussian *blended(bore_vehicle_track *track) {
 
 // The floor is no knowledge, and so stays out of the filter.
 static const bore_gaussian *with_floor(const bore_vehicle_track *track, bore_gaussian *state) {
-  const double least_rad = track->aspect.least_yaw_sigma_rad;
+  const double least_rad = track->sides.least_yaw_sigma_rad;
   bore_gaussian_widen(state, BORE_STATE_YAW, least_rad * least_rad);
   return state;
 }
 
 const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track, bore_gaussian *scratch) {
   const bore_gaussian *state = blended(track);
-  if (track->aspect.least_yaw_sigma_rad == 0) return state;
+  if (track->sides.least_yaw_sigma_rad == 0) return state;
   *scratch = *state;
   return with_floor(track, scratch);
 }
@@ -45,6 +47,7 @@ static void advance(bore_vehicle_track *track, int64_t stamp_ns, bore_vec3 shake
   }
   const bore_interval interval = {bore_seconds_between(track->stamp_ns, stamp_ns),
                                   track->jitter.variance_s2, shake_rad2_s};
+  track->frame_s = fmin(track->frame_s, interval.elapsed_s);
   bore_mixture_predict(track->mixture, track->type, interval);
   track->stamp_ns = stamp_ns;
   track->is_blended = false;
@@ -113,8 +116,7 @@ void bore_vehicle_take(bore_vehicle_track *track, bore_evidence *evidence) {
   const bore_sighting *sighting = evidence->sighting;
   const double *at = evidence->measurement.at;
   const double yaw_rad = bore_state_plate_yaw(at, sighting->shape, evidence->plate);
-  bore_aspect_learn(&track->aspect, sighting, yaw_rad, at[BORE_STATE_STRETCH],
-                    track->knows_gravity);
+  bore_sides_learn(&track->sides, sighting, yaw_rad, at[BORE_STATE_STRETCH], track->knows_gravity);
   memcpy(track->linearized_at, at, sizeof track->linearized_at);
   track->frames_seen += track->frames_seen == 0 || track->seen_ns != track->stamp_ns;
   track->seen_ns = track->stamp_ns;
@@ -129,6 +131,7 @@ bool bore_vehicle_start(bore_vehicle_track *track, const bore_moment *moment,
   *track = (bore_vehicle_track){.type = sighting->type,
                                 .id = sighting->id,
                                 .stamp_ns = moment->stamp_ns,
+                                .frame_s = INFINITY,
                                 .noise = bore_noise_start(moment->variance_px2),
                                 .jitter = bore_jitter_start(),
                                 .knows_gravity = moment->knows_gravity,
@@ -140,6 +143,12 @@ bool bore_vehicle_start(bore_vehicle_track *track, const bore_moment *moment,
   if (isinf(bore_evidence_weigh(track->mixture, scratch))) return false;
   bore_vehicle_take(track, scratch);
   return true;
+}
+
+bool bore_vehicle_is_aliased(const bore_vehicle_track *track, const bore_plate_shape *shape) {
+  const double *state = track->mixture->models[bore_mixture_leader(track->mixture)].mean;
+  const double step_rad = fabs(state[BORE_STATE_RATES + BORE_STATE_YAW]) * track->frame_s;
+  return track->frames_seen >= ALIASED_FRAMES && step_rad > 1.1 * M_PI / (double)shape->count;
 }
 
 bool bore_vehicles_coincide(bore_vehicle_track *a, bore_vehicle_track *b,

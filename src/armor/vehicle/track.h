@@ -3,8 +3,8 @@
 #define BORE_ARMOR_VEHICLE_TRACK_H
 
 #include "armor/moment.h"
-#include "armor/vehicle/aspect.h"
 #include "armor/vehicle/evidence.h"
+#include "armor/vehicle/sides.h"
 
 typedef struct {
   bool is_known;              // It was ever taken.
@@ -19,13 +19,14 @@ typedef struct {
   int64_t stamp_ns;  // Of the mixture.
   int64_t seen_ns;
   size_t frames_seen;
+  double frame_s;  // The least time between two frames.
   bool knows_gravity;
   bool began_amid_another;
   bool is_blended;
   bore_plate_record plates[BORE_MOST_PLATES];
   bore_corner_noise noise;
   bore_stamp_jitter jitter;
-  bore_aspect aspect;
+  bore_sides sides;
   double linearized_at[BORE_KALMAN_STATES];  // For its last sighting.
   bore_mixture *mixture;
 } bore_vehicle_track;
@@ -51,6 +52,10 @@ const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track, bore_gaussian *
 // The estimate some time after that. It lies in `future`.
 const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double ahead_s,
                                         bore_mixture *future);
+
+// Whether its yaw rate turns each plate past half way to the next one's place within a frame. The
+// frames then fit a slower turn the other way just as well.
+bool bore_vehicle_is_aliased(const bore_vehicle_track *track, const bore_plate_shape *shape);
 
 // Whether two tracks of one frame have their plates in the same places.
 bool bore_vehicles_coincide(bore_vehicle_track *a, bore_vehicle_track *b,

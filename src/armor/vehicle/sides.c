@@ -1,16 +1,18 @@
-#include "armor/vehicle/aspect.h"
+#include "armor/vehicle/sides.h"
 
 static const struct {
   double telling_turn_rad;
   double view_share;           // Of the angle of view, that is in doubt.
   double share_by_stretch;     // Bars that seem off may be further off, and then fix no yaw.
   double least_shear_per_rad;  // A plate that shears less faces the line of sight, and says little.
+  double unsheared_rad;        // The doubt then.
   double memory;               // In sightings.
 } rules = {
     .telling_turn_rad = 0.7,
     .view_share = 0.08,
     .share_by_stretch = 3.5,
     .least_shear_per_rad = 0.08,
+    .unsheared_rad = 0.1,
     .memory = 50,
 };
 
@@ -33,26 +35,30 @@ static double expected_shear(const bore_sighting *sighting, double yaw_rad) {
 
 // A tilted plate that is turned looks narrower, and sheared. Only the first depends on the bars'
 // length. If the two disagree, that length is wrong or the ground slopes, and nothing tells which.
-static double turn_by_shear(bore_aspect *aspect, const bore_sighting *sighting, double yaw_rad) {
+// A plate whose tilt faces the line of sight has no shear, and its width says little of a small
+// turn.
+static double doubt_by_shear(bore_sides *sides, const bore_sighting *sighting, double yaw_rad) {
   const double step_rad = 0.01, expected = expected_shear(sighting, yaw_rad);
   const double per_rad = (expected_shear(sighting, yaw_rad + step_rad) - expected) / step_rad;
   const double excess = seen_shear(sighting) - expected;
-  aspect->shear_excess += (excess - aspect->shear_excess) / fmin(aspect->sightings, rules.memory);
-  return aspect->shear_excess * per_rad /
-         (per_rad * per_rad + rules.least_shear_per_rad * rules.least_shear_per_rad);
+  sides->shear_excess += (excess - sides->shear_excess) / fmin(sides->sightings, rules.memory);
+  const double least = rules.least_shear_per_rad * rules.least_shear_per_rad;
+  const double turn_rad = sides->shear_excess * per_rad / (per_rad * per_rad + least);
+  const double unsheared = least / (per_rad * per_rad + least);
+  return hypot(turn_rad, unsheared * unsheared * rules.unsheared_rad);
 }
 
-void bore_aspect_learn(bore_aspect *aspect, const bore_sighting *sighting, double yaw_rad,
-                       double stretch, bool knows_gravity) {
+void bore_sides_learn(bore_sides *sides, const bore_sighting *sighting, double yaw_rad,
+                      double stretch, bool knows_gravity) {
   const double view_rad = remainder(yaw_rad - bore_azimuth(sighting->direction), 2 * M_PI);
-  if (aspect->sightings++ == 0) aspect->least_view_rad = aspect->most_view_rad = view_rad;
-  aspect->least_view_rad = fmin(aspect->least_view_rad, view_rad);
-  aspect->most_view_rad = fmax(aspect->most_view_rad, view_rad);
-  const double shown = (aspect->most_view_rad - aspect->least_view_rad) / rules.telling_turn_rad;
-  aspect->least_yaw_sigma_rad = 0;
+  if (sides->sightings++ == 0) sides->least_view_rad = sides->most_view_rad = view_rad;
+  sides->least_view_rad = fmin(sides->least_view_rad, view_rad);
+  sides->most_view_rad = fmax(sides->most_view_rad, view_rad);
+  const double shown = (sides->most_view_rad - sides->least_view_rad) / rules.telling_turn_rad;
+  sides->least_yaw_sigma_rad = 0;
   if (shown >= 1) return;
   const double share = hypot(rules.view_share, rules.share_by_stretch * stretch);
   const double by_view_rad = share * fabs(sin(view_rad) * cos(view_rad));
-  const double by_shear_rad = knows_gravity ? turn_by_shear(aspect, sighting, yaw_rad) : 0;
-  aspect->least_yaw_sigma_rad = (1 - shown * shown) * hypot(by_view_rad, by_shear_rad);
+  const double by_shear_rad = knows_gravity ? doubt_by_shear(sides, sighting, yaw_rad) : 0;
+  sides->least_yaw_sigma_rad = (1 - shown * shown) * hypot(by_view_rad, by_shear_rad);
 }
