@@ -1,5 +1,6 @@
 #include "pose/placed.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/status.h"
@@ -46,4 +47,22 @@ bore_status bore_take_cameras(bore_work *work, const bore_rig *rig, bore_sensor_
   verdicts->count = count;
   *cameras = placed;
   return BORE_OK;
+}
+
+static double centre_variance_px2(const bore_sensor *sensor) {
+  return (sensor->intrinsics_covariance.m[2][2] + sensor->intrinsics_covariance.m[3][3]) / 2;
+}
+
+// A joint calibration trades a camera's turn against the lenses' centres, and the rig keeps no
+// correlations. So only what those centres cannot cancel counts.
+double bore_stated_miss_px(const bore_placed_camera *cameras, size_t count) {
+  double most_px = 0;
+  for (const bore_placed_camera *camera = cameras; camera < cameras + count; camera++) {
+    const double(*mount)[6] = camera->mount_covariance.m;
+    const double turn_rad = sqrt((mount[3][3] + mount[4][4] + mount[5][5]) / 3);
+    const double centres_px2 =
+        centre_variance_px2(camera->sensor) + centre_variance_px2(cameras->sensor);
+    most_px = fmax(most_px, turn_rad * camera->sensor->camera.fx - sqrt(centres_px2));
+  }
+  return most_px;
 }

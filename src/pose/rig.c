@@ -14,6 +14,7 @@ enum { FEW_ROWS = 8 };
 
 static const double HARMLESS_PX = 0.25;  // No camera is blamed for less.
 static const double GROSS_PX = 3;        // A rig that misses by more is unsound.
+static const double STATED_SIGMAS = 3;
 static const double DECISIVE_CHI_SQUARE = 25;
 
 // What one camera makes of its own rows.
@@ -31,6 +32,7 @@ typedef struct {
   bore_sensor_verdict *verdicts;
   const bore_pose_options *options;
   double pixel;  // See bore_usual_pixel().
+  double stated_px;
 } rig_job;
 
 // Sorts the rows by camera.
@@ -136,7 +138,8 @@ static double strain_of(const accord *all) {
 }
 
 static bool exceeds(const rig_job *job, const accord *all, double limit_px) {
-  return strain_of(all) > 5 && sqrt(all->excess / all->rows) > limit_px * job->pixel;
+  return strain_of(all) > 5 && sqrt(all->excess / all->rows) >
+                                   fmax(limit_px * job->pixel, STATED_SIGMAS * job->stated_px);
 }
 
 // Takes the vote from one camera, if the others agree far better without it than without any other.
@@ -325,7 +328,10 @@ static bore_status solve(bore_work *work, const bore_rig *rig, const bore_rig_si
     input->cameras[input->camera_of_row[i]].rows++;
   }
   if (options->inlier_mask) memset(options->inlier_mask, 0, input->points_m.count);
-  rig_job job = {.verdicts = input->cameras, .options = options, .pixel = bore_usual_pixel(first)};
+  rig_job job = {.verdicts = input->cameras,
+                 .options = options,
+                 .pixel = bore_usual_pixel(first),
+                 .stated_px = bore_stated_miss_px(cameras, result->cameras.count)};
   if (!load(input, cameras, result->cameras.count, work, &job)) return BORE_NO_MEMORY;
   result->pose.dropped = hear_witnesses(&job);
   bore_give_no_pose(&result->pose);

@@ -131,6 +131,25 @@ static void covariances_include_that_of_the_rig(void **state) {
   assert_share(poses_held, trials(300), 0.92, 1);
 }
 
+static void no_camera_is_blamed_for_an_error_that_the_rig_states(void **state) {
+  bore_random random = {2};
+  const double sigma_rad = 0.2 * DEGREE;
+  for (uint64_t seed = 0; seed < trials(10); seed++) {
+    use_rig(4);
+    look((bore_points_setup){.noise_px = 0.3}, seed, 100);
+    for (bore_sensor *own = rig.sensors; own < rig.sensors + 4; own++) {
+      for (int i = 3; i < 6; i++) own->mount_covariance.m[i][i] = sigma_rad * sigma_rad;
+      bore_mat3 *turn = &own->parent_from_sensor.rotation;
+      *turn = bore_mat3_multiply(bore_rotation_from_vector(random_vec3(&random, sigma_rad)), *turn);
+    }
+    assert_int_equal(solve_pose(100), BORE_OK);
+    assert_only_wrong(SIZE_MAX);
+    assert_int_equal(triangulate(100, NULL), BORE_OK);
+    assert_only_wrong(SIZE_MAX);
+    assert_between(found.points, 95, 100);
+  }
+}
+
 static void a_knocked_camera_is_named_and_does_no_harm(void **state) {
   use_rig(4);
   for (uint64_t seed = 0; seed < trials(20); seed++) {
@@ -268,6 +287,7 @@ int main(void) {
       cmocka_unit_test(exact_pixels_give_exact_points_through_every_lens),
       cmocka_unit_test(covariances_hold_at_any_noise_and_with_wrong_views),
       cmocka_unit_test(covariances_include_that_of_the_rig),
+      cmocka_unit_test(no_camera_is_blamed_for_an_error_that_the_rig_states),
       cmocka_unit_test(a_knocked_camera_is_named_and_does_no_harm),
       cmocka_unit_test(of_two_cameras_that_disagree_neither_is_blamed),
       cmocka_unit_test(two_views_say_what_they_cannot_see),

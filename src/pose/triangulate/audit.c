@@ -8,17 +8,20 @@
 #include "math/pose.h"
 #include "math/quantile.h"
 #include "math/vec2.h"
+#include "pose/placed.h"
 #include "pose/rows.h"
 
 enum { SAMPLE = 256, ENOUGH_POINTS = 8, MAX_ROUNDS = 12 };
 
 static const double USUAL_NOISE_PX = 0.5;
-static const double HARMLESS_PX = 0.25;   // No camera is blamed for less.
+static const double HARMLESS_PX = 0.25;  // No camera is blamed for less.
+static const double STATED_SIGMAS = 4;
 static const double WILD_ANGLE = 0.0125;  // A noise of so many radians is no noise.
 
 typedef struct {
   bore_eyes eyes;
   double pixel;  // See bore_usual_pixel().
+  double stated_px;
   bore_sensor_verdict *verdicts;
   size_t count;
   bore_vec2 *pixels, *trial_pixels;
@@ -76,17 +79,22 @@ static double noise_of(const sample *some, residuals sums, double given_px) {
   return sqrt((sums.squares + prior * usual_px * usual_px) / freedom * (1 + 4 / freedom));
 }
 
+static void expect(sample *some, double noise_px) {
+  bore_eyes_expect(&some->eyes, hypot(noise_px, some->stated_px));
+  some->eyes.noise_px = noise_px;
+}
+
 // The threshold grows from below, so that wrong views never get a say.
 static void learn_noise(sample *some, double given_px) {
   const double first_px = some->count < ENOUGH_POINTS ? 2 * USUAL_NOISE_PX : USUAL_NOISE_PX;
-  bore_eyes_expect(&some->eyes, given_px > 0 ? given_px : first_px * some->pixel);
+  expect(some, given_px > 0 ? given_px : first_px * some->pixel);
   for (int round = 0; round < MAX_ROUNDS; round++) {
     const double threshold_px = some->eyes.threshold_px;
     const residuals sums = settle_sample(some);
     // Under a threshold that had to grow so far, no range is sure any more.
     if (round > 0 && sums.placed + sums.missed == 0) return;
     const bool is_too_tight = sums.missed >= ENOUGH_POINTS && sums.missed > 2 * sums.placed;
-    bore_eyes_expect(&some->eyes, is_too_tight ? threshold_px / 2 : noise_of(some, sums, given_px));
+    expect(some, is_too_tight ? threshold_px / 2 : noise_of(some, sums, given_px));
     if (sums.placed + sums.missed < ENOUGH_POINTS) some->eyes.threshold_px = threshold_px;
     if (some->eyes.threshold_px < 1.03 * threshold_px) return;
   }
@@ -138,7 +146,8 @@ static hearing hear(const sample *some, size_t camera) {
   hearing heard = {.camera = camera};
   if (count < ENOUGH_POINTS || some->verdicts[camera].is_wrong) return heard;
   heard.with = bore_quantile(variances, count, 0.5);
-  if (sqrt(heard.with) < HARMLESS_PX * some->pixel) return heard;
+  if (sqrt(heard.with) < fmax(HARMLESS_PX * some->pixel, STATED_SIGMAS * some->stated_px))
+    return heard;
   const bool is_outvoted = heard.with == INFINITY;
   heard.without = is_outvoted ? 0 : variance_without(some, rows, count, camera);
   heard.is_suspect = heard.with > 3 * exp(5 / sqrt((double)count)) * heard.without;
@@ -175,7 +184,7 @@ static bool is_biased(const sample *some, size_t camera) {
     count++;
   }
   const double bias_px = bore_vec2_norm(sum) / count;
-  return count >= ENOUGH_POINTS && bias_px > some->pixel &&
+  return count >= ENOUGH_POINTS && bias_px > fmax(some->pixel, STATED_SIGMAS * some->stated_px) &&
          bias_px * bias_px > 0.7 * squares / count;
 }
 
@@ -203,7 +212,7 @@ static bool looks_normalized(const sample *some) {
 bore_status bore_audit_cameras(bore_work *work, const bore_point_views *views, double given_px,
                                bore_eyes *eyes, bore_reason *reason) {
   sample some = {*eyes, bore_usual_pixel(&eyes->cameras->sensor->camera),
-                 .verdicts = views->cameras};
+                 bore_stated_miss_px(eyes->cameras, eyes->count), .verdicts = views->cameras};
   if (!take_sample(work, views, &some)) return BORE_NO_MEMORY;
   if (looks_normalized(&some)) {
     return bore_fail(reason, BORE_BAD_INPUT,
