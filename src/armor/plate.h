@@ -10,6 +10,9 @@
 // The error of a gimbal's attitude, about each axis.
 #define BORE_ATTITUDE_SIGMA_RAD (0.08 * BORE_DEGREE)
 
+// The filter has a state for an attitude that is early or late by about this much.
+#define BORE_FILTERED_LAG_S 0.005
+
 // Glare and a detector's threshold move each end of a light bar outwards or inwards.
 #define BORE_BLOOM_SIGMA_PX 0.3
 

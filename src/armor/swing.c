@@ -226,11 +226,13 @@ bore_swing_faults bore_swing_find(const bore_swing *swing) {
   const bore_lag lag = swing->lag;
   const slope roll = agreed_slope(swing->rolls);
   const bool does_harm = fabs(lag.mean_s) * sqrt(swing->speed_rad2_s2) > BORE_ATTITUDE_SIGMA_RAD;
+  const double square_s2 = lag.mean_s * lag.mean_s + lag.sigma_s * lag.sigma_s;
   const bool is_gross = fabs(lag.mean_s) > rules.most_lag_s + rules.gross_sigmas * lag.sigma_s;
-  return (bore_swing_faults){.lag_s = hypot(lag.mean_s, lag.sigma_s),
-                             .roll_rad = clear_size(roll),
-                             .gross_lag_s = does_harm && is_gross ? lag.mean_s : 0,
-                             .gross_roll_rad = exceeds(roll, rules.most_roll_rad) ? roll.value : 0};
+  return (bore_swing_faults){
+      .lag_s = sqrt(fmax(square_s2 - BORE_FILTERED_LAG_S * BORE_FILTERED_LAG_S, 0)),
+      .roll_rad = clear_size(roll),
+      .gross_lag_s = does_harm && is_gross ? lag.mean_s : 0,
+      .gross_roll_rad = exceeds(roll, rules.most_roll_rad) ? roll.value : 0};
 }
 
 bore_status bore_swing_verdict(const bore_swing_faults *faults, bore_reason *reason) {

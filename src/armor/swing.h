@@ -63,7 +63,7 @@ void bore_swing_watch(bore_swing *swing, const bore_sighting *sighting,
 
 // The attitudes are too old by the lag. The roll is clockwise, as seen from behind the camera.
 typedef struct {
-  double lag_s, roll_rad;              // Sizes that the covariance must allow for.
+  double lag_s, roll_rad;              // Sizes to allow for, beyond the filter's own.
   double gross_lag_s, gross_roll_rad;  // 0 unless they are beyond doubt, and large.
 } bore_swing_faults;
 

@@ -43,6 +43,5 @@ bore_vec3 bore_turning_rate_error(const bore_turning *turning, double lag_s) {
 }
 
 bore_vec3 bore_turning_shake(const bore_turning *turning, double lag_s) {
-  const double beyond_s2 = fmax(lag_s * lag_s - BORE_FILTERED_LAG_S * BORE_FILTERED_LAG_S, 0);
-  return bore_scale(beyond_s2 * rules.shake_s, jolts_beyond(turning, rules.smooth_rad_s2));
+  return bore_scale(lag_s * lag_s * rules.shake_s, jolts_beyond(turning, rules.smooth_rad_s2));
 }

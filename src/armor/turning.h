@@ -4,9 +4,6 @@
 
 #include "math/pose.h"
 
-// The filter has a state for a lag of about this size.
-#define BORE_FILTERED_LAG_S 0.005
-
 // Along the world's axes. All zeros is a camera at rest.
 typedef struct {
   bore_vec3 rate_rad_s;

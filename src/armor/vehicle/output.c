@@ -41,9 +41,11 @@ static void write_covariance(const bore_gaussian *state, const bore_chassis *cha
   bore_plate_slope spoke[BORE_SPOKE_SLOPES];
   bore_spoke_slopes(chassis, spoke);
   for (size_t i = 0; i < BORE_VEHICLE_VALUES; i++) {
-    double row[BORE_STATE_SIZE];
-    for (size_t s = 0; s < BORE_STATE_SIZE; s++)
-      row[s] = with_value(state->covariance[s], spoke, states[i]);
+    double row[BORE_STATE_SIZE];  // Only what is read below is written.
+    for (size_t j = 0; j <= i; j++)
+      row[states[j]] = with_value(state->covariance[states[j]], spoke, states[i]);
+    for (size_t s = 0; s < BORE_SPOKE_SLOPES; s++)
+      row[spoke[s].state] = with_value(state->covariance[spoke[s].state], spoke, states[i]);
     for (size_t j = 0; j <= i; j++) {
       vehicle->covariance[i][j] = vehicle->covariance[j][i] = with_value(row, spoke, states[j]);
     }

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "armor/turning.h"
-
 // Deviations before anything is seen.
 static const struct {
   double speed_m_s, climb_m_s, yaw_rate_rad_s;
