@@ -3,10 +3,10 @@
 #include <math.h>
 
 // Small systems wait on each division and root, so those are kept off the path from one pivot to
-// the next. A pose's size is compiled on its own, without loops.
-enum { POSE_SIZE = 6 };
+// the next. The sizes of a pose and of four pixels are compiled on their own, without loops.
+enum { POSE_SIZE = 6, PIXELS_SIZE = 8 };
 
-#define UNROLLED _Pragma("GCC unroll 6")
+#define UNROLLED _Pragma("GCC unroll 8")
 
 static inline bool factor_by_columns(size_t n, double *matrix) {
   UNROLLED for (size_t j = 0; j < n; j++) {
@@ -43,15 +43,24 @@ static inline void backward(size_t n, const double *restrict factor, double *res
 }
 
 bool bore_cholesky_factor(size_t n, double *matrix) {
+  if (n == PIXELS_SIZE) return factor_by_columns(PIXELS_SIZE, matrix);
   return n == POSE_SIZE ? factor_by_columns(POSE_SIZE, matrix) : factor_by_columns(n, matrix);
 }
 
 void bore_cholesky_forward(size_t n, const double *factor, double *vector) {
-  forward(n, factor, vector);
+  if (n == PIXELS_SIZE) {
+    forward(PIXELS_SIZE, factor, vector);
+  } else {
+    forward(n, factor, vector);
+  }
 }
 
 void bore_cholesky_backward(size_t n, const double *factor, double *vector) {
-  backward(n, factor, vector);
+  if (n == PIXELS_SIZE) {
+    backward(PIXELS_SIZE, factor, vector);
+  } else {
+    backward(n, factor, vector);
+  }
 }
 
 void bore_cholesky_solve(size_t n, const double *factor, double *vector) {
