@@ -12,11 +12,12 @@ static const double bands_s[BORE_SWING_BANDS] = {0.45, 0.18, 0.055};
 static const struct {
   double power_s, speed_s, yaw_s, memory_s;  // Time constants.
   double gap_s;
-  double wander_s2_s;    // By which the variance of a lag that was found grows.
-  double sharper;        // The ratio of deviations by which it must beat a later one, to be kept.
-  double calm_share;     // Of the camera's power. A target that is being followed has more.
-  double wide_rad;       // In a narrower swing, any bobbing would pass for a large roll.
-  double samples_per_s;  // That are independent.
+  double wander_s2_s;     // By which the variance of a lag that was found grows.
+  double sharper;         // The ratio of deviations by which it must beat a later one, to be kept.
+  double certain_weight;  // Distrust of the attitude costs accuracy, so a mere doubt gets little.
+  double calm_share;      // Of the camera's power. A target that is being followed has more.
+  double wide_rad;        // In a narrower swing, any bobbing would pass for a large roll.
+  double samples_per_s;   // That are independent.
   double least_s;
   double clear_margins;              // From zero, for a roll to widen the covariance.
   double gross_share, gross_sigmas;  // For a refusal: what a roll explains, and a lag's excess.
@@ -29,6 +30,7 @@ static const struct {
     .gap_s = 0.15,
     .wander_s2_s = 1e-6,
     .sharper = 1.5,
+    .certain_weight = 3,
     .calm_share = 0.35,
     .wide_rad = 0.4 * BORE_DEGREE,
     .samples_per_s = 5,
@@ -228,8 +230,10 @@ bore_swing_faults bore_swing_find(const bore_swing *swing) {
   const bool does_harm = fabs(lag.mean_s) * sqrt(swing->speed_rad2_s2) > BORE_ATTITUDE_SIGMA_RAD;
   const double square_s2 = lag.mean_s * lag.mean_s + lag.sigma_s * lag.sigma_s;
   const bool is_gross = fabs(lag.mean_s) > rules.most_lag_s + rules.gross_sigmas * lag.sigma_s;
+  const double lag_s = sqrt(fmax(square_s2 - BORE_FILTERED_LAG_S * BORE_FILTERED_LAG_S, 0));
   return (bore_swing_faults){
-      .lag_s = sqrt(fmax(square_s2 - BORE_FILTERED_LAG_S * BORE_FILTERED_LAG_S, 0)),
+      .lag_s = lag_s,
+      .shaking_lag_s = fmax(lag_s, rules.certain_weight * (fabs(lag.mean_s) - lag.sigma_s)),
       .roll_rad = clear_size(roll),
       .gross_lag_s = does_harm && is_gross ? lag.mean_s : 0,
       .gross_roll_rad = exceeds(roll, rules.most_roll_rad) ? roll.value : 0};

@@ -63,7 +63,8 @@ void bore_swing_watch(bore_swing *swing, const bore_sighting *sighting,
 
 // The attitudes are too old by the lag. The roll is clockwise, as seen from behind the camera.
 typedef struct {
-  double lag_s, roll_rad;              // Sizes to allow for, beyond the filter's own.
+  double lag_s, roll_rad;  // Sizes to allow for, beyond the filter's own.
+  double shaking_lag_s;    // For the filter to allow for: a lag that is certain counts more.
   double gross_lag_s, gross_roll_rad;  // 0 unless they are beyond doubt, and large.
 } bore_swing_faults;
 

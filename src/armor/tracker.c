@@ -162,7 +162,7 @@ static void estimate(bore_tracker *tracker, const bore_track_frame *frame,
                         .arena = &tracker->scratch};
   const bore_pose viewpoint = moment.knows_gravity ? world_from_camera : bore_forward_mount();
   const bore_turning turning = advance(tracker, frame->stamp_ns, world_from_camera.rotation);
-  const bore_vec3 shake_rad2_s = bore_turning_shake(&turning, tracker->faults.lag_s);
+  const bore_vec3 shake_rad2_s = bore_turning_shake(&turning, tracker->faults.shaking_lag_s);
   for (size_t i = 0; i < frame->count; i++) {
     const bore_plate_detection *detection = &frame->detections[i];
     estimates[i].skipped = bore_sighting_from(&tracker->camera, options, viewpoint, detection,

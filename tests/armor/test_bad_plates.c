@@ -188,7 +188,8 @@ static void a_wrong_attitude_convention_is_named(void **state) {
 static void a_steep_look_at_a_near_plate_is_no_wrong_convention(void **state) {
   for (uint64_t seed = 0; seed < 48; seed++) {
     bore_plate_scene scene = scene_of(BORE_DRIVE_STAND);
-    scene.range_m = 1;
+    scene.type = BORE_PLATE_OUTPOST;
+    scene.range_m = 1.5;
     scene.duration_s = 0.4;
     plate_trial trial = begin_trial(scene, seed);
     const bore_vec3 heading_rad = {0, 0, 2 * M_PI * (double)seed / 48};
