@@ -33,6 +33,9 @@ static void describe_sensor(json_t *object, const bore_sensor *sensor) {
                   "accelerometer_noise_density", noise->accelerometer_noise_density,
                   "accelerometer_random_walk", noise->accelerometer_random_walk));
   }
+  if (sensor->imu_matrix_sigma > 0) {
+    json_object_set_new(object, "matrix_sigma", json_real(sensor->imu_matrix_sigma));
+  }
   if (sensor->parent[0]) {
     json_object_set_new(object, "parent", cli_json_text(sensor->parent));
     json_object_set_new(object, "parent_from_sensor", cli_json_pose(sensor->parent_from_sensor));

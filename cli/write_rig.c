@@ -21,6 +21,7 @@ static const char *loss_of(const bore_sensor *older, const bore_rig *rig) {
       newer->imu_noise.gyroscope_noise_density == 0) {
     return "the noise of ";
   }
+  if (older->imu_matrix_sigma > 0 && newer->imu_matrix_sigma == 0) return "the matrix_sigma of ";
   if (older->parent[0] &&
       bore_rig_transform(rig, older->parent, older->name, &pose, NULL, NULL) != BORE_OK) {
     return "the mount of ";

@@ -104,6 +104,8 @@ typedef struct {
   /// For observations with no covariance. By kind: of a pose's position and rotation; of odometry's
   /// vx, its vy and vz, and its wz; of a range; of a pixel; of a depth's pixel and z. A pose's
   /// third is its wander: a further error of any pose's rotation, which lasts for about a second.
+  /// The IMU's are of each error of the gyro's scales and axes, of the accelerometer's, and of its
+  /// turn in the rig.
   double sigma[BORE_OBSERVATION_KINDS][BORE_NOISE_PARTS];
 } bore_fusion_noise;
 

@@ -39,6 +39,7 @@ typedef struct {
   bore_intrinsics_covariance intrinsics_covariance;
   double line_delay_s, line_delay_sigma_s;  ///< From row to row of a rolling shutter.
   bore_imu_noise imu_noise;
+  double imu_matrix_sigma;  ///< Of each error of an IMU's scales and axes: 0.01 is a percent.
 
   char parent[BORE_NAME_BYTES];  ///< What it is mounted on. Empty at the root of a tree.
   bore_pose parent_from_sensor;

@@ -157,3 +157,4 @@ class Sensor(NamedTuple):
     clock: str | None = None  # t_clock = t_sensor + time_offset_s.
     time_offset_s: float = 0.0
     time_offset_sigma_s: float = 0.0
+    imu_matrix_sigma: float = 0.0  # Of each error of an IMU's scales and axes.

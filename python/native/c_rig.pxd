@@ -50,6 +50,7 @@ cdef extern from "<boresight/rig.h>" nogil:
         bore_intrinsics_covariance intrinsics_covariance
         double line_delay_s, line_delay_sigma_s
         bore_imu_noise imu_noise
+        double imu_matrix_sigma
         char parent[128]
         bore_pose parent_from_sensor
         bore_mat6 mount_covariance

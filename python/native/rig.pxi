@@ -20,6 +20,7 @@ cdef object _sensor_from(const bore_sensor *sensor):
         intrinsics_covariance=_if_measured(intrinsics[:count, :count]),
         line_delay_s=sensor.line_delay_s, line_delay_sigma_s=sensor.line_delay_sigma_s,
         imu_noise=ImuNoise(*noise) if any(noise) else None,
+        imu_matrix_sigma=sensor.imu_matrix_sigma,
         parent=_text(sensor.parent) or None,
         parent_from_sensor=_pose_matrix(sensor.parent_from_sensor) if sensor.parent[0] else None,
         mount_covariance=_if_measured(_copy_doubles(&sensor.mount_covariance, 6, 6)),
@@ -43,6 +44,7 @@ cdef int _fill_sensor(bore_sensor *sensor, given) except -1:
     sensor.rate_hz = _number(given.rate_hz, "rate_hz")
     sensor.line_delay_s = _number(given.line_delay_s, "line_delay_s")
     sensor.line_delay_sigma_s = _number(given.line_delay_sigma_s, "line_delay_sigma_s")
+    sensor.imu_matrix_sigma = _number(given.imu_matrix_sigma, "imu_matrix_sigma")
     sensor.time_offset_s = _number(given.time_offset_s, "time_offset_s")
     sensor.time_offset_sigma_s = _number(given.time_offset_sigma_s, "time_offset_sigma_s")
     if (given.parent is None) != (given.parent_from_sensor is None):

@@ -94,9 +94,11 @@ static void write_stream(const bore_fuse_result *result, const bore_stream_healt
                        result->noise.sigma[stream->kind][i], kind->sigmas[i].unit);
   }
   if (stream->kind == BORE_OBSERVED_IMU) {
-    bore_reason_append(&line, "; densities %.2g and %.2g",
+    const double *of_matrices = result->noise.sigma[BORE_OBSERVED_IMU];
+    bore_reason_append(&line, "; densities %.2g and %.2g; axes %.2g%% and %.2g%%",
                        result->noise.imu.gyroscope_noise_density,
-                       result->noise.imu.accelerometer_noise_density);
+                       result->noise.imu.accelerometer_noise_density,
+                       100 * of_matrices[BORE_GYRO_PART], 100 * of_matrices[BORE_ACCEL_PART]);
   }
   bore_summary_line(text, kind->name, "%s: used %zu of %zu%s", stream->sensor, stream->used,
                     stream->received, line.text);

@@ -7,38 +7,39 @@
 #include "math/parabola.h"
 
 enum { HEADINGS = 8, FIRST_RANGES = 24 };
-static const double CLEAR_LEAD = 100, ONE_HEIGHT_M = 0.05;
+static const double CLEAR_LEAD = 100, ONE_HEIGHT_M = 0.05, TRIAL_SIGMA_RAD = 0.15;
 
-static bool is_same_beacon(const bore_arrival *a, const bore_arrival *b) {
+static bool is_same_source(const bore_arrival *a, const bore_arrival *b) {
   return a->stream == b->stream && bore_distance(a->seen->landmark_m, b->seen->landmark_m) == 0;
 }
 
-// Whether it is its beacon's first range, and lies far off the line of the next few.
+// Whether it is its beacon's first range or the wheels' first speed, and lies far off the line of
+// the next few.
 static bool is_wild_first(const bore_fuse_run *run, const bore_arrival *first) {
   enum { NEXT = 3 };
-  for (const bore_arrival *at = run->arrivals; at < first; at++) {
-    if (is_same_beacon(at, first)) return false;
+  if (!bore_is_beacon(first->seen) && first->seen->kind != BORE_OBSERVED_ODOMETRY) return false;
+  for (const bore_arrival *at = first; at > run->arrivals;) {
+    if (is_same_source(--at, first)) return false;
   }
-  double last_m = first->seen->value[0], steps_m[NEXT];
+  double last = first->seen->value[0], steps[NEXT];
   size_t count = 0;
   for (const bore_arrival *at = first + 1; at < run->arrivals + run->count && count < NEXT; at++) {
-    if (!is_same_beacon(at, first)) continue;
-    steps_m[count++] = at->seen->value[0] - last_m;
-    last_m = at->seen->value[0];
+    if (!is_same_source(at, first)) continue;
+    steps[count++] = at->seen->value[0] - last;
+    last = at->seen->value[0];
   }
   if (count < NEXT) return false;
-  const double usual_m = run->options.noise.sigma[BORE_OBSERVED_RANGE][0];
-  const double bend_m = steps_m[0] - steps_m[1], next_bend_m = steps_m[1] - steps_m[2];
-  return fabs(bend_m) > 5 * usual_m + fabs(next_bend_m);
+  const double usual = run->options.noise.sigma[first->seen->kind][0];
+  const double bend = steps[0] - steps[1], next_bend = steps[1] - steps[2];
+  return fabs(bend) > 5 * usual + fabs(next_bend);
 }
 
-void bore_run_screen_first_ranges(bore_fuse_run *run) {
+void bore_run_screen_first_values(bore_fuse_run *run) {
   size_t ranges = 0;
   for (size_t i = 0; i < run->count && ranges < FIRST_RANGES;) {
     bore_arrival *at = run->arrivals + i;
     ranges += bore_is_beacon(at->seen);
-    if (!bore_is_beacon(at->seen) || !bore_observation_is_valid(at->seen) ||
-        !is_wild_first(run, at)) {
+    if (!is_wild_first(run, at) || !bore_observation_is_valid(at->seen)) {
       i++;
       continue;
     }
@@ -94,19 +95,26 @@ static double cost_on(bore_fuse_run *run, const bore_tape *tape) {
   return bore_run_try(run, tape, (bore_filter_setup){0}).cost;
 }
 
-// A filter that is held to each trial shows which is best. It is then only linearized there.
+// To the bottom of a parabola through the costs on either side, if that is near.
 static void refine_heading(bore_fuse_run *run, const bore_tape *tape) {
-  const double sigma_rad = run->start.heading_sigma_rad, step_rad = M_PI / HEADINGS;
+  const double step_rad = M_PI / HEADINGS / 2, middle_rad = run->start.heading_rad;
   double costs[3];
-  run->start.heading_sigma_rad = 0.01;
   for (size_t i = 0; i < 3; i++) {
-    run->start.heading_rad += i == 0 ? -step_rad : step_rad;
+    run->start.heading_rad = middle_rad + ((double)i - 1) * step_rad;
     costs[i] = cost_on(run, tape);
   }
   const bore_parabola parabola = bore_parabola_through(costs);
-  const double steps = parabola.bend > 0 ? bore_parabola_vertex(parabola) : 0;
-  run->start.heading_rad += step_rad * (fmax(-2, fmin(steps, 2)) - 1);
-  run->start.heading_sigma_rad = sigma_rad;
+  const double steps =
+      parabola.bend > 0 ? bore_parabola_vertex(parabola) : -copysign(1, parabola.slope);
+  run->start.heading_rad = middle_rad + step_rad * fmax(-2, fmin(steps, 2));
+}
+
+// The noise of a robot that stands passes for small moves, and so for signs of its heading. Only a
+// start that is sure enough keeps those from leading the filter astray. The search has seen the
+// same ranges as the filter will, so its own sigma counts twice.
+static double heading_sigma_from(double lead) {
+  const double least_rad = 0.1, most_rad = 0.5;
+  return lead > CLEAR_LEAD ? hypot(least_rad, 2 * 2 / sqrt(lead)) : most_rad;
 }
 
 // Sets the best start. Returns how much more it would cost to face the other way.
@@ -117,8 +125,8 @@ static double try_starts(bore_fuse_run *run, const bore_vec3 *places, size_t sid
   for (size_t side = 0; side < sides; side++) {
     size_t winner = HEADINGS;
     for (size_t i = 0; i < HEADINGS; i++) {
-      run->start =
-          (bore_fusion_start){places[side], {1, 1, 1}, 2 * M_PI * (double)i / HEADINGS, 0.5};
+      run->start = (bore_fusion_start){
+          places[side], {1, 1, 1}, 2 * M_PI * (double)i / HEADINGS, TRIAL_SIGMA_RAD};
       costs[i] = cost_on(run, tape) + 10 * (double)side;
       if (!(costs[i] < least)) continue;
       best = run->start;
@@ -138,18 +146,21 @@ void bore_run_find_start(bore_fuse_run *run, size_t from) {
                                    .heading_sigma_rad = 1e-6};
   const size_t sides = trilaterate(run, from, places);
   if (sides == 0) return;
-  run->has_beacons = true;
 
   // Only motion shows the heading, and a robot may stand for long before it sets off.
   const bore_arena_mark mark = run->work->arena->top;
   const size_t count = run->imu->count;
   bore_tape tape;
+  double lead;
   for (size_t to = bore_run_sample_after(run, from, BORE_STRETCH_S);;
        to = bore_min_size(2 * to, count)) {
     bore_run_record(run, from, to, &tape);
-    if (!(try_starts(run, places, sides, &tape) < CLEAR_LEAD) || from > 0 || to == count) break;
+    lead = try_starts(run, places, sides, &tape);
+    if (!(lead < CLEAR_LEAD) || from > 0 || to == count) break;
     bore_arena_rewind(run->work->arena, mark);
   }
   refine_heading(run, &tape);
+  run->start.heading_sigma_rad = heading_sigma_from(lead);
+  if (from == 0) run->lacks_heading = !(lead > CLEAR_LEAD);
   bore_arena_rewind(run->work->arena, mark);
 }

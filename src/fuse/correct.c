@@ -4,6 +4,7 @@
 #include "base/nanoseconds.h"
 #include "base/sizes.h"
 #include "fuse/filter.h"
+#include "imu/readings.h"
 #include "math/cholesky.h"
 #include "math/mat3.h"
 
@@ -13,6 +14,11 @@ static const double GATES[] = {0, 15.14, 18.42, 21.11, 23.51, 25.74, 27.86};
 enum { LOCKING_DOUBT = 3, MOST_DOUBT = 30 };
 static const double LOCKING_S = 0.5, ANCHOR_S = 1.5, LOST_M = 1000;
 static const double SETTLING_S = 0.5;  // So long, innovations show where the start was linearized.
+
+// Whether it ties the position to the world.
+static bool is_anchor(const bore_observation *seen) {
+  return bore_kind_is_fix(seen->kind) || bore_is_beacon(seen);
+}
 
 static double spread_of(const bore_filter *filter, size_t first) {
   double sum = 0;
@@ -95,10 +101,11 @@ static double whiten(const bore_filter *filter, const bore_observation *seen,
 }
 
 // What a correction does to the errors that remain. An error of rotation turns the correction along
-// with the rest (Barrau and Bonnabel, 2017). The errors of tilt and velocity are tied to the body's
-// biases, so they turn with its heading. Without either, what nothing observes would seem known.
+// with the rest (Barrau and Bonnabel, 2017), unless a beacon has tied the position to the world.
+// The errors of tilt and velocity are tied to the body's biases, so they turn with its heading.
+// Without either, what nothing observes would seem known.
 static void find_recentring(const bore_nominal *state, const double *change,
-                            double gain[BORE_MOVING_ERRORS][BORE_MOVING_ERRORS]) {
+                            bore_update_map *update) {
   enum { POSITION = BORE_ERROR_POSITION, TURN = BORE_ERROR_ROTATION, SPEED = BORE_ERROR_VELOCITY };
   const bore_vec3 down = bore_unit(state->gravity_m_s2);
   const double turn_rad = bore_dot(down, bore_vec3_from(change + TURN));
@@ -106,10 +113,12 @@ static void find_recentring(const bore_nominal *state, const double *change,
   const bore_vec3 before = state->body.velocity_m_s;
   const bore_vec3 after = bore_add(before, bore_vec3_from(change + SPEED));
   const bore_vec3 lost_m_s = bore_subtract(bore_mat3_apply(heading, before), after);
-  const bore_vec3 back_m = bore_scale(-1, bore_vec3_from(change + POSITION));
+  const bore_vec3 back_m =
+      bore_scale(update->is_anchor ? 0 : -1, bore_vec3_from(change + POSITION));
   const bore_mat3 swing = bore_mat3_multiply(bore_mat3_cross(back_m), heading);
   const bore_mat3 swerve = bore_mat3_multiply(bore_mat3_cross(lost_m_s), heading);
-  memset(gain, 0, BORE_MOVING_ERRORS * sizeof *gain);
+  double(*gain)[BORE_MOVING_ERRORS] = update->recentring;
+  memset(gain, 0, sizeof update->recentring);
   for (size_t i = 0; i < 3; i++) {
     for (size_t j = 0; j < 3; j++) {
       gain[TURN + i][TURN + j] = gain[SPEED + i][SPEED + j] = heading.m[i][j] - (i == j);
@@ -119,15 +128,31 @@ static void find_recentring(const bore_nominal *state, const double *change,
   }
 }
 
+// A tilt hides behind biases that are its cross product with the corrected readings. A correction
+// of those would otherwise pass for a change of the motion, which shows the tilt.
+static void find_recentring_of_biases(const bore_nominal *before, const bore_nominal *after,
+                                      bore_imu_reading level, bore_update_map *update) {
+  const bore_imu_reading change =
+      bore_imu_reading_less(bore_imu_excess(after, level), bore_imu_excess(before, level));
+  const bore_vec3 down = bore_unit(before->gravity_m_s2);
+  const bore_mat3 levelled = bore_mat3_add(bore_mat3_identity(), -1, bore_mat3_outer(down, down));
+  const bore_mat3 tilt =
+      bore_mat3_multiply(bore_mat3_transpose(before->body.world_from_imu.rotation), levelled);
+  update->biases_by_rotation[0] = bore_mat3_multiply(bore_mat3_cross(change.gyro_rad_s), tilt);
+  update->biases_by_rotation[1] = bore_mat3_multiply(bore_mat3_cross(change.accel_m_s2), tilt);
+}
+
 static void apply(bore_filter *filter, const bore_innovation *innovation, bore_update_map *update) {
   bore_gaussian *errors = &filter->errors;
   bore_kalman_update(errors, innovation);
   filter->has_poses |= update->kind == BORE_OBSERVED_POSE;
+  const bore_nominal moved = bore_nominal_moved(filter->state, errors->mean);
   if (update->is_recentred) {
-    find_recentring(&filter->state, errors->mean, update->recentring);
+    find_recentring(&filter->state, errors->mean, update);
+    find_recentring_of_biases(&filter->state, &moved, filter->imu.level, update);
     bore_update_recentre(update, errors);
   }
-  filter->state = bore_nominal_moved(filter->state, errors->mean);
+  filter->state = moved;
   for (size_t i = 0; i < BORE_ERRORS; i++) {
     filter->is_started &= isfinite(errors->mean[i]) && errors->covariance[i][i] > -1e-9;
     errors->mean[i] = 0;
@@ -192,6 +217,7 @@ static bool try_update(bore_filter *filter, const bore_entry *entry,
   update.is_used = innovation.chi_square <= GATES[measurement.rows];
   update.trust = update.is_used ? 1 : GATES[measurement.rows] / innovation.chi_square;
   update.kind = seen->kind;
+  update.is_anchor = is_anchor(seen);
   update.is_recentred = update.is_used && !bore_kind_is_fix(seen->kind);
   if (update.is_used) apply(filter, &innovation, &update);
   if (has_doubt) bore_lasting_add_placement(&filter->lasting, entry->stream, &placement->doubt);
@@ -200,11 +226,6 @@ static bool try_update(bore_filter *filter, const bore_entry *entry,
   if (setup->is_trial ? setup->journal != NULL : has_effects)
     pass_on(filter, entry, &measurement, &innovation, &update);
   return update.is_used;
-}
-
-// Whether it ties the position to the world.
-static bool is_anchor(const bore_observation *seen) {
-  return bore_kind_is_fix(seen->kind) || bore_is_beacon(seen);
 }
 
 static bool is_moving(const bore_filter *filter) {

@@ -4,7 +4,7 @@
 
 // The smoother's first column follows the real innovations, and the others follow random ones.
 enum { DRAWS = 15, WIDE = 2 * BORE_COLUMN_GROUP, FIGURES = BORE_MOST_FIGURES };
-enum { MOVING = BORE_MOVING_ERRORS, STATES = BORE_KALMAN_STATES };
+enum { MOVING = BORE_MOVING_ERRORS, STATES = BORE_KALMAN_STATES, MATRICES = BORE_MATRIX_SOURCES };
 
 // So many rejections are no outliers: the noise is too small. They then count in full, up to
 // some times the gate. Outliers count the less, the further out they lie.
@@ -49,6 +49,10 @@ static size_t figure_of_wander(const sweep *all) {
   return all->evidence->places.of_sigma[BORE_OBSERVED_POSE][BORE_WANDER_PART];
 }
 
+static size_t figure_of_imu(const sweep *all, size_t part) {
+  return all->evidence->places.of_sigma[BORE_OBSERVED_IMU][part];
+}
+
 // With a column for each figure.
 static bore_columns by_figure(const sweep *all, void *rows) {
   return (bore_columns){rows, FIGURES, all->evidence->places.count};
@@ -61,6 +65,25 @@ static void pull_back(const double *gain, size_t causes, size_t stride, sweep *a
   BORE_KERNEL(all->simd, bore_add_product)
   (1, &(bore_matrix_view){gain, causes, MOVING, 1, stride}, (double *)moving, WIDE,
    (bore_columns){(double *)all->pulls, WIDE, WIDE});
+}
+
+static void pull_back_recentring(const bore_update_map *update, sweep *all) {
+  pull_back((const double *)update->recentring, MOVING, MOVING, all);
+  const bore_matrix_view gain = {(const double *)update->biases_by_rotation, 3, 6, 1, 3};
+  const bore_columns of_rotation = {(double *)(all->pulls + BORE_ERROR_ROTATION), WIDE, WIDE};
+  BORE_KERNEL(all->simd, bore_add_product)
+  (1, &gain, (double *)(all->pulls + BORE_ERROR_GYRO), WIDE, of_rotation);
+}
+
+static void smooth_start(sweep *all, const bore_start_map *start, double estimates[]) {
+  double sources[MATRICES][WIDE] = {{0}};
+  const bore_matrix_view errors = {(const double *)start->errors, MATRICES, MATRICES, MATRICES, 1};
+  BORE_KERNEL(all->simd, bore_add_product)
+  (1, &errors, (double *)(all->pulls + BORE_ERROR_GYRO_MATRIX), WIDE,
+   (bore_columns){(double *)sources, WIDE, WIDE});
+  for (size_t k = 0; k < MATRICES; k++)
+    estimates[k] = tally(all->evidence, figure_of_imu(all, start->parts[k]), sources[k]);
+  memset(all->pulls, 0, sizeof all->pulls);
 }
 
 static void smooth_leg(sweep *all, const bore_leg_map *leg, double estimates[]) {
@@ -97,7 +120,7 @@ static void smooth_update(sweep *all, const bore_update_map *update, double esti
   const bore_matrix_view noise = {(const double *)update->others + BORE_BY_NOISE, rows, rows, 1,
                                   BORE_OTHER_SLOPES};
   const bore_columns pulls = {(double *)all->pulls, WIDE, WIDE};
-  if (update->is_recentred) pull_back((const double *)update->recentring, MOVING, MOVING, all);
+  if (update->is_recentred) pull_back_recentring(update, all);
   if (update->is_used) {
     BORE_KERNEL(all->simd, bore_add_product)
     (-1, &gains, pulls.values, WIDE, (bore_columns){(double *)left, WIDE, WIDE});
@@ -107,6 +130,15 @@ static void smooth_update(sweep *all, const bore_update_map *update, double esti
   (1, &noise, (double *)left, WIDE, (bore_columns){(double *)sources, WIDE, WIDE});
   for (size_t r = 0; r < rows; r++)
     estimates[r] = tally(all->evidence, figure_of_row(all, update, r), sources[r]);
+}
+
+static void replay_start(sweep *all, const bore_start_map *start, const double estimates[]) {
+  memset(all->errors, 0, sizeof all->errors);
+  for (size_t k = 0; k < MATRICES; k++) {
+    const size_t figure = figure_of_imu(all, start->parts[k]);
+    for (size_t i = 0; i < MATRICES; i++)
+      all->errors[BORE_ERROR_GYRO_MATRIX + i][figure] += estimates[k] * start->errors[k][i];
+  }
 }
 
 static void replay_leg(sweep *all, const bore_leg_map *leg, const double estimates[]) {
@@ -140,7 +172,7 @@ void bore_evidence_add(void *evidence, bore_stage *stages, size_t count) {
   judge_rejections(stages, count, &all);
   for (bore_stage *stage = stages + count; stage-- > stages;) {
     if (stage->kind == BORE_STAGE_START) {
-      memset(all.pulls, 0, sizeof all.pulls);
+      smooth_start(&all, &stage->start, stage->estimates);
     } else if (stage->kind == BORE_STAGE_LEG) {
       smooth_leg(&all, &stage->leg, stage->estimates);
     } else {
@@ -149,7 +181,7 @@ void bore_evidence_add(void *evidence, bore_stage *stages, size_t count) {
   }
   for (const bore_stage *stage = stages; stage < stages + count; stage++) {
     if (stage->kind == BORE_STAGE_START) {
-      memset(all.errors, 0, sizeof all.errors);
+      replay_start(&all, &stage->start, stage->estimates);
     } else if (stage->kind == BORE_STAGE_LEG) {
       replay_leg(&all, &stage->leg, stage->estimates);
     } else {

@@ -26,6 +26,12 @@ typedef struct {
   bore_workspace *workspace;
 } bore_filter_setup;
 
+// One of the six numbers that the IMU reads.
+typedef struct {
+  double mean, held;  // Of its last readings, and as that was when it last moved or settled.
+  double restless_s;  // How long it has yet to stay calm.
+} bore_imu_channel;
+
 // What the IMU has given so far.
 typedef struct {
   bool has_sample;
@@ -36,6 +42,7 @@ typedef struct {
   double gyro_error_rad_s;             // How far off that may be, in a gap.
   double gyro_scatter, accel_scatter;  // The variances of a sample, at most.
   bore_imu_reading level;              // The readings, held still against their noise.
+  bore_imu_channel channels[6];
 } bore_imu_feed;
 
 typedef struct {

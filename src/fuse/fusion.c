@@ -38,15 +38,24 @@ static bore_imu_noise either_noise(bore_imu_noise given, bore_imu_noise otherwis
       either(given.accelerometer_random_walk, otherwise.accelerometer_random_walk)};
 }
 
-bore_imu_noise bore_given_imu_noise(const bore_fusion_options *options) {
+// NULL if no rig has it.
+static const bore_sensor *imu_of(const bore_fusion_options *options) {
   const bore_rig *rig = options->timeline.rig;
-  const bore_sensor *imu = rig ? bore_rig_find(rig, bore_timeline_imu(&options->timeline)) : NULL;
+  return rig ? bore_rig_find(rig, bore_timeline_imu(&options->timeline)) : NULL;
+}
+
+bore_imu_noise bore_given_imu_noise(const bore_fusion_options *options) {
+  const bore_sensor *imu = imu_of(options);
   return either_noise(options->noise.imu, imu ? imu->imu_noise : (bore_imu_noise){0});
 }
 
 bore_fusion_noise bore_noise_or_usual(const bore_fusion_options *options) {
   bore_fusion_noise noise = options->noise;
   noise.imu = either_noise(bore_given_imu_noise(options), (bore_imu_noise){2e-3, 1e-4, 2e-2, 2e-3});
+  const bore_sensor *imu = imu_of(options);
+  double *of_matrices = noise.sigma[BORE_OBSERVED_IMU];
+  for (size_t i = 0; imu && i < BORE_NOISE_PARTS; i++)
+    of_matrices[i] = either(of_matrices[i], imu->imu_matrix_sigma);
   for (size_t kind = 0; kind < BORE_OBSERVATION_KINDS; kind++) {
     for (size_t i = 0; i < BORE_NOISE_PARTS; i++)
       noise.sigma[kind][i] = either(noise.sigma[kind][i], bore_kinds[kind].sigmas[i].usual);

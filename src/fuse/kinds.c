@@ -217,7 +217,9 @@ void bore_find_placement_slopes(const bore_vantage *from, const bore_observation
 }
 
 const bore_kind_facts bore_kinds[BORE_OBSERVATION_KINDS] = {
-    {"imu", 6, .rows = 6},
+    // Its sigmas have no unit, and `most` only bounds what is learnt.
+    {"imu", 6, 6,
+     .sigmas = {{NULL, 0.01, 3e-4, 0.03}, {NULL, 0.01, 3e-4, 0.03}, {NULL, 0.01, 3e-4, 0.03}}},
     {"pose",
      7,
      6,

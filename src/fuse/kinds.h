@@ -69,7 +69,8 @@ static inline bore_imu_reading bore_imu_excess(const bore_nominal *state, bore_i
   return (bore_imu_reading){bore_vec3_from(excess), bore_vec3_from(excess + 3)};
 }
 
-enum { BORE_WANDER_PART = 2 };  // Of a pose's sigmas.
+enum { BORE_GYRO_PART, BORE_ACCEL_PART, BORE_TURN_PART };  // Of the IMU's sigmas.
+enum { BORE_WANDER_PART = 2 };                             // Of a pose's.
 
 // Over some time, the wander keeps a share of itself and gains a random part of this sigma.
 typedef struct {

@@ -17,8 +17,9 @@ static const double LAST_STEP = 6;
 
 // Each figure is drawn towards its start with this weight, in squared sigmas. One that the data
 // hardly show then ends near the largest value that they allow, and not at zero. Most poses have no
-// wander at all.
-static const double CAUTION = 0.7, WANDER_CAUTION = 0.1;
+// wander at all. Of the IMU's matrices, a few entries that the motion shows must speak for the
+// rest.
+static const double CAUTION = 0.7, WANDER_CAUTION = 0.1, MATRIX_CAUTION = 1;
 
 // After a frame of some fixes. A few landmarks need every frame, to hold the filter.
 static double least_step_s(bore_observation_kind kind, size_t fixes, double duration_s) {
@@ -143,6 +144,12 @@ static bore_figure_places list_figures(bore_fuse_run *run, bore_imu_noise floor,
   figures[BORE_ACCEL_FIGURE] =
       figure_from(&noise->imu.accelerometer_noise_density, 2e-2, accel > 0 ? accel : 1e-3, 10);
   bore_figure_places places = {.count = 2};
+  for (size_t i = 0; i < BORE_NOISE_PARTS; i++) {
+    const bore_kind_facts *imu = &bore_kinds[BORE_OBSERVED_IMU];
+    double *sigma = &noise->sigma[BORE_OBSERVED_IMU][i];
+    places.of_sigma[BORE_OBSERVED_IMU][i] = places.count;
+    figures[places.count++] = figure_from(sigma, *sigma, imu->sigmas[i].least, imu->sigmas[i].most);
+  }
   for (size_t kind = 0; kind < BORE_OBSERVATION_KINDS; kind++) {
     for (size_t i = 0; i < BORE_NOISE_PARTS; i++) {
       if (!run->has_unknown[kind][i]) continue;
@@ -205,11 +212,21 @@ static bore_journal journal_for(const excerpt *chosen) {
   return journal;
 }
 
+static bool is_noisier(const bore_fusion_noise *noise, const bore_fusion_noise *than) {
+  return noise->sigma[BORE_OBSERVED_RANGE][0] > than->sigma[BORE_OBSERVED_RANGE][0] ||
+         noise->sigma[BORE_OBSERVED_ODOMETRY][0] > than->sigma[BORE_OBSERVED_ODOMETRY][0] ||
+         noise->imu.accelerometer_noise_density > than->imu.accelerometer_noise_density;
+}
+
 void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
   figure figures[BORE_MOST_FIGURES];
   const bore_figure_places places = list_figures(run, floor, figures);
+  const bore_fusion_noise presumed = run->options.noise;
   excerpt chosen;
   choose_excerpt(run, &chosen);
+  // Each stretch shows the same errors of the IMU's matrices again.
+  for (size_t i = 0; i < BORE_NOISE_PARTS; i++)
+    figures[places.of_sigma[BORE_OBSERVED_IMU][i]].caution = MATRIX_CAUTION * (double)chosen.count;
   bore_journal journal = journal_for(&chosen);
   bore_vec3 imu_turn_rad = {0};
   for (size_t round = 0; round < MOST_ROUNDS && run->status == BORE_OK; round++) {
@@ -217,6 +234,11 @@ void bore_run_learn(bore_fuse_run *run, bore_imu_noise floor) {
     journal.reader = &evidence;
     imu_turn_rad = play(&chosen, (bore_filter_setup){.journal = &journal});
     if (!(improve(&evidence, figures) > LAST_STEP)) break;
+  }
+  // Less noise than the search presumed may show the heading, and more may have feigned it.
+  if (run->lacks_heading || is_noisier(&run->options.noise, &presumed)) {
+    bore_run_find_start(run, 0);
+    chosen.starts[0] = run->start;
   }
   find_misplacements(&chosen, imu_turn_rad);
 }

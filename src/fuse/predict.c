@@ -124,24 +124,32 @@ static bore_imu_reading coasting(const bore_nominal *state) {
   return (bore_imu_reading){.accel_m_s2 = bore_scale(-1, weight)};
 }
 
-static double dragged(double level, double reading, double play) {
-  const double raised = level > reading - play ? level : reading - play;
-  return raised < reading + play ? raised : reading + play;
+// An IMU's scales and axes act on a level: the reading itself while that changes, and its mean once
+// it has been calm for a while. A filter at rest would explain the noise by ever smaller scales.
+static double level_of(bore_imu_channel *channel, double reading, double play, double step_s) {
+  const double memory_s = 0.25, settling_s = 2;
+  channel->mean += (reading - channel->mean) * step_s / memory_s;
+  if (fabs(channel->mean - channel->held) > play) {
+    channel->held = channel->mean;
+    channel->restless_s = settling_s;
+  }
+  if (channel->restless_s <= 0) return channel->held;
+  channel->restless_s -= step_s;
+  if (channel->restless_s <= 0) channel->held = channel->mean;
+  return reading;
 }
 
-// An IMU's scales and axes act on a level that follows its readings with some play. Were it the
-// readings themselves, a filter at rest would explain their noise by ever smaller scales.
-static bore_vec3 followed(bore_vec3 level, bore_vec3 reading, double least_play, double scatter) {
-  const double play = least_play + 4 * sqrt(scatter);
-  return (bore_vec3){dragged(level.x, reading.x, play), dragged(level.y, reading.y, play),
-                     dragged(level.z, reading.z, play)};
+static bore_vec3 levels_of(bore_imu_channel *axes, bore_vec3 reading, double play, double step_s) {
+  return (bore_vec3){level_of(axes, reading.x, play, step_s),
+                     level_of(axes + 1, reading.y, play, step_s),
+                     level_of(axes + 2, reading.z, play, step_s)};
 }
 
-static void follow_level(bore_imu_feed *imu, bore_imu_reading mean) {
-  const double least_rad_s = 0.005, least_m_s2 = 0.03;
-  bore_imu_reading *level = &imu->level;
-  level->gyro_rad_s = followed(level->gyro_rad_s, mean.gyro_rad_s, least_rad_s, imu->gyro_scatter);
-  level->accel_m_s2 = followed(level->accel_m_s2, mean.accel_m_s2, least_m_s2, imu->accel_scatter);
+static void follow_level(bore_imu_feed *imu, bore_imu_reading mean, double step_s) {
+  const double play_rad_s = 0.003 + sqrt(imu->gyro_scatter);
+  const double play_m_s2 = 0.02 + sqrt(imu->accel_scatter);
+  imu->level.gyro_rad_s = levels_of(imu->channels, mean.gyro_rad_s, play_rad_s, step_s);
+  imu->level.accel_m_s2 = levels_of(imu->channels + 3, mean.accel_m_s2, play_m_s2, step_s);
 }
 
 // Returns the mean reading since the last stamp, less the IMU's errors.
@@ -157,7 +165,7 @@ static bore_imu_reading read_between(bore_filter *filter, const bore_observation
   const bore_imu_reading mean =
       bore_imu_reading_between(imu->sample, later, (age_s - step_s / 2) / span_s);
   imu->gyro_rad_s = bore_imu_reading_between(imu->sample, later, age_s / span_s).gyro_rad_s;
-  follow_level(imu, mean);
+  follow_level(imu, mean, step_s);
   return bore_imu_reading_less(mean, excess_now(filter));
 }
 

@@ -9,6 +9,7 @@
 #include "math/quantile.h"
 
 enum { MOST_PASSES = 4 };
+static const double MOST_TURN_RAD = 0.25;  // The filter follows a turned mount only to first order.
 
 size_t bore_run_first_arrival(const bore_fuse_run *run, int64_t stamp_ns) {
   size_t low = 0, high = run->count;
@@ -167,6 +168,12 @@ static bore_status judge_stream(const bore_stream_health *stream, bore_fuse_resu
                      kind->name, stream->sensor, result->noise.sigma[stream->kind][i],
                      kind->sigmas[i].unit);
   }
+  if (stream->mount_error_rad > MOST_TURN_RAD) {
+    return bore_fail(&result->reason, BORE_INCONSISTENT,
+                     "'%s' seems to be turned by %.0f degrees or more from where the rig has it; "
+                     "correct its mount, which calibrate imu finds for poses and cameras",
+                     stream->sensor, stream->mount_error_rad * 180 / M_PI);
+  }
   if (stream->rejected > stream->used) {
     return bore_fail(&result->reason, BORE_INCONSISTENT,
                      "the %s from '%s' disagrees with the rest %zu times in %zu" REMEDY, kind->name,
@@ -183,23 +190,20 @@ static double shaking_of(const bore_imu_samples *imu, const bore_vec3 *readings)
   return sum / (2.26 * (double)imu->count) * sqrt(interval_s);
 }
 
-// Past these sigmas, no Gaussian describes the heading and the positions that follow from it.
+// Past this sigma, no Gaussian describes the heading and the positions that follow from it. The
+// filter's own sigma cannot say that it was found, as it also shrinks by the noise at rest.
 static bore_status judge_heading(const bore_fuse_run *run, const bore_fused_state *states,
                                  bore_fuse_result *result) {
-  static const double FOUND_RAD = 0.2, LOST_RAD = 0.7;
+  static const double LOST_RAD = 0.7;
   if (run->has_fixes) return BORE_OK;
-  double least = INFINITY;
   for (const bore_fused_state *state = states; state < states + result->rows; state++) {
-    const double sigma_rad = sqrt(state->covariance.m[5][5]);
-    least = fmin(least, sigma_rad);
-    if (sigma_rad > LOST_RAD) {
-      return bore_fail(&result->reason, BORE_UNDERDETERMINED,
-                       "the heading is lost after %.0f s, as nothing holds the gyro's drift; add "
-                       "the odometry's wz, poses or landmarks, or fuse a shorter part",
-                       bore_seconds_between(states->stamp_ns, state->stamp_ns));
-    }
+    if (!(state->covariance.m[5][5] > LOST_RAD * LOST_RAD)) continue;
+    return bore_fail(&result->reason, BORE_UNDERDETERMINED,
+                     "the heading is lost after %.0f s, as nothing holds the gyro's drift; add "
+                     "the odometry's wz, poses or landmarks, or fuse a shorter part",
+                     bore_seconds_between(states->stamp_ns, state->stamp_ns));
   }
-  if (least < FOUND_RAD || !run->has_beacons) return BORE_OK;
+  if (!run->lacks_heading) return BORE_OK;
   return bore_fail(&result->reason, BORE_UNDERDETERMINED,
                    "the robot moves too little for ranges to show its heading; record some metres "
                    "of travel, or add poses or landmarks");
@@ -240,12 +244,13 @@ static bore_status judge(const bore_fuse_run *run, bore_fuse_result *result) {
     return bore_fail(&result->reason, BORE_INCONSISTENT,
                      "the IMU does not move as the other sensors do" REMEDY);
   }
+  if (judge_scale(run, result) != BORE_OK) return BORE_INCONSISTENT;
   const double gravity = bore_norm(result->last.gravity_m_s2);
   if (fabs(gravity / BORE_STANDARD_GRAVITY_M_S2 - 1) > 0.15) {
     return bore_fail(&result->reason, BORE_INCONSISTENT, "gravity comes out as %.3g m/s^2" REMEDY,
                      gravity);
   }
-  return judge_scale(run, result);
+  return BORE_OK;
 }
 
 static void filter_all(bore_fuse_run *run, bore_fused_state *states, bore_fuse_result *result) {
@@ -273,7 +278,7 @@ static void take_pass(bore_fuse_run *run, const bore_fuse_options *given,
   line_up(run, observations, count);
   if (run->status == BORE_OK) {
     if (!run->options.start && !run->has_fixes) run->options.start = &run->start;
-    if (!run->has_fixes) bore_run_screen_first_ranges(run);
+    if (!run->has_fixes) bore_run_screen_first_values(run);
     bore_run_choose_taped(run);
     bore_run_find_start(run, 0);
     if (!given->keeps_noise) bore_run_learn(run, bore_given_imu_noise(&given->filter));

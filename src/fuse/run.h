@@ -24,7 +24,7 @@ typedef struct {
   double pose_offset_s;  // What an earlier pass found for the poses that are not timed.
   double accel_excess, accel_excess_sigma;  // What the last pass found.
   bool has_fixes;
-  bool has_beacons;  // Whether the start was searched for among them.
+  bool lacks_heading;  // Whether the first start was searched for among beacons, in vain.
 
   bore_fusion_options options;
   bore_fusion_start start;
@@ -43,8 +43,9 @@ void bore_run_record(bore_fuse_run *run, size_t from, size_t to, bore_tape *tape
 // Plays a tape under the run's noise, and from the run's start if it has one.
 bore_trial bore_run_try(bore_fuse_run *run, const bore_tape *tape, bore_filter_setup setup);
 
-// A filter that has just started would believe any range, so wild first ones are rejected here.
-void bore_run_screen_first_ranges(bore_fuse_run *run);
+// A filter that has just started would believe any range or speed, so wild first ones are rejected
+// here.
+void bore_run_screen_first_values(bore_fuse_run *run);
 
 // Sets the start at a sample, unless it is given or comes from fixes.
 void bore_run_find_start(bore_fuse_run *run, size_t from);

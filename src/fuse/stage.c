@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "math/mat3.h"
+
 enum { MOVING = BORE_MOVING_ERRORS, STATES = BORE_KALMAN_STATES, WIDE = 2 * BORE_COLUMN_GROUP };
 
 bore_stage *bore_journal_add(bore_journal *journal, bore_stage_kind kind) {
@@ -53,7 +55,28 @@ void bore_leg_carry_covariance(const bore_leg_map *leg, bore_gaussian *errors) {
   BORE_KERNEL(errors->simd, bore_add_product)(1, &by_source, noise, WIDE, corner);
 }
 
+static void recentre_biases(const bore_update_map *update, bore_simd simd, bore_columns errors) {
+  const bore_matrix_view gain = {(const double *)update->biases_by_rotation, 6, 3, 3, 1};
+  const double *rotation = errors.values + BORE_ERROR_ROTATION * errors.stride;
+  errors.values += BORE_ERROR_GYRO * errors.stride;
+  BORE_KERNEL(simd, bore_add_product)(1, &gain, rotation, errors.stride, errors);
+}
+
 void bore_update_recentre(const bore_update_map *update, bore_gaussian *errors) {
+  enum { FIRST = BORE_ERROR_GYRO, END = BORE_ERROR_GYRO_MATRIX };
+  double(*covariance)[STATES] = errors->covariance;
+  recentre_biases(update, errors->simd, (bore_columns){(double *)covariance, STATES, BORE_ERRORS});
+  for (size_t i = FIRST; i < END; i++) {
+    const bore_vec3 with_rotation = bore_vec3_from(covariance[i] + BORE_ERROR_ROTATION);
+    for (size_t k = 0; k < 2; k++) {
+      double *with_bias = covariance[i] + FIRST + 3 * k;
+      const bore_vec3 added = bore_mat3_apply(update->biases_by_rotation[k], with_rotation);
+      bore_vec3_to(bore_add(bore_vec3_from(with_bias), added), with_bias);
+    }
+  }
+  for (size_t j = 0; j < BORE_ERRORS; j++) {
+    for (size_t i = FIRST; i < END; i++) covariance[j][i] = covariance[i][j];
+  }
   map_covariance(recentring_of(update), errors);
 }
 
@@ -65,5 +88,7 @@ void bore_update_correct(const bore_update_map *update, bore_simd simd, bore_col
   BORE_KERNEL(simd, bore_add_product)(1, &slopes, errors.values, errors.stride, shown);
   if (!update->is_used) return;
   BORE_KERNEL(simd, bore_add_product)(-1, &gains, shown.values, shown.stride, errors);
-  if (update->is_recentred) add_to_moving_rows(recentring_of(update), simd, errors);
+  if (!update->is_recentred) return;
+  recentre_biases(update, simd, errors);
+  add_to_moving_rows(recentring_of(update), simd, errors);
 }

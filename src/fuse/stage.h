@@ -4,6 +4,14 @@
 
 #include "fuse/carry.h"
 
+// The sources of the errors of the IMU's two matrices, each with a sigma of 1.
+enum { BORE_MATRIX_SOURCES = BORE_CAUSES - BORE_ERROR_GYRO_MATRIX };
+
+typedef struct {
+  double errors[BORE_MATRIX_SOURCES][BORE_MATRIX_SOURCES];  // What each source does to them.
+  size_t parts[BORE_MATRIX_SOURCES];                        // Which of the IMU's sigmas it has.
+} bore_start_map;
+
 // The sources of a leg's noise, three of each. The last makes the position stray beyond what the
 // velocity's change explains.
 enum { BORE_FROM_GYRO = 0, BORE_FROM_ACCEL = 3, BORE_FROM_STRAYING = 6, BORE_LEG_SOURCES = 9 };
@@ -25,11 +33,12 @@ enum { BORE_BY_PLACEMENT = 0, BORE_BY_NOISE = 8, BORE_OTHER_SLOPES = 16 };
 typedef struct {
   _Alignas(64) double slopes[6][BORE_KALMAN_STATES];
   double others[6][BORE_OTHER_SLOPES], gains[6][BORE_KALMAN_STATES], innovation[6];
-  double recentring[BORE_MOVING_ERRORS][BORE_MOVING_ERRORS];  // What each then adds to the others.
-  double trust;  // 1 if it is used, and otherwise the gate over its chi-square.
+  double recentring[BORE_MOVING_ERRORS][BORE_MOVING_ERRORS];  // What each then adds to the others,
+  bore_mat3 biases_by_rotation[2];  // and what the rotation's adds to the two biases' before that.
+  double trust;                     // 1 if it is used, and otherwise the gate over its chi-square.
   size_t stream, rows;
   bore_observation_kind kind;
-  bool is_used, is_recentred;
+  bool is_used, is_anchor, is_recentred;
   bool is_settled;  // Otherwise the innovations still show where the start was linearized.
 } bore_update_map;
 
@@ -37,10 +46,11 @@ typedef enum { BORE_STAGE_START, BORE_STAGE_LEG, BORE_STAGE_UPDATE } bore_stage_
 
 typedef struct {
   union {
+    bore_start_map start;
     bore_leg_map leg;
     bore_update_map update;
   };
-  double estimates[BORE_LEG_SOURCES + 3];  // Of its sources and the wander's, for a reader to keep.
+  double estimates[BORE_MATRIX_SOURCES];  // Of its sources, for a reader to keep.
   bore_stage_kind kind;
 } bore_stage;
 

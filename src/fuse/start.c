@@ -1,11 +1,10 @@
 // The first state: from a pose, from a frame of pixels, or level at a given place.
 #include <boresight/pose.h>
+#include <string.h>
 
 #include "fuse/filter.h"
 #include "imu/readings.h"
 #include "math/mat3.h"
-
-static const double MATRIX_SIGMA = 0.01;
 
 static void set_sigma(bore_filter *filter, size_t first, bore_vec3 sigma) {
   double sigmas[3];
@@ -18,37 +17,49 @@ static bore_vec3 all(double value) {
   return (bore_vec3){value, value, value};
 }
 
-// Adds an error that moves some entries at once, each by its own share of a sigma.
-static void add_joint_error(bore_filter *filter, size_t count, const size_t *entries,
-                            const double *shares, double sigma) {
-  for (size_t i = 0; i < count; i++) {
-    for (size_t j = 0; j < count; j++)
-      filter->errors.covariance[entries[i]][entries[j]] += shares[i] * shares[j] * sigma * sigma;
+// The gyro's axes are skewed about their own frame, and the accelerometer's in any way. Then the
+// whole IMU is turned a little in its rig.
+static void list_sources(const double sigmas[BORE_NOISE_PARTS], bore_start_map *map) {
+  enum { GYRO = 0, ACCEL = BORE_ERROR_ACCEL_MATRIX - BORE_ERROR_GYRO_MATRIX };
+  *map = (bore_start_map){0};
+  for (size_t k = 0; k < 9; k++) {
+    const size_t row = k / 3, column = k % 3, mirrored = 3 * column + row;
+    double *errors = map->errors[GYRO + k];
+    map->parts[GYRO + k] = row <= column ? BORE_GYRO_PART : BORE_TURN_PART;
+    if (row <= column) {
+      errors[GYRO + k] = errors[GYRO + mirrored] = sigmas[BORE_GYRO_PART];
+    } else {
+      errors[GYRO + k] = errors[ACCEL + k] = sigmas[BORE_TURN_PART];
+      errors[GYRO + mirrored] = errors[ACCEL + mirrored] = -sigmas[BORE_TURN_PART];
+    }
+    map->parts[ACCEL + k] = BORE_ACCEL_PART;
+    map->errors[ACCEL + k][ACCEL + k] = sigmas[BORE_ACCEL_PART];
   }
 }
 
-// The gyro's axes are skewed about their own frame, and the accelerometer's in any way. Then the
-// whole IMU is turned a little in its rig.
+static void set_turn(bore_nominal *state, bore_vec3 turn_rad) {
+  const bore_mat3 excess = bore_mat3_cross(bore_scale(-1, turn_rad));
+  memcpy(state->imu + BORE_ERROR_GYRO_MATRIX - BORE_ERROR_GYRO, &excess, sizeof excess);
+  memcpy(state->imu + BORE_ERROR_ACCEL_MATRIX - BORE_ERROR_GYRO, &excess, sizeof excess);
+}
+
 static void begin_matrices(bore_filter *filter) {
-  const double sigma = MATRIX_SIGMA;
-  const bore_vec3 *known = filter->setup->imu_turn_rad;
-  double turn_rad[3] = {0};
-  if (known) bore_vec3_to(*known, turn_rad);
-  set_sigma(filter, BORE_ERROR_ACCEL_MATRIX, all(sigma));
-  set_sigma(filter, BORE_ERROR_ACCEL_MATRIX + 3, all(sigma));
-  set_sigma(filter, BORE_ERROR_ACCEL_MATRIX + 6, all(sigma));
-  for (size_t axis = 0; axis < 3; axis++) {
-    const size_t next = (axis + 1) % 3, last = (axis + 2) % 3;
-    const size_t scale = bore_gyro_matrix_error(axis, axis);
-    const size_t across[] = {bore_gyro_matrix_error(next, last), bore_gyro_matrix_error(last, next),
-                             bore_accel_matrix_error(next, last),
-                             bore_accel_matrix_error(last, next)};
-    const double turning[] = {1, -1, 1, -1};
-    filter->errors.covariance[scale][scale] = sigma * sigma;
-    add_joint_error(filter, 2, across, (double[]){1, 1}, sigma);
-    if (!known) add_joint_error(filter, 4, across, turning, sigma);
-    for (size_t i = 0; i < 4; i++)
-      filter->state.imu[across[i] - BORE_ERROR_GYRO] = turning[i] * turn_rad[axis];
+  const bore_filter_setup *setup = filter->setup;
+  double sigmas[BORE_NOISE_PARTS];
+  memcpy(sigmas, setup->noise.sigma[BORE_OBSERVED_IMU], sizeof sigmas);
+  if (setup->imu_turn_rad) {
+    set_turn(&filter->state, *setup->imu_turn_rad);
+    sigmas[BORE_TURN_PART] = 0;
+  }
+  bore_start_map map;
+  list_sources(sigmas, &map);
+  if (setup->journal) bore_journal_add(setup->journal, BORE_STAGE_START)->start = map;
+  for (size_t i = 0; i < BORE_MATRIX_SOURCES; i++) {
+    double *row = filter->errors.covariance[BORE_ERROR_GYRO_MATRIX + i] + BORE_ERROR_GYRO_MATRIX;
+    for (size_t k = 0; k < BORE_MATRIX_SOURCES; k++) {
+      for (size_t j = 0; j < BORE_MATRIX_SOURCES; j++)
+        row[j] += map.errors[k][i] * map.errors[k][j];
+    }
   }
 }
 
@@ -65,9 +76,11 @@ double bore_accel_excess_of(const bore_filter *filter, double *sigma) {
     for (size_t j = 0; j < 3; j++)
       variance += filter->errors.covariance[scale][bore_accel_matrix_error(j, j)] / 9;
   }
-  const double from_data = 1 - variance / (MATRIX_SIGMA * MATRIX_SIGMA / 3);
-  *sigma = from_data > 0 ? sqrt(variance / from_data) : INFINITY;
-  return from_data > 0 ? mean / from_data : 0;
+  const double presumed = filter->setup->noise.sigma[BORE_OBSERVED_IMU][BORE_ACCEL_PART];
+  const double from_data = 1 - variance / (presumed * presumed / 3);
+  const bool is_shown = from_data > 0.05;  // A smaller share is lost in the scales' drift.
+  *sigma = is_shown ? sqrt(variance / from_data) : INFINITY;
+  return is_shown ? mean / from_data : 0;
 }
 
 // The sigmas cover a cheap IMU, on a vehicle at any usual speed.
@@ -81,7 +94,6 @@ static void begin(bore_filter *filter, bore_pose world_from_imu, bore_vec3 down)
                                  .odometry_scale = 1};
   filter->errors = (bore_gaussian){.size = BORE_ERRORS, .simd = bore_simd_widest()};
   filter->uncommitted_s = 0;
-  if (filter->setup->journal) bore_journal_add(filter->setup->journal, BORE_STAGE_START);
   set_sigma(filter, BORE_ERROR_VELOCITY, all(10));
   set_sigma(filter, BORE_ERROR_GYRO, all(0.03));
   set_sigma(filter, BORE_ERROR_ACCEL, all(0.2));

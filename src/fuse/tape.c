@@ -101,7 +101,7 @@ static void move_body(const bore_tape_leg *leg, const bore_leg_map *map, bore_no
   state->body = bore_fallen(pushed, state->gravity_m_s2, leg->duration_s);
 }
 
-static void take_leg(const bore_tape_leg *leg, bore_filter *filter) {
+void bore_take_leg(const bore_tape_leg *leg, bore_filter *filter) {
   const bore_filter_setup *setup = filter->setup;
   bore_leg_map unread;
   bore_leg_map *map =
@@ -122,7 +122,7 @@ bore_trial bore_tape_play(const bore_tape *tape, const bore_filter_setup *setup)
   for (const bore_tape_leg *leg = tape->legs; leg < tape->legs + tape->leg_count; leg++) {
     filter.now_ns = leg->end_ns;
     filter.imu = leg->imu;
-    if (filter.is_started && leg->duration_s > 0) take_leg(leg, &filter);
+    if (filter.is_started && leg->duration_s > 0) bore_take_leg(leg, &filter);
     for (; next < leg->entries_end; next++) {
       const bore_entry *entry = &tape->entries[next];
       bore_filter_correct(&filter, entry, &tape->streams[entry->stream].placement);

@@ -34,6 +34,9 @@ void bore_tape_carry(bore_tape *tape, const bore_filter *filter, const bore_erro
 // Takes the filter's motion from it, and then the entry, unless that is NULL.
 void bore_tape_add(bore_tape *tape, bore_filter *filter, const bore_entry *entry);
 
+// Moves a filter and its errors over a leg.
+void bore_take_leg(const bore_tape_leg *leg, bore_filter *filter);
+
 typedef struct {
   double cost;
   bore_nominal last;

@@ -116,7 +116,8 @@ bore_status bore_check_sensor(const bore_rig *rig, const bore_sensor *sensor, bo
                           noise->gyroscope_noise_density,
                           noise->gyroscope_random_walk,
                           noise->accelerometer_noise_density,
-                          noise->accelerometer_random_walk};
+                          noise->accelerometer_random_walk,
+                          sensor->imu_matrix_sigma};
   for (size_t i = 0; i < BORE_COUNT_OF(sizes); i++) {
     if (isfinite(sizes[i]) && sizes[i] >= 0) continue;
     return bore_fail(reason, BORE_BAD_INPUT, "a rate, a delay or a noise figure is %g; correct it",

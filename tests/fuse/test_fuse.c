@@ -1,9 +1,7 @@
 #include <boresight/sim_fuse.h>
 #include <stdlib.h>
 
-#include "fuse/carry.h"
-#include "imu/readings.h"
-#include "imu/step.h"
+#include "fuse/kinds.h"
 #include "math/cholesky.h"
 #include "math/pose.h"
 #include "support/allocations.h"
@@ -63,79 +61,6 @@ static const bore_stream_health *health_of(bore_observation_kind kind) {
   size_t i = 0;
   while (result.streams[i].kind != kind) i++;
   return result.streams + i;
-}
-
-static bore_nominal random_state(bore_random *random) {
-  bore_nominal state = {{random_pose(random, 2), random_vec3(random, 2)}, .odometry_scale = 1.1};
-  state.gravity_m_s2 = random_vec3(random, 5);
-  for (size_t i = 0; i < BORE_IMU_ERRORS; i++) state.imu[i] = 0.05 * bore_random_normal(random);
-  return state;
-}
-
-static void each_jacobian_matches_differences(void **state) {
-  bore_random random = {3};
-  simulate(1, 0, 0);
-  for (size_t trial = 0; trial < 24; trial++) {
-    const bore_nominal at = random_state(&random);
-    const bore_placement place = {random_pose(&random, 0.3),
-                                  .camera = &bore_rig_camera_at(&scene.rig, 0)->camera};
-    const bore_pose sensor = bore_pose_compose(at.body.world_from_imu, place.imu_from_sensor);
-    bore_observation seen = {.landmark_m = bore_transform(&sensor, (bore_vec3){0.5, -0.4, 2})};
-    bore_observation_set_pose(&seen, sensor);
-    seen.kind = trial % 6 ? (bore_observation_kind)(trial % 6) : BORE_OBSERVED_RANGE;
-    if (trial % 6 == 0) seen.normal = bore_mat3_apply(sensor.rotation, (bore_vec3){2, 1, -1});
-    const bore_kind_facts *kind = &bore_kinds[seen.kind];
-    const bore_imu_reading felt = {random_vec3(&random, 1), random_vec3(&random, 5)};
-    const bore_vantage from = {&at, &place, felt, felt};
-    bore_measurement exact = {.rows = kind->rows};
-    assert_true(kind->linearize(&from, &seen, &exact));
-    for (size_t j = 0; j < BORE_ERRORS + BORE_CLOCK_SHIFT; j++) {
-      double step[BORE_ERRORS + BORE_CLOCK_SHIFT] = {0}, by_placement[BORE_PLACEMENT_ERRORS];
-      step[j] = 1e-7;
-      const bore_nominal moved = bore_nominal_moved(at, step);
-      bore_measurement there = {.rows = kind->rows};
-      bore_placement shifted = place;
-      shifted.imu_from_sensor = bore_pose_moved(place.imu_from_sensor, step + BORE_ERRORS,
-                                                place.imu_from_sensor.translation);
-      kind->linearize(&(bore_vantage){&moved, &shifted, felt, felt}, &seen, &there);
-      for (size_t i = 0; i < kind->rows; i++) {
-        bore_find_placement_slopes(&from, &seen, &exact, i, by_placement);
-        const double slope = j < BORE_ERRORS ? exact.jacobian[i][j] : by_placement[j - BORE_ERRORS];
-        assert_near((there.residual[i] - exact.residual[i]) / 1e-7, slope, 1e-3);
-      }
-    }
-  }
-}
-
-static bore_imu_state stepped(bore_nominal from, bore_imu_reading reading, bore_error_step *step) {
-  const bore_imu_reading mean = bore_imu_reading_less(reading, bore_imu_excess(&from, reading));
-  const bore_imu_step taken =
-      bore_take_imu_step(mean, 0.005, &from.body.world_from_imu, &from.body.velocity_m_s);
-  *step = (bore_error_step){0.005, taken.middle, taken.kick_m_s, .level = reading};
-  return bore_fallen(from.body, from.gravity_m_s2, 0.005);
-}
-
-static void a_step_carries_errors_as_differences_do(void **state) {
-  bore_random random = {5};
-  const bore_nominal at = random_state(&random);
-  const bore_imu_reading reading = {random_vec3(&random, 1), random_vec3(&random, 5)};
-  bore_error_step step, unused;
-  const bore_imu_state end = stepped(at, reading, &step);
-  for (size_t j = 0; j < BORE_ERRORS; j++) {
-    double error[BORE_ERRORS] = {0};
-    error[j] = 1e-6;
-    const bore_imu_state there = stepped(bore_nominal_moved(at, error), reading, &unused);
-    const bore_pose pose = end.world_from_imu;
-    bore_pose_motion(pose, there.world_from_imu, pose.translation, error);
-    bore_vec3_to(bore_subtract(there.velocity_m_s, end.velocity_m_s), error + BORE_ERROR_VELOCITY);
-    bore_gaussian carried = {.size = BORE_ERRORS};
-    carried.covariance[j][j] = 1;
-    BORE_KERNEL(bore_simd_widest(), bore_step_covariance)(&step, &carried);
-    for (size_t row = 0; row < BORE_ERRORS; row++) {
-      for (size_t i = 0; i < BORE_MOVING_ERRORS; i++)
-        assert_near(carried.covariance[row][i], 1e12 * error[row] * error[i], 1e-6);
-    }
-  }
 }
 
 static bore_mat3 random_skew(bore_random *random, double sigma) {
@@ -294,13 +219,17 @@ static void errors_of_scales_and_axes_are_not_taken_for_noise(void **state) {
   assert_int_equal(fuse(false), BORE_OK);
   assert_between(result.noise.imu.gyroscope_noise_density, 2e-4, 1e-3);
   assert_between(result.noise.imu.accelerometer_noise_density, 2e-3, 1e-2);
+  assert_between(result.noise.sigma[BORE_OBSERVED_IMU][BORE_GYRO_PART], 0.011, 0.025);
+  assert_between(result.noise.sigma[BORE_OBSERVED_IMU][BORE_TURN_PART], 0, 0.004);
   assert_between(pose_score(200), 0.3, 2);
 }
 
-static void a_wild_first_range_does_not_lead_the_start_astray(void **state) {
+static void a_wild_first_value_does_not_lead_the_start_astray(void **state) {
   simulate(3, ODOMETRY | RANGES, 0);
+  scene.observations[0].value[0] += 1;
   scene.observations[1].value[0] += 2;
   assert_int_equal(fuse(true), BORE_OK);
+  assert_int_equal(health_of(BORE_OBSERVED_ODOMETRY)->rejected, 1);
   assert_int_equal(health_of(BORE_OBSERVED_RANGE)->rejected, 1);
   assert_between(pose_score(400), 0.2, 3);
 }
@@ -465,15 +394,13 @@ static void a_timeline_orders_groups_and_interpolates(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(each_jacobian_matches_differences),
-      cmocka_unit_test(a_step_carries_errors_as_differences_do),
       cmocka_unit_test(covariances_hold_the_truth),
       cmocka_unit_test(covariances_hold_the_errors_of_mounts),
       cmocka_unit_test(errors_that_the_rig_hides_are_found_and_covered),
       cmocka_unit_test(covariances_hold_the_errors_that_landmarks_keep),
       cmocka_unit_test(the_imu_s_noise_is_learnt_across_its_gaps),
       cmocka_unit_test(errors_of_scales_and_axes_are_not_taken_for_noise),
-      cmocka_unit_test(a_wild_first_range_does_not_lead_the_start_astray),
+      cmocka_unit_test(a_wild_first_value_does_not_lead_the_start_astray),
       cmocka_unit_test(noise_is_learnt_among_outliers),
       cmocka_unit_test(beacons_or_wheels_alone_give_a_start),
       cmocka_unit_test(a_failing_imu_only_widens_the_estimate),

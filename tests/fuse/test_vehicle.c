@@ -11,6 +11,7 @@ typedef struct {
   double duration_s, standing_s;
   bool has_wz, has_beacons;
   bool has_poses;  // In place of the wheels, until it first turns.
+  double skew;     // The sigma of each error of the IMU's scales and axes.
 } trip;
 
 static const bore_fusion_noise NOISE = {{3e-4, 1e-5, 3e-3, 1e-4},
@@ -49,9 +50,17 @@ static bore_vec3 noise_of(bore_random *random, double sigma) {
   return noise;
 }
 
+static bore_mat3 skew_of(bore_random *random, double sigma) {
+  bore_mat3 skew = bore_mat3_identity();
+  for (size_t i = 0; i < 9; i++) skew.m[i / 3][i % 3] += sigma * bore_random_normal(random);
+  return skew;
+}
+
 static bore_status drive(trip plan, uint64_t seed) {
   bore_random random = {seed};
   const bore_vec3 gyro_bias = noise_of(&random, 0.01), accel_bias = noise_of(&random, 0.1);
+  bore_random other = {~seed};
+  const bore_mat3 of_gyro = skew_of(&other, plan.skew), of_accel = skew_of(&other, plan.skew);
   const bore_imu_samples imu = {.stamps_ns = stamps_ns,
                                 .gyro_rad_s = gyro_rad_s,
                                 .accel_m_s2 = accel_m_s2,
@@ -62,10 +71,11 @@ static bore_status drive(trip plan, uint64_t seed) {
   for (size_t i = 0; i < imu.count; i++) {
     const double driven_s = (double)i / RATE_HZ - plan.standing_s;
     const double speed = speed_at(driven_s), rate = rate_at(driven_s);
-    const bore_vec3 force = {4 * speed * (1 - speed), speed * rate, 9.8};
+    const bore_vec3 force =
+        bore_mat3_apply(of_accel, (bore_vec3){4 * speed * (1 - speed), speed * rate, 9.8});
+    const bore_vec3 turning = bore_mat3_apply(of_gyro, (bore_vec3){0, 0, rate});
     stamps_ns[i] = (int64_t)i * (1000000000 / RATE_HZ);
-    gyro_rad_s[i] =
-        bore_add(bore_add((bore_vec3){0, 0, rate}, gyro_bias), noise_of(&random, 0.002));
+    gyro_rad_s[i] = bore_add(bore_add(turning, gyro_bias), noise_of(&random, 0.002));
     accel_m_s2[i] = bore_add(bore_add(force, accel_bias), noise_of(&random, 0.02));
     truth[i] = pose;
     pose = step_on(pose, driven_s);
@@ -112,10 +122,24 @@ static void wheels_without_wz_know_that_the_heading_drifts(void **state) {
 
 static void beacons_wait_for_motion_to_show_the_heading(void **state) {
   assert_between(coverage((trip){25, 5, .has_wz = true, .has_beacons = true}, 3), 0.85, 1);
-  assert_between(coverage((trip){30, 18, .has_wz = true, .has_beacons = true}, 1), 0.8, 1);
-  assert_int_equal(drive((trip){5, 60, .has_wz = true, .has_beacons = true}, 0),
-                   BORE_UNDERDETERMINED);
-  assert_contains(result.reason.text, "moves too little");
+  assert_between(coverage((trip){30, 18, .has_wz = true, .has_beacons = true}, 4), 0.9, 1);
+  for (uint64_t seed = 0; seed < 3; seed++) {
+    assert_int_equal(drive((trip){60, 90, .has_wz = true, .has_beacons = true}, seed),
+                     BORE_UNDERDETERMINED);
+    assert_contains(result.reason.text, "moves too little");
+  }
+}
+
+static double tilt_sigma_of(const bore_fused_state *state) {
+  return sqrt((state->covariance.m[3][3] + state->covariance.m[4][4]) / 2);
+}
+
+// Until it turns, a tilt hides behind the accelerometer's bias, and then behind the IMU's axes.
+static void a_flat_floor_shows_no_tilt_that_the_imu_s_errors_hide(void **state) {
+  assert_int_equal(drive((trip){60, .standing_s = 10, .has_wz = true, .skew = 0.01}, 0), BORE_OK);
+  assert_between(tilt_sigma_of(states + 19 * (size_t)RATE_HZ), 0.022, 0.025);
+  assert_between(tilt_sigma_of(&result.last), 0.01, 0.014);
+  assert_between(coverage((trip){60, 5, .has_wz = true, .skew = 0.01}, 8), 0.9, 1);
 }
 
 // The readings at rest are all noise, which a gyro with no scale at all would explain best.
@@ -127,6 +151,7 @@ static void a_long_rest_teaches_nothing_false_about_the_scales(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(wheels_without_wz_know_that_the_heading_drifts),
+      cmocka_unit_test(a_flat_floor_shows_no_tilt_that_the_imu_s_errors_hide),
       cmocka_unit_test(a_long_rest_teaches_nothing_false_about_the_scales),
       cmocka_unit_test(beacons_wait_for_motion_to_show_the_heading),
   };

@@ -83,6 +83,7 @@ def test_the_wander_of_real_attitudes_is_told_from_the_gyros_noise(data):
     result = boresight.fuse(imu, boresight.Trajectory(poses, mocap.stamps_ns))
     assert result.imu_noise[0] < 5e-4  # The gyro's makers measured 1.6e-4.
     assert 0.001 < result.sigmas[1][2] < 0.004
+    assert max(result.sigmas[0]) < 0.005  # They calibrated its scales and axes too.
     states = result.states
     squares = []
     for row in range(400, len(states.stamps_ns) - 20, 20):
@@ -117,3 +118,25 @@ def test_poses_out_of_scale_are_not_blamed_on_the_accelerometer(scale):
     poses[:, :3, 3] = np.random.default_rng(0).normal(scale * poses[:, :3, 3], 0.001)
     with pytest.raises(boresight.NotTrustworthy, match=rf"move {scale}\d times as far"):
         boresight.fuse(made.imu, boresight.Trajectory(poses, made.imu.stamps_ns[::20]))
+
+
+def test_a_rig_says_how_well_its_imu_is_calibrated(made, tmp_path):
+    imu, *others = made.rig.sensors.values()
+    told = boresight.Rig([imu._replace(imu_matrix_sigma=0.001), *others])
+    boresight.write_rig(tmp_path / "rig.yaml", told)
+    assert "matrix_sigma: 0.001" in (tmp_path / "rig.yaml").read_text()
+    usual, calibrated = (
+        boresight.fuse(made.imu, made.streams[0], rig=rig, learn=False)
+        for rig in (made.rig, boresight.read_rig(tmp_path / "rig.yaml"))
+    )
+    assert list(usual.sigmas[0]) == [0.01] * 3
+    assert list(calibrated.sigmas[0]) == [0.001] * 3
+    assert calibrated.position_sigma_m < usual.position_sigma_m
+
+
+def test_poses_that_are_turned_far_are_not_called_out_of_scale():
+    made, mount = boresight.simulate_fuse(duration_s=15), np.eye(4)
+    mount[:3, :3] = boresight.rotation_from_vector([0.5, 0, 0])
+    poses = boresight.Trajectory(made.world_from_imu[::20] @ mount, made.imu.stamps_ns[::20])
+    with pytest.raises(boresight.NotTrustworthy, match=r"turned by [23]\d degrees"):
+        boresight.fuse(made.imu, poses)

@@ -178,7 +178,10 @@ static void note(bore_reason *left_out, bool is_lost, const char *what) {
 static void note_figures(const bore_sensor *sensor, bore_reason *left_out) {
   note(left_out, sensor->imu_noise.gyroscope_noise_density > 0, "IMU noise");
   note(left_out, sensor->line_delay_s != 0, "line delays");
-  note(left_out, sensor->intrinsics_covariance.m[0][0] + sensor->mount_covariance.m[0][0] > 0,
+  note(left_out,
+       sensor->intrinsics_covariance.m[0][0] + sensor->mount_covariance.m[0][0] +
+               sensor->imu_matrix_sigma >
+           0,
        "uncertainty");
 }
 

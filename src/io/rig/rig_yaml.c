@@ -24,6 +24,7 @@ static const struct {
      offsetof(bore_sensor, imu_noise.accelerometer_noise_density)},
     {"noise", "accelerometer_random_walk",
      offsetof(bore_sensor, imu_noise.accelerometer_random_walk)},
+    {"noise", "matrix_sigma", offsetof(bore_sensor, imu_matrix_sigma)},
 };
 
 static const bore_node *expect_keys(bore_document *document, const bore_node *map,
@@ -108,7 +109,7 @@ static void read_sensor(bore_rig_reader *reader, const bore_node *entry) {
   expect_keys(document, bore_node_find(entry, "shutter"), "line_delay_s sigma_s");
   expect_keys(document, bore_node_find(entry, "noise"),
               "gyroscope_noise_density gyroscope_random_walk accelerometer_noise_density "
-              "accelerometer_random_walk");
+              "accelerometer_random_walk matrix_sigma");
   const char *name = bore_node_text(document, bore_node_need(document, entry, "kind"));
   bore_sensor_kind kind = BORE_SENSOR_FRAME;
   while (bore_sensor_kind_name(kind) && !bore_name_among(name, bore_sensor_kind_name(kind))) kind++;
