@@ -62,10 +62,9 @@ bore_status bore_clock_sync_create(const bore_clock_options *options, bore_clock
                      "the method must be known, the window and the wrap 0 or more, and the latency "
                      "finite");
   }
-  *sync = calloc(1, sizeof **sync);
+  *sync = aligned_alloc(_Alignof(bore_clock_sync), sizeof **sync);
   if (!*sync) return bore_fail(reason, BORE_NO_MEMORY, "out of memory");
-  (*sync)->options = chosen;
-  (*sync)->period_ns = (double)chosen.wrap_ns;
+  **sync = (bore_clock_sync){.options = chosen, .period_ns = (double)chosen.wrap_ns};
   return BORE_OK;
 }
 

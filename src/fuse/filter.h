@@ -47,7 +47,7 @@ typedef struct {
 
 typedef struct {
   _Alignas(64) bore_lasting_errors lasting;
-  _Alignas(64) bore_gaussian errors;
+  bore_gaussian errors;
   const bore_filter_setup *setup;
   bool is_started, has_poses;
   int64_t now_ns, start_ns;

@@ -88,6 +88,13 @@ void bore_kalman_update(bore_gaussian *state, const bore_innovation *innovation)
   BORE_KERNEL(state->simd, bore_kalman_shrink)(state, innovation);
 }
 
+void bore_gaussian_copy(bore_gaussian *to, const bore_gaussian *from) {
+  memcpy(to->mean, from->mean, sizeof to->mean);
+  to->size = from->size;
+  to->simd = from->simd;
+  BORE_KERNEL(from->simd, bore_kalman_copy_rows)(to, from);
+}
+
 void bore_gaussian_widen(bore_gaussian *state, size_t index, double variance) {
   const double own = state->covariance[index][index];
   if (!(own > 0 && own < variance)) return;

@@ -6,9 +6,10 @@
 
 enum { BORE_KALMAN_STATES = 48, BORE_KALMAN_ROWS = 8 };
 
-// A state of `size` numbers. The entries past them are zero, and stay so.
+// A state of `size` numbers. The mean and the first `size` rows are padded with zeros to a multiple
+// of eight, and nothing past that is used. Each row starts a cache line.
 typedef struct {
-  double mean[BORE_KALMAN_STATES];
+  _Alignas(64) double mean[BORE_KALMAN_STATES];
   double covariance[BORE_KALMAN_STATES][BORE_KALMAN_STATES];
   size_t size;
   bore_simd simd;  // For the work on it. Zero gives the baseline.
@@ -25,8 +26,8 @@ typedef struct {
 // What a measurement says that a state does not know yet.
 typedef struct {
   size_t rows;
-  double value[BORE_KALMAN_ROWS];                        // Measured, less predicted from the mean.
-  double cross[BORE_KALMAN_ROWS][BORE_KALMAN_STATES];    // H P.
+  double value[BORE_KALMAN_ROWS];  // Measured, less predicted from the mean.
+  _Alignas(64) double cross[BORE_KALMAN_ROWS][BORE_KALMAN_STATES];  // H P.
   double expected[BORE_KALMAN_ROWS * BORE_KALMAN_ROWS];  // H P H'; the lower triangle, by rows.
   double factor[BORE_KALMAN_ROWS * BORE_KALMAN_ROWS];    // Cholesky's, of H P H' + R.
   double chi_square;
@@ -51,6 +52,9 @@ void bore_kalman_mean(const bore_gaussian *state, const bore_innovation *innovat
                       double mean[BORE_KALMAN_STATES]);
 
 void bore_kalman_update(bore_gaussian *state, const bore_innovation *innovation);
+
+// Cheaper than an assignment, as it leaves out what is not used.
+void bore_gaussian_copy(bore_gaussian *to, const bore_gaussian *from);
 
 // Raises one state's variance to at least this, and the others' as far as they go with it.
 void bore_gaussian_widen(bore_gaussian *state, size_t index, double variance);

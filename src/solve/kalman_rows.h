@@ -14,6 +14,8 @@ BORE_DECLARE_KERNEL(void, bore_kalman_project,
 BORE_DECLARE_KERNEL(void, bore_kalman_shrink,
                     (bore_gaussian * state, const bore_innovation *innovation));
 
+BORE_DECLARE_KERNEL(void, bore_kalman_copy_rows, (bore_gaussian * to, const bore_gaussian *from));
+
 // As bore_gaussian_absorb().
 BORE_DECLARE_KERNEL(void, bore_kalman_absorb,
                     (bore_gaussian * state, double share, const bore_gaussian *other));

@@ -89,6 +89,15 @@ void BORE_DEFINE_KERNEL(bore_kalman_shrink)(bore_gaussian *state,
   }
 }
 
+void BORE_DEFINE_KERNEL(bore_kalman_copy_rows)(bore_gaussian *to, const bore_gaussian *from) {
+  enum { LINE = 8 };
+  const size_t size = from->size;
+  for (size_t j = 0; j < size; j += LINE) {
+    for (size_t i = 0; i < size; i++)
+      memcpy(&to->covariance[i][j], &from->covariance[i][j], LINE * sizeof(double));
+  }
+}
+
 void BORE_DEFINE_KERNEL(bore_kalman_absorb)(bore_gaussian *state, double share,
                                             const bore_gaussian *other) {
   double apart[STATES];

@@ -133,6 +133,21 @@ static void a_measurement_that_is_not_a_number_is_refused(void **state) {
   assert_false(bore_innovation_weigh(&innovation, variances));
 }
 
+static void a_copy_brings_its_padding_along(void **state) {
+  bore_random random = {9};
+  bore_gaussian original, copy;
+  bore_measurement measurement;
+  draw(&random, &original, &measurement);
+  memset(&copy, 0xff, sizeof copy);
+  bore_gaussian_copy(&copy, &original);
+  assert_int_equal(copy.size, SIZE);
+  for (size_t j = 0; j < 8; j++) {
+    assert_near(copy.mean[j], original.mean[j], 0);
+    for (size_t i = 0; i < SIZE; i++)
+      assert_near(copy.covariance[i][j], original.covariance[i][j], 0);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(one_number_follows_the_textbook),
@@ -141,6 +156,7 @@ int main(void) {
       cmocka_unit_test(a_pair_left_out_takes_its_chi_square_along),
       cmocka_unit_test(two_gaussians_merge_by_their_moments_on_every_target),
       cmocka_unit_test(widening_keeps_what_is_known_beside_the_state),
+      cmocka_unit_test(a_copy_brings_its_padding_along),
       cmocka_unit_test(a_measurement_that_is_not_a_number_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,7 @@ static const double switches_per_s = 0.15;
 
 void bore_mixture_start(bore_mixture *mixture) {
   for (size_t m = 0; m < BORE_MOTIONS; m++) {
-    mixture->models[m] = mixture->blend;
+    bore_gaussian_copy(&mixture->models[m], &mixture->blend);
     mixture->weights[m] = 1.0 / BORE_MOTIONS;
   }
 }
@@ -50,7 +50,7 @@ void bore_mixture_update(bore_mixture *mixture, const bore_innovation innovation
 }
 
 void bore_mixture_blend(bore_mixture *mixture) {
-  mixture->blend = mixture->models[0];
+  bore_gaussian_copy(&mixture->blend, &mixture->models[0]);
   double total = mixture->weights[0];
   for (size_t m = 1; m < BORE_MOTIONS; m++) {
     total += mixture->weights[m];

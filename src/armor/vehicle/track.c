@@ -23,15 +23,16 @@ static const bore_gaussian *with_floor(const bore_vehicle_track *track, bore_gau
 const bore_gaussian *bore_vehicle_now(bore_vehicle_track *track, bore_gaussian *scratch) {
   const bore_gaussian *state = blended(track);
   if (track->sides.least_yaw_sigma_rad == 0) return state;
-  *scratch = *state;
+  bore_gaussian_copy(scratch, state);
   return with_floor(track, scratch);
 }
 
 const bore_gaussian *bore_vehicle_ahead(const bore_vehicle_track *track, double ahead_s,
                                         bore_mixture *future) {
-  *future = *track->mixture;
   // Each model holds. A switch to standing still is a dead stop, which would swamp the variance.
   for (bore_motion_model m = 0; m < BORE_MOTIONS; m++) {
+    bore_gaussian_copy(&future->models[m], &track->mixture->models[m]);
+    future->weights[m] = track->mixture->weights[m];
     bore_motion_predict(m, track->type, (bore_interval){.elapsed_s = ahead_s}, &future->models[m]);
   }
   bore_mixture_blend(future);
