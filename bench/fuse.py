@@ -189,6 +189,31 @@ def skewed() -> None:
     )
 
 
+def dropouts() -> None:
+    imu = boresight.read_imu(data("motion/tumvi_room4/imu.csv"))
+    mocap = boresight.read_trajectory(data("motion/tumvi_room4/mocap.csv"))
+    poses, rows = thinned(mocap, 12), []
+    stamps = np.asarray(poses.stamps_ns)
+    for length_s in (3, 10):
+        sizes, squares = [], []
+        for from_s in range(6, 39 - length_s, 2):
+            ends = stamps[0] + 10**9 * np.array([from_s, from_s + length_s])
+            kept = (stamps < ends[0]) | (stamps > ends[1])
+            given = boresight.Trajectory(poses.poses[kept], stamps[kept])
+            states = boresight.fuse(imu, given).states
+            row = np.searchsorted(states.stamps_ns, stamps[~kept])
+            error = errors(states.world_from_imu[row], poses.poses[~kept])[:, :3]
+            sizes.append(1000 * np.sqrt(np.mean(error**2)))
+            squares.extend(chi_squares(error, states.covariance[row, :3, :3]))
+        inside = np.mean(np.less(squares, 7.815))
+        rows.append([length_s, f"{np.median(sizes):.0f}", f"{max(sizes):.0f}", f"{inside:.0%}"])
+    print_table(
+        "tumvi_room4 with poses at 10 Hz: the position's rms error within a dropout, at many times",
+        ["Dropout (s)", "Median (mm)", "Worst (mm)", "Truth within the 95% region"],
+        rows,
+    )
+
+
 def misplaced() -> None:
     imu = boresight.read_imu(data("motion/tumvi_room4/imu.csv"))
     mocap = boresight.read_trajectory(data("motion/tumvi_room4/mocap.csv"))
@@ -278,6 +303,7 @@ if __name__ == "__main__":
     real()
     noisy()
     skewed()
+    dropouts()
     misplaced()
     few_landmarks()
     consistency()
