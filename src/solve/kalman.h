@@ -25,9 +25,9 @@ typedef struct {
 
 // What a measurement says that a state does not know yet.
 typedef struct {
-  size_t rows;
-  double value[BORE_KALMAN_ROWS];  // Measured, less predicted from the mean.
   _Alignas(64) double cross[BORE_KALMAN_ROWS][BORE_KALMAN_STATES];  // H P.
+  size_t rows;
+  double value[BORE_KALMAN_ROWS];                        // Measured, less predicted from the mean.
   double expected[BORE_KALMAN_ROWS * BORE_KALMAN_ROWS];  // H P H'; the lower triangle, by rows.
   double factor[BORE_KALMAN_ROWS * BORE_KALMAN_ROWS];    // Cholesky's, of H P H' + R.
   double chi_square;
