@@ -39,8 +39,8 @@ static void list_sources(const double sigmas[BORE_NOISE_PARTS], bore_start_map *
 
 static void set_turn(bore_nominal *state, bore_vec3 turn_rad) {
   const bore_mat3 excess = bore_mat3_cross(bore_scale(-1, turn_rad));
-  memcpy(state->imu + BORE_ERROR_GYRO_MATRIX - BORE_ERROR_GYRO, &excess, sizeof excess);
-  memcpy(state->imu + BORE_ERROR_ACCEL_MATRIX - BORE_ERROR_GYRO, &excess, sizeof excess);
+  memcpy(state->imu + (BORE_ERROR_GYRO_MATRIX - BORE_ERROR_GYRO), &excess, sizeof excess);
+  memcpy(state->imu + (BORE_ERROR_ACCEL_MATRIX - BORE_ERROR_GYRO), &excess, sizeof excess);
 }
 
 static void begin_matrices(bore_filter *filter) {
@@ -64,7 +64,7 @@ static void begin_matrices(bore_filter *filter) {
 }
 
 bore_vec3 bore_imu_turn_of(const bore_nominal *state) {
-  const double *m = state->imu + BORE_ERROR_GYRO_MATRIX - BORE_ERROR_GYRO;
+  const double *m = state->imu + (BORE_ERROR_GYRO_MATRIX - BORE_ERROR_GYRO);
   return bore_scale(0.5, (bore_vec3){m[5] - m[7], m[6] - m[2], m[1] - m[3]});
 }
 
