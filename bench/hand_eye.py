@@ -362,12 +362,40 @@ def slow_run(random: Any, jitter: float) -> tuple[Any, Array]:
     return motion(*sides), x
 
 
+def flanges(links: Array, joints: Array) -> Array:
+    """Each link is Denavit and Hartenberg's angle, offset, length and twist."""
+    poses = np.eye(4)
+    for (angle, offset, length, twist), turns in zip(links, joints.T, strict=True):
+        about_z = Rotation.from_rotvec(np.outer(angle + turns, [0, 0, 1]))
+        about_x = pose(Rotation.from_rotvec([twist, 0, 0]), np.array([length, 0, offset]))
+        poses = poses @ pose(about_z, np.zeros((len(turns), 3))) @ about_x
+    return poses
+
+
+def arm_run(random: Any, count: int) -> tuple[Any, Array]:
+    """A UR5's links, each off by 1 mm and 1 mrad, but not so as to redefine base or flange."""
+    angles = [0, -1.4, 1.5, -1.67, -1.57, 0]
+    offsets, lengths = [0.163, 0, 0, 0.133, 0.1, 0.1], [0, -0.425, -0.392, 0, 0, 0]
+    links = np.column_stack([angles, offsets, lengths, np.radians([90, 0, 0, 90, -90, 0])])
+    errors = random.normal(0, 1e-3, (6, 4))
+    errors[0, :2] = errors[5] = 0
+    x = pose(Rotation.from_rotvec(random.normal(0, 0.1, 3)), random.normal(0, 0.05, 3))
+    y = flanges(links, np.zeros((1, 6))) @ pose(Rotation.identity(), np.array([0, 0, 0.6]))
+    joints = random.normal(0, [0.15, 0.15, 0.15, 0.3, 0.3, 0.5], (count, 6))
+    shake = random.normal(0, 1e-4, (2, count, 3))
+    sights = inv(flanges(links + errors, joints) @ x) @ y
+    sights = sights @ pose(Rotation.from_rotvec(shake[0]), shake[1])
+    return ours((flanges(links, joints), sights)), x
+
+
 def hard_cases() -> None:
-    cases = {
+    cases: dict[str, tuple[Callable[[Any, Any], tuple[Any, Array]], float, str]] = {
         "A gimbal, with the right lens": (gimbal_run, 1, "hand_from_camera"),
         "A gimbal, with a focal length 1% off": (gimbal_run, 1.01, "hand_from_camera"),
         "Slow motion, with 1 mm and 1 mrad of jitter": (slow_run, 1e-3, "a_from_b"),
         "Slow motion, with three times that": (slow_run, 3e-3, "a_from_b"),
+        "An arm with links 1 mm and 1 mrad off, 15 poses": (arm_run, 15, "hand_from_camera"),
+        "The same, 100 poses": (arm_run, 100, "hand_from_camera"),
     }
     random = np.random.default_rng(4)
     rows = []

@@ -212,6 +212,69 @@ static void through_a_lens_that_is_as_wrong_as_it_says(void **state) {
   assert_share(sums.mounts, sums.runs, 0.88, 0.99);
 }
 
+// Denavit and Hartenberg's angle, offset, length and twist of each link of a six-axis arm.
+typedef struct {
+  double m[6][4];
+} arm_links;
+
+static bore_pose flange_at(const arm_links *links, const double joints_rad[6]) {
+  bore_pose flange = {.rotation = bore_mat3_identity()};
+  for (int i = 0; i < 6; i++) {
+    const double *link = links->m[i];
+    const bore_pose about_z = {bore_rotation_from_vector((bore_vec3){.z = joints_rad[i] + link[0]}),
+                               {.z = link[1]}};
+    const bore_pose about_x = {bore_rotation_from_vector((bore_vec3){.x = link[3]}),
+                               {.x = link[2]}};
+    flange = bore_pose_compose(flange, bore_pose_compose(about_z, about_x));
+  }
+  return flange;
+}
+
+// Each number of the links is off by 1 mm or 1 mrad, but for those that only move base or flange.
+static bore_status run_arm(mount_case kind, size_t count, bore_random *random,
+                           bore_mount_recording *truth, bore_mount_result *result) {
+  static const arm_links believed = {{{0, 0.4, 0.03, -M_PI_2},
+                                      {-1.2, 0, 0.56, 0},
+                                      {-0.1, 0, 0.04, -M_PI_2},
+                                      {0, 0.5, 0, M_PI_2},
+                                      {1.2, 0, 0, -M_PI_2},
+                                      {0, 0.08, 0, 0}}};
+  static bore_pose hands[60], sights[60];
+  arm_links real = believed;
+  for (int i = 2; i < 20; i++) real.m[i / 4][i % 4] += 1e-3 * bore_random_normal(random);
+  double joints_rad[6] = {0};
+  const bore_pose held = {bore_mat3_identity(), random_vec3(random, 0.05)};
+  const bore_pose ahead = {bore_rotation_from_vector((bore_vec3){3, 0, 0}), {.z = 0.6}};
+  const bore_pose standing = bore_pose_compose(flange_at(&believed, joints_rad), ahead);
+  for (size_t i = 0; i < count; i++) {
+    for (int j = 0; j < 6; j++) joints_rad[j] = (j < 3 ? 0.15 : 0.3) * bore_random_normal(random);
+    hands[i] = flange_at(&believed, joints_rad);
+    const bore_pose carried = bore_pose_compose(flange_at(&real, joints_rad), held);
+    sights[i] = bore_pose_compose(bore_pose_inverse(carried), standing);
+    if (kind == FIXED) sights[i] = bore_pose_inverse(sights[i]);
+  }
+  *truth = (bore_mount_recording){.parent_from_sensor = kind == FIXED ? standing : held};
+  truth->first.trajectory = (bore_trajectory){hands, .count = count};
+  truth->second.trajectory = (bore_trajectory){sights, .count = count};
+  shake_poses(&truth->second, 5e-5, 1e-4, random->state);
+  return calibrate(kind, truth, NULL, result);
+}
+
+static void on_an_arm_whose_links_are_a_little_off(void **state) {
+  bore_random random = {7};
+  tally sums = {0};
+  for (size_t run = 0; run < trials(100); run++) {
+    bore_mount_recording truth;
+    bore_mount_result result;
+    const bore_status status =
+        run_arm(run % 2 ? FIXED : ON_HAND, run & 2 ? 60 : 20, &random, &truth, &result);
+    count_run(&sums, &truth, status, &result);
+  }
+  assert_int_equal(sums.trusted, sums.runs);
+  assert_share(sums.mounts, sums.runs, 0.9, 1);
+  assert_share(sums.in_half, sums.runs, 0, 0.75);
+}
+
 enum { GIMBAL_VIEWS = 20, CORNERS = 54 };
 
 // Sweeps a board a metre away across the image, and calibrates with a focal length that is off.
@@ -278,6 +341,7 @@ int main(void) {
       cmocka_unit_test(from_corners),
       cmocka_unit_test(with_little_tilt_and_a_noisy_hand),
       cmocka_unit_test(through_a_lens_that_is_as_wrong_as_it_says),
+      cmocka_unit_test(on_an_arm_whose_links_are_a_little_off),
       cmocka_unit_test(on_a_gimbal_through_a_lens_that_does_not_say_it_is_wrong),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -157,7 +157,7 @@ bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bo
   const double for_blocks =
       bore_few_residuals_factor((double)evidence->block_count / (1 - 1 / excess + 1e-9));
   const double widening = growth * fmax(CHANCE_SHAPE * for_sigmas, for_blocks);
-  bore_mount_covariance covariance = {0};
+  bore_mount_covariance covariance = {.lasting_loops = excess};
   bore_mat6_add(&covariance.mount, widening * excess / 2, &model);
   bore_mat6_add(&covariance.mount, widening / 2, &scatter);
 

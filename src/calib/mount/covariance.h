@@ -23,6 +23,7 @@ typedef struct {
   bore_mat6 mount;                // Zero along the free directions.
   double sigmas[BORE_STEP_SIZE];  // Of each part of the state by itself; 0 if it is held.
   double step[BORE_STEP_SIZE];    // What the loops alone still ask of the state.
+  double lasting_loops;           // For about how many loops an error lasts; 1 or more.
 } bore_mount_covariance;
 
 bore_mount_covariance bore_mount_covariance_of(const bore_loops *loops, const bore_mount_fit *fit,

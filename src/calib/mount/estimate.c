@@ -1,5 +1,6 @@
 #include "calib/mount/estimate.h"
 
+#include "calib/mount/arm_error.h"
 #include "calib/mount/covariance.h"
 #include "calib/mount/lens_error.h"
 #include "calib/mount/noise.h"
@@ -212,11 +213,16 @@ bool bore_estimate_mount(const bore_mount_job *job, const bore_mount_trial *tria
   if (!allow_for_scale(job, estimate, evidence, result)) return false;
 
   find_outliers(&sample, estimate);
+  const bore_arm_error arm = bore_find_arm_error(job->kind, loops, fit, covariance.lasting_loops);
+  if (fit->fits_scale) {
+    result->scale_sigma = hypot(result->scale_sigma, fit->state.scale * arm.slope_sigma);
+  }
   bore_intrinsics_covariance lens = {0};
   if (job->views && !judge_lens(job, &sample, estimate, &lens, result)) return false;
   const bool has_pixels = job->views && !loops->sensor_is_interpolated;
   if (has_pixels && !fit_pixels(job, estimate, result)) return false;
   if (job->views) bore_mount_allow_for_lens(job->views, &lens, &sample, fit, &estimate->covariance);
+  bore_mat6_add(&estimate->covariance, 1, &arm.mount);
   estimate->stand_ins = bore_mount_slide(loops, job->options, fit, &estimate->covariance);
   fill_in(estimate, result);
   return true;
