@@ -203,9 +203,9 @@ def robust_pnp() -> None:
 
 
 def wrong_lenses() -> None:
-    lenses = {"Right": 1.0, "2% off": 1.02, "5% off": 1.05}
+    lenses = {"Right": 1.0, "0.2% off": 1.002, "2% off": 1.02, "5% off": 1.05}
     rows = []
-    for count in (7, 12, 50):
+    for count in (7, 12, 50, 200):
         scenes = [scene(count, 0, seed) for seed in range(200)]
         cells = []
         for factor in lenses.values():

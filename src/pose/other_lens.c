@@ -1,5 +1,6 @@
 #include "pose/other_lens.h"
 
+#include "base/sizes.h"
 #include "math/cholesky.h"
 #include "math/mat6.h"
 #include "math/pose.h"
@@ -9,8 +10,9 @@ enum { POSE_TERMS = 6, TERMS = 10 };
 static const double EXACT_PX = 0.01;  // Smaller residuals say nothing of the lens.
 static const double WARP = 0.002;  // The share of its size by which a flat target may be misshapen.
 
-// The deviations of each term: in a lens that is a little off, and in that of another camera.
-static const double SLIGHT_SIGMA = 0.02, GROSS_SIGMA = 0.3;
+// The deviations of each term: in a calibrated lens, in one that is a little off, and in that of
+// another camera.
+static const double FINE_SIGMA = 0.002, SLIGHT_SIGMA = 0.02, GROSS_SIGMA = 0.3;
 
 // The log odds against the given lens at which its error starts to count, counts in full, and may
 // be named.
@@ -46,20 +48,20 @@ static void add_coordinate(const double by_point[3], bore_vec3 lever, bore_vec2 
   sums->freedom++;
 }
 
-static equations sum_rows(const bore_pose_fit *fit, const bore_pixel_rows *core) {
-  const bore_camera *camera = core->camera;
+static equations sum_rows(const bore_pose_fit *fit, const bore_pixel_rows *sample) {
+  const bore_camera *camera = sample->camera;
   const bore_vec3 pivot = bore_transform(&fit->pose, fit->pivot_m);
   equations sums = {.freedom = -TERMS};
-  for (size_t i = 0; i < core->count; i++) {
-    const bore_vec3 point = bore_transform(&fit->pose, bore_row_point(core, i));
+  for (size_t i = 0; i < sample->count; i++) {
+    const bore_vec3 point = bore_transform(&fit->pose, bore_row_point(sample, i));
     bore_vec2 pixel;
     double by_point[2][3];
     if (!bore_camera_project(camera, point, &pixel, by_point)) continue;
     const bore_vec3 lever = bore_subtract(point, pivot);
     const bore_vec2 ray = {(pixel.x - camera->cx) / camera->fx,
                            (pixel.y - camera->cy) / camera->fy};
-    add_coordinate(by_point[0], lever, ray, 0, camera->fx, pixel.x - core->u[i], &sums);
-    add_coordinate(by_point[1], lever, ray, 1, camera->fy, pixel.y - core->v[i], &sums);
+    add_coordinate(by_point[0], lever, ray, 0, camera->fx, pixel.x - sample->u[i], &sums);
+    add_coordinate(by_point[1], lever, ray, 1, camera->fy, pixel.y - sample->v[i], &sums);
   }
   return sums;
 }
@@ -110,19 +112,23 @@ static double warp_px(const bore_pose_fit *fit) {
   return WARP * fit->shape.length_m * fit->rows->camera->fx / range_m;
 }
 
-double bore_try_other_lens(const bore_pose_fit *fit, const bore_pixel_rows *core,
+double bore_try_other_lens(const bore_pose_fit *fit, const bore_pixel_rows *sample,
                            bore_mat6 *error) {
-  if (bore_pose_fit_seen_noise_px(fit) < EXACT_PX * bore_usual_pixel(core->camera)) return 1;
-  const equations sums = sum_rows(fit, core);
+  if (bore_pose_fit_seen_noise_px(fit) < EXACT_PX * bore_usual_pixel(sample->camera)) return 1;
+  const equations sums = sum_rows(fit, sample);
   if (sums.freedom < 2) return 1;
   other_lens gross = fit_lens(&sums, GROSS_SIGMA, 1);
   const double explained_px = sqrt((1 - gross.left) * gross.solved.misfit / (sums.freedom + TERMS));
   if (explained_px < warp_px(fit)) return 1;
 
   const bool is_stated = fit->lens_covariance && fit->lens_covariance->m[0][0] > 0;
-  other_lens slight = is_stated ? gross : fit_lens(&sums, SLIGHT_SIGMA, gross.left);
-  other_lens *likelier = slight.log_odds > gross.log_odds ? &slight : &gross;
-  const double share = (likelier->log_odds - NOTABLE_LOG_ODDS) / (FULL_LOG_ODDS - NOTABLE_LOG_ODDS);
-  if (share > 0) add_error(likelier, fmin(share, 1), error);
-  return likelier->log_odds > DECISIVE_LOG_ODDS ? gross.left : 1;
+  other_lens likeliest = gross;
+  const double sigmas[] = {SLIGHT_SIGMA, FINE_SIGMA};
+  for (size_t i = 0; !is_stated && i < BORE_COUNT_OF(sigmas); i++) {
+    const other_lens lens = fit_lens(&sums, sigmas[i], gross.left);
+    if (lens.log_odds > likeliest.log_odds) likeliest = lens;
+  }
+  const double share = (likeliest.log_odds - NOTABLE_LOG_ODDS) / (FULL_LOG_ODDS - NOTABLE_LOG_ODDS);
+  if (share > 0) add_error(&likeliest, fmin(share, 1), error);
+  return likeliest.log_odds > DECISIVE_LOG_ODDS ? gross.left : 1;
 }

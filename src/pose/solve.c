@@ -18,7 +18,7 @@
 // A small sample does for most data. A large one is searched if the small one has too few inliers.
 enum { SMALL_SAMPLE = 160, SMALL_DRAWS = 12000, ENOUGH_INLIERS = 12 };
 enum { LARGE_SAMPLE = 768, MAX_DRAWS = 200000 };
-enum { CORE_ROWS = 64, FEW_ROWS = 6 };
+enum { CORE_ROWS = 64, LENS_ROWS = 512, FEW_ROWS = 6 };
 
 bore_pose_options bore_pose_defaults(void) {
   return (bore_pose_options){0};
@@ -201,7 +201,12 @@ static bore_status judge(bore_pose_fit fit, const bore_pixel_rows *core,
     const bore_status status = bore_pose_diagnose(&fit, sample, usable_rows, &result->reason);
     return status == BORE_OK ? refuse_repeats(result) : status;
   }
-  fit.left_by_other_lens = bore_try_other_lens(&fit, core, &fit.model_error);
+  // With many rows a slight error of the lens matters, and only many can show it.
+  bore_pixel_rows many = *core;
+  if (fit.tally.count > CORE_ROWS && !bore_pixel_rows_pick(fit.rows, LENS_ROWS, 0, &many)) {
+    return BORE_NO_MEMORY;
+  }
+  fit.left_by_other_lens = bore_try_other_lens(&fit, &many, &fit.model_error);
   if (!bore_doubt_near_points(&fit)) return BORE_NO_MEMORY;
   bore_shape line;
   const bool is_lucky =

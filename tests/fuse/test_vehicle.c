@@ -123,6 +123,8 @@ static void wheels_without_wz_know_that_the_heading_drifts(void **state) {
 static void beacons_wait_for_motion_to_show_the_heading(void **state) {
   assert_between(coverage((trip){25, 5, .has_wz = true, .has_beacons = true}, 3), 0.85, 1);
   assert_between(coverage((trip){30, 18, .has_wz = true, .has_beacons = true}, 4), 0.9, 1);
+  assert_int_equal(drive((trip){5, 60, .has_wz = true, .has_beacons = true}, 0),
+                   BORE_UNDERDETERMINED);
   for (uint64_t seed = 0; seed < 3; seed++) {
     assert_int_equal(drive((trip){60, 90, .has_wz = true, .has_beacons = true}, seed),
                      BORE_UNDERDETERMINED);

@@ -160,6 +160,19 @@ static void a_lens_that_is_a_little_off_widens_the_covariance(void **state) {
   assert_share(held, 60, 0.85, 1);
 }
 
+static void many_points_show_the_error_of_a_calibrated_lens(void **state) {
+  size_t held = 0;
+  for (uint64_t seed = 0; seed < 30; seed++) {
+    view *seen = view_of_setup(BOX, 400, 0.1, seed);
+    seen->camera.fx *= 1.003;
+    seen->camera.fy *= 1.003;
+    bore_pose_result result;
+    assert_int_equal(solve_view(seen, NULL, &result), BORE_OK);
+    held += holds_truth(&result, seen->truth);
+  }
+  assert_share(held, 30, 0.85, 1);
+}
+
 static void a_threshold_within_the_noise_is_refused_or_paid_for(void **state) {
   size_t held = 0, answered = 0;
   for (uint64_t seed = 0; seed < trials(100); seed++) {
@@ -285,6 +298,7 @@ int main(void) {
       cmocka_unit_test(an_image_of_another_size_is_blamed_on_the_lens),
       cmocka_unit_test(rows_may_come_in_any_order_and_unit),
       cmocka_unit_test(a_lens_that_is_a_little_off_widens_the_covariance),
+      cmocka_unit_test(many_points_show_the_error_of_a_calibrated_lens),
       cmocka_unit_test(a_threshold_within_the_noise_is_refused_or_paid_for),
       cmocka_unit_test(a_threshold_far_below_the_noise_never_gives_a_sure_wrong_pose),
       cmocka_unit_test(wrong_pixels_that_crowd_together_do_not_win),
