@@ -6,7 +6,9 @@ LLVM ?= 14
 FILES ?= $(shell find include src cli tests bench examples -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu*')
 
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
-INSTALL := scripts/install-packages
+# apt and pip take one caller at a time.
+IN_TURN := flock scripts/install-packages
+INSTALL := $(IN_TURN) scripts/install-packages
 VENV := build/venv
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -19,9 +21,8 @@ TIDY_FLAGS = -std=c17 -D_GNU_SOURCE -DBORE_VERSION='""' -DBORE_SIMD_TARGET=basel
 GPU_SCANS = $(wildcard $(addprefix $(or $(BORESIGHT_DATA),../shared/data)/clouds/, \
   bunny/bun045.ply bunny/bun000.ply */kitti000_source.ply */kitti000_target.ply))
 
-LINTS := lint-format lint-floors lint-python lint-gcc lint-cuda lint-tidy lint-sanitizers lint-arm
+LINTS := lint-format lint-floors lint-python lint-gcc lint-cuda lint-sanitizers lint-arm lint-tidy
 .PHONY: build python demo test test-gpu test-install test-stress fuzz deb bench lint $(LINTS) format clean build-packages test-packages sanitizer-packages
-.NOTPARALLEL:  # apt and pip take one caller at a time, and each step uses every core.
 
 build: build-packages
 	$(CONFIGURE) -B build
@@ -100,7 +101,9 @@ bench: python $(VENV)/bench.installed
 	ninja -C build boresight-cli benchmarks
 	$(VENV)/bin/python bench/harness.py $(AREA)
 
-lint: $(LINTS)
+# Two at a time, so that no core idles while a check installs, or compiles one long file.
+lint:
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync $(LINTS)
 
 lint-format:
 	@$(INSTALL) clang-format-$(LLVM)
@@ -119,11 +122,10 @@ lint-gcc: test-packages
 	$(CONFIGURE) -B build $(STRICT)
 	ninja -C build
 
-lint-cuda: test-packages
+lint-cuda: lint-gcc
 ifeq ($(shell command -v nvcc),)
 	@echo "There is no nvcc, so the CUDA path is not checked."
 else
-	$(CONFIGURE) -B build $(STRICT)
 	ninja -C build gpu_compare gpu_timing loops_compare loops_failures
 	build/loops_compare 6000
 	build/loops_failures
@@ -139,7 +141,9 @@ lint-sanitizers: sanitizer-packages $(VENV)/test.installed
 	  -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='$(SANITIZE)'
 	ninja -C build/sanitizers
 	cd build/sanitizers && $(CTEST)
-	BORESIGHT_PROGRAM=build/sanitizers/boresight $(PYTEST) -q tests/cli tests/fuzz
+	@# The tests that are left out only count outcomes, over hundreds of real pairs.
+	BORESIGHT_PROGRAM=build/sanitizers/boresight $(PYTEST) -q tests/cli tests/fuzz \
+	  -k 'not (3DLoMatch or origin_is_no_viewpoint or different_scenes_are_refused)'
 
 lint-arm: build-packages
 	@$(INSTALL) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
@@ -147,7 +151,8 @@ lint-arm: build-packages
 	  -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
 	ninja -C build/arm
 	@# Emulation is a hundred times slower, and these reach no kernel that the others do not.
-	cd build/arm && $(CTEST) --exclude-regex 'bad_|coverage|invariance|outliers|resources|calib_(imu|check)'
+	cd build/arm && $(CTEST) \
+	  --exclude-regex 'bad_|coverage|invariance|outliers|resources|vehicle|calib_(imu|check)'
 
 format: $(VENV)/lint.installed
 	@$(INSTALL) clang-format-$(LLVM)
@@ -175,5 +180,5 @@ $(VENV)/bin/python:
 	python3 -m venv $(VENV)
 
 $(VENV)/%.installed: requirements/%.txt | $(VENV)/bin/python
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	$(IN_TURN) $(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
