@@ -6,6 +6,7 @@ from typing import Any
 
 import gtsam
 import numpy as np
+from _pose_errors import chi_squares, errors
 from harness import best_cpu_s, data, duration, print_table
 from scipy.signal import savgol_filter
 from scipy.spatial.transform import Rotation
@@ -16,15 +17,6 @@ STEP = 60  # Of poses at 120 Hz.
 TRIALS = 30
 SUBSETS = 12
 SEEDS = 5
-
-
-def errors(found: Any, truth: Any) -> Any:
-    turns = Rotation.from_matrix(truth[:, :3, :3] @ found[:, :3, :3].transpose(0, 2, 1))
-    return np.hstack([truth[:, :3, 3] - found[:, :3, 3], turns.as_rotvec()])
-
-
-def chi_squares(error: Any, covariance: Any) -> Any:
-    return np.einsum("ni,ni->n", error, np.linalg.solve(covariance, error[..., None])[..., 0])
 
 
 def thinned(path: Any, step: int, sigma_m: float = 0, sigma_rad: float = 0, seed: int = 0) -> Any:

@@ -113,6 +113,8 @@ typedef struct {
 typedef struct {
   bore_vec3 position_m, sigma_m;
   double heading_rad, heading_sigma_rad;  ///< A turn about z, after the least turn that levels it.
+  bore_vec3 gyro_bias_rad_s;              ///< The gyro's mean at rest, if that was measured.
+  double gyro_bias_sigma_rad_s;           ///< With 0, it is that of a cheap gyro.
 } bore_fusion_start;
 
 /// All zeros are the defaults.

@@ -3,6 +3,7 @@
 
 #include "base/sizes.h"
 #include "fuse/run.h"
+#include "imu/rest.h"
 #include "math/cholesky.h"
 #include "math/parabola.h"
 
@@ -91,6 +92,22 @@ static bool has_beams(const bore_fuse_run *run) {
   return false;
 }
 
+// Ranges do not show how the heading drifts while the robot stands, but then the gyro reads only
+// its bias. A steady rate is a turn instead if few biases reach it, or if the robot leaves its
+// place. Returns the sample at which the rest ends, or 0.
+static size_t measure_gyro_bias(bore_fuse_run *run, bore_vec3 place_m) {
+  const double most_rad_s = 0.06, most_m = 1;
+  bore_imu_rest rest;
+  bore_vec3 later_m[2];
+  if (!bore_find_imu_rest(run->imu, &rest) || bore_norm(rest.rate_rad_s) > most_rad_s ||
+      trilaterate(run, rest.end, later_m) == 0 ||
+      hypot(later_m->x - place_m.x, later_m->y - place_m.y) > most_m)
+    return 0;
+  run->start.gyro_bias_rad_s = rest.rate_rad_s;
+  run->start.gyro_bias_sigma_rad_s = rest.sigma_rad_s;
+  return rest.end;
+}
+
 static double cost_on(bore_fuse_run *run, const bore_tape *tape) {
   return bore_run_try(run, tape, (bore_filter_setup){0}).cost;
 }
@@ -120,13 +137,15 @@ static double heading_sigma_from(double lead) {
 // Sets the best start. Returns how much more it would cost to face the other way.
 static double try_starts(bore_fuse_run *run, const bore_vec3 *places, size_t sides,
                          const bore_tape *tape) {
+  run->start.sigma_m = (bore_vec3){1, 1, 1};
+  run->start.heading_sigma_rad = TRIAL_SIGMA_RAD;
   bore_fusion_start best = run->start;
   double least = INFINITY, lead = 0, costs[HEADINGS];
   for (size_t side = 0; side < sides; side++) {
     size_t winner = HEADINGS;
     for (size_t i = 0; i < HEADINGS; i++) {
-      run->start = (bore_fusion_start){
-          places[side], {1, 1, 1}, 2 * M_PI * (double)i / HEADINGS, TRIAL_SIGMA_RAD};
+      run->start.position_m = places[side];
+      run->start.heading_rad = 2 * M_PI * (double)i / HEADINGS;
       costs[i] = cost_on(run, tape) + 10 * (double)side;
       if (!(costs[i] < least)) continue;
       best = run->start;
@@ -147,20 +166,24 @@ void bore_run_find_start(bore_fuse_run *run, size_t from) {
   const size_t sides = trilaterate(run, from, places);
   if (sides == 0) return;
 
+  // The search leaves out a first rest, in which ranges that wander would feign a motion.
+  const bool is_first = from == 0;
+  if (is_first) from = measure_gyro_bias(run, places[0]);
+
   // Only motion shows the heading, and a robot may stand for long before it sets off.
   const bore_arena_mark mark = run->work->arena->top;
   const size_t count = run->imu->count;
   bore_tape tape;
   double lead;
   for (size_t to = bore_run_sample_after(run, from, BORE_STRETCH_S);;
-       to = bore_min_size(2 * to, count)) {
+       to = bore_min_size(2 * to - from, count)) {
     bore_run_record(run, from, to, &tape);
     lead = try_starts(run, places, sides, &tape);
-    if (!(lead < CLEAR_LEAD) || from > 0 || to == count) break;
+    if (!(lead < CLEAR_LEAD) || !is_first || to == count) break;
     bore_arena_rewind(run->work->arena, mark);
   }
   refine_heading(run, &tape);
   run->start.heading_sigma_rad = heading_sigma_from(lead);
-  if (from == 0) run->lacks_heading = !(lead > CLEAR_LEAD);
+  if (is_first) run->lacks_heading = !(lead > CLEAR_LEAD);
   bore_arena_rewind(run->work->arena, mark);
 }

@@ -20,10 +20,20 @@ static bool is_anchor(const bore_observation *seen) {
   return bore_kind_is_fix(seen->kind) || bore_is_beacon(seen);
 }
 
+// A trial does not, so the noise that it finds includes them.
+static bool follows_biases(const bore_filter *filter, const bore_observation *seen) {
+  return !filter->setup->is_trial && bore_is_beacon(seen);
+}
+
 static double spread_of(const bore_filter *filter, size_t first) {
   double sum = 0;
   for (size_t i = first; i < first + 3; i++) sum += filter->errors.covariance[i][i];
   return sum;
+}
+
+static bool travels(const bore_filter *filter) {
+  return bore_norm(filter->state.body.velocity_m_s) >
+         0.05 + 3 * sqrt(spread_of(filter, BORE_ERROR_VELOCITY));
 }
 
 // The variance that a row's linear model leaves out: the products of errors, and the gyro's noise.
@@ -90,6 +100,8 @@ static double whiten(const bore_filter *filter, const bore_observation *seen,
       factor[i * rows + i] = sigma * sigma;
       update->others[i][BORE_BY_NOISE + i] = sigma;
     }
+    if (follows_biases(filter, seen))
+      factor[0] *= 1 + bore_range_bias_variance(&filter->lasting.range_biases);
     factor[i * rows + i] += unmodelled(filter, seen, placement, measurement->jacobian[i]);
   }
   if (!bore_cholesky_factor(rows, factor)) return NAN;
@@ -159,6 +171,18 @@ static void apply(bore_filter *filter, const bore_innovation *innovation, bore_u
   }
 }
 
+static bore_beacon_range beacon_range_of(const bore_filter *filter, const bore_entry *entry,
+                                         const bore_update_map *update) {
+  const double stated_m = sqrt(entry->seen.covariance.m[0][0]);
+  return (bore_beacon_range){
+      .key = bore_landmark_key(entry),
+      .stamp_ns = filter->now_ns,
+      .noise_m = stated_m > 0 ? stated_m : filter->setup->noise.sigma[BORE_OBSERVED_RANGE][0],
+      .innovation = update->innovation[0],
+      .slope = bore_vec3_from(update->slopes[0] + BORE_ERROR_POSITION),
+      .travels = travels(filter)};
+}
+
 // Completes the map, for the journal or for the errors that last.
 static void pass_on(bore_filter *filter, const bore_entry *entry,
                     const bore_measurement *measurement, const bore_innovation *innovation,
@@ -176,6 +200,9 @@ static void pass_on(bore_filter *filter, const bore_entry *entry,
   whiten_rows(filter, rows, innovation->factor, (double *)update->others, BORE_OTHER_SLOPES);
   if (filter->setup->journal) {
     bore_journal_add(filter->setup->journal, BORE_STAGE_UPDATE)->update = *update;
+  } else if (update->is_used && bore_is_beacon(&entry->seen)) {
+    const bore_beacon_range range = beacon_range_of(filter, entry, update);
+    bore_lasting_take_range(&filter->lasting, filter->errors.simd, &range, update, &filter->state);
   } else if (update->is_used) {
     bore_lasting_update(&filter->lasting, filter->errors.simd, entry, update, innovation->factor);
   }
@@ -201,6 +228,10 @@ static bool try_update(bore_filter *filter, const bore_entry *entry,
       &filter->state, placement, {imu->gyro_rad_s, imu->sample.accel_m_s2}, imu->level};
   bore_measurement measurement = {.rows = bore_kinds[seen->kind].rows};
   if (!bore_kinds[seen->kind].linearize(&from, seen, &measurement)) return false;
+  if (follows_biases(filter, seen)) {
+    measurement.residual[0] +=
+        bore_range_bias_m(&filter->lasting.range_biases, bore_landmark_key(entry));
+  }
   *miss = bore_norm(bore_vec3_from(measurement.residual));
 
   bore_update_map update;
@@ -221,8 +252,8 @@ static bool try_update(bore_filter *filter, const bore_entry *entry,
   update.is_recentred = update.is_used && !bore_kind_is_fix(seen->kind);
   if (update.is_used) apply(filter, &innovation, &update);
   if (has_doubt) bore_lasting_add_placement(&filter->lasting, entry->stream, &placement->doubt);
-  const bool has_effects =
-      bore_kind_is_sight(seen->kind) || bore_lasting_effects(&filter->lasting).count > 0;
+  const bool has_effects = bore_kind_is_sight(seen->kind) || bore_is_beacon(seen) ||
+                           bore_lasting_effects(&filter->lasting).count > 0;
   if (setup->is_trial ? setup->journal != NULL : has_effects)
     pass_on(filter, entry, &measurement, &innovation, &update);
   return update.is_used;
@@ -231,8 +262,7 @@ static bool try_update(bore_filter *filter, const bore_entry *entry,
 static bool is_moving(const bore_filter *filter) {
   const bore_imu_reading excess = bore_imu_excess(&filter->state, filter->imu.level);
   const bore_vec3 rate = bore_subtract(filter->imu.gyro_rad_s, excess.gyro_rad_s);
-  return bore_norm(rate) > 0.1 || bore_norm(filter->state.body.velocity_m_s) >
-                                      0.05 + 3 * sqrt(spread_of(filter, BORE_ERROR_VELOCITY));
+  return bore_norm(rate) > 0.1 || travels(filter);
 }
 
 // A stream that keeps being rejected is right, unless another one vouches for the estimate.
@@ -251,12 +281,16 @@ static bool is_locked_out(const bore_filter *filter, size_t stream) {
 }
 
 // A range or a velocity gives no new start, so the estimate only becomes unsure enough to take it.
+// In a world with any axis up, a wild early value may have misled it about gravity too.
 static void give_way(bore_filter *filter, const bore_entry *entry, double miss) {
   double(*covariance)[BORE_KALMAN_STATES] = filter->errors.covariance;
+  const double pull_m_s2 =
+      filter->setup->has_start ? 0 : fmin(miss / LOCKING_S, BORE_STANDARD_GRAVITY_M_S2);
   for (size_t i = 0; i < 3; i++) {
     covariance[BORE_ERROR_POSITION + i][BORE_ERROR_POSITION + i] += miss * miss;
     covariance[BORE_ERROR_VELOCITY + i][BORE_ERROR_VELOCITY + i] += miss * miss;
     covariance[BORE_ERROR_ROTATION + i][BORE_ERROR_ROTATION + i] += 0.1 * 0.1;
+    covariance[BORE_ERROR_GRAVITY + i][BORE_ERROR_GRAVITY + i] += pull_m_s2 * pull_m_s2;
   }
   filter->records[entry->stream].doubt = 0;
   filter->starts++;

@@ -46,7 +46,7 @@ typedef struct {
 } bore_imu_feed;
 
 typedef struct {
-  _Alignas(64) bore_lasting_errors lasting;
+  bore_lasting_errors lasting;
   bore_gaussian errors;
   const bore_filter_setup *setup;
   bool is_started, has_poses;

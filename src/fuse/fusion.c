@@ -71,7 +71,9 @@ static bool is_sound(const bore_filter_setup *setup) {
   }
   const bore_fusion_start *start = &setup->start;
   return isfinite(bore_norm(start->position_m) + bore_norm(start->sigma_m) + start->heading_rad +
-                  start->heading_sigma_rad * start->heading_sigma_rad);
+                  start->heading_sigma_rad * start->heading_sigma_rad +
+                  bore_norm(start->gyro_bias_rad_s) +
+                  start->gyro_bias_sigma_rad_s * start->gyro_bias_sigma_rad_s);
 }
 
 bore_status bore_fusion_create(const bore_fusion_options *options, bore_fusion **fusion,
@@ -278,5 +280,6 @@ void bore_fusion_expect_order(bore_fusion *fusion) {
 
 void bore_fusion_record(bore_fusion *fusion, bore_tape *tape) {
   fusion->setup.has_start = true;
+  fusion->setup.start = (bore_fusion_start){0};  // A tape holds the readings with their biases.
   fusion->tape = tape;
 }

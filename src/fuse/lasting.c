@@ -8,15 +8,21 @@
 #include "math/mat6.h"
 
 enum { EFFECTS = BORE_MOST_EFFECTS, EACH = BORE_PLACEMENT_ERRORS };
+enum { OF_LANDMARKS = BORE_RANGE_EFFECTS, OF_PLACEMENTS = OF_LANDMARKS + BORE_DRAWS };
 
 // The effects in use, as whole groups of columns.
 typedef struct {
   size_t first, end;
 } span;
 
+static span span_past_beacons(const bore_lasting_errors *lasting) {
+  return (span){lasting->has_draws ? OF_LANDMARKS : OF_PLACEMENTS,
+                bore_round_up(OF_PLACEMENTS + EACH * lasting->placement_count, BORE_COLUMN_GROUP)};
+}
+
 static span span_of(const bore_lasting_errors *lasting) {
-  return (span){lasting->has_draws ? 0 : BORE_DRAWS,
-                bore_round_up(BORE_DRAWS + EACH * lasting->placement_count, BORE_COLUMN_GROUP)};
+  const span rest = span_past_beacons(lasting);
+  return lasting->has_beacons ? (span){0, rest.first == rest.end ? OF_LANDMARKS : rest.end} : rest;
 }
 
 bore_columns bore_lasting_effects(bore_lasting_errors *lasting) {
@@ -59,6 +65,10 @@ static uint64_t bits_of(bore_vec3 landmark_m) {
   return bits;
 }
 
+uint64_t bore_landmark_key(const bore_entry *entry) {
+  return bits_of(entry->seen.landmark_m) + entry->stream;
+}
+
 // What the cause of each effect adds to each row of an update.
 typedef struct {
   double rows[6][EFFECTS];
@@ -66,10 +76,7 @@ typedef struct {
 
 static void show_draws(bore_vec3 landmark_m, size_t rows, shown_effects *shown) {
   bore_random random = {bits_of(landmark_m)};
-  for (size_t r = 0; r < rows; r++) {
-    const uint64_t signs = bore_random_bits(&random);
-    for (size_t k = 0; k < BORE_DRAWS; k++) shown->rows[r][k] = 2 * (int)(signs >> k & 1) - 1;
-  }
+  for (size_t r = 0; r < rows; r++) bore_add_draws(&random, 1, shown->rows[r] + OF_LANDMARKS);
 }
 
 static void show_placement(const bore_lasting_errors *lasting, const bore_update_map *update,
@@ -78,7 +85,7 @@ static void show_placement(const bore_lasting_errors *lasting, const bore_update
     if (lasting->placements[i].stream != update->stream) continue;
     for (size_t r = 0; r < update->rows; r++) {
       const double *slopes = update->others[r] + BORE_BY_PLACEMENT;
-      double *own = shown->rows[r] + BORE_DRAWS + EACH * i;
+      double *own = shown->rows[r] + OF_PLACEMENTS + EACH * i;
       for (size_t k = 0; k < 6; k++) own[k] = dot(slopes, lasting->placements[i].axes[k], 6);
       own[BORE_CLOCK_SHIFT] = slopes[BORE_CLOCK_SHIFT] * lasting->placements[i].clock_sigma_s;
     }
@@ -91,7 +98,8 @@ static void compare_with_last(bore_lasting_errors *lasting, uint64_t key,
   for (size_t i = 0; i < 2; i++) {
     if (lasting->last[slot].key == key) {
       lasting->products += update->innovation[i] * lasting->last[slot].white[i];
-      lasting->shown += dot(shown->rows[i], shown->rows[i], BORE_DRAWS) / BORE_DRAWS;
+      const double *draws = shown->rows[i] + OF_LANDMARKS;
+      lasting->shown += dot(draws, draws, BORE_DRAWS) / BORE_DRAWS;
       lasting->pairs++;
     }
     lasting->last[slot].white[i] = (float)update->innovation[i];
@@ -113,23 +121,47 @@ static double kept_share(const bore_lasting_errors *lasting) {
   return fmin(measured * (1 + scarcity) + odds / (1 + odds), most);
 }
 
+static void clear(const bore_lasting_errors *lasting, size_t rows, shown_effects *shown) {
+  const span used = span_of(lasting);
+  for (size_t r = 0; r < rows; r++)
+    memset(shown->rows[r] + used.first, 0, (used.end - used.first) * sizeof(double));
+}
+
+static void correct(bore_lasting_errors *lasting, bore_simd simd, const bore_update_map *update,
+                    shown_effects *shown) {
+  const span used = span_of(lasting);
+  show_placement(lasting, update, shown);
+  const bore_columns all = {(double *)shown->rows + used.first, EFFECTS, used.end - used.first};
+  bore_update_correct(update, simd, bore_lasting_effects(lasting), all);
+}
+
 void bore_lasting_update(bore_lasting_errors *lasting, bore_simd simd, const bore_entry *entry,
                          const bore_update_map *update, const double *noise_factor) {
   const bool is_sight = bore_kind_is_sight(update->kind);
   lasting->has_draws |= is_sight;
-  const span used = span_of(lasting);
   shown_effects shown;
-  for (size_t r = 0; r < update->rows; r++) memset(shown.rows[r], 0, used.end * sizeof(double));
+  clear(lasting, update->rows, &shown);
   if (is_sight) {
     show_draws(entry->seen.landmark_m, update->rows, &shown);
-    const bore_columns draws = {(double *)shown.rows, EFFECTS, BORE_DRAWS};
+    const bore_columns draws = {(double *)shown.rows + OF_LANDMARKS, EFFECTS, BORE_DRAWS};
     BORE_KERNEL(simd, bore_whiten_columns)(update->rows, noise_factor, draws);
   }
-  show_placement(lasting, update, &shown);
-  const bore_columns all = {(double *)shown.rows + used.first, EFFECTS, used.end - used.first};
-  bore_update_correct(update, simd, bore_lasting_effects(lasting), all);
-  if (is_sight)
-    compare_with_last(lasting, bits_of(entry->seen.landmark_m) + entry->stream, update, &shown);
+  correct(lasting, simd, update, &shown);
+  if (is_sight) compare_with_last(lasting, bore_landmark_key(entry), update, &shown);
+}
+
+void bore_lasting_take_range(bore_lasting_errors *lasting, bore_simd simd,
+                             const bore_beacon_range *range, const bore_update_map *update,
+                             bore_nominal *state) {
+  lasting->has_beacons = true;
+  shown_effects shown;
+  clear(lasting, 1, &shown);
+  bore_range_biases_show(&lasting->range_biases, range, shown.rows[0]);
+  correct(lasting, simd, update, &shown);
+  double change[BORE_BIASES], error[BORE_ERRORS];
+  if (!bore_range_biases_learn(&lasting->range_biases, range, shown.rows[0], change)) return;
+  for (size_t i = 0; i < BORE_ERRORS; i++) error[i] = dot(lasting->effects[i], change, BORE_BIASES);
+  *state = bore_nominal_moved(*state, error);
 }
 
 // Mounts may share a link, as the eyes of a stereo pair do. With each one's covariance divided by
@@ -137,7 +169,7 @@ void bore_lasting_update(bore_lasting_errors *lasting, bore_simd simd, const bor
 static void weigh_placements(const bore_lasting_errors *lasting, double *weights) {
   double sizes[BORE_MAX_STREAMS], whole = 0;
   for (size_t k = 0; k < lasting->placement_count; k++) {
-    const size_t first = BORE_DRAWS + EACH * k;
+    const size_t first = OF_PLACEMENTS + EACH * k;
     double squares = 0;
     for (size_t i = 0; i < 6; i++)
       squares += dot(lasting->effects[i] + first, lasting->effects[i] + first, EACH);
@@ -150,13 +182,16 @@ static void weigh_placements(const bore_lasting_errors *lasting, double *weights
 
 void bore_lasting_widen(const bore_lasting_errors *lasting, bore_simd simd,
                         bore_fused_state *state) {
-  const span used = span_of(lasting);
+  if (lasting->has_beacons) {
+    bore_range_biases_widen(&lasting->range_biases, simd, (const double *)lasting->effects, EFFECTS,
+                            state);
+  }
+  const span used = span_past_beacons(lasting);
   if (used.first == used.end) return;
   double weights[EFFECTS];
-  // With this divisor, the inverse of the draws' covariance in six dimensions has no bias.
-  const double of_draws = kept_share(lasting) / (BORE_DRAWS - 7);
-  for (size_t k = used.first; k < used.end; k++) weights[k] = k < BORE_DRAWS ? of_draws : 1;
-  if (lasting->placement_count > 1) weigh_placements(lasting, weights + BORE_DRAWS);
+  const double of_draws = kept_share(lasting) / BORE_DRAWS_DIVISOR;
+  for (size_t k = used.first; k < used.end; k++) weights[k] = k < OF_PLACEMENTS ? of_draws : 1;
+  if (lasting->placement_count > 1) weigh_placements(lasting, weights + OF_PLACEMENTS);
   BORE_KERNEL(simd, bore_add_spread)
   ((const double *)lasting->effects + used.first, EFFECTS, weights + used.first,
    used.end - used.first, state);

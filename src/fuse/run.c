@@ -30,6 +30,16 @@ size_t bore_run_sample_after(const bore_fuse_run *run, size_t from, double secon
                            bore_stamp_after(imu->stamps_ns[from], seconds));
 }
 
+// Past this sigma, no Gaussian describes the heading and the positions that follow from it. What
+// beacons' biases might add does not count: it is a wide guess until the robot has set off.
+static bool has_lost_heading(const bore_filter *filter, const bore_fused_state *state) {
+  enum { HEADING = BORE_ERROR_ROTATION + 2 };
+  const double lost_rad = 0.7;
+  const double variance = filter->lasting.has_beacons ? filter->errors.covariance[HEADING][HEADING]
+                                                      : state->covariance.m[HEADING][HEADING];
+  return variance > lost_rad * lost_rad;
+}
+
 // Plays some samples and the observations among them. With `states`, it returns how many it wrote.
 // Without, it plays for a tape.
 static size_t play(bore_fuse_run *run, bore_fusion *fusion, size_t from, size_t to,
@@ -49,8 +59,10 @@ static size_t play(bore_fuse_run *run, bore_fusion *fusion, size_t from, size_t 
     bore_vec3_to(imu->gyro_rad_s[i], sample.value);
     bore_vec3_to(imu->accel_m_s2[i], sample.value + 3);
     if (run->status == BORE_OK) run->status = bore_fusion_add(fusion, &sample, run->reason);
-    if (states && bore_fusion_state(fusion, states + rows))
-      rows += rows == 0 || states[rows].stamp_ns > states[rows - 1].stamp_ns;
+    if (!states || !bore_fusion_state(fusion, states + rows)) continue;
+    if (!run->first_lost && has_lost_heading(bore_fusion_filter(fusion), states + rows))
+      run->first_lost = states + rows;
+    rows += rows == 0 || states[rows].stamp_ns > states[rows - 1].stamp_ns;
   }
   return rows;
 }
@@ -190,18 +202,16 @@ static double shaking_of(const bore_imu_samples *imu, const bore_vec3 *readings)
   return sum / (2.26 * (double)imu->count) * sqrt(interval_s);
 }
 
-// Past this sigma, no Gaussian describes the heading and the positions that follow from it. The
-// filter's own sigma cannot say that it was found, as it also shrinks by the noise at rest.
+// The filter's own sigma cannot say that the heading was found, as it also shrinks by the noise at
+// rest.
 static bore_status judge_heading(const bore_fuse_run *run, const bore_fused_state *states,
                                  bore_fuse_result *result) {
-  static const double LOST_RAD = 0.7;
   if (run->has_fixes) return BORE_OK;
-  for (const bore_fused_state *state = states; state < states + result->rows; state++) {
-    if (!(state->covariance.m[5][5] > LOST_RAD * LOST_RAD)) continue;
+  if (run->first_lost) {
     return bore_fail(&result->reason, BORE_UNDERDETERMINED,
                      "the heading is lost after %.0f s, as nothing holds the gyro's drift; add "
                      "the odometry's wz, poses or landmarks, or fuse a shorter part",
-                     bore_seconds_between(states->stamp_ns, state->stamp_ns));
+                     bore_seconds_between(states->stamp_ns, run->first_lost->stamp_ns));
   }
   if (!run->lacks_heading) return BORE_OK;
   return bore_fail(&result->reason, BORE_UNDERDETERMINED,
@@ -269,6 +279,7 @@ static void take_pass(bore_fuse_run *run, const bore_fuse_options *given,
                       const bore_observation *observations, size_t count, bore_fused_state *states,
                       bore_fuse_result *result) {
   run->count = 0;
+  run->first_lost = NULL;
   run->options = given->filter;
   // Nothing comes late, so a short timeline will do, and it stays in the cache.
   run->options.timeline.capacity = 512;
@@ -278,7 +289,7 @@ static void take_pass(bore_fuse_run *run, const bore_fuse_options *given,
   line_up(run, observations, count);
   if (run->status == BORE_OK) {
     if (!run->options.start && !run->has_fixes) run->options.start = &run->start;
-    if (!run->has_fixes) bore_run_screen_first_values(run);
+    bore_run_screen_first_values(run);
     bore_run_choose_taped(run);
     bore_run_find_start(run, 0);
     if (!given->keeps_noise) bore_run_learn(run, bore_given_imu_noise(&given->filter));

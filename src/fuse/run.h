@@ -25,6 +25,7 @@ typedef struct {
   double accel_excess, accel_excess_sigma;  // What the last pass found.
   bool has_fixes;
   bool lacks_heading;  // Whether the first start was searched for among beacons, in vain.
+  const bore_fused_state *first_lost;  // Of the states whose heading is too unsure, or NULL.
 
   bore_fusion_options options;
   bore_fusion_start start;

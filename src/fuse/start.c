@@ -123,6 +123,9 @@ void bore_filter_start_level(bore_filter *filter) {
   set_sigma(filter, BORE_ERROR_POSITION, start->sigma_m);
   set_sigma(filter, BORE_ERROR_ROTATION, (bore_vec3){0.2, 0.2, start->heading_sigma_rad});
   set_sigma(filter, BORE_ERROR_GRAVITY, (bore_vec3){0, 0, 0.03});
+  bore_vec3_to(start->gyro_bias_rad_s, filter->state.imu);
+  if (start->gyro_bias_sigma_rad_s != 0)
+    set_sigma(filter, BORE_ERROR_GYRO, all(start->gyro_bias_sigma_rad_s));
 }
 
 // The pose only says where to linearize. The observations that follow give it its certainty.

@@ -12,6 +12,8 @@ typedef struct {
   bool has_wz, has_beacons;
   bool has_poses;  // In place of the wheels, until it first turns.
   double skew;     // The sigma of each error of the IMU's scales and axes.
+  double bias_m;   // The sigma of each beacon's.
+  double sway_m;   // Of all ranges, to and fro.
 } trip;
 
 static const bore_fusion_noise NOISE = {{3e-4, 1e-5, 3e-3, 1e-4},
@@ -61,6 +63,8 @@ static bore_status drive(trip plan, uint64_t seed) {
   const bore_vec3 gyro_bias = noise_of(&random, 0.01), accel_bias = noise_of(&random, 0.1);
   bore_random other = {~seed};
   const bore_mat3 of_gyro = skew_of(&other, plan.skew), of_accel = skew_of(&other, plan.skew);
+  double biases_m[4];
+  for (size_t i = 0; i < 4; i++) biases_m[i] = plan.bias_m * bore_random_normal(&other);
   const bore_imu_samples imu = {.stamps_ns = stamps_ns,
                                 .gyro_rad_s = gyro_rad_s,
                                 .accel_m_s2 = accel_m_s2,
@@ -87,14 +91,17 @@ static bore_status drive(trip plan, uint64_t seed) {
       bore_observation_set_pose(&observations[count++], bore_pose_compose(truth[i], slip));
       continue;
     }
-    const bore_vec3 error = noise_of(&random, 1), beacon_m = BEACONS_M[i / TICK % 4];
+    const size_t beacon = i / TICK % 4;
+    const bore_vec3 error = noise_of(&random, 1), beacon_m = BEACONS_M[beacon];
+    const double lasting_m =
+        biases_m[beacon] + plan.sway_m * sin(driven_s / 3 + 2 * (double)beacon);
     observations[count++] = (bore_observation){
         BORE_OBSERVED_ODOMETRY, .stamp_ns = stamps_ns[i],
         .value = {1.02 * speed + 0.02 * error.x, 0, 0, plan.has_wz ? rate + 0.02 * error.y : NAN}};
     if (!plan.has_beacons) continue;
     observations[count++] = (bore_observation){
         BORE_OBSERVED_RANGE, .stamp_ns = stamps_ns[i],
-        .value = {bore_distance(truth[i].translation, beacon_m) + 0.05 * error.z},
+        .value = {bore_distance(truth[i].translation, beacon_m) + lasting_m + 0.05 * error.z},
         .landmark_m = beacon_m};
   }
   const bore_fuse_options options = {.filter.noise = NOISE, .keeps_noise = true};
@@ -132,6 +139,27 @@ static void beacons_wait_for_motion_to_show_the_heading(void **state) {
   }
 }
 
+static void ranges_that_sway_feign_no_motion(void **state) {
+  for (uint64_t seed = 0; seed < 3; seed++) {
+    const trip plan = {60, 90, .has_wz = true, .has_beacons = true, .sway_m = 0.15};
+    assert_int_equal(drive(plan, seed), BORE_UNDERDETERMINED);
+  }
+}
+
+// Left in the ranges, they would move the robot by about their own size.
+static void the_biases_of_beacons_are_covered_and_taken_off(void **state) {
+  const trip plan = {60, 3, .has_wz = true, .has_beacons = true, .bias_m = 0.15};
+  assert_between(coverage(plan, 6), 0.9, 1);
+  double squares = 0;
+  for (uint64_t seed = 0; seed < 6; seed++) {
+    assert_int_equal(drive(plan, seed), BORE_OK);
+    const bore_vec3 miss_m =
+        bore_subtract(result.last.world_from_imu.translation, truth[MOST_SAMPLES - 1].translation);
+    squares += miss_m.x * miss_m.x + miss_m.y * miss_m.y;
+  }
+  assert_between(sqrt(squares / 6), 0, plan.bias_m * 2 / 3);
+}
+
 static double tilt_sigma_of(const bore_fused_state *state) {
   return sqrt((state->covariance.m[3][3] + state->covariance.m[4][4]) / 2);
 }
@@ -156,6 +184,8 @@ int main(void) {
       cmocka_unit_test(a_flat_floor_shows_no_tilt_that_the_imu_s_errors_hide),
       cmocka_unit_test(a_long_rest_teaches_nothing_false_about_the_scales),
       cmocka_unit_test(beacons_wait_for_motion_to_show_the_heading),
+      cmocka_unit_test(ranges_that_sway_feign_no_motion),
+      cmocka_unit_test(the_biases_of_beacons_are_covered_and_taken_off),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -140,3 +140,17 @@ def test_poses_that_are_turned_far_are_not_called_out_of_scale():
     poses = boresight.Trajectory(made.world_from_imu[::20] @ mount, made.imu.stamps_ns[::20])
     with pytest.raises(boresight.NotTrustworthy, match=r"turned by [23]\d degrees"):
         boresight.fuse(made.imu, poses)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("wild_rows", [1, 2])
+def test_wild_first_speeds_do_no_lasting_harm(seed, wild_rows):
+    made = boresight.simulate_fuse(duration_s=8, seed=seed)
+    learnt = boresight.fuse(made.imu, *made.streams, rig=made.rig)
+    poses, wheels, *others = made.streams
+    speeds = np.array(wheels.values)
+    speeds[:wild_rows, 0] += 3
+    noise = {"imu_noise": learnt.imu_noise, "sigmas": learnt.sigmas, "learn": False}
+    streams = poses, wheels._replace(values=speeds), *others
+    states = boresight.fuse(made.imu, *streams, rig=made.rig, **noise).states
+    assert np.allclose(states.velocity_m_s[-400:], learnt.states.velocity_m_s[-400:], atol=0.05)
