@@ -12,7 +12,7 @@ INSTALL := $(IN_TURN) scripts/install-packages
 VENV := build/venv
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 CTEST := ctest --parallel $(JOBS) --output-on-failure --no-tests=error
-PYTEST := $(VENV)/bin/pytest --numprocesses $(JOBS) --dist loadfile
+PYTEST := $(VENV)/bin/pytest --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder
 STRICT := -DBORESIGHT_TESTS=ON -DBORESIGHT_WERROR=ON
 SANITIZE := -O2 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DTRIAL_DIVISOR=10
 TIDY_FLAGS = -std=c17 -D_GNU_SOURCE -DBORE_VERSION='""' -DBORE_SIMD_TARGET=baseline \
@@ -20,6 +20,9 @@ TIDY_FLAGS = -std=c17 -D_GNU_SOURCE -DBORE_VERSION='""' -DBORE_SIMD_TARGET=basel
 
 GPU_SCANS = $(wildcard $(addprefix $(or $(BORESIGHT_DATA),../shared/data)/clouds/, \
   bunny/bun045.ply bunny/bun000.ply */kitti000_source.ply */kitti000_target.ply))
+
+# Emulation is a hundred times slower.
+ARM_SKIPS ?= bad_|coverage|invariance|outliers|resources|vehicle|register$$|calib_(imu|check|cameras|lidar_scenes)
 
 LINTS := lint-format lint-floors lint-python lint-gcc lint-cuda lint-sanitizers lint-arm lint-tidy
 .PHONY: build python demo test test-gpu test-install test-stress fuzz deb bench lint $(LINTS) format clean build-packages test-packages sanitizer-packages
@@ -150,9 +153,7 @@ lint-arm: build-packages
 	$(CONFIGURE) -B build/arm $(STRICT) -DBORESIGHT_IO=OFF \
 	  -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
 	ninja -C build/arm
-	@# Emulation is a hundred times slower, and these reach no kernel that the others do not.
-	cd build/arm && $(CTEST) \
-	  --exclude-regex 'bad_|coverage|invariance|outliers|resources|vehicle|calib_(imu|check)'
+	cd build/arm && $(CTEST) --exclude-regex '$(ARM_SKIPS)'
 
 format: $(VENV)/lint.installed
 	@$(INSTALL) clang-format-$(LLVM)

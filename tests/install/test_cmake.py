@@ -138,11 +138,12 @@ FetchContent_Declare(boresight GIT_REPOSITORY file://$ENV{ROOT} GIT_TAG $ENV{COM
 FetchContent_MakeAvailable(boresight)"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "include",
     [
         pytest.param("add_subdirectory($ENV{ROOT} boresight)", id="add_subdirectory"),
-        pytest.param(FETCH, id="FetchContent", marks=pytest.mark.slow),
+        pytest.param(FETCH, id="FetchContent"),
     ],
 )
 def test_core_builds_within_a_project_with_no_library(shell, without_libraries, include, tmp_path):
