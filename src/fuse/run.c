@@ -216,7 +216,7 @@ static bore_status judge_heading(const bore_fuse_run *run, const bore_fused_stat
   if (!run->lacks_heading) return BORE_OK;
   return bore_fail(&result->reason, BORE_UNDERDETERMINED,
                    "the robot moves too little for ranges to show its heading; record some metres "
-                   "of travel, or add poses or landmarks");
+                   "of travel, range more often, or add poses or landmarks");
 }
 
 // An accelerometer errs by a few percent. A sensor that swings about a wrong place adds to that.
