@@ -212,7 +212,7 @@ static bore_status calibrate(cli_call *call, inputs *in) {
 }
 
 static bore_status run(cli_call *call) {
-  inputs in = {0};
+  static inputs in;  // It outgrows the first stack, and a stack that cannot grow gives no message.
   bore_status status = check_usage(call);
   if (status == BORE_OK) status = read_inputs(call, &in);
   if (status == BORE_OK) status = calibrate(call, &in);
