@@ -20,7 +20,7 @@ static bool is_anchor(const bore_observation *seen) {
   return bore_kind_is_fix(seen->kind) || bore_is_beacon(seen);
 }
 
-// A trial does not, so the noise that it finds includes them.
+// A trial leaves beacons' biases in the ranges, so the noise that it finds includes them.
 static bool follows_biases(const bore_filter *filter, const bore_observation *seen) {
   return !filter->setup->is_trial && bore_is_beacon(seen);
 }
@@ -101,7 +101,7 @@ static double whiten(const bore_filter *filter, const bore_observation *seen,
       update->others[i][BORE_BY_NOISE + i] = sigma;
     }
     if (follows_biases(filter, seen))
-      factor[0] *= 1 + bore_range_bias_variance(&filter->lasting.range_biases);
+      factor[i * rows + i] *= 1 + bore_range_bias_variance(&filter->lasting.range_biases);
     factor[i * rows + i] += unmodelled(filter, seen, placement, measurement->jacobian[i]);
   }
   if (!bore_cholesky_factor(rows, factor)) return NAN;

@@ -29,12 +29,12 @@ static size_t slot_of(const bore_range_biases *known, uint64_t key) {
   return key % BORE_KNOWN_BEACONS;
 }
 
-static size_t column_of(const bore_range_biases *known, uint64_t key) {
-  return slot_of(known, key) % BORE_OWN_BIASES;
+static size_t column_of(size_t slot) {
+  return slot % BORE_OWN_BIASES;
 }
 
 double bore_range_bias_m(const bore_range_biases *known, uint64_t key) {
-  return known->unit_m * (known->biases[column_of(known, key)] + known->biases[SHARED]);
+  return known->unit_m * (known->biases[column_of(slot_of(known, key))] + known->biases[SHARED]);
 }
 
 // Each part keeps a random sign for its time. The beacons change theirs at different moments.
@@ -62,8 +62,9 @@ void bore_range_biases_show(bore_range_biases *known, const bore_beacon_range *r
                             double shown[BORE_RANGE_EFFECTS]) {
   if (known->ranges == 0) known->unit_m = range->noise_m;
   const double size = known->unit_m * bore_norm(range->slope);
-  known->last[slot_of(known, range->key)].key = range->key;
-  shown[column_of(known, range->key)] = shown[SHARED] = size;
+  const size_t slot = slot_of(known, range->key);
+  known->last[slot].key = range->key;
+  shown[column_of(slot)] = shown[SHARED] = size;
   add_wander(range, size, shown + BIASES);
   add_misplacement(range, MISPLACEMENT * known->unit_m, shown + BIASES);
 }
@@ -78,7 +79,6 @@ static void compare_with_last(bore_range_biases *known, const bore_beacon_range 
     known->products += innovation * known->last[slot].innovation;
     for (size_t k = 0; k < BORE_DRAWS; k++) known->shown += draws[k] * draws[k] / BORE_DRAWS;
   }
-  known->last[slot].key = range->key;
   known->last[slot].stamp_ns = range->stamp_ns;
   known->last[slot].innovation = innovation;
 }
