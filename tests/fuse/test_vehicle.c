@@ -44,14 +44,6 @@ static bore_pose step_on(bore_pose pose, double driven_s) {
                                              {way_m, way_m * turn_rad / 2, 0}});
 }
 
-static bore_vec3 noise_of(bore_random *random, double sigma) {
-  bore_vec3 noise;
-  noise.x = sigma * bore_random_normal(random);
-  noise.y = sigma * bore_random_normal(random);
-  noise.z = sigma * bore_random_normal(random);
-  return noise;
-}
-
 static bore_mat3 skew_of(bore_random *random, double sigma) {
   bore_mat3 skew = bore_mat3_identity();
   for (size_t i = 0; i < 9; i++) skew.m[i / 3][i % 3] += sigma * bore_random_normal(random);
@@ -60,7 +52,7 @@ static bore_mat3 skew_of(bore_random *random, double sigma) {
 
 static bore_status drive(trip plan, uint64_t seed) {
   bore_random random = {seed};
-  const bore_vec3 gyro_bias = noise_of(&random, 0.01), accel_bias = noise_of(&random, 0.1);
+  const bore_vec3 gyro_bias = random_vec3(&random, 0.01), accel_bias = random_vec3(&random, 0.1);
   bore_random other = {~seed};
   const bore_mat3 of_gyro = skew_of(&other, plan.skew), of_accel = skew_of(&other, plan.skew);
   double biases_m[4];
@@ -79,20 +71,20 @@ static bore_status drive(trip plan, uint64_t seed) {
         bore_mat3_apply(of_accel, (bore_vec3){4 * speed * (1 - speed), speed * rate, 9.8});
     const bore_vec3 turning = bore_mat3_apply(of_gyro, (bore_vec3){0, 0, rate});
     stamps_ns[i] = (int64_t)i * (1000000000 / RATE_HZ);
-    gyro_rad_s[i] = bore_add(bore_add(turning, gyro_bias), noise_of(&random, 0.002));
-    accel_m_s2[i] = bore_add(bore_add(force, accel_bias), noise_of(&random, 0.02));
+    gyro_rad_s[i] = bore_add(bore_add(turning, gyro_bias), random_vec3(&random, 0.002));
+    accel_m_s2[i] = bore_add(bore_add(force, accel_bias), random_vec3(&random, 0.02));
     truth[i] = pose;
     pose = step_on(pose, driven_s);
     if (i % TICK) continue;
     if (plan.has_poses && driven_s < 10) {
-      const bore_pose slip = {bore_rotation_from_vector(noise_of(&random, 2e-5)),
-                              noise_of(&random, 1e-3)};
+      const bore_pose slip = {bore_rotation_from_vector(random_vec3(&random, 2e-5)),
+                              random_vec3(&random, 1e-3)};
       observations[count] = (bore_observation){.stamp_ns = stamps_ns[i]};
       bore_observation_set_pose(&observations[count++], bore_pose_compose(truth[i], slip));
       continue;
     }
     const size_t beacon = i / TICK % 4;
-    const bore_vec3 error = noise_of(&random, 1), beacon_m = BEACONS_M[beacon];
+    const bore_vec3 error = random_vec3(&random, 1), beacon_m = BEACONS_M[beacon];
     const double lasting_m =
         biases_m[beacon] + plan.sway_m * sin(driven_s / 3 + 2 * (double)beacon);
     observations[count++] = (bore_observation){

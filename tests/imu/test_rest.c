@@ -10,13 +10,6 @@ static bore_vec3 gyro_rad_s[COUNT], accel_m_s2[COUNT];
 static const bore_imu_samples IMU = {
     .stamps_ns = stamps_ns, .gyro_rad_s = gyro_rad_s, .accel_m_s2 = accel_m_s2, .count = COUNT};
 
-static bore_vec3 shaken(bore_vec3 level, double sigma, bore_random *random) {
-  level.x += sigma * bore_random_normal(random);
-  level.y += sigma * bore_random_normal(random);
-  level.z += sigma * bore_random_normal(random);
-  return level;
-}
-
 // After the rest, the rate and the force grow steadily.
 static void record(double rest_s, double turn_rad_s2, double jerk_m_s3, double shaking_rad_s,
                    uint64_t seed) {
@@ -24,9 +17,10 @@ static void record(double rest_s, double turn_rad_s2, double jerk_m_s3, double s
   for (size_t i = 0; i < COUNT; i++) {
     const double moved_s = fmax(0, (double)i / RATE_HZ - rest_s);
     const bore_vec3 rate = bore_add(BIAS_RAD_S, (bore_vec3){0, 0, turn_rad_s2 * moved_s});
+    const bore_vec3 force = {jerk_m_s3 * moved_s, 0, 9.8};
     stamps_ns[i] = (int64_t)i * (1000000000 / RATE_HZ);
-    gyro_rad_s[i] = shaken(rate, shaking_rad_s, &random);
-    accel_m_s2[i] = shaken((bore_vec3){jerk_m_s3 * moved_s, 0, 9.8}, 10 * shaking_rad_s, &random);
+    gyro_rad_s[i] = bore_add(rate, random_vec3(&random, shaking_rad_s));
+    accel_m_s2[i] = bore_add(force, random_vec3(&random, 10 * shaking_rad_s));
   }
 }
 
